@@ -1,0 +1,43 @@
+# make [all] | demo | test [DATA=dir] | test-full [DATA=dir] | lint | format | bench DATA=dir | install | clean
+#
+# Libraries are found through pkg-config, and MPI also through mpicc. Where they come as modules, set
+# PKG_CONFIG_PATH, or give one library's flags directly: make hdf5_CFLAGS=-I... hdf5_LIBS='-L... -lhdf5'
+
+BUILD ?= build
+PREFIX ?= /usr/local
+CFLAGS ?= -O3 -g
+PKG_CONFIG ?= pkg-config
+MPICC ?= mpicc
+PYTHON ?= /usr/bin/python3
+JOBS ?= $(shell nproc 2>/dev/null || echo 1)
+
+.PHONY: all demo test test-full lint format bench install clean
+.DELETE_ON_ERROR:
+MAKEFLAGS += --no-print-directory
+
+all: $(BUILD)/retag
+
+include packaging/libraries.mk
+include packaging/build.mk
+include tests/tests.mk
+
+# Open MPI refuses root, and more ranks than cores, unless told otherwise.
+MPI_ALLOW = OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 \
+	PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+
+# Goals that install packages build in a second make, which looks for the libraries afresh.
+demo:
+	@packaging/packages.sh install build
+	@$(MAKE) -j$(JOBS) all
+	$(MPI_ALLOW) $(BUILD)/retag run jobs/demo.ini OUT=$(BUILD)/demo --ranks 2
+	@echo "The first rows of $(BUILD)/demo/labels.h5:"
+	@$(BUILD)/retag export $(BUILD)/demo/labels.h5 | sed -n 1,5p
+
+install: $(BUILD)/retag
+	install -D -m 755 $(BUILD)/retag $(DESTDIR)$(PREFIX)/bin/retag
+	install -d $(DESTDIR)$(PREFIX)/share/retag $(DESTDIR)$(PREFIX)/share/doc/retag
+	cp -R conf jobs schemas slurm $(DESTDIR)$(PREFIX)/share/retag
+	cp -R README.md docs $(DESTDIR)$(PREFIX)/share/doc/retag
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,44 @@
+# Compiles src/ into $(BUILD)/retag. CHECKS adds flags, such as the sanitizers.
+
+WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
+	-Wwrite-strings -Wformat=2 -Wundef -Wvla -Wno-overlength-strings
+# Contraction would round differently on each instruction set.
+LANGUAGE = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -ffp-contract=off -fno-math-errno -fno-trapping-math -Isrc
+COMPILE = $(CC) $(LANGUAGE) $(LIBRARY_CFLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(CHECKS) -MMD -MP
+
+# Only these files are compiled for more than the plainest CPU; dispatch.c picks among them.
+X86_SETS = avx2 avx_vnni avx512 avx512_vnni
+ARM_SETS = neon
+avx2_FLAGS = -mavx2 -mfma
+avx_vnni_FLAGS = $(avx2_FLAGS) -mavxvnni
+avx512_FLAGS = $(avx2_FLAGS) -mavx512f -mavx512bw -mavx512dq -mavx512vl
+avx512_vnni_FLAGS = $(avx512_FLAGS) -mavx512vnni
+neon_FLAGS = -march=armv8.2-a+dotprod
+
+MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
+FOREIGN_SETS = $(if $(filter x86_64,$(MACHINE)),,$(X86_SETS)) $(if $(filter aarch64,$(MACHINE)),,$(ARM_SETS))
+SOURCES = $(filter-out $(FOREIGN_SETS:%=src/kernel/%.c),$(sort $(wildcard src/*/*.c)))
+OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/presets.o
+PRESET_FILES = $(sort $(wildcard conf/presets/*.ini))
+
+$(BUILD)/retag: $(OBJECTS)
+	@echo "LD $@"
+	@$(CC) $(CFLAGS) $(CHECKS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS)
+
+$(BUILD)/%.o: %.c packaging/build.mk | libraries
+	@echo "CC $<"
+	@mkdir -p $(@D)
+	@$(COMPILE) $($(notdir $*)_FLAGS) -c $< -o $@
+
+$(BUILD)/presets.o: $(BUILD)/presets.c | libraries
+	@$(COMPILE) -c $< -o $@
+
+# The presets are built into the program, so that it runs from anywhere.
+$(BUILD)/presets.c: $(PRESET_FILES) conf/presets
+	@mkdir -p $(@D)
+	@{ echo '#include "config/settings.h"'; echo 'const Preset PRESETS[] = {'; \
+	for file in $(PRESET_FILES); do \
+		echo "{\"$$(basename $$file .ini)\","; sed 's/[\\"]/\\&/g; s/.*/"&\\n"/' $$file; echo '},'; \
+	done; echo '{NULL, NULL}};'; } > $@
+
+-include $(OBJECTS:.o=.d)

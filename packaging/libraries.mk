@@ -1,0 +1,44 @@
+# Finds each library, unless NAME_CFLAGS and NAME_LIBS are given.
+
+LIBRARIES = mpi hdf5 pcre2 openblas utf8proc zlib deflate xxhash yajl
+mpi_MODULES = ompi-c
+hdf5_MODULES = hdf5 hdf5-serial hdf5-openmpi
+pcre2_MODULES = libpcre2-8
+openblas_MODULES = openblas
+utf8proc_MODULES = libutf8proc
+zlib_MODULES = zlib
+deflate_MODULES = libdeflate
+xxhash_MODULES = libxxhash
+yajl_MODULES = yajl
+cunit_MODULES = cunit
+
+# The compiler wrapper on the PATH goes with the mpirun there, so it comes before pkg-config.
+ifndef mpi_LIBS
+mpi_CFLAGS := $(shell $(MPICC) --showme:compile 2>/dev/null)
+mpi_LIBS := $(shell $(MPICC) --showme:link 2>/dev/null)
+endif
+
+# A library outside the system's folders is also found at run time.
+comma := ,
+with_rpath = $(1) $(patsubst -L%,-Wl$(comma)-rpath$(comma)%,$(filter-out -L/usr/lib% -L/lib%,$(filter -L%,$(1))))
+
+define find_library
+ifndef $(1)_LIBS
+$(1)_MODULE := $$(firstword $$(foreach module,$$($(1)_MODULES),$$(shell $(PKG_CONFIG) --exists $$(module) 2>/dev/null && echo $$(module))))
+$(1)_CFLAGS := $$(if $$($(1)_MODULE),$$(shell $(PKG_CONFIG) --cflags $$($(1)_MODULE)))
+$(1)_LIBS := $$(if $$($(1)_MODULE),$$(call with_rpath,$$(shell $(PKG_CONFIG) --libs $$($(1)_MODULE))))
+endif
+endef
+$(foreach library,$(LIBRARIES) cunit,$(eval $(call find_library,$(library))))
+
+MISSING = $(strip $(foreach library,$(LIBRARIES),$(if $($(library)_LIBS),,$(library))))
+LIBRARY_CFLAGS = $(patsubst -I%,-isystem %,$(foreach library,$(LIBRARIES) cunit,$($(library)_CFLAGS)))
+LIBRARY_LIBS = $(foreach library,$(LIBRARIES),$($(library)_LIBS)) -lm
+
+.PHONY: libraries
+libraries:
+ifneq ($(MISSING),)
+	@echo "Cannot find these libraries: $(MISSING)" >&2
+	@packaging/packages.sh advise build
+	@exit 1
+endif

@@ -1,0 +1,11 @@
+/* Small files that people edit: rules, lists, job files and presets. */
+#ifndef RETAG_BASE_DOCUMENT_H
+#define RETAG_BASE_DOCUMENT_H
+
+#include "base/str.h"
+
+/* Appends the file's text as UTF-8 with \n line ends and no byte-order mark. `path` names the file
+ * in messages. */
+bool document_decode(Str bytes, const char *path, Buffer *text, Error *error);
+
+#endif

@@ -1,0 +1,46 @@
+/* Paths, and file input and output with every return code checked. */
+#ifndef RETAG_BASE_FILE_H
+#define RETAG_BASE_FILE_H
+
+#include "base/arena.h"
+
+/* Fails with "cannot VERB PATH: " and errno's text, and a remedy where errno suggests one. */
+void file_describe_failure(Error *error, const char *verb, const char *path);
+#define FAIL_FILE(error, verb, path) (file_describe_failure(error, verb, path), error_false())
+
+/* Appends the whole file, refusing one past `limit` bytes. */
+bool file_read(const char *path, size_t limit, Buffer *content, Error *error);
+
+/* `path` only names the file in a message. */
+bool file_write_all(int descriptor, Str bytes, const char *path, Error *error);
+bool file_read_at(int descriptor, void *bytes, size_t size, int64_t offset, const char *path, Error *error);
+
+/* An output is written under its draft name, then published: flushed to disk and renamed, so that
+ * `path` is only ever whole. The caller frees the name. */
+char *file_draft_name(const char *path);
+bool file_publish(const char *draft, const char *path, Error *error);
+
+/* All of that, for a file written from start to end. `path` must outlive the draft. */
+typedef struct {
+    const char *path;
+    char *name;
+    int descriptor;
+} Draft;
+
+bool draft_open(Draft *draft, const char *path, Error *error);
+bool draft_finish(Draft *draft, bool whole, Error *error); /* publishes it if whole, else removes it */
+
+/* Creates the missing folders above `path` and checks that it could be published there. */
+bool file_prepare_output(const char *path, Error *error);
+
+bool path_exists(const char *path);
+bool path_is_folder(const char *path);
+bool path_is_same_file(const char *a, const char *b);
+const char *path_name(const char *path);           /* after the last slash */
+char *path_folder(const char *path);               /* before it, or "."; the caller frees it */
+char *path_beside(const char *anchor, Str target); /* `target` as seen from the file `anchor` */
+
+/* Appends the paths of the folder's entries, hidden ones aside, in no order. */
+bool folder_list(const char *path, Arena *arena, StrVector *paths, Error *error);
+
+#endif

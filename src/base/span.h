@@ -1,0 +1,23 @@
+/* What an utterance is labelled with. */
+#ifndef RETAG_BASE_SPAN_H
+#define RETAG_BASE_SPAN_H
+
+#include "base/str.h"
+
+/* A slot. Offsets count code points of the original text, end exclusive. */
+typedef struct {
+    Str label;
+    int start, end;
+    bool loose; /* it came from tags and began with I-: a chunk to conlleval, but not a strict one */
+} Span;
+
+typedef VECTOR(Span) SpanVector;
+
+/* Borrows everything it points to. Spans are in text order and do not overlap. */
+typedef struct {
+    Str intent; /* empty when there is none */
+    const Span *spans;
+    int span_count;
+} Labels;
+
+#endif

@@ -1,0 +1,19 @@
+/* Reading and writing UTF-8. */
+#ifndef RETAG_BASE_UTF8_H
+#define RETAG_BASE_UTF8_H
+
+#include "base/str.h"
+
+enum { UNICODE_REPLACEMENT = 0xFFFD };
+
+/* The code point at `*position`, which moves past it. A bad sequence reads as U+FFFD. */
+int32_t utf8_next(Str text, size_t *position);
+int32_t utf8_before(Str text, size_t position); /* 0 at the start */
+void utf8_append(Buffer *buffer, int32_t code);
+bool utf8_is_ascii(Str text);
+size_t utf8_valid_prefix(Str text);                     /* text.size if all of it is valid */
+void utf8_repair(Buffer *repaired, Str text);           /* appends, with U+FFFD for each bad sequence */
+int utf8_length(Str text);                              /* in code points */
+size_t utf8_skip(Str text, size_t position, int count); /* the byte `count` code points on */
+
+#endif

@@ -1,0 +1,45 @@
+#include "cli/command.h"
+
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "cli/options.h"
+
+const Command *const COMMANDS[] = {
+    &COMMAND_TRAIN, &COMMAND_ANNOTATE,   &COMMAND_EVAL, &COMMAND_EXPORT,
+    &COMMAND_INFO,  &COMMAND_RULES_TEST, &COMMAND_RUN,  NULL,
+};
+
+const Command *command_find(Str name, Error *error) {
+    const char *nearest = NULL;
+    for (const Command *const *command = COMMANDS; *command != NULL; command++) {
+        const Str known = str_from((*command)->signature.name);
+        if (str_equal_caseless(name, known))
+            return *command;
+        if (nearest == NULL &&
+            (str_distance(name, known) <= 2 || str_equal(name, str_slice(known, 0, str_find(known, ' ')))))
+            nearest = known.data;
+    }
+    if (nearest != NULL)
+        error_set(error, STATUS_USAGE, "unknown command \"%.*s\"; did you mean `%s`?", STR_BRIEF(name),
+                  nearest);
+    else
+        error_set(error, STATUS_USAGE, "unknown command \"%.*s\"; `retag --help` lists them",
+                  STR_BRIEF(name));
+    return NULL;
+}
+
+bool command_run(const Command *command, const Arguments *arguments, const Par *par, Error *error) {
+    const LogLevel level = log_set_level(LOG_WARNINGS);
+    log_set_level(arguments_text(arguments, &OPTION_QUIET) != NULL ? MIN(level, LOG_WARNINGS) : level);
+    const bool ok = command->collective
+                        ? command->run(arguments, par, error)
+                        : par_agree(par, par_rank(par) != 0 || command->run(arguments, NULL, error), error);
+    log_set_level(level);
+    return ok;
+}
+
+bool print_output(Str text, Error *error) {
+    return file_write_all(STDOUT_FILENO, text, "to standard output", error);
+}

@@ -1,0 +1,34 @@
+/* The commands. Each is one file that defines a Command; command.c lists them. */
+#ifndef RETAG_CLI_COMMAND_H
+#define RETAG_CLI_COMMAND_H
+
+#include "config/arguments.h"
+#include "par/par.h"
+
+typedef struct {
+    Signature signature;
+    const char *summary, *example;
+    bool collective; /* every rank runs it, and all return the same; otherwise rank 0 runs it alone */
+    /* Fails with STATUS_PARTIAL if it did its work, but not on all of the input. */
+    bool (*run)(const Arguments *arguments, const Par *par, Error *error);
+    void (*write_more_help)(Buffer *help); /* may be NULL */
+} Command;
+
+#define OPTIONS(...)          \
+    (const Option *const[]) { \
+        __VA_ARGS__, NULL     \
+    }
+
+extern const Command COMMAND_TRAIN, COMMAND_ANNOTATE, COMMAND_EVAL, COMMAND_EXPORT, COMMAND_INFO,
+    COMMAND_RULES_TEST, COMMAND_RUN;
+
+extern const Command *const COMMANDS[]; /* ends with NULL */
+
+const Command *command_find(Str name, Error *error); /* NULL on failure */
+
+/* Collective, whether or not the command is. */
+bool command_run(const Command *command, const Arguments *arguments, const Par *par, Error *error);
+
+bool print_output(Str text, Error *error); /* to standard output */
+
+#endif

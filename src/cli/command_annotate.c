@@ -1,0 +1,54 @@
+#include "base/log.h"
+#include "cli/command.h"
+#include "cli/options.h"
+#include "job/annotate.h"
+#include "report/describe.h"
+
+static const Option INPUT = {"input", 0, "INPUT", OPTION_PATH | OPTION_LIST | OPTION_REQUIRED,
+                             "files, folders or patterns to label"};
+static const Option OUTPUT = {"output", 'o', "OUT.h5", OPTION_PATH | OPTION_REQUIRED,
+                              "the result file to write"};
+
+static bool summarise(const ResultHeader *header, const char *output, double seconds, Error *error) {
+    Buffer text = {0};
+    const int unread = describe_problems(&text, header);
+    for (Str rest = buffer_str(&text), line; str_next_piece(&rest, '\n', &line) && line.size > 0;)
+        log_warning("%.*s", STR_ARGS(line));
+    text.count = 0;
+    describe_row_counts(&text, header);
+    log_info("wrote %s: %s, in %.1f s (%.0f rows/s)", output, buffer_terminated(&text), seconds,
+             (double)result_header_rows(header) / seconds);
+    VECTOR_FREE(text);
+    return unread == 0 || FAIL_AS(error, STATUS_PARTIAL,
+                                  "%d of %zu input files could not be read in full; %s holds everything else",
+                                  unread, header->input_paths.count, output);
+}
+
+static bool run(const Arguments *arguments, const Par *par, Error *error) {
+    const double started = clock_seconds();
+    Labelling labelling = {0};
+    ResultHeader header = {0};
+    AnnotateJob job = {.inputs = arguments_list(arguments, &INPUT),
+                       .model_path = arguments_text(arguments, &OPTION_MODEL),
+                       .output = arguments_text(arguments, &OUTPUT)};
+    bool ok = par_agree(par,
+                        options_read(arguments, &job.read, error) &&
+                            options_protect_inputs(arguments, &OUTPUT, error) &&
+                            labelling_load(&labelling, arguments, error),
+                        error);
+    job.label = labelling.options;
+    ok = ok && annotate_run(&job, par, &header, error) &&
+         summarise(&header, job.output, clock_seconds() - started, error);
+    result_header_free(&header);
+    labelling_free(&labelling);
+    return ok;
+}
+
+const Command COMMAND_ANNOTATE = {
+    .signature = {"annotate", &INPUT,
+                  OPTIONS(LABEL_OPTIONS, READ_OPTIONS, &OPTION_RANKS, &OPTION_QUIET, &OUTPUT)},
+    .summary = "Give every row of a corpus an intent and slot spans",
+    .example = "retag annotate --model model.h5 calls/ --ranks 8 -o labels.h5",
+    .collective = true,
+    .run = run,
+};

@@ -1,0 +1,84 @@
+#include <inttypes.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "cli/command.h"
+#include "cli/options.h"
+#include "train/train.h"
+
+static const Option TRAIN = {"train", 0, "DATA", OPTION_PATH | OPTION_LIST | OPTION_REQUIRED,
+                             "labelled files, folders or patterns"};
+static const Option DEV = {"dev", 0, "DATA", OPTION_PATH | OPTION_LIST,
+                           "labelled data that chooses the best epoch"};
+static const Option PRESET = {"preset", 0, "NAME", OPTION_NAME_OR_PATH,
+                              "a named group of settings, or an .ini file of them"};
+static const Option SET = {"set", 0, "KEY=VALUE", OPTION_REPEATS, "change a setting; may be repeated"};
+static const Option SHOTS = {"shots", 0, "K", 0, "keep only K training examples an intent"};
+static const Option SEED = {"seed", 0, "N", 0, "decides everything random (default 1)"};
+static const Option OUTPUT = {"output", 'o', "MODEL.h5", OPTION_PATH | OPTION_REQUIRED,
+                              "the model file to write"};
+
+typedef struct {
+    TrainJob job;
+    Dataset train, dev;
+    RuleSet *rules;
+} Setup;
+
+static bool parse_job(TrainJob *job, const Arguments *arguments, Error *error) {
+    const char *preset = arguments_text(arguments, &PRESET);
+    const StrVector *assignments = arguments_list(arguments, &SET);
+    int64_t shots = 0;
+    job->settings = settings_default();
+    job->seed = 1;
+    bool ok = preset == NULL || settings_apply_preset(&job->settings, preset, error);
+    for (size_t i = 0; ok && i < assignments->count; i++)
+        ok = settings_assign(&job->settings, assignments->items[i], error);
+    ok = ok && arguments_integer(arguments, &SHOTS, 1, INT32_MAX, &shots, error) &&
+         arguments_integer(arguments, &SEED, 0, INT64_MAX, &job->seed, error);
+    job->shots = (int)shots;
+    return ok;
+}
+
+static bool load(Setup *setup, const Arguments *arguments, Error *error) {
+    const StrVector *dev = arguments_list(arguments, &DEV);
+    ReadOptions read;
+    setup->job.train = &setup->train.examples;
+    setup->job.dev = &setup->dev.examples;
+    return parse_job(&setup->job, arguments, error) && options_read(arguments, &read, error) &&
+           options_protect_inputs(arguments, &OUTPUT, error) &&
+           (setup->job.rules = setup->rules =
+                ruleset_load(arguments_text(arguments, &OPTION_RULES), error)) != NULL &&
+           dataset_load(&setup->train, arguments_list(arguments, &TRAIN), &read, error) &&
+           (dev->count == 0 || dataset_load(&setup->dev, dev, &read, error));
+}
+
+static bool run(const Arguments *arguments, const Par *par, Error *error) {
+    const double started = clock_seconds();
+    const char *output = arguments_text(arguments, &OUTPUT);
+    const bool leader = par_rank(par) == 0;
+    Setup setup = {0};
+    Model *model = NULL;
+    const bool ok = par_agree(par, load(&setup, arguments, error), error) &&
+                    par_agree(par, !leader || file_prepare_output(output, error), error) &&
+                    (model = train_model(&setup.job, par, error)) != NULL &&
+                    par_agree(par, !leader || model_save(model, output, error), error);
+    if (ok)
+        log_info("wrote %s: the weights of epoch %" PRId64 " of %zu, in %.1f s", output, model->best_epoch,
+                 model->history.count, clock_seconds() - started);
+    model_destroy(model);
+    ruleset_destroy(setup.rules);
+    dataset_free(&setup.train);
+    dataset_free(&setup.dev);
+    return ok;
+}
+
+const Command COMMAND_TRAIN = {
+    .signature = {"train", NULL,
+                  OPTIONS(&TRAIN, &DEV, &OPTION_RULES, &PRESET, &SET, &SHOTS, &SEED, READ_OPTIONS,
+                          &OPTION_INTENT_COLUMN, &OPTION_RANKS, &OPTION_QUIET, &OUTPUT)},
+    .summary = "Train a model from labelled examples and rules",
+    .example = "retag train --train train.csv --rules calls.rules --ranks 2 -o model.h5",
+    .collective = true,
+    .run = run,
+    .write_more_help = settings_write_help,
+};

@@ -1,0 +1,101 @@
+/* Finds the command, starts the ranks, and turns a failure into one message and an exit code. */
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "base/version.h"
+#include "cli/help.h"
+#include "cli/options.h"
+
+static bool has_word(int count, char *const *words, const char *wanted) {
+    for (int i = 0; i < count && strcmp(words[i], "--") != 0; i++)
+        if (strcmp(words[i], wanted) == 0)
+            return true;
+    return false;
+}
+
+/* A command's name is one word or two. */
+static const Command *take_command(int *count, char *const **words, Error *error) {
+    char *pair = str_format("%s %s", (*words)[0], *count > 1 ? (*words)[1] : "");
+    const Command *command = command_find(str_from(pair), error);
+    const int taken = command != NULL ? 2 : 1;
+    free(pair);
+    command = command != NULL ? command : command_find(str_from((*words)[0]), error);
+    *count -= taken;
+    *words += taken;
+    return command;
+}
+
+static bool print_about(const Command *command, bool version, Error *error) {
+    Buffer text = {0};
+    if (version)
+        buffer_printf(&text, "retag %s (%s kernels)\n", RETAG_VERSION, kernels()->name);
+    else
+        help_write(&text, command);
+    const bool ok = print_output(buffer_str(&text), error);
+    VECTOR_FREE(text);
+    return ok;
+}
+
+/* Runs the same command line under mpirun, where --ranks is then ignored. Returns only on failure. */
+static bool relaunch(int argc, char *const *argv, const char *ranks, Error *error) {
+    char program[PATH_MAX] = {0};
+    const char **words = NEW_ARRAY(const char *, argc + 4);
+    words[0] = "mpirun";
+    words[1] = "-n";
+    words[2] = ranks;
+    words[3] = readlink("/proc/self/exe", program, sizeof program - 1) > 0 ? program : argv[0];
+    for (int i = 1; i < argc; i++)
+        words[3 + i] = argv[i];
+    execvp(words[0], (char *const *)words);
+    const int code = errno;
+    free((void *)words);
+    return FAIL(error, "cannot start mpirun for --ranks: %s; load your MPI module, or install openmpi-bin",
+                strerror(code));
+}
+
+static bool run_command(const Command *command, const Arguments *arguments, int argc, char *const *argv,
+                        const Par *par, Error *error) {
+    int64_t ranks = 1;
+    if (!arguments_integer(arguments, &OPTION_RANKS, 1, 1 << 20, &ranks, error))
+        return false;
+    if (ranks > 1 && !par_was_launched())
+        return relaunch(argc, argv, arguments_text(arguments, &OPTION_RANKS), error);
+    return command_run(command, arguments, par, error);
+}
+
+static bool dispatch(int argc, char *const *argv, const Par *par, Error *error) {
+    const bool asks_help = argc > 1 && strcmp(argv[1], "help") == 0;
+    int count = argc - 1 - asks_help;
+    char *const *words = argv + 1 + asks_help;
+    const bool help = asks_help || has_word(count, words, "--help") || has_word(count, words, "-h");
+    const bool version = has_word(count, words, "--version");
+    const Command *command = NULL;
+    if (count > 0 && words[0][0] != '-' && (command = take_command(&count, &words, error)) == NULL && !help)
+        return false;
+    if (help || version)
+        return par_rank(par) != 0 || print_about(command, version, error);
+    if (command == NULL)
+        return FAIL_USAGE(error, "a command must come first; `retag --help` lists them");
+    Arguments arguments = {.signature = &command->signature};
+    const bool ok = par_agree(par, arguments_parse(&arguments, count, words, error), error) &&
+                    run_command(command, &arguments, argc, argv, par, error);
+    arguments_free(&arguments);
+    return ok;
+}
+
+int main(int argc, char **argv) {
+    Error error = {0};
+    Par *par = NULL;
+    signal(SIGXFSZ, SIG_IGN); /* a file size limit then gives an error like a full disk */
+    bool ok = par_start(&par, &error);
+    if (par_rank(par) != 0)
+        log_set_level(LOG_SILENT);
+    ok = ok && par_agree(par, kernels_check_environment(&error), &error) && dispatch(argc, argv, par, &error);
+    if (!ok && par_rank(par) == 0)
+        log_error(&error);
+    par_stop(par);
+    return ok ? STATUS_OK : (int)error.status;
+}

@@ -1,0 +1,77 @@
+#include "cli/options.h"
+
+#include "base/file.h"
+
+const Option OPTION_RANKS = {"ranks", 0, "N", 0, "start mpirun with this many ranks"};
+const Option OPTION_QUIET = {"quiet", 'q', NULL, 0, "print only warnings and errors"};
+const Option OPTION_JSON = {"json", 0, NULL, 0, "print JSON"};
+
+const Option OPTION_MODEL = {"model", 0, "MODEL.h5", OPTION_PATH,
+                             "a trained model; without one, the rules alone label"};
+const Option OPTION_RULES = {"rules", 0, "FILE", OPTION_PATH,
+                             "a rule file; it replaces those that a model carries"};
+const Option OPTION_PRECISION = {"precision", 0, "fp32|int8", 0, "of the network's products (default fp32)"};
+const Option OPTION_THRESHOLD = {"threshold", 0, "P", 0, "give no intent below this confidence, from 0 to 1"};
+
+const Option OPTION_INPUT_FORMAT = {"input-format", 0, "NAME", 0,
+                                    "text, csv, tsv, jsonl or seq (default: detected)"};
+const Option OPTION_TEXT_COLUMN = {"text-column", 0, "NAME", 0,
+                                   "the column with the text (default: text, utterance, transcript)"};
+const Option OPTION_ID_COLUMN = {"id-column", 0, "NAME", 0, "the column that identifies a row (default: id)"};
+const Option OPTION_INTENT_COLUMN = {"intent-column", 0, "NAME", 0,
+                                     "the column with the intent (default: intent, label)"};
+
+bool options_read(const Arguments *arguments, ReadOptions *options, Error *error) {
+    *options = (ReadOptions){
+        .format = arguments_text(arguments, &OPTION_INPUT_FORMAT),
+        .text_column = arguments_text(arguments, &OPTION_TEXT_COLUMN),
+        .id_column = arguments_text(arguments, &OPTION_ID_COLUMN),
+        .intent_column = arguments_text(arguments, &OPTION_INTENT_COLUMN),
+    };
+    return read_options_check(options, error);
+}
+
+static bool parse_precision(const Arguments *arguments, Precision *precision, Error *error) {
+    const char *name = arguments_text(arguments, &OPTION_PRECISION);
+    *precision = name != NULL && strcmp(name, "int8") == 0 ? PRECISION_INT8 : PRECISION_FP32;
+    return name == NULL || strcmp(name, "int8") == 0 || strcmp(name, "fp32") == 0 ||
+           FAIL_USAGE(error, "--precision cannot be \"%s\"; use fp32 or int8", name);
+}
+
+bool labelling_load(Labelling *labelling, const Arguments *arguments, Error *error) {
+    const char *model = arguments_text(arguments, &OPTION_MODEL);
+    const char *rules = arguments_text(arguments, &OPTION_RULES);
+    LabelOptions *options = &labelling->options;
+    if (model == NULL && rules == NULL)
+        return FAIL_USAGE(error, "%s needs --model, --rules or both", arguments->signature->name);
+    if (!parse_precision(arguments, &options->precision, error) ||
+        !arguments_number(arguments, &OPTION_THRESHOLD, 0, 1, &options->threshold, error))
+        return false;
+    if (model != NULL && (options->model = labelling->model = model_load(model, error)) == NULL)
+        return false;
+    options->rules = labelling->rules =
+        rules != NULL ? ruleset_load(rules, error) : ruleset_restore(&labelling->model->rules, error);
+    if (options->rules != NULL)
+        label_options_warn(options);
+    return options->rules != NULL;
+}
+
+void labelling_free(Labelling *labelling) {
+    model_destroy(labelling->model);
+    ruleset_destroy(labelling->rules);
+}
+
+bool options_protect_inputs(const Arguments *arguments, const Option *output, Error *error) {
+    const char *path = arguments_text(arguments, output);
+    for (size_t i = 0; i < arguments->given.count; i++) {
+        const Argument *argument = &arguments->given.items[i];
+        for (size_t v = 0; argument->option != output && (argument->option->flags & OPTION_PATH) != 0 &&
+                           v < argument->values.count;
+             v++)
+            if (path_is_same_file(path, argument->values.items[v].data))
+                return FAIL_USAGE(
+                    error, "the output %s would replace a file that this command reads; choose another name",
+                    path);
+    }
+    return true;
+}

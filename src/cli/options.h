@@ -1,0 +1,31 @@
+/* Options that several commands share, and what they load. */
+#ifndef RETAG_CLI_OPTIONS_H
+#define RETAG_CLI_OPTIONS_H
+
+#include "config/arguments.h"
+#include "corpus/reader.h"
+#include "infer/labeller.h"
+
+extern const Option OPTION_RANKS, OPTION_QUIET, OPTION_JSON;
+extern const Option OPTION_MODEL, OPTION_RULES, OPTION_PRECISION, OPTION_THRESHOLD;
+extern const Option OPTION_INPUT_FORMAT, OPTION_TEXT_COLUMN, OPTION_ID_COLUMN, OPTION_INTENT_COLUMN;
+
+#define LABEL_OPTIONS &OPTION_MODEL, &OPTION_RULES, &OPTION_PRECISION, &OPTION_THRESHOLD
+#define READ_OPTIONS &OPTION_INPUT_FORMAT, &OPTION_TEXT_COLUMN, &OPTION_ID_COLUMN
+
+bool options_read(const Arguments *arguments, ReadOptions *options, Error *error);
+
+/* Owns what `options` points to. All zeros is empty. */
+typedef struct {
+    Model *model;
+    RuleSet *rules;
+    LabelOptions options;
+} Labelling;
+
+bool labelling_load(Labelling *labelling, const Arguments *arguments, Error *error);
+void labelling_free(Labelling *labelling);
+
+/* Fails if the file that `output` names is one that any other path of the command names too. */
+bool options_protect_inputs(const Arguments *arguments, const Option *output, Error *error);
+
+#endif

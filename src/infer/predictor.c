@@ -1,0 +1,148 @@
+#include "infer/predictor.h"
+
+#include "infer/decode.h"
+#include "infer/engine.h"
+
+enum { WINDOW = 256, MARGIN = 32 }; /* tokens; a margin gives context, and its tags are not kept */
+
+typedef struct {
+    Sentence *sentence;
+    Features features;
+    int start;      /* in the sentence */
+    Range kept;     /* in the window */
+    float *intents; /* its logits */
+} Window;
+
+struct Predictor {
+    const Model *model;
+    Engine *engine; /* or NULL, and then the tape runs the network */
+    Tape tape;
+    VECTOR(Window) windows;
+    IntVector order;
+    Arena scratch;
+};
+
+Predictor *predictor_create(const Model *model, Precision precision) {
+    Predictor *predictor = NEW(Predictor);
+    predictor->model = model;
+    if (engine_covers(model))
+        predictor->engine = engine_create(model, kernels(), precision);
+    return predictor;
+}
+
+void predictor_destroy(Predictor *predictor) {
+    if (predictor == NULL)
+        return;
+    engine_destroy(predictor->engine);
+    tape_free(&predictor->tape);
+    VECTOR_FREE(predictor->windows);
+    VECTOR_FREE(predictor->order);
+    arena_free(&predictor->scratch);
+    free(predictor);
+}
+
+static void add_windows(Predictor *predictor, Sentence *sentence, Arena *arena) {
+    const int length = sentence->features.length;
+    sentence->tags = ARENA_ZEROED(arena, int, length);
+    for (int done = 0; done < length;) {
+        const int start = MAX(0, MIN(done - MARGIN, length - WINDOW));
+        const int end = MIN(start + WINDOW, length);
+        const int kept_end = end < length ? end - MARGIN : end;
+        VECTOR_PUSH(predictor->windows,
+                    (Window){sentence,
+                             features_window(&sentence->features, (Range){start, end}),
+                             start,
+                             {done - start, kept_end - start},
+                             ARENA_ARRAY(arena, float, dict_count(&predictor->model->intents))});
+        done = kept_end;
+    }
+}
+
+/* A counting sort, longest first. */
+static void order_windows(Predictor *predictor) {
+    int starts[WINDOW + 2] = {0};
+    const Window *windows = predictor->windows.items;
+    VECTOR_RESIZE(predictor->order, predictor->windows.count);
+    for (size_t i = 0; i < predictor->windows.count; i++)
+        starts[WINDOW - windows[i].features.length + 1]++;
+    for (int i = 1; i <= WINDOW; i++)
+        starts[i] += starts[i - 1];
+    for (size_t i = 0; i < predictor->windows.count; i++)
+        predictor->order.items[starts[WINDOW - windows[i].features.length]++] = (int)i;
+}
+
+static void decode_window(Predictor *predictor, const Window *window, Matrix logits, const Layout *layout,
+                          int index) {
+    const float *scores[WINDOW];
+    int tags[WINDOW];
+    for (int token = 0; token < window->features.length; token++)
+        scores[token] = matrix_row(logits, layout_row(layout, index, token));
+    decode_tags(tags, scores, window->features.length, dict_count(&predictor->model->slots),
+                &predictor->scratch);
+    memory_copy(window->sentence->tags + window->start + window->kept.start, tags + window->kept.start,
+                (size_t)(window->kept.end - window->kept.start) * sizeof *tags);
+}
+
+/* Runs as many of the windows as fit in a batch, and returns that number. */
+static size_t run_batch(Predictor *predictor, const int *order, size_t available) {
+    Sample samples[BATCH_SENTENCES];
+    int lengths[BATCH_SENTENCES];
+    int count = 0;
+    for (int tokens = 0; count < BATCH_SENTENCES && (size_t)count < available; count++) {
+        const Features *features = &predictor->windows.items[order[count]].features;
+        tokens += features->length;
+        if (tokens > BATCH_TOKENS)
+            break;
+        samples[count] = (Sample){.features = features, .intent = NONE};
+        lengths[count] = features->length;
+    }
+    arena_reset(&predictor->scratch);
+    tape_start(&predictor->tape, &predictor->model->parameters, NULL, (Random){0});
+    const Layout layout = layout_make(lengths, count, &predictor->scratch);
+    const Logits logits = predictor->engine != NULL
+                              ? engine_run(predictor->engine, samples, &layout)
+                              : network_run(&predictor->tape, predictor->model, samples, count, 0);
+    for (int s = 0; s < count; s++) {
+        const Window *window = &predictor->windows.items[order[s]];
+        if (tensor_exists(logits.intents))
+            memory_copy(window->intents, matrix_row(logits.intents.value, s),
+                        (size_t)logits.intents.value.columns * sizeof(float));
+        if (tensor_exists(logits.tags))
+            decode_window(predictor, window, logits.tags.value, &layout, s);
+    }
+    return (size_t)count;
+}
+
+/* A long sentence's intent logits are the mean over its windows. A span that crosses from one
+ * window into the next starts anew if the two disagree. */
+static void join_windows(const Model *model, const Window *windows, int count) {
+    Sentence *sentence = windows[0].sentence;
+    const int intents = dict_count(&model->intents);
+    const int labels = dict_count(&model->slots);
+    sentence->intents = windows[0].intents;
+    for (int w = 1; w < count; w++) {
+        int *tag = sentence->tags + windows[w].start + windows[w].kept.start;
+        if (!tag_may_follow(tag[0], tag[-1], labels))
+            tag[0] -= labels;
+        for (int k = 0; k < intents; k++)
+            sentence->intents[k] += (windows[w].intents[k] - sentence->intents[k]) / (float)(w + 1);
+    }
+    if (intents > 0)
+        nn_softmax(sentence->intents, intents);
+}
+
+void predictor_run(Predictor *predictor, Sentence *sentences, int count, Arena *arena) {
+    predictor->windows.count = 0;
+    for (int i = 0; i < count; i++)
+        add_windows(predictor, &sentences[i], arena);
+    order_windows(predictor);
+    const size_t total = predictor->windows.count;
+    for (size_t done = 0; done < total;)
+        done += run_batch(predictor, predictor->order.items + done, total - done);
+    const Window *windows = predictor->windows.items;
+    for (size_t first = 0, end = 0; first < total; first = end) {
+        while (end < total && windows[end].sentence == windows[first].sentence)
+            end++;
+        join_windows(predictor->model, windows + first, (int)(end - first));
+    }
+}

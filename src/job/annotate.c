@@ -1,0 +1,87 @@
+#include "job/annotate.h"
+
+#include <inttypes.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "job/assemble.h"
+#include "job/worker.h"
+
+static Str describe_options(const AnnotateJob *job, Arena *arena) {
+    const char *const names[] = {"input-format", "text-column", "id-column"};
+    const char *const values[] = {job->read.format, job->read.text_column, job->read.id_column};
+    Buffer text = {0};
+    if (job->label.model != NULL)
+        buffer_printf(&text, "precision = %s\nthreshold = %.15g\n",
+                      job->label.precision == PRECISION_INT8 ? "int8" : "fp32", job->label.threshold);
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (values[i] != NULL)
+            buffer_printf(&text, "%s = %s\n", names[i], values[i]);
+    const Str options = arena_str(arena, buffer_str(&text));
+    VECTOR_FREE(text);
+    return options;
+}
+
+static Str checksum_text(Arena *arena, uint64_t checksum) {
+    return arena_printf(arena, "%016" PRIx64, checksum);
+}
+
+static void describe_run(ResultHeader *header, const AnnotateJob *job, const Plan *plan) {
+    const RuleSet *rules = job->label.rules;
+    Arena *arena = &header->arena;
+    header->model = str_from(job->model_path);
+    header->model_checksum =
+        job->label.model != NULL ? checksum_text(arena, job->label.model->checksum) : STR("");
+    header->options = describe_options(job, arena);
+    label_options_list_labels(&job->label, &header->intents, &header->slots);
+    for (size_t i = 0; i < rules->rules.count; i++) {
+        VECTOR_PUSH(header->rule_names, rules->rules.items[i].name);
+        VECTOR_PUSH(header->rule_sources, rules->rules.items[i].source);
+    }
+    VECTOR_APPEND(header->rule_file_names, rules->files.names.items, rules->files.names.count);
+    VECTOR_APPEND(header->rule_file_contents, rules->files.contents.items, rules->files.contents.count);
+    for (size_t i = 0; i < plan->files.count; i++) {
+        const PlanFile *file = &plan->files.items[i];
+        VECTOR_PUSH(header->input_paths, arena_str(arena, str_from(file->path)));
+        VECTOR_PUSH(header->input_checksums, checksum_text(arena, file->hash));
+        VECTOR_PUSH(header->input_errors, arena_str(arena, file->error));
+        VECTOR_PUSH(header->input_sizes, file->size);
+        VECTOR_PUSH(header->input_rows, file->rows);
+    }
+}
+
+/* Ranks that read different copies would label their shares differently, and silently. */
+static bool check_same_setup(const LabelOptions *options, const Par *par, Error *error) {
+    const uint64_t mine[] = {options->model != NULL ? options->model->checksum : 0,
+                             ruleset_hash(options->rules)};
+    Buffer first = {0};
+    buffer_append_bytes(&first, mine, sizeof mine);
+    par_broadcast(par, &first);
+    const bool same = str_equal(buffer_str(&first), (Str){(const char *)mine, sizeof mine});
+    VECTOR_FREE(first);
+    return par_agree(par,
+                     same || FAIL(error,
+                                  "rank %d read a different model or rule file from rank 0; keep them on a "
+                                  "shared file system, and run the command again",
+                                  par_rank(par)),
+                     error);
+}
+
+bool annotate_run(const AnnotateJob *job, const Par *par, ResultHeader *header, Error *error) {
+    Plan plan = {0};
+    Journal *journal = NULL;
+    bool ok = check_same_setup(&job->label, par, error) &&
+              plan_make(&plan, job->inputs, &job->read, par, error) &&
+              par_agree(par, par_rank(par) != 0 || file_prepare_output(job->output, error), error) &&
+              (journal = journal_open(job->output, par, error)) != NULL;
+    if (ok) {
+        log_info("annotating %" PRId64 " row%s of %zu file%s on %d rank%s", plan.rows, plural(plan.rows),
+                 plan.files.count, plural((int64_t)plan.files.count), par_size(par), plural(par_size(par)));
+        describe_run(header, job, &plan);
+        ok = worker_run(job, &plan, header, journal, par, error) &&
+             assemble_result(job->output, header, &plan, journal, par, error);
+    }
+    journal_close(journal);
+    plan_free(&plan);
+    return ok;
+}

@@ -1,0 +1,14 @@
+/* Builds the result file from the journal. The ranks take turns to gather and compress a chunk, and
+ * rank 0 writes the chunks in order, so the file's bytes do not depend on the number of ranks. */
+#ifndef RETAG_JOB_ASSEMBLE_H
+#define RETAG_JOB_ASSEMBLE_H
+
+#include "job/journal.h"
+#include "job/plan.h"
+#include "store/result.h"
+
+/* Collective. Completes the header with the counts of what the rows hold. */
+bool assemble_result(const char *output, ResultHeader *header, const Plan *plan, Journal *journal,
+                     const Par *par, Error *error);
+
+#endif

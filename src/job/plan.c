@@ -1,0 +1,144 @@
+#include "job/plan.h"
+
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "corpus/inputs.h"
+
+/* A unit is about a tenth of a second of work. */
+enum { UNIT_ROWS = 4096, UNIT_BYTES = 1 << 20 };
+
+/* What a rank reports of a file. Its units and its error text follow. */
+typedef struct {
+    int64_t file, size, units, error_bytes;
+} Report;
+
+typedef VECTOR(Unit) Units;
+
+/* Rank 0 lists the files, so that all ranks have one list however the folders change. */
+static bool list_files(Plan *plan, const StrVector *inputs, const Par *par, Error *error) {
+    Buffer joined = {0};
+    StrVector paths = {0};
+    Arena arena = {0};
+    const bool ok = par_agree(par, par_rank(par) != 0 || inputs_expand(inputs, &arena, &paths, error), error);
+    for (size_t i = 0; i < paths.count; i++)
+        buffer_append_bytes(&joined, paths.items[i].data, paths.items[i].size + 1);
+    par_broadcast(par, &joined);
+    for (Str rest = buffer_str(&joined), path; ok && str_next_piece(&rest, '\0', &path) && path.size > 0;)
+        VECTOR_PUSH(plan->files, (PlanFile){.path = arena_str(&plan->arena, path).data});
+    VECTOR_FREE(joined);
+    VECTOR_FREE(paths);
+    arena_free(&arena);
+    return ok;
+}
+
+static void cut_units(Reader *reader, int file, Units *units) {
+    for (bool more = true; more;) {
+        Unit unit = {.file = file, .start = reader_position(reader)};
+        while (unit.rows < UNIT_ROWS && unit.bytes < UNIT_BYTES && (more = reader_next(reader, NULL))) {
+            unit.rows++;
+            unit.bytes = reader_position(reader).offset - unit.start.offset;
+        }
+        unit.hash = reader_take_hash(reader);
+        if (unit.rows > 0)
+            VECTOR_PUSH(*units, unit);
+    }
+}
+
+static bool scan_file(const char *path, const ReadOptions *options, Report *report, Units *units,
+                      Error *error) {
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        file_describe_failure(error, "read", path);
+        error->status = STATUS_PARTIAL;
+        return false;
+    }
+    if (!S_ISREG(status.st_mode))
+        return FAIL_AS(error, STATUS_PARTIAL,
+                       "cannot read %s: it is a pipe or a device; save its content to a file first", path);
+    report->size = status.st_size;
+    Reader *reader = reader_open(path, report->size, options, error);
+    if (reader == NULL)
+        return false;
+    cut_units(reader, (int)report->file, units);
+    const bool ok = reader_check(reader, error);
+    reader_close(reader);
+    return ok;
+}
+
+static bool scan_share(const Plan *plan, const ReadOptions *options, const Par *par, Buffer *reports,
+                       Error *error) {
+    Units units = {0};
+    bool ok = true;
+    for (size_t file = (size_t)par_rank(par); ok && file < plan->files.count; file += (size_t)par_size(par)) {
+        Report report = {.file = (int64_t)file};
+        units.count = 0;
+        const bool whole = scan_file(plan->files.items[file].path, options, &report, &units, error);
+        ok = whole || error->status == STATUS_PARTIAL;
+        report.units = (int64_t)units.count;
+        report.error_bytes = whole ? 0 : (int64_t)strlen(error->message);
+        buffer_append_bytes(reports, &report, sizeof report);
+        buffer_append_bytes(reports, units.items, units.count * sizeof(Unit));
+        buffer_append_bytes(reports, error->message, (size_t)report.error_bytes);
+    }
+    VECTOR_FREE(units);
+    return ok;
+}
+
+static int compare_units(const void *a, const void *b) {
+    const Unit *first = a;
+    const Unit *second = b;
+    return first->file != second->file ? COMPARE(first->file, second->file)
+                                       : COMPARE(first->start.offset, second->start.offset);
+}
+
+static void merge_reports(Plan *plan, Str reports) {
+    while (reports.size > 0) {
+        Report report;
+        memcpy(&report, reports.data, sizeof report);
+        reports = str_after(reports, sizeof report);
+        VECTOR_APPEND(plan->units, reports.data, report.units);
+        reports = str_after(reports, (size_t)report.units * sizeof(Unit));
+        plan->files.items[report.file].size = report.size;
+        plan->files.items[report.file].error =
+            arena_str(&plan->arena, str_slice(reports, 0, (size_t)report.error_bytes));
+        reports = str_after(reports, (size_t)report.error_bytes);
+    }
+    VECTOR_SORT(plan->units, compare_units);
+    for (size_t i = 0; i < plan->units.count; i++) {
+        const Unit *unit = &plan->units.items[i];
+        PlanFile *file = &plan->files.items[unit->file];
+        file->hash = str_hash((Str){(const char *)&unit->hash, sizeof unit->hash}, file->hash);
+        file->rows += unit->rows;
+        plan->rows += unit->rows;
+    }
+}
+
+/* An empty result must not replace a good one just because nothing could be read. */
+static bool check_something_was_read(const Plan *plan, Error *error) {
+    for (size_t i = 0; plan->rows == 0 && i < plan->files.count; i++)
+        if (plan->files.items[i].error.size > 0)
+            return FAIL(error, "%s", plan->files.items[i].error.data);
+    return true;
+}
+
+bool plan_make(Plan *plan, const StrVector *inputs, const ReadOptions *options, const Par *par,
+               Error *error) {
+    Buffer mine = {0};
+    Buffer all = {0};
+    const bool ok = list_files(plan, inputs, par, error) &&
+                    par_agree(par, scan_share(plan, options, par, &mine, error), error);
+    if (ok) {
+        par_gather(par, buffer_str(&mine), &all);
+        merge_reports(plan, buffer_str(&all));
+    }
+    VECTOR_FREE(mine);
+    VECTOR_FREE(all);
+    return ok && check_something_was_read(plan, error);
+}
+
+void plan_free(Plan *plan) {
+    VECTOR_FREE(plan->files);
+    VECTOR_FREE(plan->units);
+    arena_free(&plan->arena);
+}

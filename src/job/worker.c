@@ -1,0 +1,149 @@
+#include "job/worker.h"
+
+#include "base/log.h"
+
+/* A task is one unit, or a run of small ones, which would not repay a message each. */
+enum { TASK_ROWS = 2048, TASK_BYTES = 512 << 10, TASK_UNITS = 256 };
+
+typedef struct {
+    const AnnotateJob *job;
+    const Plan *plan;
+    const ResultHeader *header;
+    Journal *journal;
+    ParQueue *queue;
+    Progress progress;
+    Labeller *labeller;
+    Reader *reader; /* stays open, since a gzip file can only be read forwards */
+    int reader_file;
+    Block block;
+    VECTOR(bool) rejected; /* by row in the labeller */
+    IntVector labels, starts, ends;
+} Worker;
+
+/* Returns the first unit of each task, and one more. */
+static IntVector group_units(const Plan *plan) {
+    IntVector firsts = {0};
+    int64_t rows = TASK_ROWS;
+    int64_t bytes = 0;
+    for (int unit = 0; (size_t)unit < plan->units.count; unit++) {
+        if (rows >= TASK_ROWS || bytes >= TASK_BYTES || unit - VECTOR_LAST(firsts) >= TASK_UNITS) {
+            VECTOR_PUSH(firsts, unit);
+            rows = bytes = 0;
+        }
+        rows += plan->units.items[unit].rows;
+        bytes += plan->units.items[unit].bytes;
+    }
+    VECTOR_PUSH(firsts, (int)plan->units.count);
+    return firsts;
+}
+
+static void add_prediction(Worker *worker, const Prediction *prediction, bool rejected) {
+    const Labels *labels = &prediction->labels;
+    worker->labels.count = worker->starts.count = worker->ends.count = 0;
+    for (int i = 0; i < labels->span_count; i++) {
+        VECTOR_PUSH(worker->labels, dict_find(&worker->header->slots, labels->spans[i].label));
+        VECTOR_PUSH(worker->starts, labels->spans[i].start);
+        VECTOR_PUSH(worker->ends, labels->spans[i].end);
+    }
+    const ResultRow row = {
+        .status = (uint8_t)(rejected            ? ROW_REJECTED
+                            : prediction->empty ? ROW_EMPTY
+                                                : ROW_LABELLED),
+        .intent = dict_find(&worker->header->intents, labels->intent),
+        .confidence = prediction->confidence,
+        .slot_count = labels->span_count,
+        .slot_labels = worker->labels.items,
+        .slot_starts = worker->starts.items,
+        .slot_ends = worker->ends.items,
+        .fired_count = prediction->fired_count,
+        .fired = prediction->fired,
+        .gave_up_count = prediction->gave_up_count,
+        .gave_up = prediction->gave_up,
+    };
+    block_add_labels(&worker->block, &row);
+}
+
+static void label_waiting_rows(Worker *worker) {
+    int count = 0;
+    const Prediction *predictions = labeller_run(worker->labeller, &count);
+    for (int i = 0; i < count; i++)
+        add_prediction(worker, &predictions[i], worker->rejected.items[i]);
+    worker->rejected.count = 0;
+    progress_update(&worker->progress, par_queue_serve(worker->queue, count));
+}
+
+static void add_row(Worker *worker, const Row *row, int64_t first_line) {
+    const bool rejected = row->reason.size > 0;
+    const ResultRow input = {.flags = row->repaired ? FLAG_REPAIRED : 0,
+                             .line = row->line - first_line,
+                             .text = row->text,
+                             .id = row->id,
+                             .reason = row->reason,
+                             .extra = row->columns};
+    block_add_input(&worker->block, &input);
+    labeller_add(worker->labeller, rejected ? STR("") : row->text);
+    VECTOR_PUSH(worker->rejected, rejected);
+}
+
+static bool go_to_unit(Worker *worker, const Unit *unit, Error *error) {
+    if (worker->reader == NULL || worker->reader_file != unit->file) {
+        const PlanFile *file = &worker->plan->files.items[unit->file];
+        reader_close(worker->reader);
+        worker->reader = reader_open(file->path, file->size, &worker->job->read, error);
+        worker->reader_file = unit->file;
+    }
+    if (worker->reader != NULL)
+        reader_seek(worker->reader, unit->start);
+    else
+        error->status = STATUS_FAILED;
+    return worker->reader != NULL;
+}
+
+static bool label_unit(Worker *worker, int index, Error *error) {
+    const Unit *unit = &worker->plan->units.items[index];
+    if (!go_to_unit(worker, unit, error))
+        return false;
+    block_clear(&worker->block);
+    Row row;
+    for (int i = 0; i < unit->rows && reader_next(worker->reader, &row); i++) {
+        add_row(worker, &row, unit->start.line);
+        if (labeller_is_full(worker->labeller))
+            label_waiting_rows(worker);
+    }
+    label_waiting_rows(worker);
+    if (block_rows(&worker->block) != unit->rows || reader_take_hash(worker->reader) != unit->hash)
+        return FAIL(error, "%s was rewritten or became unreadable during the run; run the command again",
+                    worker->plan->files.items[unit->file].path);
+    return journal_append(worker->journal, index, &worker->block, error);
+}
+
+bool worker_run(const AnnotateJob *job, const Plan *plan, const ResultHeader *header, Journal *journal,
+                const Par *par, Error *error) {
+    IntVector firsts = group_units(plan);
+    Worker worker = {
+        .job = job,
+        .plan = plan,
+        .header = header,
+        .journal = journal,
+        .queue = par_queue_create(par, (int64_t)firsts.count - 1),
+        .progress = progress_start("annotating", "rows", plan->rows),
+        .labeller = labeller_create(&job->label),
+    };
+    bool ok = true;
+    for (int64_t task = 0; par_queue_next(worker.queue, &task);) {
+        for (int unit = firsts.items[task]; ok && unit < firsts.items[task + 1]; unit++)
+            ok = label_unit(&worker, unit, error);
+        if (!ok)
+            par_queue_cancel(worker.queue);
+    }
+    par_queue_destroy(worker.queue);
+    labeller_destroy(worker.labeller);
+    reader_close(worker.reader);
+    block_free(&worker.block);
+    VECTOR_FREE(worker.rejected);
+    VECTOR_FREE(worker.labels);
+    VECTOR_FREE(worker.starts);
+    VECTOR_FREE(worker.ends);
+    VECTOR_FREE(firsts);
+    return par_agree(par, ok, error);
+}

@@ -1,0 +1,32 @@
+/* The kernels, written once over a vector type and compiled once for each instruction set.
+ *
+ * The including file defines:
+ *   Floats, Ints, Bytes   vectors of WIDTH floats, int32 and quads of bytes
+ *   FLOAT_ROWS, BYTE_ROWS the rows of a tile of four vectors that fits the registers, at most 6
+ *   STATE_OFFSET          128 if states multiply as unsigned bytes, else 0
+ *   v_*                   the operations that plain.c spells out
+ *   SET, SET_NAME, SET_SUPPORTED */
+#include "kernel/body_inference.h"
+#include "kernel/body_training.h"
+
+const Kernels SET = {
+    .name = SET_NAME,
+    .supported = SET_SUPPORTED,
+    .width = WIDTH,
+    .state_offset = STATE_OFFSET,
+    .multiply = multiply,
+    .add_scaled = add_scaled,
+    .tanh = tanh_all,
+    .sigmoid = sigmoid_all,
+    .exp = exp_all,
+    .argmax = argmax,
+    .lstm_forward = lstm_forward,
+    .lstm_backward = lstm_backward,
+    .to_fixed = to_fixed,
+    .from_fixed = from_fixed,
+    .adam = adam,
+    .lstm_step = lstm_step,
+    .project = project,
+    .attend = attend,
+    .state_max = state_max,
+};

@@ -1,0 +1,208 @@
+#include "model/features.h"
+
+#include "base/log.h"
+
+/* What a slot rule's label means to the model. */
+typedef struct {
+    Range labels; /* in Encoder.stood_for */
+    int exact;    /* the one label that it names in full, or NONE */
+    int tags[2];  /* its REtags, short and full; or NONE */
+} SlotBinding;
+
+typedef struct {
+    int token, id;
+} Entry;
+
+typedef VECTOR(Entry) Entries;
+
+struct Encoder {
+    const Model *model;
+    const RuleSet *rules;
+    int *intents;       /* by the rules' intent: the model's, or NONE */
+    SlotBinding *slots; /* by the rules' slot label */
+    IntVector stood_for;
+    Entries tags, evidence;
+};
+
+static SlotBinding bind_slot(Encoder *encoder, Str name) {
+    const Model *model = encoder->model;
+    const Str short_form = label_short_form(name);
+    const bool full = model->settings.tags == TAGS_FULL;
+    SlotBinding binding = {{(int)encoder->stood_for.count, 0},
+                           dict_find(&model->slots, name),
+                           {dict_find(&model->slot_tags, short_form), NONE}};
+    for (int label = 0; label < dict_count(&model->slots); label++)
+        if (label_stands_for(full ? name : short_form, dict_key(&model->slots, label)))
+            VECTOR_PUSH(encoder->stood_for, label);
+    binding.labels.end = (int)encoder->stood_for.count;
+    if (binding.labels.end - binding.labels.start > 1)
+        binding.exact = NONE;
+    if (full && short_form.size < name.size)
+        binding.tags[1] = dict_find(&model->slot_tags, name);
+    return binding;
+}
+
+Encoder *encoder_create(const Model *model, const RuleSet *rules) {
+    Encoder *encoder = NEW(Encoder);
+    encoder->model = model;
+    encoder->rules = rules;
+    encoder->intents = NEW_ARRAY(int, dict_count(&rules->intents));
+    encoder->slots = NEW_ARRAY(SlotBinding, dict_count(&rules->slots));
+    for (int i = 0; i < dict_count(&rules->intents); i++)
+        encoder->intents[i] = dict_find(&model->intents, dict_key(&rules->intents, i));
+    for (int i = 0; i < dict_count(&rules->slots); i++)
+        encoder->slots[i] = bind_slot(encoder, dict_key(&rules->slots, i));
+    return encoder;
+}
+
+void encoder_destroy(Encoder *encoder) {
+    if (encoder == NULL)
+        return;
+    free(encoder->intents);
+    free(encoder->slots);
+    VECTOR_FREE(encoder->stood_for);
+    VECTOR_FREE(encoder->tags);
+    VECTOR_FREE(encoder->evidence);
+    free(encoder);
+}
+
+static void warn_of_label(const RuleSet *rules, int line, Str label, const Dict *known) {
+    const int nearest = dict_nearest(known, label, 2);
+    if (nearest != NONE)
+        log_warning("%s:%d: the model has no label \"%s\", so its rules cannot give it; did you mean \"%s\"? "
+                    "If not, train again",
+                    rules->path, line, label.data, dict_key(known, nearest).data);
+    else if (dict_count(known) > 0)
+        log_warning(
+            "%s:%d: the model has no label \"%s\", so its rules cannot give it; train again with these rules",
+            rules->path, line, label.data);
+}
+
+void encoder_warn_of_unknown_labels(const Encoder *encoder) {
+    const RuleSet *rules = encoder->rules;
+    for (int i = 0; i < dict_count(&rules->intents); i++)
+        if (encoder->intents[i] == NONE)
+            warn_of_label(rules, rules->intent_lines.items[i], dict_key(&rules->intents, i),
+                          &encoder->model->intents);
+    for (int i = 0; i < dict_count(&rules->slots); i++)
+        if (encoder->slots[i].labels.start == encoder->slots[i].labels.end)
+            warn_of_label(rules, rules->slot_lines.items[i], dict_key(&rules->slots, i),
+                          &encoder->model->slots);
+}
+
+/* Sorts the entries into one bag a token, and empties them. */
+static Bags take_bags(Entries *entries, int length, Arena *arena) {
+    int *starts = ARENA_ZEROED(arena, int, length + 2);
+    int *ids = ARENA_ARRAY(arena, int, entries->count);
+    for (size_t i = 0; i < entries->count; i++)
+        starts[entries->items[i].token + 2]++;
+    for (int token = 2; token <= length; token++)
+        starts[token] += starts[token - 1];
+    for (size_t i = 0; i < entries->count; i++)
+        ids[starts[entries->items[i].token + 1]++] = entries->items[i].id;
+    for (int token = 0, from = 0; token < length; token++) {
+        const int end = starts[token + 1];
+        const size_t kept =
+            end - from > 1 ? ints_sort_unique(ids + from, (size_t)(end - from)) : (size_t)(end - from);
+        for (size_t i = 0; i < kept; i++)
+            ids[(size_t)starts[token] + i] = ids[(size_t)from + i];
+        starts[token + 1] = starts[token] + (int)kept;
+        from = end;
+    }
+    entries->count = 0;
+    return (Bags){starts, ids};
+}
+
+static inline void add_evidence(Encoder *encoder, int token, Channel channel, int class_id, int classes) {
+    const int fusion = encoder->model->settings.logit;
+    if (fusion == LOGIT_SHARED ||
+        (fusion == LOGIT_PLAIN && (channel == CHANNEL_MATCH || channel == CHANNEL_AGAINST)))
+        VECTOR_PUSH(encoder->evidence, (Entry){token, (int)channel * classes + class_id});
+}
+
+static void add_slot_hit(Encoder *encoder, const SlotHit *hit, int token, bool inside) {
+    const Model *model = encoder->model;
+    const SlotBinding *binding = &encoder->slots[hit->label];
+    const int classes = model_tag_count(model);
+    for (size_t i = 0; i < COUNT_OF(binding->tags); i++)
+        if (binding->tags[i] != NONE && model->settings.feat)
+            VECTOR_PUSH(encoder->tags, (Entry){token, 2 * binding->tags[i] + inside});
+    for (int i = binding->labels.start; i < binding->labels.end; i++) {
+        const int tag = model_tag(model, encoder->stood_for.items[i], inside);
+        add_evidence(encoder, token, CHANNEL_MATCH, tag, classes);
+        if (hit->wins)
+            add_evidence(encoder, token, CHANNEL_WINNER, tag, classes);
+    }
+    if (binding->exact != NONE)
+        add_evidence(encoder, token, CHANNEL_EXACT, model_tag(model, binding->exact, inside), classes);
+}
+
+static void add_intent_matches(Encoder *encoder, const Matches *matches) {
+    const int classes = dict_count(&encoder->model->intents);
+    for (size_t i = 0; i < matches->fired.count; i++) {
+        const Rule *rule = &encoder->rules->rules.items[matches->fired.items[i]];
+        const int intent = rule->kind == RULE_INTENT ? encoder->intents[rule->intent] : NONE;
+        if (intent != NONE && encoder->model->settings.feat)
+            VECTOR_PUSH(encoder->tags, (Entry){0, 2 * intent + rule->against});
+        if (intent != NONE)
+            add_evidence(encoder, 0, rule->against ? CHANNEL_AGAINST : CHANNEL_MATCH, intent, classes);
+    }
+    if (matches->intent != NONE && encoder->intents[matches->intent] != NONE)
+        add_evidence(encoder, 0, CHANNEL_WINNER, encoder->intents[matches->intent], classes);
+}
+
+Features encoder_run(Encoder *encoder, const Text *text, const Matches *matches, Arena *arena) {
+    const int length = text_length(text);
+    const char *folded = ARENA_VECTOR(arena, text->folded);
+    Str *words = ARENA_ARRAY(arena, Str, length);
+    Range *origins = ARENA_ARRAY(arena, Range, length);
+    for (int token = 0; token < length; token++) {
+        words[token] = (Str){folded + text->tokens.items[token].key.start, text_key(text, token).size};
+        origins[token] = text_origin_of_tokens(text, (Range){token, token + 1});
+    }
+    Features features = {.length = length, .words = words, .origins = origins};
+
+    for (size_t i = 0; i < matches->hits.count; i++) {
+        const Range tokens = text_tokens_in_bytes(text, matches->hits.items[i].bytes);
+        for (int token = tokens.start; token < tokens.end; token++)
+            add_slot_hit(encoder, &matches->hits.items[i], token, token > tokens.start);
+    }
+    features.slot_tags = take_bags(&encoder->tags, length, arena);
+    features.slot_evidence = take_bags(&encoder->evidence, length, arena);
+
+    add_intent_matches(encoder, matches);
+    features.intent_tags = take_bags(&encoder->tags, 1, arena);
+    features.intent_evidence = take_bags(&encoder->evidence, 1, arena);
+    return features;
+}
+
+void encoder_add_guidance(const Encoder *encoder, const Text *text, const Matches *matches,
+                          Features *features, Arena *arena) {
+    ClueWords *clues = ARENA_ARRAY(arena, ClueWords, matches->clues.count);
+    for (size_t i = 0; i < matches->clues.count; i++) {
+        const Clue *clue = &matches->clues.items[i];
+        const Rule *rule = &encoder->rules->rules.items[clue->rule];
+        if (encoder->intents[rule->intent] != NONE)
+            clues[features->clue_count++] = (ClueWords){encoder->intents[rule->intent], rule->against,
+                                                        text_tokens_in_bytes(text, clue->bytes)};
+    }
+    SlotMatch *slot_matches = ARENA_ARRAY(arena, SlotMatch, matches->hits.count);
+    for (size_t i = 0; i < matches->hits.count; i++) {
+        const SlotHit *hit = &matches->hits.items[i];
+        slot_matches[features->slot_match_count++] =
+            (SlotMatch){text_tokens_in_bytes(text, hit->bytes), text_tokens_in_bytes(text, hit->match)};
+    }
+    features->clues = clues;
+    features->slot_matches = slot_matches;
+}
+
+Features features_window(const Features *features, Range tokens) {
+    Features window = *features;
+    window.length = tokens.end - tokens.start;
+    window.words += tokens.start;
+    window.origins += tokens.start;
+    window.slot_tags.starts += tokens.start;
+    window.slot_evidence.starts += tokens.start;
+    window.clue_count = window.slot_match_count = 0;
+    return window;
+}

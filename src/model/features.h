@@ -1,0 +1,49 @@
+/* What the network sees of a text: its words, and the rules' matches in terms of the model's labels.
+ * The network knows labels, not rules, so a rule file can change without retraining. */
+#ifndef RETAG_MODEL_FEATURES_H
+#define RETAG_MODEL_FEATURES_H
+
+#include "model/model.h"
+#include "nn/layers.h"
+
+/* Where an intent rule wants attention. */
+typedef struct {
+    int intent;
+    bool against;
+    Range tokens;
+} ClueWords;
+
+/* The tokens that a slot rule tagged, and those of its whole match. */
+typedef struct {
+    Range tagged, match;
+} SlotMatch;
+
+/* `tags` are rows of a head's REtag embeddings; `evidence` holds ids for nn_add_evidence. Bags are
+ * ascending and have no repeats. */
+typedef struct {
+    int length;
+    const Str *words;
+    const Range *origins;              /* each token's code points in the original text */
+    Bags slot_tags, slot_evidence;     /* a bag a token */
+    Bags intent_tags, intent_evidence; /* one bag */
+    const ClueWords *clues;            /* these two only for training */
+    const SlotMatch *slot_matches;
+    int clue_count, slot_match_count;
+} Features;
+
+/* Binds a rule set to a model; both must outlive it. Labels that the model lacks are ignored. */
+typedef struct Encoder Encoder;
+
+Encoder *encoder_create(const Model *model, const RuleSet *rules);
+void encoder_destroy(Encoder *encoder);
+void encoder_warn_of_unknown_labels(const Encoder *encoder);
+
+/* The result lives in `arena`. */
+Features encoder_run(Encoder *encoder, const Text *text, const Matches *matches, Arena *arena);
+void encoder_add_guidance(const Encoder *encoder, const Text *text, const Matches *matches,
+                          Features *features, Arena *arena);
+
+/* A view of some of the tokens, without guidance. */
+Features features_window(const Features *features, Range tokens);
+
+#endif

@@ -1,0 +1,122 @@
+/* Model files. One holds no time, host, rank count or path, so equal training gives equal bytes. */
+#include <math.h>
+
+#include "model/model.h"
+
+const StoreFormat MODEL_FORMAT = {"model", 1};
+
+static const struct {
+    const char *name;
+    size_t offset;
+} CURVES[] = {
+    {"history/loss", offsetof(Epoch, loss)},
+    {"history/gradient_norm", offsetof(Epoch, gradient_norm)},
+    {"history/dev_accuracy", offsetof(Epoch, dev_accuracy)},
+    {"history/dev_f1", offsetof(Epoch, dev_f1)},
+};
+
+static char *weights_name(const Model *model, int id) {
+    return str_format("weights/%s", dict_key(&model->parameters.names, id).data);
+}
+
+static void put_history(const Model *model, Store *store) {
+    double *values = NEW_ARRAY(double, model->history.count);
+    for (size_t curve = 0; curve < COUNT_OF(CURVES); curve++) {
+        for (size_t i = 0; i < model->history.count; i++)
+            memcpy(&values[i], (const char *)&model->history.items[i] + CURVES[curve].offset, sizeof(double));
+        store_put_array(store, CURVES[curve].name, TYPE_FLOAT64, values, (int64_t)model->history.count, 0);
+    }
+    free(values);
+}
+
+static void get_history(Model *model, Store *store) {
+    const int64_t epochs = store_length(store, CURVES[0].name);
+    double *values = NEW_ARRAY(double, epochs);
+    VECTOR_ZERO(model->history, epochs);
+    for (size_t curve = 0; curve < COUNT_OF(CURVES); curve++) {
+        store_get_array(store, CURVES[curve].name, TYPE_FLOAT64, values, epochs);
+        for (int64_t i = 0; i < epochs; i++)
+            memcpy((char *)&model->history.items[i] + CURVES[curve].offset, &values[i], sizeof(double));
+    }
+    free(values);
+}
+
+bool model_save(const Model *model, const char *path, Error *error) {
+    Store *store = store_create(path, &MODEL_FORMAT, error);
+    if (store == NULL)
+        return false;
+    Buffer settings = {0};
+    settings_write(&model->settings, &settings);
+    store_put_text(store, "settings", buffer_str(&settings));
+    VECTOR_FREE(settings);
+    store_put_integer(store, "seed", model->seed);
+    store_put_integer(store, "examples", model->examples);
+    store_put_integer(store, "best_epoch", model->best_epoch);
+    store_put_strings(store, "vocabulary", &model->words.keys);
+    store_put_strings(store, "labels/intents", &model->intents.keys);
+    store_put_strings(store, "labels/slots", &model->slots.keys);
+    store_put_strings(store, "rule_files/name", &model->rules.names);
+    store_put_strings(store, "rule_files/content", &model->rules.contents);
+    put_history(model, store);
+    for (int id = 0; id < dict_count(&model->parameters.names); id++) {
+        const Matrix matrix = model_matrix(model, id);
+        char *name = weights_name(model, id);
+        store_put_array(store, name, TYPE_FLOAT32, matrix.data, matrix.rows, matrix.columns);
+        free(name);
+    }
+    const bool ok = store_publish(store, error);
+    store_close(store);
+    return ok;
+}
+
+static void get_weights(Model *model, Store *store) {
+    model_declare_weights(model);
+    for (int id = 0; id < dict_count(&model->parameters.names); id++) {
+        const Matrix matrix = model_matrix(model, id);
+        const int64_t count = (int64_t)matrix.rows * matrix.columns;
+        char *name = weights_name(model, id);
+        store_get_array(store, name, TYPE_FLOAT32, matrix.data, count);
+        for (int64_t i = 0; i < count; i++)
+            if (!isfinite(matrix.data[i]))
+                store_reject(store, name);
+        free(name);
+    }
+}
+
+static bool read_model(Model *model, Store *store, const char *path, Error *error) {
+    const Str settings = store_get_text(store, "settings", &model->arena);
+    model->checksum = store_checksum(store);
+    model->seed = store_get_integer(store, "seed");
+    model->examples = store_get_integer(store, "examples");
+    model->best_epoch = store_get_integer(store, "best_epoch");
+    store_get_dict(store, "vocabulary", &model->words);
+    store_get_dict(store, "labels/intents", &model->intents);
+    store_get_dict(store, "labels/slots", &model->slots);
+    store_get_strings(store, "rule_files/name", &model->rules.names, &model->arena);
+    store_get_strings(store, "rule_files/content", &model->rules.contents, &model->arena);
+    if (model->rules.names.count != model->rules.contents.count)
+        store_reject(store, "rule_files");
+    get_history(model, store);
+    if (!store_check(store, error))
+        return false;
+    if (!settings_read(&model->settings, settings, "settings", error)) {
+        error->status = STATUS_FAILED;
+        return FAIL_WITHIN(error, "%s needs a newer retag: ", path);
+    }
+    get_weights(model, store);
+    return store_check(store, error);
+}
+
+Model *model_load(const char *path, Error *error) {
+    Store *store = store_open(path, &MODEL_FORMAT, error);
+    if (store == NULL)
+        return NULL;
+    const Settings defaults = settings_default();
+    Model *model = model_create(&defaults);
+    if (!read_model(model, store, path, error)) {
+        model_destroy(model);
+        model = NULL;
+    }
+    store_close(store);
+    return model;
+}

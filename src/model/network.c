@@ -1,0 +1,182 @@
+#include "model/network.h"
+
+#include "model/guidance.h"
+#include "nn/recurrent.h"
+
+typedef struct {
+    Tape *tape;
+    const Model *model;
+    const Sample *samples;
+    double beta;
+} Pass;
+
+typedef enum { BAG_WORDS, BAG_SLOT_TAGS, BAG_SLOT_EVIDENCE, BAG_INTENT_TAGS, BAG_INTENT_EVIDENCE } BagKind;
+
+static void add_bag(const Pass *pass, const Sample *sample, int token, BagKind kind, IntVector *ids) {
+    const Features *features = sample->features;
+    if (kind == BAG_WORDS) {
+        model_word_rows(pass->model, features->words[token], sample->unseen != NULL && sample->unseen[token],
+                        ids);
+    } else if (!sample->hide_rules) {
+        const Bags bags[] = {[BAG_SLOT_TAGS] = features->slot_tags,
+                             features->slot_evidence,
+                             features->intent_tags,
+                             features->intent_evidence};
+        VECTOR_APPEND(*ids, bags_ids(bags[kind], token), bags_size(bags[kind], token));
+    }
+}
+
+/* The samples' bags in the order of the layout: one a token, or for intents one a sentence. */
+static Bags gather(const Pass *pass, BagKind kind) {
+    const Layout *layout = &pass->tape->layout;
+    const int steps = kind >= BAG_INTENT_TAGS ? 1 : layout->steps;
+    int *starts = ARENA_ZEROED(&pass->tape->arena, int, layout->starts[steps] + 1);
+    IntVector ids = {0};
+    for (int token = 0; token < steps; token++)
+        for (int s = 0; s < layout_running(layout, token); s++) {
+            add_bag(pass, &pass->samples[s], token, kind, &ids);
+            starts[layout_row(layout, s, token) + 1] = (int)ids.count;
+        }
+    const Bags bags = {starts, ARENA_VECTOR(&pass->tape->arena, ids)};
+    VECTOR_FREE(ids);
+    return bags;
+}
+
+static Tensor product(const Pass *pass, Tensor x, int weights, int bias) {
+    return weights != NONE ? nn_product(pass->tape, x, tape_parameter(pass->tape, weights),
+                                        tape_parameter(pass->tape, bias))
+                           : (Tensor){0};
+}
+
+/* A Jordan layer feeds back its linear output y' = h' V through R. That is an Elman layer whose
+ * U is V R, so the one driver serves it. Under the slot head, V is this direction's part of the
+ * head's own weights. */
+static Tensor recurrent_weights(const Pass *pass, const LayerWeights *weights, int direction) {
+    const Model *model = pass->model;
+    if (model->settings.cell != CELL_JORDAN)
+        return tape_parameter(pass->tape, weights->recurrent);
+    const int units = model->settings.hidden;
+    const Tensor output =
+        weights->output != NONE
+            ? tape_parameter(pass->tape, weights->output)
+            : nn_rows(tape_parameter(pass->tape, model->weights.slot.output), direction * units, units);
+    return product(pass, output, weights->recurrent, NONE);
+}
+
+static Tensor run_layer(const Pass *pass, Tensor x, int layer) {
+    const Settings *settings = &pass->model->settings;
+    Tensor h = {0};
+    for (int direction = 0; direction < settings->directions; direction++) {
+        const LayerWeights *weights = &pass->model->weights.layers[layer][direction];
+        const Recurrent recurrent = {
+            .cell = &CELLS[settings->cell],
+            .activation = (Activation)settings->activation,
+            .input = tape_parameter(pass->tape, weights->input),
+            .bias = tape_parameter(pass->tape, weights->bias),
+            .recurrent = recurrent_weights(pass, weights, direction),
+            .reverse = direction == 1,
+        };
+        h = nn_concat(pass->tape, h, nn_recurrent(pass->tape, x, &recurrent));
+    }
+    return h;
+}
+
+static Tensor encode(const Pass *pass) {
+    Tape *tape = pass->tape;
+    const Weights *weights = &pass->model->weights;
+    Tensor x = nn_embed(tape, weights->words, gather(pass, BAG_WORDS), tape->layout.tokens);
+    if (weights->slot.tags != NONE)
+        x = nn_concat(tape, x,
+                      nn_embed(tape, weights->slot.tags, gather(pass, BAG_SLOT_TAGS), tape->layout.tokens));
+    for (int layer = 0; layer < pass->model->settings.layers; layer++)
+        x = run_layer(pass, nn_dropout(tape, x, pass->model->settings.dropout), layer);
+    return x;
+}
+
+static Tensor add_evidence(const Pass *pass, Tensor logits, const HeadWeights *head, BagKind kind) {
+    if (head->offsets == NONE)
+        return logits;
+    return nn_add_evidence(pass->tape, logits, gather(pass, kind), tape_parameter(pass->tape, head->offsets),
+                           tape_parameter(pass->tape, head->shared));
+}
+
+static float side_sign(int side) {
+    return side == SIDE_POSITIVE ? 1 : -1;
+}
+
+/* w_k . s_k is computed as the attention-weighted sum of w_k . h_i. */
+static Tensor intent_logits(const Pass *pass, Tensor h, Tensor pooled) {
+    Tape *tape = pass->tape;
+    const HeadWeights *head = &pass->model->weights.intent;
+    Tensor logits = product(pass, pooled, head->pooled, NONE);
+    for (int side = 0; side < SIDE_COUNT && head->sides[side].output != NONE; side++) {
+        const SideWeights *weights = &head->sides[side];
+        const Tensor keys = product(pass, tape_parameter(tape, weights->project), weights->context, NONE);
+        const Tensor scores = nn_product(tape, h, keys, (Tensor){0});
+        const Tensor values = product(pass, h, weights->output, side == SIDE_POSITIVE ? head->bias : NONE);
+        logits = nn_add(tape, logits,
+                        nn_attend(tape, scores, values,
+                                  guidance_for_intents(tape, pass->model, pass->samples, side, pass->beta)),
+                        side_sign(side));
+    }
+    if (head->tags != NONE) {
+        const Tensor tags = nn_embed(tape, head->tags, gather(pass, BAG_INTENT_TAGS), tape->layout.sentences);
+        logits = nn_add(tape, logits, product(pass, tags, head->output, NONE), 1);
+    }
+    return add_evidence(pass, logits, head, BAG_INTENT_EVIDENCE);
+}
+
+/* With attention, the two sides' weights on h_i only ever appear as their difference, `output`. */
+static Tensor slot_logits(const Pass *pass, Tensor h, Tensor pooled) {
+    Tape *tape = pass->tape;
+    const HeadWeights *head = &pass->model->weights.slot;
+    Tensor logits = product(pass, h, head->output, head->bias);
+    if (head->pooled != NONE)
+        logits = nn_add(tape, logits, nn_spread(tape, product(pass, pooled, head->pooled, NONE)), 1);
+    for (int side = 0; side < SIDE_COUNT && head->sides[side].output != NONE; side++) {
+        const SideWeights *weights = &head->sides[side];
+        const Tensor queries = product(pass, h, weights->project, NONE);
+        const Tensor contexts = nn_attend_words(
+            tape, queries, h, guidance_for_slots(tape, pass->model, pass->samples, side, pass->beta));
+        logits = nn_add(tape, logits, product(pass, contexts, weights->output, NONE), side_sign(side));
+    }
+    return add_evidence(pass, logits, head, BAG_SLOT_EVIDENCE);
+}
+
+static void add_losses(const Pass *pass, Logits logits) {
+    const Layout *layout = &pass->tape->layout;
+    int *intents = ARENA_ARRAY(&pass->tape->arena, int, layout->sentences);
+    int *tags = ARENA_ARRAY(&pass->tape->arena, int, layout->tokens);
+    for (int s = 0; s < layout->sentences; s++) {
+        const Sample *sample = &pass->samples[s];
+        intents[s] = sample->intent;
+        for (int token = 0; token < layout->lengths[s]; token++)
+            tags[layout_row(layout, s, token)] = sample->tags != NULL ? sample->tags[token] : NONE;
+    }
+    if (tensor_exists(logits.intents))
+        nn_cross_entropy(pass->tape, logits.intents, intents, pass->model->settings.smoothing);
+    if (tensor_exists(logits.tags))
+        nn_cross_entropy(pass->tape, logits.tags, tags, 0);
+}
+
+Logits network_run(Tape *tape, const Model *model, const Sample *samples, int count, double beta) {
+    const Pass pass = {tape, model, samples, beta};
+    int *lengths = ARENA_ARRAY(&tape->arena, int, count);
+    for (int s = 0; s < count; s++)
+        lengths[s] = samples[s].features->length;
+    tape->layout = layout_make(lengths, count, &tape->arena);
+
+    /* Pooling comes before dropout, which would inflate the maxima of long sentences. */
+    const Tensor states = encode(&pass);
+    const Tensor h = nn_dropout(tape, states, model->settings.dropout);
+    const Tensor pooled = model->settings.pooling
+                              ? nn_dropout(tape, nn_max_pool(tape, states), model->settings.dropout)
+                              : (Tensor){0};
+    Logits logits = {0};
+    if (dict_count(&model->intents) > 0)
+        logits.intents = intent_logits(&pass, h, pooled);
+    if (dict_count(&model->slots) > 0)
+        logits.tags = slot_logits(&pass, h, pooled);
+    add_losses(&pass, logits);
+    return logits;
+}

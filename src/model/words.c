@@ -1,0 +1,59 @@
+/* From a word to rows of the word table: one for `other`, one for each known word, then the buckets
+ * of hashed trigrams. Saved models depend on these hashes, so they must never change. */
+#include "model/model.h"
+
+enum { ROW_OTHER = 0, TRIGRAM_LIMIT = 48, SHAPE_LIMIT = 12 };
+
+static int bucket_count(const Model *model) {
+    const int input = model->settings.input;
+    return input == INPUT_WORDS || input == INPUT_HASHING ? model->settings.buckets : 0;
+}
+
+int model_word_table_rows(const Model *model) {
+    return 1 + dict_count(&model->words) + bucket_count(model);
+}
+
+static void add_bucket(const Model *model, Str piece, uint64_t kind, IntVector *rows) {
+    VECTOR_PUSH(*rows,
+                1 + dict_count(&model->words) + (int)(str_hash(piece, kind) % (uint64_t)bucket_count(model)));
+}
+
+/* Each character with its neighbours. The hash's seed marks the ends of the word. */
+static void add_trigrams(const Model *model, Str word, IntVector *rows) {
+    size_t before = 0;
+    size_t position = 0;
+    for (int count = 0; position < word.size && count < TRIGRAM_LIMIT; count++) {
+        const size_t next = utf8_skip(word, position, 1);
+        add_bucket(model, str_slice(word, before, utf8_skip(word, next, 1)),
+                   (position == 0) + 2U * (next == word.size), rows);
+        before = position;
+        position = next;
+    }
+}
+
+/* a12345 has the shape a00000. */
+static void add_shape(const Model *model, Str word, IntVector *rows) {
+    char shape[SHAPE_LIMIT];
+    size_t size = 0;
+    for (size_t i = 0; i < word.size && size < SHAPE_LIMIT; i++) {
+        const char kind = ascii_is_digit(word.data[i]) ? '0' : 'a';
+        if (kind == '0' || size == 0 || shape[size - 1] != kind)
+            shape[size++] = kind;
+    }
+    add_bucket(model, (Str){shape, size}, 4, rows);
+}
+
+void model_word_rows(const Model *model, Str word, bool unseen, IntVector *rows) {
+    const int input = model->settings.input;
+    const int id = unseen ? NONE : dict_find(&model->words, word);
+    if (id != NONE) {
+        VECTOR_PUSH(*rows, 1 + id);
+        return;
+    }
+    if (input == INPUT_WORDS || input == INPUT_OTHER)
+        VECTOR_PUSH(*rows, ROW_OTHER);
+    if (input == INPUT_WORDS || input == INPUT_HASHING)
+        add_trigrams(model, word, rows);
+    if (input == INPUT_WORDS)
+        add_shape(model, word, rows);
+}

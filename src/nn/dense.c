@@ -1,0 +1,151 @@
+/* Operations that treat each row alone. */
+#include "nn/layers.h"
+
+static void add_matrix(const Tape *tape, Matrix sum, Matrix addend, float scale) {
+    for (int r = 0; r < sum.rows; r++)
+        tape->kernels->add_scaled(matrix_row(sum, r), matrix_row(addend, r), scale, sum.columns);
+}
+
+typedef struct {
+    Tensor y, table;
+    Bags bags;
+    bool sparse;
+} Embed;
+
+static void embed_backward(Tape *tape, const void *operands) {
+    const Embed *op = operands;
+    for (int r = 0; r < op->y.value.rows; r++) {
+        const int count = bags_size(op->bags, r);
+        const int *ids = bags_ids(op->bags, r);
+        for (int i = 0; i < count; i++)
+            tape->kernels->add_scaled(matrix_row(op->table.gradient, ids[i]), matrix_row(op->y.gradient, r),
+                                      1 / (float)count, op->y.value.columns);
+        if (op->sparse)
+            VECTOR_APPEND(tape->gradients->rows, ids, count);
+    }
+}
+
+void nn_mean_of_rows(float *mean, Matrix table, const int *ids, int count) {
+    memset(mean, 0, (size_t)table.columns * sizeof *mean);
+    for (int i = 0; i < count; i++)
+        kernels()->add_scaled(mean, matrix_row(table, ids[i]), 1 / (float)count, table.columns);
+}
+
+Tensor nn_embed(Tape *tape, int parameter, Bags bags, int rows) {
+    const Tensor table = tape_parameter(tape, parameter);
+    const Embed op = {tape_tensor(tape, rows, table.value.columns), table, bags,
+                      tape->parameters->list.items[parameter].kind == PARAMETER_TABLE};
+    for (int r = 0; r < rows; r++)
+        nn_mean_of_rows(matrix_row(op.y.value, r), table.value, bags_ids(bags, r), bags_size(bags, r));
+    tape_record(tape, embed_backward, &op, sizeof op);
+    return op.y;
+}
+
+typedef struct {
+    Tensor y, x, w, bias;
+} Product;
+
+static void product_backward(Tape *tape, const void *operands) {
+    const Product *op = operands;
+    kernel_blas(op->x.gradient, op->y.gradient, op->w.value, BLAS_TRANSPOSE_B);
+    kernel_blas(op->w.gradient, op->x.value, op->y.gradient, BLAS_TRANSPOSE_A);
+    for (int r = 0; tensor_exists(op->bias) && r < op->y.value.rows; r++)
+        tape->kernels->add_scaled(op->bias.gradient.data, matrix_row(op->y.gradient, r), 1,
+                                  op->y.value.columns);
+}
+
+Tensor nn_product(Tape *tape, Tensor x, Tensor w, Tensor bias) {
+    const Product op = {tape_tensor(tape, x.value.rows, w.value.columns), x, w, bias};
+    for (int r = 0; tensor_exists(bias) && r < x.value.rows; r++)
+        memory_copy(matrix_row(op.y.value, r), bias.value.data, (size_t)w.value.columns * sizeof(float));
+    if (tape->gradients != NULL)
+        kernel_blas(op.y.value, x.value, w.value, BLAS_PLAIN);
+    else
+        tape->kernels->multiply(op.y.value, x.value, w.value);
+    tape_record(tape, product_backward, &op, sizeof op);
+    return op.y;
+}
+
+/* a goes to the first columns of y, and scale b to the last: a sum if both fill y. */
+typedef struct {
+    Tensor y, a, b;
+    float scale;
+} Merge;
+
+static Matrix last_columns(Matrix matrix, int count) {
+    return matrix_columns(matrix, matrix.columns - count, count);
+}
+
+static void merge_backward(Tape *tape, const void *operands) {
+    const Merge *op = operands;
+    add_matrix(tape, op->a.gradient, op->y.gradient, 1);
+    add_matrix(tape, op->b.gradient, last_columns(op->y.gradient, op->b.value.columns), op->scale);
+}
+
+static Tensor merge(Tape *tape, Tensor a, Tensor b, float scale, int columns) {
+    if (!tensor_exists(b))
+        return a;
+    if (!tensor_exists(a) && scale == 1)
+        return b;
+    const Merge op = {tape_tensor(tape, b.value.rows, columns), a, b, scale};
+    add_matrix(tape, (Matrix){op.y.value.data, a.value.rows, a.value.columns, columns}, a.value, 1);
+    add_matrix(tape, last_columns(op.y.value, b.value.columns), b.value, scale);
+    tape_record(tape, merge_backward, &op, sizeof op);
+    return op.y;
+}
+
+Tensor nn_add(Tape *tape, Tensor a, Tensor b, float scale) {
+    return merge(tape, a, b, scale, b.value.columns);
+}
+
+Tensor nn_concat(Tape *tape, Tensor a, Tensor b) {
+    return merge(tape, a, b, 1, a.value.columns + b.value.columns);
+}
+
+Tensor nn_rows(Tensor x, int first, int count) {
+    x.value = matrix_rows(x.value, first, count);
+    if (x.gradient.data != NULL)
+        x.gradient = matrix_rows(x.gradient, first, count);
+    return x;
+}
+
+typedef struct {
+    Tensor y, x;
+    const uint16_t *draws;
+    uint16_t threshold; /* a lower draw drops its value */
+    float scale;
+} Dropout;
+
+static void add_kept(const Dropout *op, Matrix sum, Matrix addend) {
+    const uint16_t threshold = op->threshold;
+    const float scale = op->scale;
+    for (int r = 0; r < sum.rows; r++) {
+        float *restrict to = matrix_row(sum, r);
+        const float *restrict from = matrix_row(addend, r);
+        const uint16_t *draws = op->draws + (size_t)r * (size_t)sum.columns;
+        for (int c = 0; c < sum.columns; c++)
+            to[c] += from[c] * scale * (float)(draws[c] >= threshold);
+    }
+}
+
+static void dropout_backward(Tape *tape, const void *operands) {
+    const Dropout *op = operands;
+    (void)tape;
+    add_kept(op, op->x.gradient, op->y.gradient);
+}
+
+Tensor nn_dropout(Tape *tape, Tensor x, double rate) {
+    if (tape->gradients == NULL || rate <= 0)
+        return x;
+    const size_t words = DIVIDE_UP((size_t)x.value.rows * (size_t)x.value.columns, 4);
+    uint16_t *draws = ARENA_ARRAY(&tape->arena, uint16_t, 4 * words);
+    for (size_t i = 0; i < words; i++) {
+        const uint64_t bits = random_next(&tape->random);
+        memcpy(draws + 4 * i, &bits, sizeof bits);
+    }
+    const Dropout op = {tape_tensor(tape, x.value.rows, x.value.columns), x, draws, (uint16_t)(rate * 65536),
+                        (float)(1 / (1 - rate))};
+    add_kept(&op, op.y.value, x.value);
+    tape_record(tape, dropout_backward, &op, sizeof op);
+    return op.y;
+}

@@ -1,0 +1,132 @@
+#include "nn/optimiser.h"
+
+#include <math.h>
+
+enum { SUM_LOSS, SUM_DIVERGED, SUM_HEADER = 8 };
+
+static const double BETA1 = 0.9, BETA2 = 0.999, EPSILON = 1e-8;
+static const double LOSS_SCALE = 0x1p20, LOSS_LIMIT = 1e9;
+
+static size_t dense_end(const Optimiser *optimiser) {
+    return SUM_HEADER + optimiser->parameters->dense_count;
+}
+
+void optimiser_init(Optimiser *optimiser, Parameters *parameters) {
+    const Parameter *table = parameters_table(parameters);
+    *optimiser = (Optimiser){
+        .parameters = parameters,
+        .mean = NEW_ARRAY(float, parameters->count),
+        .variance = NEW_ARRAY(float, parameters->count),
+        .places = NEW_ARRAY(int, table->rows),
+    };
+    gradients_init(&optimiser->gradients, parameters);
+    VECTOR_ZERO(optimiser->sums, dense_end(optimiser));
+}
+
+void optimiser_free(Optimiser *optimiser) {
+    gradients_free(&optimiser->gradients);
+    free(optimiser->mean);
+    free(optimiser->variance);
+    free(optimiser->places);
+    VECTOR_FREE(optimiser->sums);
+    VECTOR_FREE(optimiser->rows);
+    VECTOR_FREE(optimiser->exchanged);
+    VECTOR_FREE(optimiser->spare);
+}
+
+static size_t row_offset(const Parameter *table, int row) {
+    return table->offset + (size_t)row * (size_t)table->columns;
+}
+
+/* Makes room for the row if this step has not touched it yet. */
+static int64_t *row_sums(Optimiser *optimiser, int row, size_t columns) {
+    if (optimiser->places[row] == 0) {
+        VECTOR_PUSH(optimiser->rows, row);
+        optimiser->places[row] = (int)optimiser->rows.count;
+        VECTOR_RESIZE(optimiser->sums, optimiser->sums.count + columns);
+        memset(optimiser->sums.items + optimiser->sums.count - columns, 0, columns * sizeof(int64_t));
+    }
+    return optimiser->sums.items + dense_end(optimiser) + (size_t)(optimiser->places[row] - 1) * columns;
+}
+
+void optimiser_collect(Optimiser *optimiser, double loss) {
+    const Parameter *table = parameters_table(optimiser->parameters);
+    const size_t columns = (size_t)table->columns;
+    Gradients *gradients = &optimiser->gradients;
+    bool sound = fabs(loss) < LOSS_LIMIT;
+    optimiser->sums.items[SUM_LOSS] += sound ? llround(loss * LOSS_SCALE) : 0;
+    sound &= kernels()->to_fixed(optimiser->sums.items + SUM_HEADER, gradients->values,
+                                 optimiser->parameters->dense_count);
+    const size_t touched = ints_sort_unique(gradients->rows.items, gradients->rows.count);
+    for (size_t i = 0; i < touched; i++) {
+        const int row = gradients->rows.items[i];
+        sound &= kernels()->to_fixed(row_sums(optimiser, row, columns),
+                                     gradients->values + row_offset(table, row), columns);
+    }
+    gradients->rows.count = 0;
+    optimiser->sums.items[SUM_DIVERGED] += !sound;
+}
+
+/* Gives every rank the same rows, ascending, so that their sums line up. */
+static void align_rows(Optimiser *optimiser, const Par *par, size_t columns) {
+    IntVector *rows = &optimiser->rows;
+    par_gather(par, (Str){(const char *)rows->items, rows->count * sizeof(int)}, &optimiser->exchanged);
+    VECTOR_RESIZE(*rows, optimiser->exchanged.count / sizeof(int));
+    memory_copy(rows->items, optimiser->exchanged.items, optimiser->exchanged.count);
+    rows->count = ints_sort_unique(rows->items, rows->count);
+
+    VECTOR_ZERO(optimiser->spare, rows->count * columns);
+    for (size_t i = 0; i < rows->count; i++) {
+        const int row = rows->items[i];
+        if (optimiser->places[row] != 0)
+            memory_copy(optimiser->spare.items + i * columns, row_sums(optimiser, row, columns),
+                        columns * sizeof(int64_t));
+        optimiser->places[row] = 0;
+    }
+    optimiser->sums.count = dense_end(optimiser);
+    VECTOR_APPEND(optimiser->sums, optimiser->spare.items, optimiser->spare.count);
+}
+
+/* Returns the gradient's norm. */
+static double to_floats(Optimiser *optimiser, const Parameter *table) {
+    const size_t columns = (size_t)table->columns;
+    float *gradients = optimiser->gradients.values;
+    double squares = kernels()->from_fixed(gradients, optimiser->sums.items + SUM_HEADER,
+                                           optimiser->parameters->dense_count);
+    for (size_t i = 0; i < optimiser->rows.count; i++)
+        squares += kernels()->from_fixed(gradients + row_offset(table, optimiser->rows.items[i]),
+                                         optimiser->sums.items + dense_end(optimiser) + i * columns, columns);
+    return sqrt(squares);
+}
+
+static void update(Optimiser *optimiser, size_t offset, size_t count, const AdamStep *step) {
+    kernels()->adam(optimiser->parameters->values + offset, optimiser->mean + offset,
+                    optimiser->variance + offset, optimiser->gradients.values + offset, count, step);
+}
+
+StepResult optimiser_step(Optimiser *optimiser, const Par *par, int examples, double rate, double clip) {
+    const Parameter *table = parameters_table(optimiser->parameters);
+    align_rows(optimiser, par, (size_t)table->columns);
+    par_sum(par, optimiser->sums.items, optimiser->sums.count);
+    int64_t *header = optimiser->sums.items;
+    const StepResult result = {(double)header[SUM_LOSS] / LOSS_SCALE / examples,
+                               to_floats(optimiser, table) / examples, header[SUM_DIVERGED] > 0};
+    header[SUM_LOSS] = header[SUM_DIVERGED] = 0;
+
+    const double t = (double)++optimiser->steps;
+    const double shrink = clip > 0 && result.norm > clip ? clip / result.norm : 1;
+    const double correction = sqrt(1 - pow(BETA2, t));
+    const AdamStep step = {
+        .rate = result.diverged ? 0 : (float)(rate * correction / (1 - pow(BETA1, t))),
+        .scale = (float)(shrink / examples),
+        .beta1 = (float)BETA1,
+        .beta2 = (float)BETA2,
+        .epsilon = (float)(EPSILON * correction),
+    };
+    update(optimiser, 0, optimiser->parameters->dense_count, &step);
+    for (size_t i = 0; i < optimiser->rows.count; i++)
+        update(optimiser, row_offset(table, optimiser->rows.items[i]), (size_t)table->columns, &step);
+    optimiser->rows.count = 0;
+    optimiser->sums.count = dense_end(optimiser);
+    return result;
+}

@@ -1,0 +1,53 @@
+#include "nn/tape.h"
+
+struct Operation {
+    Backward *backward;
+    const void *operands;
+    Operation *previous;
+};
+
+void tape_start(Tape *tape, const Parameters *parameters, Gradients *gradients, Random random) {
+    arena_reset(&tape->arena);
+    *tape = (Tape){.parameters = parameters,
+                   .gradients = gradients,
+                   .kernels = kernels(),
+                   .random = random,
+                   .arena = tape->arena};
+}
+
+void tape_backward(Tape *tape) {
+    for (; tape->last != NULL; tape->last = tape->last->previous)
+        tape->last->backward(tape, tape->last->operands);
+}
+
+void tape_free(Tape *tape) {
+    arena_free(&tape->arena);
+}
+
+Tensor tape_parameter(Tape *tape, int id) {
+    Tensor tensor = {0};
+    if (id != NONE)
+        tensor.value = parameter_values(tape->parameters, id);
+    if (id != NONE && tape->gradients != NULL)
+        tensor.gradient = parameter_in(tape->parameters, id, tape->gradients->values);
+    return tensor;
+}
+
+Matrix tape_matrix(Tape *tape, int rows, int columns) {
+    return matrix_of(ARENA_ZEROED(&tape->arena, float, (size_t)rows *(size_t)columns), rows, columns);
+}
+
+Tensor tape_tensor(Tape *tape, int rows, int columns) {
+    Tensor tensor = {.value = tape_matrix(tape, rows, columns)};
+    if (tape->gradients != NULL)
+        tensor.gradient = tape_matrix(tape, rows, columns);
+    return tensor;
+}
+
+void tape_record(Tape *tape, Backward *backward, const void *operands, size_t size) {
+    if (tape->gradients == NULL)
+        return;
+    Operation *operation = ARENA_ARRAY(&tape->arena, Operation, 1);
+    *operation = (Operation){backward, arena_copy(&tape->arena, operands, 1, size), tape->last};
+    tape->last = operation;
+}

@@ -1,0 +1,114 @@
+#include <assert.h>
+#include <limits.h>
+
+#include "par/world.h"
+
+/* The number of processes that the launcher started, or 0 without one. A batch script's own
+ * commands are not in a job step, so they count as unlaunched. */
+static int64_t launched_processes(void) {
+    static const char *const VARIABLES[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
+    int64_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(VARIABLES); i++)
+        if (str_to_integer(str_from(getenv(VARIABLES[i])), &count))
+            return count;
+    return 0;
+}
+
+bool par_was_launched(void) {
+    return launched_processes() > 0;
+}
+
+bool par_start(Par **par, Error *error) {
+    const int64_t launched = launched_processes();
+    *par = NULL;
+    if (launched <= 1)
+        return true;
+    MPI_Init(NULL, NULL);
+    Par *world = *par = NEW(Par);
+    world->communicator = MPI_COMM_WORLD;
+    MPI_Comm_rank(world->communicator, &world->rank);
+    MPI_Comm_size(world->communicator, &world->size);
+    if (world->size != launched)
+        return FAIL(error,
+                    "the launcher started %d copies of retag, but MPI joined only %d, so each would do the "
+                    "whole job; use `srun --mpi=pmix`, or the mpirun of the MPI that retag was built with",
+                    (int)launched, world->size);
+    return true;
+}
+
+void par_stop(Par *par) {
+    if (par != NULL)
+        MPI_Finalize();
+    free(par);
+}
+
+int par_rank(const Par *par) {
+    return par != NULL ? par->rank : 0;
+}
+
+int par_size(const Par *par) {
+    return par != NULL ? par->size : 1;
+}
+
+bool par_agree(const Par *par, bool ok, Error *error) {
+    if (par == NULL)
+        return ok;
+    int failed = ok ? par->size : par->rank;
+    MPI_Allreduce(MPI_IN_PLACE, &failed, 1, MPI_INT, MPI_MIN, par->communicator);
+    if (failed < par->size)
+        MPI_Bcast(error, sizeof *error, MPI_BYTE, failed, par->communicator);
+    return failed == par->size;
+}
+
+enum { MESSAGE_LIMIT = 1 << 27 }; /* items; MPI counts are ints */
+
+void par_sum(const Par *par, int64_t *values, size_t count) {
+    for (size_t done = 0; par != NULL && done < count; done += MESSAGE_LIMIT)
+        MPI_Allreduce(MPI_IN_PLACE, values + done, (int)MIN(count - done, MESSAGE_LIMIT), MPI_INT64_T,
+                      MPI_SUM, par->communicator);
+}
+
+void par_broadcast(const Par *par, Buffer *bytes) {
+    if (par == NULL)
+        return;
+    uint64_t size = bytes->count;
+    MPI_Bcast(&size, 1, MPI_UINT64_T, 0, par->communicator);
+    VECTOR_RESIZE(*bytes, size);
+    for (size_t done = 0; done < size; done += MESSAGE_LIMIT)
+        MPI_Bcast(bytes->items + done, (int)MIN(size - done, MESSAGE_LIMIT), MPI_BYTE, 0, par->communicator);
+}
+
+void par_gather(const Par *par, Str mine, Buffer *all) {
+    all->count = 0;
+    if (par == NULL) {
+        buffer_append(all, mine);
+        return;
+    }
+    int *sizes = NEW_ARRAY(int, 2 * par->size);
+    int *offsets = sizes + par->size;
+    const int size = (int)mine.size;
+    size_t total = 0;
+    MPI_Allgather(&size, 1, MPI_INT, sizes, 1, MPI_INT, par->communicator);
+    for (int rank = 0; rank < par->size; rank++) {
+        offsets[rank] = (int)total;
+        total += (size_t)sizes[rank];
+    }
+    assert(total <= INT_MAX);
+    VECTOR_RESIZE(*all, total);
+    MPI_Allgatherv(mine.data, size, MPI_BYTE, all->items, sizes, offsets, MPI_BYTE, par->communicator);
+    free(sizes);
+}
+
+void par_send(const Par *par, int to, Str bytes) {
+    assert(bytes.size <= INT_MAX);
+    MPI_Send(bytes.data, (int)bytes.size, MPI_BYTE, to, TAG_BYTES, par->communicator);
+}
+
+void par_receive(const Par *par, int from, Buffer *bytes) {
+    MPI_Status status;
+    int size = 0;
+    MPI_Probe(from, TAG_BYTES, par->communicator, &status);
+    MPI_Get_count(&status, MPI_BYTE, &size);
+    VECTOR_RESIZE(*bytes, size);
+    MPI_Recv(bytes->items, size, MPI_BYTE, from, TAG_BYTES, par->communicator, MPI_STATUS_IGNORE);
+}

@@ -1,0 +1,52 @@
+/* Ranks and what they do together. Every function here that takes a Par is collective (all its
+ * ranks call it, in the same order) unless it says otherwise. A NULL Par is a single rank. */
+#ifndef RETAG_PAR_PAR_H
+#define RETAG_PAR_PAR_H
+
+#include "base/str.h"
+
+typedef struct Par Par;
+
+/* Whether mpirun or srun started this process. Not collective. */
+bool par_was_launched(void);
+
+/* Starts MPI under a launcher, and else sets `*par` to NULL. Call par_stop even after a failure. */
+bool par_start(Par **par, Error *error);
+void par_stop(Par *par);
+
+int par_rank(const Par *par); /* not collective */
+int par_size(const Par *par); /* not collective */
+
+/* True if `ok` on every rank. Otherwise every rank gets the error of the lowest that failed. */
+bool par_agree(const Par *par, bool ok, Error *error);
+
+/* Exact, so the result does not depend on the number of ranks. */
+void par_sum(const Par *par, int64_t *values, size_t count);
+
+/* Replaces each rank's bytes by those of rank 0. */
+void par_broadcast(const Par *par, Buffer *bytes);
+
+/* Sets `all` to every rank's bytes, joined in rank order; together they stay below 2 GiB. */
+void par_gather(const Par *par, Str mine, Buffer *all);
+
+/* Between two ranks, in order; not collective. */
+void par_send(const Par *par, int to, Str bytes);
+void par_receive(const Par *par, int from, Buffer *bytes);
+
+/* Hands the tasks 0 to count - 1 to ranks as they become free, each rank getting rising numbers.
+ * Rank 0 works too, and calls par_queue_serve every few milliseconds meanwhile. Every rank calls
+ * par_queue_next until it returns false. */
+typedef struct ParQueue ParQueue;
+
+ParQueue *par_queue_create(const Par *par, int64_t count);
+void par_queue_destroy(ParQueue *queue);
+bool par_queue_next(ParQueue *queue, int64_t *task);
+
+/* Adds to the amount of work finished. On rank 0, also answers the others and returns the total
+ * that it knows of. */
+int64_t par_queue_serve(ParQueue *queue, int64_t finished);
+
+/* After a failure on this rank: no rank starts a further task. */
+void par_queue_cancel(ParQueue *queue);
+
+#endif

@@ -1,0 +1,17 @@
+/* Private to this module. */
+#ifndef RETAG_PAR_WORLD_H
+#define RETAG_PAR_WORLD_H
+
+#define OMPI_SKIP_MPICXX
+#include <mpi.h>
+
+#include "par/par.h"
+
+struct Par {
+    MPI_Comm communicator;
+    int rank, size;
+};
+
+enum { TAG_BYTES = 1, TAG_REQUEST, TAG_TASK };
+
+#endif

@@ -1,0 +1,25 @@
+/* An Aho-Corasick automaton: finds every occurrence of many strings in one pass. */
+#ifndef RETAG_RULES_AUTOMATON_H
+#define RETAG_RULES_AUTOMATON_H
+
+#include "base/dict.h"
+
+typedef struct {
+    uint8_t classes[256]; /* bytes that no string contains share class 0 */
+    int class_count;
+    IntVector next;    /* [state][class]; the start is state 0 */
+    IntVector string;  /* by state: the string that ends there, or NONE */
+    IntVector output;  /* by state: it or its longest suffix at which a string ends, or 0 */
+    IntVector shorter; /* by state: the same, the state itself aside */
+} Automaton;
+
+/* `strings` holds valid UTF-8, possibly cut short, so there are fewer than 256 classes. */
+void automaton_build(Automaton *automaton, const Dict *strings);
+void automaton_free(Automaton *automaton);
+
+static inline int automaton_step(const Automaton *automaton, int state, char byte) {
+    return automaton->next
+        .items[(size_t)state * (size_t)automaton->class_count + automaton->classes[(unsigned char)byte]];
+}
+
+#endif

@@ -1,0 +1,124 @@
+/* Matches a rule set against one text at a time. */
+#include "rules/pattern.h"
+#include "rules/prefilter.h"
+
+struct Matcher {
+    const RuleSet *rules;
+    Search search;
+    ListHits lists;
+    Candidates candidates;
+    Matches matches;
+    VECTOR(bool) taken; /* by byte of the text: inside a winning span */
+};
+
+Matcher *matcher_create(const RuleSet *rules) {
+    Matcher *matcher = NEW(Matcher);
+    int captures = 0;
+    for (size_t i = 0; i < rules->rules.count; i++)
+        captures = MAX(captures, rules->rules.items[i].pattern->capture_count);
+    matcher->rules = rules;
+    search_init(&matcher->search, captures);
+    return matcher;
+}
+
+void matcher_destroy(Matcher *matcher) {
+    if (matcher == NULL)
+        return;
+    search_free(&matcher->search);
+    list_hits_free(&matcher->lists);
+    candidates_free(&matcher->candidates);
+    VECTOR_FREE(matcher->matches.fired);
+    VECTOR_FREE(matcher->matches.gave_up);
+    VECTOR_FREE(matcher->matches.clues);
+    VECTOR_FREE(matcher->matches.hits);
+    VECTOR_FREE(matcher->taken);
+    free(matcher);
+}
+
+static Range trimmed_capture(const Search *search, int capture) {
+    const char *normal = search->text->normal.items;
+    Range bytes = search_capture(search, capture);
+    bytes.start += bytes.start < bytes.end && normal[bytes.start] == ' ';
+    bytes.end -= bytes.start < bytes.end && normal[bytes.end - 1] == ' ';
+    return bytes;
+}
+
+static bool add_clue(Matcher *matcher, int rule, int capture) {
+    const Range bytes = trimmed_capture(&matcher->search, capture);
+    if (bytes.start < bytes.end)
+        VECTOR_PUSH(matcher->matches.clues, (Clue){rule, bytes});
+    return bytes.start < bytes.end;
+}
+
+static SearchResult run_intent_rule(Matcher *matcher, int index) {
+    const Rule *rule = &matcher->rules->rules.items[index];
+    const SearchResult result = search_run(&matcher->search, rule->pattern, 0);
+    if (result != SEARCH_MATCH)
+        return result;
+    bool has_clue = false;
+    for (size_t g = 0; g < rule->pattern->groups.count; g++)
+        has_clue |= add_clue(matcher, index, rule->pattern->groups.items[g].capture);
+    if (!has_clue)
+        add_clue(matcher, index, 0);
+    VECTOR_PUSH(matcher->matches.fired, index);
+    if (matcher->matches.intent == NONE && !rule->against)
+        matcher->matches.intent = rule->intent;
+    return result;
+}
+
+/* Claims the bytes unless an earlier span holds any of them. */
+static bool claim(Matcher *matcher, Range bytes) {
+    bool *taken = matcher->taken.items + bytes.start;
+    const size_t size = (size_t)(bytes.end - bytes.start);
+    if (memchr(taken, true, size) != NULL)
+        return false;
+    memset(taken, true, size);
+    return true;
+}
+
+static SearchResult run_slot_rule(Matcher *matcher, int index) {
+    Pattern *pattern = matcher->rules->rules.items[index].pattern;
+    const Str normal = buffer_str(&matcher->search.text->normal);
+    const size_t hits_before = matcher->matches.hits.count;
+    SearchResult result = SEARCH_MATCH;
+    for (size_t start = 0; start < normal.size;) {
+        result = search_run(&matcher->search, pattern, start);
+        if (result != SEARCH_MATCH)
+            break;
+        const Range match = search_capture(&matcher->search, 0);
+        for (size_t g = 0; g < pattern->groups.count; g++) {
+            const PatternGroup *group = &pattern->groups.items[g];
+            const Range bytes = trimmed_capture(&matcher->search, group->capture);
+            if (bytes.start < bytes.end)
+                VECTOR_PUSH(matcher->matches.hits,
+                            (SlotHit){index, group->label, bytes, match, claim(matcher, bytes)});
+        }
+        const bool advanced = match.start < match.end && (size_t)match.end > start;
+        start = utf8_skip(normal, MAX((size_t)match.end, start), !advanced);
+    }
+    if (matcher->matches.hits.count > hits_before)
+        VECTOR_PUSH(matcher->matches.fired, index);
+    return result;
+}
+
+const Matches *matcher_run(Matcher *matcher, const Text *text) {
+    const RuleSet *rules = matcher->rules;
+    Matches *matches = &matcher->matches;
+    matches->fired.count = matches->gave_up.count = matches->clues.count = matches->hits.count = 0;
+    matches->intent = NONE;
+    if (rules->rules.count > 0) {
+        VECTOR_ZERO(matcher->taken, text->normal.count);
+        lists_scan(rules->lists, text, &matcher->lists);
+        prefilter_run(rules->prefilter, text, &matcher->lists, &matcher->candidates);
+        search_set_text(&matcher->search, text, &matcher->lists);
+    }
+    for (size_t i = 0; i < matcher->candidates.rules.count; i++) {
+        const int index = matcher->candidates.rules.items[i];
+        const bool intent = rules->rules.items[index].kind == RULE_INTENT;
+        if ((intent ? run_intent_rule(matcher, index) : run_slot_rule(matcher, index)) == SEARCH_GAVE_UP)
+            VECTOR_PUSH(matches->gave_up, index);
+    }
+    if (matches->intent == NONE)
+        matches->intent = rules->default_intent;
+    return matches;
+}

@@ -1,0 +1,121 @@
+#include "rules/statement.h"
+
+#include "base/dict.h"
+
+static const struct {
+    const char *word, *example;
+    bool has_subject, has_options;
+} KEYWORDS[] = {
+    [STATEMENT_LIST] = {"list", "list city: boston | new york", true, false},
+    [STATEMENT_DEFINE] = {"define", "define clock: \\d+ ?[ap]m", true, false},
+    [STATEMENT_INTENT] = {"intent", "intent refund: money back", true, true},
+    [STATEMENT_SLOT] = {"slot", "slot: order (?<order_id>\\d+)", false, true},
+    [STATEMENT_DEFAULT] = {"default", "default: other", false, false},
+    [STATEMENT_YES] = {"yes", "yes: a text that the rule matches", false, false},
+    [STATEMENT_NO] = {"no", "no: a text that the rule does not match", false, false},
+};
+
+#define FAIL_AT(statement, place, ...) ((statement)->fault = (place).data, FAIL(error, __VA_ARGS__))
+
+/* Takes text off `rest` up to any of the `stops`. */
+static Str take_until(Str *rest, const char *stops) {
+    size_t end = 0;
+    while (end < rest->size && strchr(stops, rest->data[end]) == NULL)
+        end++;
+    const Str taken = str_trim(str_slice(*rest, 0, end));
+    *rest = str_trim(str_after(*rest, end));
+    return taken;
+}
+
+static bool take(Str *rest, const char *text) {
+    if (!str_starts_with(*rest, text))
+        return false;
+    *rest = str_trim(str_after(*rest, strlen(text)));
+    return true;
+}
+
+static bool parse_keyword(Statement *statement, Str *rest, Error *error) {
+    const Str word = take_until(rest, " \t[:");
+    for (size_t kind = 0; kind < COUNT_OF(KEYWORDS); kind++)
+        if (str_is(word, KEYWORDS[kind].word)) {
+            statement->kind = (StatementKind)kind;
+            return true;
+        }
+    if (str_is(word, "shape"))
+        return FAIL_AT(statement, word, "this version does not support `shape`; remove the line");
+    for (size_t kind = 0; kind < COUNT_OF(KEYWORDS); kind++)
+        if (word.size > 2 && str_distance(word, str_from(KEYWORDS[kind].word)) <= 1 + (word.size > 4))
+            return FAIL_AT(statement, word, "unknown keyword \"%.*s\"; did you mean `%s`?", STR_BRIEF(word),
+                           KEYWORDS[kind].word);
+    return FAIL_AT(
+        statement, word,
+        "unknown keyword \"%.*s\"; a line starts with list, define, intent, slot, default, yes, no or #",
+        STR_BRIEF(word));
+}
+
+static bool parse_option(Statement *statement, Str *rest, Error *error) {
+    const Str option = take_until(rest, " \t,=]");
+    if (str_is(option, "name")) {
+        if (take(rest, "="))
+            statement->name = take_until(rest, " \t,]");
+        return statement->name.size > 0 ||
+               FAIL_AT(statement, option, "the name is missing; write [name=refund-words]");
+    }
+    if (str_is(option, "hard") || str_is(option, "veto"))
+        return FAIL_AT(
+            statement, option,
+            "this version does not support [%.*s]; without it, the rule is evidence that the model weighs",
+            STR_ARGS(option));
+    if (!str_is(option, "against"))
+        return FAIL_AT(statement, option, "unknown option \"%.*s\"; the options are [against] and [name=...]",
+                       STR_BRIEF(option));
+    statement->against = true;
+    return statement->kind == STATEMENT_INTENT ||
+           FAIL_AT(statement, option, "only an intent rule can be [against]; remove the option");
+}
+
+static bool parse_options(Statement *statement, Str *rest, Error *error) {
+    while (KEYWORDS[statement->kind].has_options && take(rest, "[")) {
+        if (str_find(*rest, ']') == rest->size)
+            return FAIL_AT(statement, *rest, "the options are never closed; add ]");
+        do {
+            if (!parse_option(statement, rest, error))
+                return false;
+            take(rest, ",");
+        } while (!take(rest, "]"));
+    }
+    return true;
+}
+
+/* An intent may contain spaces; in quotes, also colons and brackets. */
+static Str parse_subject(StatementKind kind, Str *rest) {
+    if (kind != STATEMENT_INTENT)
+        return take_until(rest, " \t[:()");
+    if (!take(rest, "\""))
+        return take_until(rest, "[:(\\|");
+    const Str subject = take_until(rest, "\"");
+    take(rest, "\"");
+    return subject;
+}
+
+bool statement_parse(Statement *statement, Str line, int number, Error *error) {
+    *statement = (Statement){.line = line, .number = number};
+    Str rest = str_trim(line);
+    if (!parse_keyword(statement, &rest, error))
+        return false;
+    const char *example = KEYWORDS[statement->kind].example;
+    if (KEYWORDS[statement->kind].has_subject) {
+        statement->subject = parse_subject(statement->kind, &rest);
+        if (statement->subject.size == 0)
+            return FAIL_AT(statement, rest, "a name is missing; write it like `%s`", example);
+    }
+    if (!parse_options(statement, &rest, error))
+        return false;
+    statement->from_file =
+        statement->kind == STATEMENT_LIST && (take(&rest, "from ") || take(&rest, "from\t"));
+    if (!statement->from_file && !take(&rest, ":"))
+        return FAIL_AT(statement, rest, "a colon is expected here; write it like `%s`", example);
+    statement->body = rest;
+    return rest.size > 0 ||
+           FAIL_AT(statement, rest, "nothing follows the colon; write it like `%s`", example);
+}

@@ -1,0 +1,32 @@
+/* One line of a rule file, split into its parts. Every Str points into the line. */
+#ifndef RETAG_RULES_STATEMENT_H
+#define RETAG_RULES_STATEMENT_H
+
+#include "base/str.h"
+
+typedef enum {
+    STATEMENT_LIST,
+    STATEMENT_DEFINE,
+    STATEMENT_INTENT,
+    STATEMENT_SLOT,
+    STATEMENT_DEFAULT,
+    STATEMENT_YES,
+    STATEMENT_NO,
+} StatementKind;
+
+typedef struct {
+    StatementKind kind;
+    Str line;
+    int number;
+    Str subject; /* a list's or a definition's name, or an intent */
+    Str name;    /* from [name=...] */
+    bool against;
+    bool from_file; /* `body` names a list file */
+    Str body;
+    const char *fault; /* after a failure, where in the line */
+} Statement;
+
+/* `line` is neither blank nor a comment. */
+bool statement_parse(Statement *statement, Str line, int number, Error *error);
+
+#endif

@@ -1,0 +1,37 @@
+/* Private to this module. */
+#ifndef RETAG_STORE_INTERNAL_H
+#define RETAG_STORE_INTERNAL_H
+
+#include <hdf5.h>
+
+#include "store/store.h"
+
+/* The first bytes of a file are HDF5's user block, which holds the seal as a line of text. */
+enum { SEAL_BYTES = 512 };
+
+typedef struct {
+    char format[32];
+    int version;
+    int64_t size;
+    uint64_t checksum; /* XXH3 of everything after the user block */
+} Seal;
+
+/* `path` is the name for messages. Fills in the size and the checksum. */
+bool seal_write(Seal *seal, const char *draft, const char *path, Error *error);
+bool seal_check(Seal *seal, const char *path, Error *error);
+
+struct Store {
+    char *path;
+    char *draft; /* NULL when reading, or once published */
+    hid_t file;
+    Seal seal;
+    Dict names;             /* of the datasets that are open */
+    VECTOR(hid_t) datasets; /* by name */
+    bool failed;
+    Error error;
+};
+
+/* Passes on the result of an HDF5 call about `name`, noting a failure. */
+hid_t store_track(Store *store, hid_t result, const char *name);
+
+#endif

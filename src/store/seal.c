@@ -1,0 +1,100 @@
+/* The checksum over a whole file. */
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "base/file.h"
+#include "store/internal.h"
+
+static bool hash_content(int descriptor, int64_t size, uint64_t *checksum, const char *path, Error *error) {
+    enum { PIECE = 1 << 18 };
+    char *piece = memory_aligned(PIECE, 1);
+    XXH3_state_t state;
+    XXH3_64bits_reset(&state);
+    bool ok = true;
+    for (int64_t offset = SEAL_BYTES; ok && offset < size; offset += PIECE) {
+        const size_t bytes = (size_t)MIN(size - offset, PIECE);
+        ok = file_read_at(descriptor, piece, bytes, offset, path, error);
+        XXH3_64bits_update(&state, piece, ok ? bytes : 0);
+    }
+    *checksum = XXH3_64bits_digest(&state);
+    free(piece);
+    return ok;
+}
+
+static void format_seal(const Seal *seal, char block[SEAL_BYTES]) {
+    memset(block, 0, SEAL_BYTES);
+    snprintf(block, SEAL_BYTES, "retag %s %d %" PRId64 " %016" PRIx64 "\n", seal->format, seal->version,
+             seal->size, seal->checksum);
+}
+
+bool seal_write(Seal *seal, const char *draft, const char *path, Error *error) {
+    const int descriptor = open(draft, O_RDWR | O_CLOEXEC);
+    if (descriptor < 0)
+        return FAIL_FILE(error, "write", path);
+    struct stat status;
+    char block[SEAL_BYTES];
+    bool ok = fstat(descriptor, &status) == 0 || FAIL_FILE(error, "write", path);
+    seal->size = ok ? status.st_size : 0;
+    ok = ok && hash_content(descriptor, seal->size, &seal->checksum, path, error);
+    format_seal(seal, block);
+    ok = ok && file_write_all(descriptor, (Str){block, SEAL_BYTES}, path, error);
+    const bool closed = close(descriptor) == 0;
+    return ok && (closed || FAIL_FILE(error, "write", path));
+}
+
+static bool parse_seal(Seal *seal, Str block) {
+    Str words[4];
+    int64_t version = 0;
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        str_next_word(&block, &words[i]);
+    if (!str_is(words[0], "retag") || words[1].size >= sizeof seal->format ||
+        !str_to_integer(words[2], &version) || version < 1 || version > INT32_MAX ||
+        !str_to_integer(words[3], &seal->size))
+        return false;
+    snprintf(seal->format, sizeof seal->format, "%.*s", STR_ARGS(words[1]));
+    seal->version = (int)version;
+    return true;
+}
+
+static bool check_open_file(Seal *seal, int descriptor, const char *path, Error *error) {
+    struct stat status;
+    char block[SEAL_BYTES] = {0};
+    char expected[SEAL_BYTES];
+    if (fstat(descriptor, &status) != 0)
+        return FAIL_FILE(error, "read", path);
+    if (!file_read_at(descriptor, block, (size_t)MIN(status.st_size, SEAL_BYTES), 0, path, error))
+        return false;
+    if (!parse_seal(seal, (Str){block, SEAL_BYTES}))
+        return FAIL(error,
+                    "%s is not a file that retag wrote, or it is damaged or was rewritten by another "
+                    "program; check the path, or restore the file",
+                    path);
+    if (status.st_size != seal->size)
+        return FAIL(error,
+                    "%s is damaged: it has %" PRId64 " bytes but was written with %" PRId64
+                    "; copy it again, or rerun the command that made it",
+                    path, (int64_t)status.st_size, seal->size);
+    if (!hash_content(descriptor, seal->size, &seal->checksum, path, error))
+        return false;
+    format_seal(seal, expected);
+    return memcmp(block, expected, SEAL_BYTES) == 0 ||
+           FAIL(error,
+                "%s is damaged or was altered: its checksum does not match; copy it again, or rerun the "
+                "command that made it",
+                path);
+}
+
+bool seal_check(Seal *seal, const char *path, Error *error) {
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return FAIL_FILE(error, "read", path);
+    const bool ok = check_open_file(seal, descriptor, path, error);
+    close(descriptor);
+    return ok;
+}

@@ -1,0 +1,67 @@
+/* retag's HDF5 files. schemas/ gives their layouts.
+ *
+ * A file is written under a draft name, sealed with a checksum of all its bytes, and renamed into
+ * place. Opening checks the seal before HDF5 reads anything. A store remembers its first failure and
+ * ignores later calls, so a run of puts or gets needs one check at its end. */
+#ifndef RETAG_STORE_STORE_H
+#define RETAG_STORE_STORE_H
+
+#include "base/dict.h"
+
+typedef struct Store Store;
+
+typedef struct {
+    const char *name; /* its `format` attribute is "retag-" and this */
+    int version;      /* the newest, which is the one written */
+} StoreFormat;
+
+typedef enum { TYPE_UINT8, TYPE_INT32, TYPE_INT64, TYPE_FLOAT32, TYPE_FLOAT64 } StoreType;
+
+size_t store_type_size(StoreType type);
+
+/* Both return NULL on failure. With a NULL format, any of retag's files opens. */
+Store *store_create(const char *path, const StoreFormat *format, Error *error);
+Store *store_open(const char *path, const StoreFormat *format, Error *error);
+
+bool store_publish(Store *store, Error *error);
+void store_close(Store *store); /* removes a draft that was not published */
+
+bool store_check(const Store *store, Error *error);
+void store_reject(Store *store, const char *name); /* the caller found that object invalid */
+
+bool store_is(const Store *store, const StoreFormat *format);
+int store_version(const Store *store);
+uint64_t store_checksum(const Store *store); /* of a file that is open or published */
+
+/* Attributes of the root group. */
+void store_put_text(Store *store, const char *name, Str text);
+void store_put_integer(Store *store, const char *name, int64_t value);
+Str store_get_text(Store *store, const char *name, Arena *arena);
+int64_t store_get_integer(Store *store, const char *name);
+
+/* Datasets. Groups are made as needed. `columns` is 0 for one dimension. */
+void store_put_array(Store *store, const char *name, StoreType type, const void *values, int64_t rows,
+                     int64_t columns);
+void store_put_strings(Store *store, const char *name, const StrVector *strings);
+int64_t store_length(Store *store, const char *name); /* in values */
+void store_get_array(Store *store, const char *name, StoreType type, void *values,
+                     int64_t count); /* all of it */
+void store_get_slice(Store *store, const char *name, StoreType type, void *values, int64_t first,
+                     int64_t count);
+void store_get_strings(Store *store, const char *name, StrVector *strings, Arena *arena);
+void store_get_dict(Store *store, const char *name, Dict *dict);
+
+/* A long, compressed dataset. Any rank can prepare its chunks, with a Compressor. */
+int64_t store_chunk_length(StoreType type, int64_t length);
+void store_put_column(Store *store, const char *name, StoreType type, int64_t length);
+void store_put_chunk(Store *store, const char *name, int64_t first, Str compressed);
+
+typedef struct Compressor Compressor;
+
+Compressor *compressor_create(void);
+void compressor_destroy(Compressor *compressor);
+
+/* `values` is a whole chunk, the last one padded. The result lasts until the next call. */
+Str compressor_run(Compressor *compressor, Str values, StoreType type);
+
+#endif

@@ -1,0 +1,190 @@
+#include "train/lesson.h"
+
+#include <inttypes.h>
+
+#include "base/log.h"
+
+enum { TOKEN_LIMIT = 4096, WARNINGS_SHOWN = 5 };
+
+typedef struct {
+    Lesson *lesson;
+    const TrainJob *job;
+    Text text;
+    Dict words;
+    IntVector word_counts;
+    int misaligned, overlong;
+} Preparer;
+
+static void collect(Preparer *preparer, const Example *example) {
+    Model *model = preparer->lesson->model;
+    text_set(&preparer->text, example->text);
+    for (int token = 0; token < text_length(&preparer->text); token++) {
+        const int id = dict_add(&preparer->words, text_key(&preparer->text, token));
+        if ((size_t)id == preparer->word_counts.count)
+            VECTOR_PUSH(preparer->word_counts, 0);
+        preparer->word_counts.items[id]++;
+    }
+    if (example->labels.intent.size > 0 && model->settings.heads != HEADS_SLOT)
+        dict_add(&model->intents, example->labels.intent);
+    for (int i = 0; i < example->labels.span_count && model->settings.heads != HEADS_INTENT; i++)
+        dict_add(&model->slots, example->labels.spans[i].label);
+}
+
+static void choose_vocabulary(const Preparer *preparer) {
+    Model *model = preparer->lesson->model;
+    const int least = model->settings.input == INPUT_OTHER ? 2 : 1;
+    for (int id = 0; id < dict_count(&preparer->words) && model->settings.input != INPUT_HASHING; id++)
+        if (preparer->word_counts.items[id] >= least)
+            dict_add(&model->words, dict_key(&preparer->words, id));
+    dict_sort(&model->words);
+}
+
+static bool is_covered(const Dict *labels, Str name, bool slot) {
+    for (int id = 0; slot && id < dict_count(labels); id++)
+        if (label_stands_for(name, dict_key(labels, id)))
+            return true;
+    return dict_find(labels, name) != NONE;
+}
+
+/* Longer slot labels go first, so that a short one is not added where a new long one covers it. */
+static void add_rule_labels(Dict *labels, const RuleSet *rules, bool slot) {
+    const Dict *named = slot ? &rules->slots : &rules->intents;
+    const IntVector *lines = slot ? &rules->slot_lines : &rules->intent_lines;
+    const int taught = dict_count(labels);
+    for (int pass = 0; pass < 2 && taught > 0; pass++)
+        for (int id = 0; id < dict_count(named); id++) {
+            const Str name = dict_key(named, id);
+            if ((label_short_form(name).size < name.size) != (pass == 0) || is_covered(labels, name, slot))
+                continue;
+            const int nearest = dict_nearest(labels, name, 1);
+            if (nearest != NONE && nearest < taught)
+                log_warning("%s:%d: no example has the label \"%s\"; did you mean \"%s\"?", rules->path,
+                            lines->items[id], name.data, dict_key(labels, nearest).data);
+            dict_add(labels, name);
+        }
+    dict_sort(labels);
+}
+
+static const int *encode_tags(Preparer *preparer, const Example *example) {
+    Lesson *lesson = preparer->lesson;
+    const Text *text = &preparer->text;
+    int *tags = ARENA_ZEROED(&lesson->arena, int, text_length(text));
+    for (int i = 0; i < example->labels.span_count; i++) {
+        const Span *span = &example->labels.spans[i];
+        const int label = dict_find(&lesson->model->slots, span->label);
+        Range tokens = text_tokens_in_origin(text, (Range){span->start, span->end});
+        const Range covered = tokens.start < tokens.end ? text_origin_of_tokens(text, tokens) : (Range){0, 0};
+        if ((covered.start < span->start || covered.end > span->end) &&
+            ++preparer->misaligned <= WARNINGS_SHOWN)
+            log_warning("%s:%" PRId64
+                        ": the slot %s at %d-%d starts or ends inside a word, so the whole word is tagged",
+                        example->path, example->line, span->label.data, span->start, span->end);
+        while (tokens.start < tokens.end && tags[tokens.start] != TAG_OUTSIDE)
+            tokens.start++;
+        for (int token = tokens.start; token < tokens.end; token++)
+            tags[token] = model_tag(lesson->model, label, token > tokens.start);
+        lesson->slot_counts.items[label]++;
+    }
+    return tags;
+}
+
+static void add_item(Preparer *preparer, Matcher *matcher, Encoder *encoder, const Example *example) {
+    Lesson *lesson = preparer->lesson;
+    const Model *model = lesson->model;
+    Text *text = &preparer->text;
+    text_set(text, example->text);
+    if (text_length(text) > TOKEN_LIMIT) {
+        if (++preparer->overlong <= WARNINGS_SHOWN)
+            log_warning("%s:%" PRId64 ": row skipped: training takes up to %d tokens a row; split it",
+                        example->path, example->line, TOKEN_LIMIT);
+        return;
+    }
+    const Matches *matches = matcher_run(matcher, text);
+    Item item = {.features = encoder_run(encoder, text, matches, &lesson->arena),
+                 .intent = dict_find(&model->intents, example->labels.intent)};
+    encoder_add_guidance(encoder, text, matches, &item.features, &lesson->arena);
+    int *counts = ARENA_ARRAY(&lesson->arena, int, text_length(text));
+    for (int token = 0; token < text_length(text); token++)
+        counts[token] = preparer->word_counts.items[dict_find(&preparer->words, text_key(text, token))];
+    item.word_counts = counts;
+    if (example->slots_known && dict_count(&model->slots) > 0)
+        item.tags = encode_tags(preparer, example);
+    if (item.intent != NONE)
+        lesson->intent_counts.items[item.intent]++;
+    if (item.intent != NONE || item.tags != NULL)
+        VECTOR_PUSH(lesson->items, item);
+}
+
+static void encode_examples(Preparer *preparer, const Examples *train) {
+    Lesson *lesson = preparer->lesson;
+    Matcher *matcher = matcher_create(preparer->job->rules);
+    Encoder *encoder = encoder_create(lesson->model, preparer->job->rules);
+    VECTOR_ZERO(lesson->intent_counts, dict_count(&lesson->model->intents));
+    VECTOR_ZERO(lesson->slot_counts, dict_count(&lesson->model->slots));
+    for (size_t i = 0; i < train->count; i++)
+        add_item(preparer, matcher, encoder, &train->items[i]);
+    if (preparer->misaligned > WARNINGS_SHOWN)
+        log_warning("%d slots in all start or end inside a word", preparer->misaligned);
+    if (preparer->overlong > WARNINGS_SHOWN)
+        log_warning("%d rows in all were too long to train on", preparer->overlong);
+    encoder_destroy(encoder);
+    matcher_destroy(matcher);
+}
+
+static bool check_labels(const Model *model, Error *error) {
+    const int most = MAX(dict_count(&model->intents), dict_count(&model->slots));
+    if (most == 0)
+        return FAIL(error, "the training data has none of the labels to be trained; give it intents or "
+                           "slots, or check the `heads` setting");
+    return most <= LABEL_LIMIT || FAIL(error,
+                                       "the training data has %d intents or slot labels, and the limit is "
+                                       "%d; check that --intent-column names the right column",
+                                       most, LABEL_LIMIT);
+}
+
+bool lesson_prepare(Lesson *lesson, const TrainJob *job, const Examples *train, Error *error) {
+    Model *model = lesson->model = model_create(&job->settings);
+    Preparer preparer = {.lesson = lesson, .job = job};
+    for (size_t i = 0; i < train->count; i++)
+        collect(&preparer, &train->items[i]);
+    bool ok = check_labels(model, error);
+    if (ok) {
+        choose_vocabulary(&preparer);
+        add_rule_labels(&model->intents, job->rules, false);
+        add_rule_labels(&model->slots, job->rules, true);
+        model_keep_rules(model, &job->rules->files);
+        model_declare_weights(model);
+        parameters_randomise(&model->parameters, train_random(job, STREAM_WEIGHTS));
+        encode_examples(&preparer, train);
+        model->seed = job->seed;
+        model->examples = (int64_t)lesson->items.count;
+        ok = model->examples > 0 || FAIL(error, "no row is left to train on; see the warnings above");
+    }
+    text_free(&preparer.text);
+    dict_free(&preparer.words);
+    VECTOR_FREE(preparer.word_counts);
+    return ok;
+}
+
+void lesson_free(Lesson *lesson) {
+    model_destroy(lesson->model);
+    VECTOR_FREE(lesson->items);
+    VECTOR_FREE(lesson->intent_counts);
+    VECTOR_FREE(lesson->slot_counts);
+    arena_free(&lesson->arena);
+}
+
+/* Beyond any logit that the network gives. */
+static const float DECISIVE = 60;
+
+void lesson_trust_untaught_labels(Lesson *lesson) {
+    const Model *model = lesson->model;
+    for (size_t k = 0; k < lesson->intent_counts.count && model->weights.intent.shared != NONE; k++)
+        if (lesson->intent_counts.items[k] == 0)
+            matrix_row(model_matrix(model, model->weights.intent.offsets), CHANNEL_MATCH)[k] = DECISIVE;
+    for (int k = 0; (size_t)k < lesson->slot_counts.count && model->weights.slot.shared != NONE; k++)
+        if (lesson->slot_counts.items[k] == 0) {
+            float *exact = matrix_row(model_matrix(model, model->weights.slot.offsets), CHANNEL_EXACT);
+            exact[model_tag(model, k, false)] = exact[model_tag(model, k, true)] = DECISIVE;
+        }
+}

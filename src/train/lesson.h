@@ -1,0 +1,30 @@
+/* A fresh model, and the training examples encoded for it. */
+#ifndef RETAG_TRAIN_LESSON_H
+#define RETAG_TRAIN_LESSON_H
+
+#include "model/features.h"
+#include "train/train.h"
+
+typedef struct {
+    Features features;
+    const int *word_counts; /* by token: how often training has that word */
+    int intent;             /* or NONE */
+    const int *tags;        /* or NULL */
+} Item;
+
+/* All zeros is empty. */
+typedef struct {
+    Model *model; /* NULL once a caller has taken it */
+    VECTOR(Item) items;
+    IntVector intent_counts, slot_counts; /* by the model's label; 0 for one that only rules name */
+    Arena arena;
+} Lesson;
+
+bool lesson_prepare(Lesson *lesson, const TrainJob *job, const Examples *train, Error *error);
+void lesson_free(Lesson *lesson);
+
+/* Training can only teach that a label with no example is never right. This gives the last word on
+ * such labels back to their rules. It changes only dense weights. */
+void lesson_trust_untaught_labels(Lesson *lesson);
+
+#endif

@@ -1,0 +1,74 @@
+#include "train/step.h"
+
+#include "model/network.h"
+#include "train/split.h"
+
+void stepper_init(Stepper *stepper, const TrainJob *job, const Lesson *lesson, const Par *par) {
+    const double automatic_beta = lesson->items.count < LARGE_TRAINING_SET ? 16 : 1;
+    *stepper = (Stepper){.job = job,
+                         .par = par,
+                         .lesson = lesson,
+                         .beta = job->settings.beta > 0 ? job->settings.beta : automatic_beta};
+    optimiser_init(&stepper->optimiser, &lesson->model->parameters);
+}
+
+void stepper_free(Stepper *stepper) {
+    optimiser_free(&stepper->optimiser);
+    tape_free(&stepper->tape);
+    VECTOR_FREE(stepper->by_length);
+}
+
+static Random step_random(const Stepper *stepper, Stream stream, int key) {
+    return random_fork(random_fork(train_random(stepper->job, stream), (uint64_t)stepper->optimiser.steps),
+                       (uint64_t)key);
+}
+
+/* Rare words are often hidden, so that the vectors of unseen words get trained. */
+static Sample make_sample(Stepper *stepper, const Item *item, Random random) {
+    const Settings *settings = &stepper->job->settings;
+    Sample sample = {&item->features, (double)random_uniform(&random) < settings->rule_dropout, NULL,
+                     item->intent, item->tags};
+    if (settings->word_dropout > 0) {
+        bool *unseen = ARENA_ARRAY(&stepper->tape.arena, bool, item->features.length);
+        for (int token = 0; token < item->features.length; token++)
+            unseen[token] = (double)random_uniform(&random) <
+                            settings->word_dropout + 0.5 / (0.5 + item->word_counts[token]);
+        sample.unseen = unseen;
+    }
+    return sample;
+}
+
+static int compare_keys(const void *a, const void *b) {
+    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+/* Dealing from the longest down, to and fro, gives the grains about equal work. */
+static void run_grain(Stepper *stepper, const int *batch, int count, int grain, int grains) {
+    Sample samples[GRAIN];
+    int size = 0;
+    tape_start(&stepper->tape, &stepper->lesson->model->parameters, &stepper->optimiser.gradients,
+               step_random(stepper, STREAM_DROPOUT, grain));
+    for (int round = 0; round < GRAIN; round++) {
+        const int place = round * grains + (round % 2 == 0 ? grain : grains - 1 - grain);
+        if (place >= count)
+            break;
+        const int member = (int)(stepper->by_length.items[place] & INT32_MAX);
+        samples[size++] = make_sample(stepper, &stepper->lesson->items.items[batch[member]],
+                                      step_random(stepper, STREAM_EXAMPLE, member));
+    }
+    network_run(&stepper->tape, stepper->lesson->model, samples, size, stepper->beta);
+    tape_backward(&stepper->tape);
+    optimiser_collect(&stepper->optimiser, stepper->tape.loss);
+}
+
+StepResult stepper_run(Stepper *stepper, const int *batch, int count, double rate) {
+    VECTOR_RESIZE(stepper->by_length, count);
+    for (int i = 0; i < count; i++)
+        stepper->by_length.items[i] =
+            (int64_t)(INT32_MAX - stepper->lesson->items.items[batch[i]].features.length) << 32 | i;
+    VECTOR_SORT(stepper->by_length, compare_keys);
+    const int grains = DIVIDE_UP(count, GRAIN);
+    for (int grain = par_rank(stepper->par); grain < grains; grain += par_size(stepper->par))
+        run_grain(stepper, batch, count, grain, grains);
+    return optimiser_step(&stepper->optimiser, stepper->par, count, rate, stepper->job->settings.clip);
+}

@@ -1,0 +1,210 @@
+/* Epochs: their order of examples, the learning rate, and the choice of the best one on dev. */
+#include "train/train.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/log.h"
+#include "infer/evaluate.h"
+#include "train/split.h"
+#include "train/step.h"
+
+enum { DEFAULT_EPOCHS = 12, REPEAT_LIMIT = 10, EPOCH_LINES = 20 };
+
+typedef struct {
+    const TrainJob *job;
+    const Par *par;
+    Examples train, dev;
+    Lesson lesson;
+    Stepper stepper;
+    IntVector order; /* one epoch's items, with repeats */
+    int epochs, epoch_steps;
+    FloatVector best; /* the weights of the best epoch so far */
+    FloatVector spare;
+    double best_score;
+    int improved; /* the last epoch that raised it */
+    Progress progress;
+} Trainer;
+
+/* An intent with c examples, where the commonest has m, is seen (m / c)^balance times an epoch. */
+static void list_items(Trainer *trainer) {
+    const IntVector *counts = &trainer->lesson.intent_counts;
+    int commonest = 0;
+    for (size_t k = 0; k < counts->count; k++)
+        commonest = MAX(commonest, counts->items[k]);
+    for (size_t i = 0; i < trainer->lesson.items.count; i++) {
+        const int intent = trainer->lesson.items.items[i].intent;
+        const double repeats =
+            intent != NONE ? pow((double)commonest / counts->items[intent], trainer->job->settings.balance)
+                           : 1;
+        for (long r = 0; r < MIN(lround(repeats), REPEAT_LIMIT); r++)
+            VECTOR_PUSH(trainer->order, (int)i);
+    }
+}
+
+static void plan_epochs(Trainer *trainer) {
+    const Settings *settings = &trainer->job->settings;
+    const Model *model = trainer->lesson.model;
+    list_items(trainer);
+    trainer->epoch_steps = DIVIDE_UP((int)trainer->order.count, settings->batch);
+    trainer->epochs = settings->epochs > 0
+                          ? settings->epochs
+                          : MAX(DEFAULT_EPOCHS, DIVIDE_UP(settings->steps, MAX(trainer->epoch_steps, 1)));
+    trainer->progress = progress_start("training", "steps", (int64_t)trainer->epochs * trainer->epoch_steps);
+
+    const int ranks = par_size(trainer->par);
+    log_info("training on %" PRId64
+             " example%s (%zu for dev) with %d intents, %d slot labels and %zu rules: %d epochs on %d rank%s",
+             model->examples, plural(model->examples), trainer->dev.count, dict_count(&model->intents),
+             dict_count(&model->slots), trainer->job->rules->rules.count, trainer->epochs, ranks,
+             plural(ranks));
+    if (ranks > DIVIDE_UP(settings->batch, GRAIN))
+        log_warning("a batch of %d keeps only %d of the %d ranks busy; --set batch=%d would use them all",
+                    settings->batch, DIVIDE_UP(settings->batch, GRAIN), ranks, ranks * GRAIN);
+}
+
+static double learning_rate(const Trainer *trainer) {
+    const Settings *settings = &trainer->job->settings;
+    const double step = (double)trainer->stepper.optimiser.steps;
+    const double total = (double)trainer->progress.total;
+    const double warmup = MIN(settings->warmup, total / 4);
+    return settings->learning_rate * MIN(1, (step + 1) / (warmup + 1)) *
+           (settings->schedule == SCHEDULE_LINEAR ? 1 - step / total : 1);
+}
+
+static bool fail_diverged(const Trainer *trainer, Error *error) {
+    const Settings *settings = &trainer->job->settings;
+    return FAIL(error,
+                "training diverged at step %" PRId64
+                ": the loss or the weights blew up, and no model was written. Lower the learning rate, for "
+                "example with --set learning_rate=%g%s",
+                trainer->stepper.optimiser.steps, MIN(settings->learning_rate / 10, 0.01),
+                settings->clip > 0 ? "" : ", or clip gradients with --set clip=5");
+}
+
+static bool weights_are_sound(const Parameters *parameters) {
+    bool sound = true;
+    for (size_t i = 0; i < parameters->dense_count; i++)
+        sound &= fabsf(parameters->values[i]) < 1000;
+    return sound;
+}
+
+/* Batches are of equal size, to within one example. */
+static bool run_epoch(Trainer *trainer, int number, Epoch *epoch, Error *error) {
+    Random random = random_fork(train_random(trainer->job, STREAM_ORDER), (uint64_t)number);
+    const int64_t count = (int64_t)trainer->order.count;
+    trainer->order.count = 0;
+    list_items(trainer);
+    random_shuffle(&random, trainer->order.items, (int)count);
+    *epoch = (Epoch){.dev_accuracy = NAN, .dev_f1 = NAN};
+    for (int step = 0; step < trainer->epoch_steps; step++) {
+        const int64_t first = count * step / trainer->epoch_steps;
+        const int size = (int)(count * (step + 1) / trainer->epoch_steps - first);
+        const StepResult result =
+            stepper_run(&trainer->stepper, trainer->order.items + first, size, learning_rate(trainer));
+        if (result.diverged)
+            return fail_diverged(trainer, error);
+        epoch->loss += result.loss / trainer->epoch_steps;
+        epoch->gradient_norm += result.norm / trainer->epoch_steps;
+        progress_update(&trainer->progress, trainer->stepper.optimiser.steps);
+    }
+    return weights_are_sound(&trainer->lesson.model->parameters) || fail_diverged(trainer, error);
+}
+
+/* Each rank scores a share. Returns the sum of the scores that the model has a head for. */
+static double score_dev(Trainer *trainer, Epoch *epoch) {
+    const Model *model = trainer->lesson.model;
+    const size_t ranks = (size_t)par_size(trainer->par);
+    const size_t rank = (size_t)par_rank(trainer->par);
+    const size_t first = trainer->dev.count * rank / ranks;
+    Metrics metrics = {0};
+    evaluate(&metrics, &(LabelOptions){.model = model, .rules = trainer->job->rules},
+             trainer->dev.items + first, trainer->dev.count * (rank + 1) / ranks - first);
+    int64_t sums[] = {metrics.intents.total.gold, metrics.intents.total.correct, metrics.slots.total.gold,
+                      metrics.slots.total.predicted, metrics.slots.total.correct};
+    metrics_free(&metrics);
+    par_sum(trainer->par, sums, COUNT_OF(sums));
+    double score = 0;
+    if (dict_count(&model->intents) > 0 && sums[0] > 0)
+        score += epoch->dev_accuracy = tally_accuracy((Tally){.gold = sums[0], .correct = sums[1]});
+    if (dict_count(&model->slots) > 0 && sums[2] > 0)
+        score += epoch->dev_f1 = tally_f1((Tally){sums[2], sums[3], sums[4]});
+    return score;
+}
+
+/* Among equals, the later epoch wins. */
+static void keep_if_best(Trainer *trainer, int number, Epoch *epoch) {
+    Model *model = trainer->lesson.model;
+    if (trainer->dev.count == 0) {
+        model->best_epoch = number;
+        return;
+    }
+    trainer->spare.count = 0;
+    VECTOR_APPEND(trainer->spare, model->parameters.values, model->parameters.dense_count);
+    lesson_trust_untaught_labels(&trainer->lesson);
+    const double score = score_dev(trainer, epoch);
+    memory_copy(model->parameters.values, trainer->spare.items, trainer->spare.count * sizeof(float));
+    if (score > trainer->best_score || model->best_epoch == 0)
+        trainer->improved = number;
+    if (score >= trainer->best_score) {
+        trainer->best_score = score;
+        model->best_epoch = number;
+        trainer->best.count = 0;
+        VECTOR_APPEND(trainer->best, model->parameters.values, model->parameters.count);
+    }
+}
+
+static void log_epoch(const Trainer *trainer, int number, const Epoch *epoch) {
+    if (number % DIVIDE_UP(trainer->epochs, EPOCH_LINES) != 0 && number != trainer->epochs)
+        return;
+    Buffer line = {0};
+    buffer_printf(&line, "epoch %d of %d: loss %.4f", number, trainer->epochs, epoch->loss);
+    if (!isnan(epoch->dev_accuracy))
+        buffer_printf(&line, ", dev intent accuracy %.2f", epoch->dev_accuracy);
+    if (!isnan(epoch->dev_f1))
+        buffer_printf(&line, ", dev slot F1 %.2f", epoch->dev_f1);
+    log_info("%s", buffer_terminated(&line));
+    VECTOR_FREE(line);
+}
+
+static bool run_epochs(Trainer *trainer, Error *error) {
+    Model *model = trainer->lesson.model;
+    const int patience = trainer->dev.count > 0 ? trainer->job->settings.patience : 0;
+    plan_epochs(trainer);
+    for (int number = 1; number <= trainer->epochs; number++) {
+        Epoch epoch;
+        if (!run_epoch(trainer, number, &epoch, error))
+            return false;
+        keep_if_best(trainer, number, &epoch);
+        VECTOR_PUSH(model->history, epoch);
+        log_epoch(trainer, number, &epoch);
+        if (patience > 0 && number - trainer->improved >= patience) {
+            log_info("stopping early: dev has not improved for %d epoch%s", patience, plural(patience));
+            break;
+        }
+    }
+    memory_copy(model->parameters.values, trainer->best.items, trainer->best.count * sizeof(float));
+    lesson_trust_untaught_labels(&trainer->lesson);
+    return true;
+}
+
+Model *train_model(const TrainJob *job, const Par *par, Error *error) {
+    Trainer trainer = {.job = job, .par = par};
+    Model *model = NULL;
+    split_examples(job, &trainer.train, &trainer.dev);
+    if (par_agree(par, lesson_prepare(&trainer.lesson, job, &trainer.train, error), error)) {
+        stepper_init(&trainer.stepper, job, &trainer.lesson, par);
+        if (run_epochs(&trainer, error)) {
+            model = trainer.lesson.model;
+            trainer.lesson.model = NULL;
+        }
+        stepper_free(&trainer.stepper);
+    }
+    lesson_free(&trainer.lesson);
+    VECTOR_FREE(trainer.train);
+    VECTOR_FREE(trainer.dev);
+    VECTOR_FREE(trainer.order);
+    VECTOR_FREE(trainer.best);
+    VECTOR_FREE(trainer.spare);
+    return model;
+}

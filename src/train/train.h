@@ -1,0 +1,36 @@
+/* The data-parallel trainer. The model is a function of the data, the rules, the settings and the
+ * seed, and never of the number of ranks. */
+#ifndef RETAG_TRAIN_TRAIN_H
+#define RETAG_TRAIN_TRAIN_H
+
+#include "corpus/dataset.h"
+#include "model/model.h"
+#include "par/par.h"
+
+typedef struct {
+    Settings settings;
+    const Examples *train;
+    const Examples *dev; /* may be empty */
+    const RuleSet *rules;
+    int shots; /* examples to keep an intent, or 0 for all */
+    int64_t seed;
+} TrainJob;
+
+/* Collective: every rank gives the same job, and gets the same model, or NULL on failure. */
+Model *train_model(const TrainJob *job, const Par *par, Error *error);
+
+/* Separate random streams under the seed. */
+typedef enum {
+    STREAM_SHOTS = 1,
+    STREAM_HOLDOUT,
+    STREAM_WEIGHTS,
+    STREAM_ORDER,
+    STREAM_EXAMPLE,
+    STREAM_DROPOUT
+} Stream;
+
+static inline Random train_random(const TrainJob *job, Stream stream) {
+    return random_fork((Random){(uint64_t)job->seed}, stream);
+}
+
+#endif
