@@ -1,0 +1,67 @@
+# Tests, lint and benchmarks. docs/development.md describes them.
+
+SANITISERS = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+CHECKED = $(BUILD)/checked
+UNIT_SOURCES = $(sort $(wildcard tests/unit/*.c))
+UNIT_OBJECTS = $(UNIT_SOURCES:%.c=$(BUILD)/%.o)
+PRODUCT_OBJECTS = $(filter-out $(BUILD)/src/cli/main.o,$(OBJECTS))
+TEST_ENVIRONMENT = $(MPI_ALLOW) DATA='$(if $(DATA),$(abspath $(DATA)))' RETAG='$(abspath $(CHECKED)/retag)' \
+	RETAG_FAST='$(abspath $(BUILD)/retag)'
+PYTEST = $(TEST_ENVIRONMENT) $(PYTHON) -B -m pytest -c tests/pytest.ini
+
+$(BUILD)/unit: $(UNIT_OBJECTS) $(PRODUCT_OBJECTS)
+	@echo "LD $@"
+	@$(CC) $(CFLAGS) $(CHECKS) $(LDFLAGS) -o $@ $^ $(cunit_LIBS) $(LIBRARY_LIBS)
+
+-include $(UNIT_OBJECTS:.o=.d)
+
+.PHONY: checked test-programs unit e2e
+checked:
+	@$(MAKE) -j$(JOBS) BUILD=$(CHECKED) CFLAGS='-O2 -g1' CHECKS='$(SANITISERS)' $(CHECKED)/retag $(CHECKED)/unit
+
+test-programs:
+	@packaging/packages.sh install build test
+	@$(MAKE) -j$(JOBS) all
+	@$(MAKE) checked
+
+# ONLY picks tests by name: make unit ONLY=rules, make e2e ONLY=gzip
+unit: test-programs
+	@$(TEST_ENVIRONMENT) $(CHECKED)/unit $(ONLY)
+
+e2e: test-programs
+	@$(PYTEST) -m '$(if $(ONLY),,not full)' -k '$(ONLY)' tests/e2e
+
+test: unit e2e
+
+test-full: test
+	@packaging/packages.sh install full
+	@$(PYTEST) -m full tests/e2e
+
+C_FILES = $(sort $(wildcard src/*/*.[ch] tests/*/*.[ch]))
+LINTED = $(SOURCES) $(sort $(wildcard tests/*/*.c))
+SCRIPTS = $(wildcard .ci/run packaging/*.sh slurm/*.sbatch slurm/*.sh tests/*.sh tests/*/*.sh)
+PYTHON_FILES = $(wildcard tests/*/*.py)
+
+# Each file is compiled with warnings as errors and passed through clang-tidy.
+$(BUILD)/lint/%.ok: %.c .clang-tidy | libraries
+	@echo "LINT $<"
+	@mkdir -p $(@D)
+	@$(COMPILE) $($(notdir $*)_FLAGS) -g0 -Werror -MT $@ -MF $(@:.ok=.d) -c $< -o /dev/null
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(LIBRARY_CFLAGS) $($(notdir $*)_FLAGS) > $@.log 2>&1 || { cat $@.log; exit 1; }
+	@touch $@
+
+-include $(LINTED:%.c=$(BUILD)/lint/%.d)
+
+.PHONY: lint-c
+lint-c: $(LINTED:%.c=$(BUILD)/lint/%.ok)
+
+lint:
+	@packaging/packages.sh install build test lint
+	@clang-format --dry-run -Werror $(C_FILES)
+	@tests/layers.sh
+	@shellcheck -x $(SCRIPTS)
+	@$(PYTHON) -m mypy --config-file tests/mypy.ini --cache-dir $(BUILD)/mypy $(PYTHON_FILES)
+	@$(MAKE) -j$(JOBS) -k lint-c
+
+format:
+	clang-format -i $(C_FILES)

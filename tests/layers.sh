@@ -1,0 +1,41 @@
+#!/bin/sh
+# Checks that a module includes only modules on lower levels, and that each outside library has the
+# one user that docs/architecture.md gives it. The levels are read from that page.
+set -eu
+cd "$(dirname "$0")/.."
+
+awk '
+FILENAME ~ /\.md$/ {
+    if (split($0, cell, / *\| */) > 3 && cell[2] ~ /^[0-9]+$/) {
+        gsub(/`/, "", cell[3])
+        level[cell[3]] = cell[2] + 0
+    }
+    next
+}
+function complain(what) {
+    print FILENAME ":" FNR ": " what
+    failed = 1
+}
+function only_in(header, owner) {
+    if ($2 ~ header && module != owner)
+        complain("only " owner " may include " $2)
+}
+FNR == 1 {
+    split(FILENAME, path, "/")
+    module = path[2]
+    if (!(module in level))
+        complain("docs/architecture.md gives no level for " module)
+}
+/^#include "/ {
+    split($2, included, /["\/]/)
+    if (included[2] != module && !((included[2] in level) && level[included[2]] < level[module]))
+        complain(module " may not include " included[2])
+}
+/^#include </ {
+    only_in("mpi\\.h", "par")
+    only_in("hdf5", "store")
+    only_in("pcre2", "rules")
+    only_in("cblas|intrin|arm_neon", "kernel")
+}
+END { exit failed }
+' docs/architecture.md src/*/*.[ch]
