@@ -17,8 +17,8 @@ const Command *command_find(Str name, Error *error) {
         const Str known = str_from((*command)->signature.name);
         if (str_equal_caseless(name, known))
             return *command;
-        if (nearest == NULL &&
-            (str_distance(name, known) <= 2 || str_equal(name, str_slice(known, 0, str_find(known, ' ')))))
+        if (nearest == NULL && (str_distance(name, known) <= 2 ||
+                                str_equal_caseless(name, str_slice(known, 0, str_find(known, ' ')))))
             nearest = known.data;
     }
     if (nearest != NULL)

@@ -1,0 +1,137 @@
+#include <math.h>
+
+#include "infer/decode.h"
+#include "infer/engine.h"
+#include "test.h"
+
+enum { LABELS = 2, TAGS = 1 + 2 * LABELS, LONGEST = 5 };
+
+/* By trying every sequence. */
+static float best_score(const float *const *scores, int length, int previous) {
+    float best = length == 0 ? 0 : -INFINITY;
+    for (int tag = 0; length > 0 && tag < TAGS; tag++)
+        if (tag <= LABELS || previous == tag || previous == tag - LABELS)
+            best = fmaxf(best, scores[0][tag] + best_score(scores + 1, length - 1, tag));
+    return best;
+}
+
+TEST(infer, decoding_gives_the_best_valid_sequence) {
+    Random random = {3};
+    Arena arena = {0};
+    float table[LONGEST][TAGS];
+    const float *const scores[LONGEST] = {table[0], table[1], table[2], table[3], table[4]};
+    for (int round = 0; round < 500; round++) {
+        const int length = 1 + round % LONGEST;
+        int tags[LONGEST];
+        for (int i = 0; i < LONGEST * TAGS; i++)
+            table[i / TAGS][i % TAGS] = (float)random_below(&random, 20);
+        decode_tags(tags, scores, length, LABELS, &arena);
+        float total = 0;
+        for (int t = 0; t < length; t++) {
+            CHECK(tags[t] <= LABELS ||
+                  (t > 0 && (tags[t - 1] == tags[t] || tags[t - 1] == tags[t] - LABELS)));
+            total += table[t][tags[t]];
+        }
+        CHECK_EQUAL(total, best_score(scores, length, 0));
+    }
+    arena_free(&arena);
+}
+
+static const char RULES[] =
+    "intent a: one\nintent b: t\nintent c [against]: two\nslot: (?<to.city>two three)\nslot: (?<city>t\\w+)";
+static const char *const TEXTS[] = {"one two three four five six seven",
+                                    "two three one 42 zebra",
+                                    "five five one two",
+                                    "three two one unseen",
+                                    "two three",
+                                    "six",
+                                    "one"};
+enum { SENTENCES = COUNT_OF(TEXTS) };
+
+static Model *random_model(const char *settings_text) {
+    static const char *const WORDS[] = {"one", "two", "three", "four", "five"};
+    Settings settings = settings_default();
+    Error error = {0};
+    CHECK_THAT(settings_read(&settings, str_from(settings_text), "test", &error), "%s", error.message);
+    Model *model = model_create(&settings);
+    for (size_t i = 0; i < COUNT_OF(WORDS); i++)
+        dict_add(&model->words, str_from(WORDS[i]));
+    for (const char *name = "abc"; *name != '\0' && settings.heads != HEADS_SLOT; name++)
+        dict_add(&model->intents, (Str){name, 1});
+    for (Str rest = STR("from.city to.city day"), name;
+         settings.heads != HEADS_INTENT && str_next_word(&rest, &name);)
+        dict_add(&model->slots, name);
+    model_declare_weights(model);
+    Random random = {7};
+    for (size_t i = 0; i < model->parameters.count; i++)
+        model->parameters.values[i] = 0.8F * random_uniform(&random) - 0.4F;
+    return model;
+}
+
+static void encode(const Model *model, Sample *samples, Arena *arena) {
+    Error error = {0};
+    RuleSet *rules = ruleset_load(test_file("infer.rules", STR(RULES)), &error);
+    REQUIRE(rules != NULL);
+    Matcher *matcher = matcher_create(rules);
+    Encoder *encoder = encoder_create(model, rules);
+    Text text = {0};
+    for (int s = 0; s < SENTENCES; s++) {
+        text_set(&text, str_from(TEXTS[s]));
+        const Features features = encoder_run(encoder, &text, matcher_run(matcher, &text), arena);
+        samples[s] = (Sample){.features = arena_copy(arena, &features, 1, sizeof features), .intent = NONE};
+    }
+    text_free(&text);
+    encoder_destroy(encoder);
+    matcher_destroy(matcher);
+    ruleset_destroy(rules);
+}
+
+static void check_close(Matrix actual, Matrix expected, double tolerance) {
+    REQUIRE(actual.rows == expected.rows && actual.columns == expected.columns);
+    double worst = 0;
+    for (int r = 0; r < actual.rows; r++)
+        for (int c = 0; c < actual.columns; c++) {
+            const double difference = fabs((double)(matrix_row(actual, r)[c] - matrix_row(expected, r)[c]));
+            worst = difference <= worst ? worst : difference;
+        }
+    CHECK_NEAR(worst, 0, tolerance);
+}
+
+static void check_logits(Logits actual, Logits expected, double tolerance) {
+    check_close(actual.intents.value, expected.intents.value, tolerance);
+    check_close(actual.tags.value, expected.tags.value, tolerance);
+}
+
+/* The engine is near the training forward pass, and gives the same bits on every instruction set. */
+static void check_engine(const char *settings) {
+    Model *model = random_model(settings);
+    Sample samples[SENTENCES] = {0};
+    Arena arena = {0};
+    Tape tape = {0};
+    encode(model, samples, &arena);
+    tape_start(&tape, &model->parameters, NULL, (Random){0});
+    const Logits oracle = network_run(&tape, model, samples, SENTENCES, 0);
+    for (Precision precision = PRECISION_FP32; precision <= PRECISION_INT8; precision++) {
+        Engine *twin = engine_create(model, KERNEL_SETS[0], precision);
+        const Logits plain = engine_run(twin, samples, &tape.layout);
+        check_logits(plain, oracle, precision == PRECISION_FP32 ? 2e-5 : 0.04);
+        for (const Kernels *const *set = KERNEL_SETS + 1; *set != NULL; set++) {
+            Engine *engine = (*set)->supported() ? engine_create(model, *set, precision) : NULL;
+            for (int run = 0; engine != NULL && run < 2; run++)
+                check_logits(engine_run(engine, samples, &tape.layout), plain, 0);
+            engine_destroy(engine);
+        }
+        engine_destroy(twin);
+    }
+    tape_free(&tape);
+    arena_free(&arena);
+    model_destroy(model);
+}
+
+TEST(infer, the_engine_agrees_with_the_tape) {
+    check_engine("hidden = 20\nembedding = 9\nbuckets = 16");
+    check_engine("hidden = 3\nheads = intent\nbuckets = 16");
+    check_engine("hidden = 16\nheads = slot\ninput = hashing\nbuckets = 16");
+    check_engine("preset = baseline\nhidden = 12\ninput = onehot");
+    check_engine("preset = logit\nhidden = 8\nfeat = on\ninput = other");
+}
