@@ -24,6 +24,18 @@ bool read_options_check(const ReadOptions *options, Error *error) {
     return FAIL_WITHIN(error, "unknown input format \"%s\"; use ", options->format);
 }
 
+void read_options_describe(const ReadOptions *options, Buffer *text) {
+    const char *const pairs[][2] = {
+        {"input-format", options->format},
+        {"text-column", options->text_column},
+        {"id-column", options->id_column},
+        {"intent-column", options->intent_column},
+    };
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        if (pairs[i][1] != NULL)
+            buffer_printf(text, "%s = %s\n", pairs[i][0], pairs[i][1]);
+}
+
 static bool has_suffix(Str name, Str suffix) {
     return name.size >= suffix.size && str_equal_caseless(str_after(name, name.size - suffix.size), suffix);
 }
@@ -108,7 +120,13 @@ bool reader_check(const Reader *reader, Error *error) {
 }
 
 Position reader_position(const Reader *reader) {
-    return (Position){source_offset(reader->source), reader->line};
+    return (Position){source_offset(reader->source), reader->line, 0};
+}
+
+int position_compare(Position a, Position b) {
+    return a.offset != b.offset ? COMPARE(a.offset, b.offset)
+           : a.line != b.line   ? COMPARE(a.line, b.line)
+                                : COMPARE(a.row, b.row);
 }
 
 void reader_seek(Reader *reader, Position position) {

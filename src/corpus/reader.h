@@ -27,7 +27,10 @@ typedef struct {
 /* Between two rows. */
 typedef struct {
     int64_t offset, line;
+    int64_t row; /* among the rows of the document that starts there */
 } Position;
+
+int position_compare(Position a, Position b); /* in one file */
 
 typedef struct Reader Reader;
 
@@ -50,5 +53,8 @@ void reader_seek(Reader *reader, Position position);
 uint64_t reader_take_hash(Reader *reader);
 
 bool read_options_check(const ReadOptions *options, Error *error);
+
+/* Appends a `key = value` line for each option that is set. Equal text means equal rows. */
+void read_options_describe(const ReadOptions *options, Buffer *text);
 
 #endif

@@ -8,15 +8,11 @@
 #include "job/worker.h"
 
 static Str describe_options(const AnnotateJob *job, Arena *arena) {
-    const char *const names[] = {"input-format", "text-column", "id-column"};
-    const char *const values[] = {job->read.format, job->read.text_column, job->read.id_column};
     Buffer text = {0};
     if (job->label.model != NULL)
         buffer_printf(&text, "precision = %s\nthreshold = %.15g\n",
                       job->label.precision == PRECISION_INT8 ? "int8" : "fp32", job->label.threshold);
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (values[i] != NULL)
-            buffer_printf(&text, "%s = %s\n", names[i], values[i]);
+    read_options_describe(&job->read, &text);
     const Str options = arena_str(arena, buffer_str(&text));
     VECTOR_FREE(text);
     return options;

@@ -89,7 +89,7 @@ static int compare_units(const void *a, const void *b) {
     const Unit *first = a;
     const Unit *second = b;
     return first->file != second->file ? COMPARE(first->file, second->file)
-                                       : COMPARE(first->start.offset, second->start.offset);
+                                       : position_compare(first->start, second->start);
 }
 
 static void merge_reports(Plan *plan, Str reports) {
