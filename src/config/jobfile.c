@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "config/ini.h"
+#include "config/settings.h"
 
 typedef struct {
     const char *path;
@@ -63,19 +64,30 @@ static Str unquoted(Str text) {
                : text;
 }
 
+/* The KEY= of a setting whose value is a path, or nothing. */
+static Str path_setting_prefix(const Option *option, Str text) {
+    const size_t equals = str_find(text, '=');
+    const bool found = strcmp(option->name, "set") == 0 && equals < text.size &&
+                       settings_is_path(str_slice(text, 0, equals));
+    return str_slice(text, 0, found ? equals + 1 : 0);
+}
+
 /* A value that comes to nothing, as ${NAME:-} may, leaves the option unset. A path from the command
  * line or the environment is relative to the working folder, as its giver meant it. */
 static bool add_value(Loader *loader, Arguments *arguments, const Option *option, Str text, Error *error) {
-    if (!expand(loader, unquoted(text), error))
+    const Str prefix = path_setting_prefix(option, unquoted(text));
+    if (!expand(loader, unquoted(str_after(unquoted(text), prefix.size)), error))
         return false;
     const Str value = buffer_str(&loader->value);
     bool on = value.size > 0;
     if (on && option->value == NULL && !ini_to_switch(value, &on))
         return FAIL_USAGE(error, "%s cannot be \"%.*s\"; use yes or no", option->name, STR_BRIEF(value));
-    const bool relative = (option->flags & OPTION_PATH) != 0 ||
+    const bool relative = prefix.size > 0 || (option->flags & OPTION_PATH) != 0 ||
                           ((option->flags & OPTION_NAME_OR_PATH) != 0 && str_ends_with(value, ".ini"));
     char *resolved = relative && !loader->from_outside ? path_beside(loader->path, value) : str_copy(value);
-    const bool ok = !on || arguments_add(arguments, option, str_from(resolved), error);
+    char *whole = str_format("%.*s%s", STR_ARGS(prefix), resolved);
+    const bool ok = !on || arguments_add(arguments, option, str_from(whole), error);
+    free(whole);
     free(resolved);
     return ok;
 }

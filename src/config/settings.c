@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "config/ini.h"
 
-typedef enum { SETTING_INTEGER, SETTING_NUMBER, SETTING_CHOICE } SettingKind;
+typedef enum { SETTING_INTEGER, SETTING_NUMBER, SETTING_CHOICE, SETTING_PATH } SettingKind;
 
 typedef struct {
     const char *name;
@@ -19,6 +19,7 @@ typedef struct {
 #define INTEGER(name, least, most) #name, offsetof(Settings, name), SETTING_INTEGER, least, most, NULL
 #define NUMBER(name, least, most) #name, offsetof(Settings, name), SETTING_NUMBER, least, most, NULL
 #define CHOICE(name, choices) #name, offsetof(Settings, name), SETTING_CHOICE, 0, 0, choices
+#define PATH(name) #name, offsetof(Settings, name), SETTING_PATH, 0, 0, NULL
 #define SWITCH(name) CHOICE(name, "off|on")
 
 /* A model file lists every setting of its day. A new setting's default must therefore leave
@@ -30,11 +31,17 @@ static const Setting SETTINGS[] = {
     {INTEGER(layers, 1, 64), "1", "recurrent layers"},
     {INTEGER(directions, 1, 2), "2", "1 reads left to right only"},
     {CHOICE(input, "words|onehot|other|hashing"), "words", "how a word becomes a vector"},
-    {INTEGER(embedding, 1, 4096), "96", "size of a word's vector"},
+    {INTEGER(embedding, 1, EMBEDDING_LIMIT), "96", "size of a word's vector, unless `vectors` sets it"},
     {INTEGER(buckets, 1, 1 << 22), "4096", "vectors for hashed character trigrams"},
+    {PATH(vectors), "", "a GloVe, word2vec or fastText text file of pretrained vectors; may be gzipped"},
+    {CHOICE(vectors_mode, "frozen|tuned"), "frozen", "whether training changes pretrained vectors"},
+    {INTEGER(vectors_limit, 0, 10000000), "100000",
+     "the model keeps this many of the file's first words, besides the training words"},
     {CHOICE(heads, "both|intent|slot"), "both", "what the network predicts"},
     {CHOICE(joined, "keep|first"), "keep", "whether the intent a#b is a class of its own, or counts as a"},
     {SWITCH(pooling), "on", "a max-pooled sentence vector feeds both heads"},
+    {SWITCH(memory), "off", "each head also consults a key-value memory of training examples"},
+    {INTEGER(memory_keys, 1, 1 << 16), "1024", "keys in a head's memory"},
     {SWITCH(feat), "on", "input-level fusion: REtags are embedded"},
     {INTEGER(tag_embedding, 1, 1024), "32", "size of a REtag's vector"},
     {CHOICE(tags, "full|short"), "full", "whether slot REtags keep the part before the last dot"},
@@ -45,6 +52,9 @@ static const Setting SETTINGS[] = {
     {CHOICE(attention_loss, "none|positive|negative|both"), "both", "the sides that clue words guide"},
     {NUMBER(beta, 0, 1000), "0", "weight of the attention loss; 0 is 16 for a small training set, else 1"},
     {NUMBER(rule_dropout, 0, 1), "0.2", "share of training rows whose rules are hidden"},
+    {INTEGER(common_intents, 0, 10000), "0",
+     "with --shots, this many of the commonest labels get `common_shots`"},
+    {INTEGER(common_shots, 1, 1000000000), "300", "examples for each of those"},
     {INTEGER(epochs, 0, 100000), "0", "0 is 12, or as many as `steps` needs"},
     {INTEGER(steps, 1, 1000000000), "400", "the fewest steps when `epochs` is 0"},
     {INTEGER(batch, 1, 1 << 20), "32", "examples a step, over all ranks; each 16 keep one rank busy"},
@@ -89,10 +99,21 @@ static bool set_choice(int *field, const Setting *setting, Str value, Error *err
                       setting->choices);
 }
 
+static bool set_path(char *field, const Setting *setting, Str value, Error *error) {
+    if (value.size >= PATH_MAX)
+        return FAIL_USAGE(error, "the path of %s is too long; give one below %d bytes", setting->name,
+                          PATH_MAX);
+    memset(field, 0, PATH_MAX);
+    memory_copy(field, value.data, value.size);
+    return true;
+}
+
 static bool set_value(Settings *settings, const Setting *setting, Str value, Error *error) {
     void *field = (char *)settings + setting->offset;
     if (setting->kind == SETTING_CHOICE)
         return set_choice(field, setting, value, error);
+    if (setting->kind == SETTING_PATH)
+        return set_path(field, setting, value, error);
     const bool whole = setting->kind == SETTING_INTEGER;
     double number = 0;
     if (!str_to_number(value, &number) || number < setting->least || number > setting->most ||
@@ -126,6 +147,22 @@ bool settings_assign(Settings *settings, Str assignment, Error *error) {
                         str_trim(str_after(assignment, equals + 1)), error);
 }
 
+bool settings_is_path(Str key) {
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(SETTINGS); i++)
+        found |= SETTINGS[i].kind == SETTING_PATH && ini_key_is(key, SETTINGS[i].name);
+    return found;
+}
+
+static bool set_entry(Settings *settings, const IniEntry *entry, const char *origin, Error *error) {
+    if (!settings_is_path(entry->key) || entry->value.size == 0)
+        return settings_set(settings, entry->key, entry->value, error);
+    char *path = path_beside(origin, entry->value);
+    const bool ok = settings_set(settings, entry->key, str_from(path), error);
+    free(path);
+    return ok;
+}
+
 bool settings_read(Settings *settings, Str text, const char *origin, Error *error) {
     Ini ini = {0};
     bool ok = ini_parse(&ini, text, origin, error);
@@ -136,7 +173,7 @@ bool settings_read(Settings *settings, Str text, const char *origin, Error *erro
         else if (ini_key_is(entry->key, "preset") && str_find(entry->value, '.') == entry->value.size)
             ok = settings_apply_preset(settings, entry->value.data, error);
         else
-            ok = settings_set(settings, entry->key, entry->value, error);
+            ok = set_entry(settings, entry, origin, error);
         if (!ok)
             error_prefix(error, "%s:%d: ", origin, entry->line);
     }
@@ -180,6 +217,8 @@ static void write_value(const Settings *settings, const Setting *setting, Buffer
 
 void settings_write(const Settings *settings, Buffer *text) {
     for (size_t i = 0; i < COUNT_OF(SETTINGS); i++) {
+        if (SETTINGS[i].kind == SETTING_PATH)
+            continue;
         buffer_printf(text, "%s = ", SETTINGS[i].name);
         write_value(settings, &SETTINGS[i], text);
         buffer_push(text, '\n');

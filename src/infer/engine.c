@@ -28,7 +28,7 @@ struct Engine {
 bool engine_covers(const Model *model) {
     const Settings *settings = &model->settings;
     return settings->cell == CELL_LSTM && settings->layers == 1 && settings->directions == 2 &&
-           model->weights.slot.sides[SIDE_POSITIVE].output == NONE;
+           !settings->memory && model->weights.slot.sides[SIDE_POSITIVE].output == NONE;
 }
 
 static Matrix new_matrix(Engine *engine, int rows, int columns) {

@@ -81,6 +81,10 @@ static void get_weights(Model *model, Store *store) {
                 store_reject(store, name);
         free(name);
     }
+    if (!nn_memory_is_valid(model_memory(model, &model->weights.intent), dict_count(&model->intents)))
+        store_reject(store, "weights/intent/memory/labels");
+    if (!nn_memory_is_valid(model_memory(model, &model->weights.slot), model_tag_count(model)))
+        store_reject(store, "weights/slot/memory/labels");
 }
 
 static bool read_model(Model *model, Store *store, const char *path, Error *error) {

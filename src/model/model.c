@@ -47,6 +47,7 @@ bool label_stands_for(Str rule_label, Str label) {
 }
 
 static const float EMBEDDING_SPREAD = 0.25F;
+static const float MEMORY_START = 5;    /* cosines differ by little, next to logits */
 static const float SHARED_START = 1.5F; /* a rule is trusted from the first step */
 
 /* Declares weights under a common prefix. */
@@ -103,6 +104,25 @@ static SideWeights declare_side(Scope head, int side, bool wanted, int contexts,
     return weights;
 }
 
+static Parameter state(int rows, int columns) {
+    return (Parameter){.rows = rows, .columns = columns, .kind = PARAMETER_STATE};
+}
+
+static MemoryWeights declare_memory(Scope head, bool wanted, bool intent) {
+    const Settings *settings = &head.model->settings;
+    const int width = settings->hidden * settings->directions;
+    const int query = width + (intent && settings->feat ? settings->tag_embedding : 0);
+    MemoryWeights weights;
+    weights.keys = declare(head, wanted, "memory/keys", state(settings->memory_keys, query));
+    weights.labels = declare(head, wanted, "memory/labels", state(1, settings->memory_keys));
+    weights.ages = declare(head, wanted, "memory/ages", state(1, settings->memory_keys));
+    weights.weight =
+        declare(head, wanted, "memory/weight", (Parameter){.rows = 1, .columns = 1, .centre = MEMORY_START});
+    weights.context = declare(head, wanted && intent && settings->attention == ATTENTION_TWO,
+                              "memory/context", linear(width, 1));
+    return weights;
+}
+
 static HeadWeights declare_head(Model *model, bool intent) {
     const Settings *settings = &model->settings;
     const Scope scope = {model, intent ? "intent" : "slot"};
@@ -126,6 +146,7 @@ static HeadWeights declare_head(Model *model, bool intent) {
         declare(scope, on && settings->logit != LOGIT_OFF, "offsets", uniform(CHANNEL_COUNT, classes, 0));
     weights.shared = declare(scope, on && settings->logit == LOGIT_SHARED, "shared",
                              (Parameter){.rows = 1, .columns = CHANNEL_COUNT, .centre = SHARED_START});
+    weights.memory = declare_memory(scope, on && settings->memory, intent);
     return weights;
 }
 

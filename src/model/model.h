@@ -3,7 +3,7 @@
 #define RETAG_MODEL_MODEL_H
 
 #include "config/settings.h"
-#include "nn/parameters.h"
+#include "nn/recall.h"
 #include "rules/rules.h"
 #include "store/store.h"
 
@@ -22,6 +22,12 @@ typedef struct {
     int output;  /* [D, n] */
 } SideWeights;
 
+typedef struct {
+    int keys, labels, ages; /* the state: see Memory */
+    int weight;             /* [1, 1] */
+    int context;            /* [D, 1]: gives a two-sided intent head one sentence vector to ask with */
+} MemoryWeights;
+
 enum { SIDE_POSITIVE, SIDE_NEGATIVE, SIDE_COUNT };
 
 typedef struct {
@@ -31,6 +37,7 @@ typedef struct {
     int bias;
     SideWeights sides[SIDE_COUNT];
     int offsets, shared; /* the output-level fusion */
+    MemoryWeights memory;
 } HeadWeights;
 
 typedef struct {
@@ -84,10 +91,20 @@ static inline Matrix model_matrix(const Model *model, int id) {
     return id != NONE ? parameter_values(&model->parameters, id) : (Matrix){0};
 }
 
+static inline Memory model_memory(const Model *model, const HeadWeights *head) {
+    return (Memory){model_matrix(model, head->memory.keys), model_matrix(model, head->memory.labels),
+                    model_matrix(model, head->memory.ages)};
+}
+
 /* city_name for fromloc.city_name. A rule's label stands for itself and for every label that ends
  * in a dot and it. */
 Str label_short_form(Str label);
 bool label_stands_for(Str rule_label, Str label);
+
+/* The row of the word table for a word of the vocabulary. */
+static inline int model_word_row(int id) {
+    return 1 + id;
+}
 
 /* Appends the rows of the word table whose mean is the word's vector. `unseen` treats the word as
  * one that training never saw. */

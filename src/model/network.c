@@ -8,6 +8,7 @@ typedef struct {
     const Model *model;
     const Sample *samples;
     double beta;
+    const int *intents, *tags; /* the right ones or NONE, in the order of the layout */
 } Pass;
 
 typedef enum { BAG_WORDS, BAG_SLOT_TAGS, BAG_SLOT_EVIDENCE, BAG_INTENT_TAGS, BAG_INTENT_EVIDENCE } BagKind;
@@ -104,8 +105,23 @@ static float side_sign(int side) {
     return side == SIDE_POSITIVE ? 1 : -1;
 }
 
+static Tensor add_memory(const Pass *pass, Tensor logits, Tensor query, const HeadWeights *head,
+                         const int *labels, Recall *recall) {
+    return nn_recall(pass->tape, logits, query, model_memory(pass->model, head),
+                     tape_parameter(pass->tape, head->memory.weight), labels, recall);
+}
+
+/* The baseline's s. Two-sided attention has one for each intent, so there the memory has its own c. */
+static Tensor sentence_vector(const Pass *pass, Tensor h) {
+    const HeadWeights *head = &pass->model->weights.intent;
+    const SideWeights *side = &head->sides[SIDE_POSITIVE];
+    const Tensor key = product(pass, tape_parameter(pass->tape, side->project),
+                               head->memory.context != NONE ? head->memory.context : side->context, NONE);
+    return nn_attend(pass->tape, nn_product(pass->tape, h, key, (Tensor){0}), h, (Matrix){0});
+}
+
 /* w_k . s_k is computed as the attention-weighted sum of w_k . h_i. */
-static Tensor intent_logits(const Pass *pass, Tensor h, Tensor pooled) {
+static Tensor intent_logits(const Pass *pass, Tensor h, Tensor pooled, Recall *recall) {
     Tape *tape = pass->tape;
     const HeadWeights *head = &pass->model->weights.intent;
     Tensor logits = product(pass, pooled, head->pooled, NONE);
@@ -119,15 +135,19 @@ static Tensor intent_logits(const Pass *pass, Tensor h, Tensor pooled) {
                                   guidance_for_intents(tape, pass->model, pass->samples, side, pass->beta)),
                         side_sign(side));
     }
+    Tensor tags = {0};
     if (head->tags != NONE) {
-        const Tensor tags = nn_embed(tape, head->tags, gather(pass, BAG_INTENT_TAGS), tape->layout.sentences);
+        tags = nn_embed(tape, head->tags, gather(pass, BAG_INTENT_TAGS), tape->layout.sentences);
         logits = nn_add(tape, logits, product(pass, tags, head->output, NONE), 1);
     }
+    if (head->memory.keys != NONE)
+        logits = add_memory(pass, logits, nn_concat(tape, sentence_vector(pass, h), tags), head,
+                            pass->intents, recall);
     return add_evidence(pass, logits, head, BAG_INTENT_EVIDENCE);
 }
 
 /* With attention, the two sides' weights on h_i only ever appear as their difference, `output`. */
-static Tensor slot_logits(const Pass *pass, Tensor h, Tensor pooled) {
+static Tensor slot_logits(const Pass *pass, Tensor h, Tensor pooled, Recall *recall) {
     Tape *tape = pass->tape;
     const HeadWeights *head = &pass->model->weights.slot;
     Tensor logits = product(pass, h, head->output, head->bias);
@@ -140,31 +160,29 @@ static Tensor slot_logits(const Pass *pass, Tensor h, Tensor pooled) {
             tape, queries, h, guidance_for_slots(tape, pass->model, pass->samples, side, pass->beta));
         logits = nn_add(tape, logits, product(pass, contexts, weights->output, NONE), side_sign(side));
     }
+    if (head->memory.keys != NONE)
+        logits = add_memory(pass, logits, h, head, pass->tags, recall);
     return add_evidence(pass, logits, head, BAG_SLOT_EVIDENCE);
 }
 
-static void add_losses(const Pass *pass, Logits logits) {
-    const Layout *layout = &pass->tape->layout;
-    int *intents = ARENA_ARRAY(&pass->tape->arena, int, layout->sentences);
-    int *tags = ARENA_ARRAY(&pass->tape->arena, int, layout->tokens);
-    for (int s = 0; s < layout->sentences; s++) {
-        const Sample *sample = &pass->samples[s];
-        intents[s] = sample->intent;
-        for (int token = 0; token < layout->lengths[s]; token++)
-            tags[layout_row(layout, s, token)] = sample->tags != NULL ? sample->tags[token] : NONE;
-    }
-    if (tensor_exists(logits.intents))
-        nn_cross_entropy(pass->tape, logits.intents, intents, pass->model->settings.smoothing);
-    if (tensor_exists(logits.tags))
-        nn_cross_entropy(pass->tape, logits.tags, tags, 0);
-}
-
-Logits network_run(Tape *tape, const Model *model, const Sample *samples, int count, double beta) {
-    const Pass pass = {tape, model, samples, beta};
+static Pass start_pass(Tape *tape, const Model *model, const Sample *samples, int count, double beta) {
     int *lengths = ARENA_ARRAY(&tape->arena, int, count);
     for (int s = 0; s < count; s++)
         lengths[s] = samples[s].features->length;
     tape->layout = layout_make(lengths, count, &tape->arena);
+    int *intents = ARENA_ARRAY(&tape->arena, int, count);
+    int *tags = ARENA_ARRAY(&tape->arena, int, tape->layout.tokens);
+    for (int s = 0; s < count; s++) {
+        const Sample *sample = &samples[s];
+        intents[s] = sample->intent;
+        for (int token = 0; token < lengths[s]; token++)
+            tags[layout_row(&tape->layout, s, token)] = sample->tags != NULL ? sample->tags[token] : NONE;
+    }
+    return (Pass){tape, model, samples, beta, intents, tags};
+}
+
+Logits network_run(Tape *tape, const Model *model, const Sample *samples, int count, double beta) {
+    const Pass pass = start_pass(tape, model, samples, count, beta);
 
     /* Pooling comes before dropout, which would inflate the maxima of long sentences. */
     const Tensor states = encode(&pass);
@@ -174,9 +192,12 @@ Logits network_run(Tape *tape, const Model *model, const Sample *samples, int co
                               : (Tensor){0};
     Logits logits = {0};
     if (dict_count(&model->intents) > 0)
-        logits.intents = intent_logits(&pass, h, pooled);
+        logits.intents = intent_logits(&pass, h, pooled, &logits.intent_recall);
     if (dict_count(&model->slots) > 0)
-        logits.tags = slot_logits(&pass, h, pooled);
-    add_losses(&pass, logits);
+        logits.tags = slot_logits(&pass, h, pooled, &logits.tag_recall);
+    if (tensor_exists(logits.intents))
+        nn_cross_entropy(tape, logits.intents, pass.intents, model->settings.smoothing);
+    if (tensor_exists(logits.tags))
+        nn_cross_entropy(tape, logits.tags, pass.tags, 0);
     return logits;
 }

@@ -16,6 +16,7 @@ typedef struct {
 /* [S, intents] and [T, tags], in the order of tape->layout. A missing head's does not exist. */
 typedef struct {
     Tensor intents, tags;
+    Recall intent_recall, tag_recall; /* no data without a memory */
 } Logits;
 
 /* Runs samples, longest first, on a started tape. What they know of the right labels, and their

@@ -47,7 +47,7 @@ void model_word_rows(const Model *model, Str word, bool unseen, IntVector *rows)
     const int input = model->settings.input;
     const int id = unseen ? NONE : dict_find(&model->words, word);
     if (id != NONE) {
-        VECTOR_PUSH(*rows, 1 + id);
+        VECTOR_PUSH(*rows, model_word_row(id));
         return;
     }
     if (input == INPUT_WORDS || input == INPUT_OTHER)

@@ -48,6 +48,9 @@ Tensor nn_attend(Tape *tape, Tensor scores, Tensor values, Matrix targets);
  * of i's sentence. `targets` is [T, steps], and works as above. */
 Tensor nn_attend_words(Tape *tape, Tensor queries, Tensor x, Matrix targets);
 
+/* Summed in one order on every CPU. */
+float nn_dot(const float *a, const float *b, int count);
+
 /* loss.c */
 
 /* The ways in which rules can speak of a label. */

@@ -6,7 +6,7 @@ enum { ALIGNED_FLOATS = MEMORY_ALIGNMENT / sizeof(float) };
 
 int parameters_declare(Parameters *parameters, const char *name, Parameter parameter) {
     assert(dict_find(&parameters->names, str_from(name)) == NONE);
-    assert(parameter.kind == PARAMETER_DENSE || parameters_table(parameters) == NULL);
+    assert(parameter.kind != PARAMETER_TABLE || parameters_table(parameters) == NULL);
     VECTOR_PUSH(parameters->list, parameter);
     return dict_add(&parameters->names, str_from(name));
 }
@@ -28,6 +28,7 @@ static float *zeroed_block(size_t count) {
 void parameters_allocate(Parameters *parameters) {
     place(parameters, PARAMETER_DENSE);
     parameters->dense_count = parameters->count;
+    place(parameters, PARAMETER_STATE);
     place(parameters, PARAMETER_TABLE);
     parameters->values = zeroed_block(parameters->count);
 }

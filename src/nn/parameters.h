@@ -9,6 +9,7 @@
 typedef enum {
     PARAMETER_DENSE,
     PARAMETER_TABLE, /* a step reads, and so updates, only a few of its rows */
+    PARAMETER_STATE, /* saved with the weights, but written by the model and not by the optimiser */
 } ParameterKind;
 
 typedef struct {
@@ -18,7 +19,7 @@ typedef struct {
     size_t offset;        /* in the block */
 } Parameter;
 
-/* All zeros is empty. A model has at most one table, which comes last in the block. */
+/* All zeros is empty. The block holds the dense parameters, then any state, then at most one table. */
 typedef struct {
     Dict names;
     VECTOR(Parameter) list; /* by name */

@@ -139,7 +139,7 @@ typedef struct {
     Matrix alpha, d_scores; /* [T, steps]; d_scores starts as the attention loss's gradient */
 } AttendWords;
 
-static float dot(const float *a, const float *b, int count) {
+float nn_dot(const float *a, const float *b, int count) {
     enum { LANES = 8 };
     float sums[LANES] = {0};
     int i = 0;
@@ -162,12 +162,12 @@ static void attend_words_backward(Tape *tape, const void *operands) {
         for (int t = 0; t < layout->lengths[s]; t++) {
             const int i = layout_row(layout, s, t);
             const float *dy = matrix_row(op->y.gradient, i);
-            const float mean = dot(dy, matrix_row(op->y.value, i), n);
+            const float mean = nn_dot(dy, matrix_row(op->y.value, i), n);
             for (int u = 0; u < layout->lengths[s]; u++) {
                 const int j = layout_row(layout, s, u);
                 const float alpha = matrix_row(op->alpha, i)[u];
-                const float d_score =
-                    matrix_row(op->d_scores, i)[u] + alpha * (dot(dy, matrix_row(op->x.value, j), n) - mean);
+                const float d_score = matrix_row(op->d_scores, i)[u] +
+                                      alpha * (nn_dot(dy, matrix_row(op->x.value, j), n) - mean);
                 tape->kernels->add_scaled(matrix_row(op->x.gradient, j), dy, alpha, n);
                 tape->kernels->add_scaled(matrix_row(op->x.gradient, j), matrix_row(op->queries.value, i),
                                           d_score, n);
@@ -191,7 +191,7 @@ Tensor nn_attend_words(Tape *tape, Tensor queries, Tensor x, Matrix targets) {
             const int i = layout_row(layout, s, t);
             float *alpha = matrix_row(op.alpha, i);
             for (int u = 0; u < layout->lengths[s]; u++)
-                alpha[u] = dot(matrix_row(queries.value, i), cell(x.value, layout, s, u, 0), n);
+                alpha[u] = nn_dot(matrix_row(queries.value, i), cell(x.value, layout, s, u, 0), n);
             weigh(tape, alpha, matrix_row(op.d_scores, i), layout->lengths[s]);
             for (int u = 0; u < layout->lengths[s]; u++)
                 tape->kernels->add_scaled(matrix_row(op.y.value, i), cell(x.value, layout, s, u, 0), alpha[u],

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/log.h"
+#include "train/pretrained.h"
 
 enum { TOKEN_LIMIT = 4096, WARNINGS_SHOWN = 5 };
 
@@ -12,6 +13,7 @@ typedef struct {
     Text text;
     Dict words;
     IntVector word_counts;
+    WordVectors *vectors; /* empty without the setting */
     int misaligned, overlong;
 } Preparer;
 
@@ -34,7 +36,8 @@ static void choose_vocabulary(const Preparer *preparer) {
     Model *model = preparer->lesson->model;
     const int least = model->settings.input == INPUT_OTHER ? 2 : 1;
     for (int id = 0; id < dict_count(&preparer->words) && model->settings.input != INPUT_HASHING; id++)
-        if (preparer->word_counts.items[id] >= least)
+        if (preparer->word_counts.items[id] >= least &&
+            dict_find(&preparer->vectors->words, dict_key(&preparer->words, id)) == NONE)
             dict_add(&model->words, dict_key(&preparer->words, id));
     dict_sort(&model->words);
 }
@@ -142,24 +145,41 @@ static bool check_labels(const Model *model, Error *error) {
                                        most, LABEL_LIMIT);
 }
 
+static void start_weights(const Preparer *preparer) {
+    Model *model = preparer->lesson->model;
+    const WordVectors *vectors = preparer->vectors;
+    const Range rows =
+        vectors->width > 0 ? pretrained_add_words(model, vectors, &preparer->words) : (Range){0, 0};
+    model_declare_weights(model);
+    parameters_randomise(&model->parameters, train_random(preparer->job, STREAM_WEIGHTS));
+    pretrained_set_rows(model, vectors, rows);
+    if (model->settings.vectors_mode == VECTORS_FROZEN)
+        preparer->lesson->frozen = rows;
+}
+
 bool lesson_prepare(Lesson *lesson, const TrainJob *job, const Examples *train, Error *error) {
     Model *model = lesson->model = model_create(&job->settings);
-    Preparer preparer = {.lesson = lesson, .job = job};
+    const bool pretrained = job->settings.vectors[0] != '\0';
+    WordVectors own = {0};
+    Preparer preparer = {.lesson = lesson,
+                         .job = job,
+                         .vectors = pretrained && job->vector_cache != NULL ? job->vector_cache : &own};
     for (size_t i = 0; i < train->count; i++)
         collect(&preparer, &train->items[i]);
-    bool ok = check_labels(model, error);
+    bool ok = check_labels(model, error) &&
+              (!pretrained || pretrained_load(preparer.vectors, job, &preparer.words, error));
     if (ok) {
         choose_vocabulary(&preparer);
         add_rule_labels(&model->intents, job->rules, false);
         add_rule_labels(&model->slots, job->rules, true);
         model_keep_rules(model, &job->rules->files);
-        model_declare_weights(model);
-        parameters_randomise(&model->parameters, train_random(job, STREAM_WEIGHTS));
+        start_weights(&preparer);
         encode_examples(&preparer, train);
         model->seed = job->seed;
         model->examples = (int64_t)lesson->items.count;
         ok = model->examples > 0 || FAIL(error, "no row is left to train on; see the warnings above");
     }
+    word_vectors_free(&own);
     text_free(&preparer.text);
     dict_free(&preparer.words);
     VECTOR_FREE(preparer.word_counts);

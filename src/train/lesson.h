@@ -17,6 +17,7 @@ typedef struct {
     Model *model; /* NULL once a caller has taken it */
     VECTOR(Item) items;
     IntVector intent_counts, slot_counts; /* by the model's label; 0 for one that only rules name */
+    Range frozen;                         /* rows of the word table that training leaves alone */
     Arena arena;
 } Lesson;
 

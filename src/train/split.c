@@ -21,31 +21,74 @@ static int *shuffled(size_t count, Random random) {
     return order;
 }
 
-/* Takes the example if one of its labels is still short of `wanted`, and counts them all. */
-static bool take_if_needed(Counter *counter, const Labels *labels, bool by_intent, int wanted) {
-    if (by_intent)
-        return labels->intent.size > 0 && (*count_of(counter, labels->intent))++ < wanted;
+static void counter_free(Counter *counter) {
+    dict_free(&counter->labels);
+    VECTOR_FREE(counter->counts);
+}
+
+/* How many of each label are wanted. The labels are intents or, where those are not trained, the
+ * mentions of slots. */
+typedef struct {
+    bool by_intent;
+    int each, each_common;
+    Dict common;
+} Quota;
+
+static Quota quota_of(const Examples *examples, bool intents_trained, int each) {
+    Quota quota = {.each = each};
+    for (size_t i = 0; i < examples->count && intents_trained; i++)
+        quota.by_intent |= examples->items[i].labels.intent.size > 0;
+    return quota;
+}
+
+static int label_count(const Quota *quota, const Labels *labels) {
+    return quota->by_intent ? labels->intent.size > 0 : labels->span_count;
+}
+
+static Str label_at(const Quota *quota, const Labels *labels, int index) {
+    return quota->by_intent ? labels->intent : labels->spans[index].label;
+}
+
+static void count_labels(Counter *counter, const Quota *quota, const Labels *labels) {
+    for (int i = 0; i < label_count(quota, labels); i++)
+        ++*count_of(counter, label_at(quota, labels, i));
+}
+
+/* Among equally common labels, the one that the data has first. */
+static void find_commonest(Quota *quota, const Examples *examples, int wanted) {
+    Counter counter = {0};
+    for (size_t i = 0; i < examples->count; i++)
+        count_labels(&counter, quota, &examples->items[i].labels);
+    while ((size_t)dict_count(&quota->common) < MIN((size_t)wanted, counter.counts.count)) {
+        int top = 0;
+        for (int id = 1; (size_t)id < counter.counts.count; id++)
+            top = counter.counts.items[id] > counter.counts.items[top] ? id : top;
+        dict_add(&quota->common, dict_key(&counter.labels, top));
+        counter.counts.items[top] = 0;
+    }
+    counter_free(&counter);
+}
+
+/* Takes the example if one of its labels is still short of its quota, and counts them all. */
+static bool take_if_needed(Counter *counter, const Quota *quota, const Labels *labels) {
     bool needed = false;
-    for (int i = 0; i < labels->span_count; i++)
-        needed |= *count_of(counter, labels->spans[i].label) < wanted;
-    for (int i = 0; needed && i < labels->span_count; i++)
-        ++*count_of(counter, labels->spans[i].label);
+    for (int i = 0; i < label_count(quota, labels); i++) {
+        const Str label = label_at(quota, labels, i);
+        const bool common = dict_find(&quota->common, label) != NONE;
+        needed |= *count_of(counter, label) < (common ? quota->each_common : quota->each);
+    }
+    if (needed)
+        count_labels(counter, quota, labels);
     return needed;
 }
 
-/* Marks, in a random order, enough examples for `wanted` of each intent; or where intents are not
- * trained, for that many mentions of each slot label. */
-static bool *choose_per_label(const Examples *examples, const Settings *settings, const int *order,
-                              int wanted) {
-    bool by_intent = false;
-    for (size_t i = 0; i < examples->count && settings->heads != HEADS_SLOT; i++)
-        by_intent |= examples->items[i].labels.intent.size > 0;
+/* Marks, in the given order, enough examples to meet the quota. */
+static bool *choose_per_label(const Examples *examples, const Quota *quota, const int *order) {
     bool *chosen = NEW_ARRAY(bool, examples->count);
     Counter counter = {0};
     for (size_t i = 0; i < examples->count; i++)
-        chosen[order[i]] = take_if_needed(&counter, &examples->items[order[i]].labels, by_intent, wanted);
-    dict_free(&counter.labels);
-    VECTOR_FREE(counter.counts);
+        chosen[order[i]] = take_if_needed(&counter, quota, &examples->items[order[i]].labels);
+    counter_free(&counter);
     return chosen;
 }
 
@@ -63,8 +106,12 @@ static void keep_marked(Examples *examples, const bool *marked, Examples *rest) 
 
 static void keep_shots(const TrainJob *job, Examples *train) {
     int *order = shuffled(train->count, train_random(job, STREAM_SHOTS));
-    bool *chosen = choose_per_label(train, &job->settings, order, job->shots);
+    Quota quota = quota_of(train, job->settings.heads != HEADS_SLOT, job->shots);
+    quota.each_common = job->settings.common_shots;
+    find_commonest(&quota, train, job->settings.common_intents);
+    bool *chosen = choose_per_label(train, &quota, order);
     keep_marked(train, chosen, NULL);
+    dict_free(&quota.common);
     free(chosen);
     free(order);
 }
@@ -72,11 +119,11 @@ static void keep_shots(const TrainJob *job, Examples *train) {
 /* A few examples of every intent and slot label stay, so that no label is lost to dev. */
 static void hold_out(const TrainJob *job, Examples *train, Examples *dev) {
     enum { PROTECTED = 3, DEV_LIMIT = 5000 };
-    Settings by_slot = job->settings;
-    by_slot.heads = HEADS_SLOT;
+    const Quota by_head = quota_of(train, job->settings.heads != HEADS_SLOT, PROTECTED);
+    const Quota by_slot = quota_of(train, false, PROTECTED);
     int *order = shuffled(train->count, train_random(job, STREAM_HOLDOUT));
-    bool *stays = choose_per_label(train, &job->settings, order, PROTECTED);
-    bool *stays_for_slots = choose_per_label(train, &by_slot, order, PROTECTED);
+    bool *stays = choose_per_label(train, &by_head, order);
+    bool *stays_for_slots = choose_per_label(train, &by_slot, order);
     int wanted = MIN((int)((double)train->count * job->settings.holdout), DEV_LIMIT);
     for (size_t i = train->count; i-- > 0;) {
         const int example = order[i];

@@ -1,10 +1,11 @@
 #include "train/step.h"
 
-#include "model/network.h"
+#include "train/pretrained.h"
 #include "train/split.h"
 
 void stepper_init(Stepper *stepper, const TrainJob *job, const Lesson *lesson, const Par *par) {
-    const double automatic_beta = lesson->items.count < LARGE_TRAINING_SET ? 16 : 1;
+    const bool partial = job->shots > 0 && job->settings.common_intents > 0; /* most labels have few */
+    const double automatic_beta = partial || lesson->items.count < LARGE_TRAINING_SET ? 16 : 1;
     *stepper = (Stepper){.job = job,
                          .par = par,
                          .lesson = lesson,
@@ -14,6 +15,7 @@ void stepper_init(Stepper *stepper, const TrainJob *job, const Lesson *lesson, c
 
 void stepper_free(Stepper *stepper) {
     optimiser_free(&stepper->optimiser);
+    memoriser_free(&stepper->memoriser);
     tape_free(&stepper->tape);
     VECTOR_FREE(stepper->by_length);
 }
@@ -44,20 +46,26 @@ static int compare_keys(const void *a, const void *b) {
 
 /* Dealing from the longest down, to and fro, gives the grains about equal work. */
 static void run_grain(Stepper *stepper, const int *batch, int count, int grain, int grains) {
+    const Model *model = stepper->lesson->model;
     Sample samples[GRAIN];
+    int members[GRAIN];
     int size = 0;
-    tape_start(&stepper->tape, &stepper->lesson->model->parameters, &stepper->optimiser.gradients,
+    tape_start(&stepper->tape, &model->parameters, &stepper->optimiser.gradients,
                step_random(stepper, STREAM_DROPOUT, grain));
     for (int round = 0; round < GRAIN; round++) {
         const int place = round * grains + (round % 2 == 0 ? grain : grains - 1 - grain);
         if (place >= count)
             break;
         const int member = (int)(stepper->by_length.items[place] & INT32_MAX);
+        members[size] = member;
         samples[size++] = make_sample(stepper, &stepper->lesson->items.items[batch[member]],
                                       step_random(stepper, STREAM_EXAMPLE, member));
     }
-    network_run(&stepper->tape, stepper->lesson->model, samples, size, stepper->beta);
+    const Logits logits = network_run(&stepper->tape, model, samples, size, stepper->beta);
+    for (int s = 0; s < size && model->settings.memory; s++)
+        memoriser_note(&stepper->memoriser, &logits, &stepper->tape.layout, samples, s, members[s]);
     tape_backward(&stepper->tape);
+    pretrained_freeze(&stepper->optimiser.gradients, model, stepper->lesson->frozen);
     optimiser_collect(&stepper->optimiser, stepper->tape.loss);
 }
 
@@ -70,5 +78,7 @@ StepResult stepper_run(Stepper *stepper, const int *batch, int count, double rat
     const int grains = DIVIDE_UP(count, GRAIN);
     for (int grain = par_rank(stepper->par); grain < grains; grain += par_size(stepper->par))
         run_grain(stepper, batch, count, grain, grains);
+    if (stepper->job->settings.memory)
+        memoriser_apply(&stepper->memoriser, stepper->lesson->model, stepper->par);
     return optimiser_step(&stepper->optimiser, stepper->par, count, rate, stepper->job->settings.clip);
 }

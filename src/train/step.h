@@ -5,6 +5,7 @@
 
 #include "nn/optimiser.h"
 #include "train/lesson.h"
+#include "train/memoriser.h"
 
 enum { GRAIN = 16 };
 
@@ -14,6 +15,7 @@ typedef struct {
     const Lesson *lesson;
     double beta;
     Optimiser optimiser;
+    Memoriser memoriser;
     Tape tape;
     VECTOR(int64_t) by_length;
 } Stepper;

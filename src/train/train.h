@@ -4,6 +4,7 @@
 #define RETAG_TRAIN_TRAIN_H
 
 #include "corpus/dataset.h"
+#include "corpus/vectors.h"
 #include "model/model.h"
 #include "par/par.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     const RuleSet *rules;
     int shots; /* examples to keep an intent, or 0 for all */
     int64_t seed;
+    WordVectors *vector_cache; /* or NULL; starts as zeros, and spares later jobs reading the same file */
 } TrainJob;
 
 /* Collective: every rank gives the same job, and gets the same model, or NULL on failure. */
