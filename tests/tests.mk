@@ -37,6 +37,20 @@ test-full: test
 	@packaging/packages.sh install full
 	@$(PYTEST) -m full tests/e2e
 
+$(BUILD)/timer: $(BUILD)/tests/bench/timer.o $(PRODUCT_OBJECTS)
+	@echo "LD $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS)
+
+-include $(BUILD)/tests/bench/timer.d
+
+PEERS ?= $(BUILD)/peers
+$(PEERS)/bin/python:
+	@command -v micromamba >/dev/null || { echo "make bench needs micromamba, or PEERS=DIR: an environment with PyTorch and ONNX Runtime" >&2; exit 1; }
+	micromamba create -y -q -p $(abspath $(PEERS)) -c conda-forge python=3.12 pytorch-cpu 'onnxruntime=*=*cpu*' onnx numpy
+
+bench: $(BUILD)/retag $(BUILD)/timer $(PEERS)/bin/python
+	$(MPI_ALLOW) $(PEERS)/bin/python -B tests/bench/bench.py --build $(BUILD) --data '$(DATA)' $(ONLY)
+
 C_FILES = $(sort $(wildcard src/*/*.[ch] tests/*/*.[ch]))
 LINTED = $(SOURCES) $(sort $(wildcard tests/*/*.c))
 SCRIPTS = $(wildcard .ci/run packaging/*.sh slurm/*.sbatch slurm/*.sh tests/*.sh tests/*/*.sh)

@@ -2,7 +2,8 @@
  *
  * The including file defines:
  *   Floats, Ints, Bytes   vectors of WIDTH floats, int32 and quads of bytes
- *   FLOAT_ROWS, BYTE_ROWS the rows of a tile of four vectors that fits the registers, at most 6
+ *   TILE_REGISTERS        the sums that registers can hold during a product
+ *   BYTE_ROWS, BYTE_VECTORS the shape of an int8 tile
  *   STATE_OFFSET          128 if states multiply as unsigned bytes, else 0
  *   v_*                   the operations that plain.c spells out
  *   SET, SET_NAME, SET_SUPPORTED */

@@ -1,12 +1,10 @@
-/* Part of body.h: functions of one vector, and the register tile of a product. */
+/* Part of body.h: functions of one vector. */
 #ifndef RETAG_KERNEL_BODY_MATH_H
 #define RETAG_KERNEL_BODY_MATH_H
 
 #include <math.h>
 
 #include "kernel/sets.h"
-
-enum { PANEL = PANEL_VECTORS * WIDTH, MOST_ROWS = 6 };
 
 /* `count` may exceed WIDTH; lanes past it read as 0. */
 INLINE Floats load_some(const float *from, int count) {
@@ -59,40 +57,5 @@ INLINE Floats exp_negative(Floats x) {
     p = v_fma(r, v_fma(r, v_fma(r, p, v_set(0.499988987F)), v_set(0.999999666F)), v_set(1));
     return v_mul(p, v_power_of_two(n));
 }
-
-typedef struct {
-    Floats sums[MOST_ROWS][PANEL_VECTORS];
-} Tile;
-
-/* tile = a b for `rows` rows and `vectors` vectors, the last of which has `last` lanes. Callers
- * pass constants, so that the loops unroll and the tile stays in registers. */
-INLINE void float_tile(Tile *tile, const float *a, size_t a_stride, const float *b, size_t b_stride,
-                       int depth, int rows, int vectors, int last) {
-    UNROLL for (int r = 0; r < rows; r++) UNROLL for (int v = 0; v < vectors; v++) tile->sums[r][v] =
-        v_set(0);
-    _Pragma("GCC unroll 2") for (int k = 0; k < depth; k++, b += b_stride) {
-        Floats left[MOST_ROWS];
-        UNROLL for (int r = 0; r < rows; r++) left[r] = v_set(a[(size_t)r * a_stride + (size_t)k]);
-        UNROLL for (int v = 0; v < vectors; v++) {
-            Floats right = load_some(b + (size_t)v * WIDTH, v + 1 < vectors ? WIDTH : last);
-            V_KEEP(right);
-            UNROLL for (int r = 0; r < rows; r++) tile->sums[r][v] = v_fma(left[r], right, tile->sums[r][v]);
-        }
-    }
-}
-
-/* Calls `function(arguments..., row, rows)` over `count` rows, `rows` being a constant up to `most`. */
-#define FOR_ROW_TILES(count, most, function, ...)        \
-    do {                                                 \
-        int row_ = 0;                                    \
-        for (; row_ + (most) <= (count); row_ += (most)) \
-            function(__VA_ARGS__, row_, most);           \
-        if ((most) > 4 && row_ + 4 <= (count))           \
-            function(__VA_ARGS__, (row_ += 4) - 4, 4);   \
-        if ((most) > 2 && row_ + 2 <= (count))           \
-            function(__VA_ARGS__, (row_ += 2) - 2, 2);   \
-        if (row_ < (count))                              \
-            function(__VA_ARGS__, row_, 1);              \
-    } while (0)
 
 #endif

@@ -1,26 +1,23 @@
 /* Part of body.h: the kernels of the layers and the optimiser. */
-#include "kernel/body_math.h"
-
-INLINE void multiply_tile(Matrix c, Matrix a, Matrix b, int column, int vectors, int last, int row,
-                          int rows) {
-    Tile tile;
-    float_tile(&tile, matrix_row(a, row), (size_t)a.stride, b.data + column, (size_t)b.stride, a.columns,
-               rows, vectors, last);
-    UNROLL for (int r = 0; r < rows; r++) UNROLL for (int v = 0; v < vectors; v++) {
-        float *out = matrix_row(c, row + r) + column + (size_t)v * WIDTH;
-        const int lanes = v + 1 < vectors ? WIDTH : last;
-        store_some(out, v_add(load_some(out, lanes), tile.sums[r][v]), lanes);
-    }
-}
+#include "kernel/body_tiles.h"
 
 static void multiply(Matrix c, Matrix a, Matrix b) {
-    int column = 0;
-    for (; column + PANEL <= c.columns; column += PANEL)
-        FOR_ROW_TILES(c.rows, FLOAT_ROWS, multiply_tile, c, a, b, column, PANEL_VECTORS, WIDTH);
-    for (; column + 2 * WIDTH <= c.columns; column += 2 * WIDTH)
-        FOR_ROW_TILES(c.rows, MOST_ROWS, multiply_tile, c, a, b, column, 2, WIDTH);
-    for (; column < c.columns; column += WIDTH)
-        FOR_ROW_TILES(c.rows, MOST_ROWS, multiply_tile, c, a, b, column, 1, c.columns - column);
+    PanelRow products[BLOCK_ROWS];
+    for (int start = 0; start < c.rows; start += BLOCK_ROWS)
+        for (int column = 0; column < c.columns; column += PANEL) {
+            const int rows = MIN(BLOCK_ROWS, c.rows - start);
+            const int width = MIN(PANEL, c.columns - column);
+            const FloatProduct product = {matrix_row(a, start), b.data + column, (size_t)a.stride, (size_t)b.stride, a.columns};
+            if (width == PANEL)
+                float_panel(products, &product, rows);
+            for (int v = 0; width < PANEL && v * WIDTH < width; v++)
+                float_vector(products, &product, rows, v, width - v * WIDTH);
+            for (int r = 0; r < rows; r++) {
+                float *to = matrix_row(c, start + r) + column;
+                for (int i = 0; i < width; i += WIDTH)
+                    store_some(to + i, v_add(load_some(to + i, width - i), products[r][i / WIDTH]), width - i);
+            }
+        }
 }
 
 static void add_scaled(float *sum, const float *addend, float scale, int count) {

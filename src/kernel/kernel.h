@@ -59,7 +59,7 @@ typedef struct {
     States previous;                         /* data is NULL at a sentence's first step */
     States next;
     float *cells; /* [sentence][weights->columns / 4], updated */
-    int sentences;
+    int sentences; /* at most STEP_SENTENCES */
 } LstmStep;
 
 typedef struct {
@@ -68,7 +68,7 @@ typedef struct {
     float beta1, beta2, epsilon;
 } AdamStep;
 
-enum { LSTM_GATES = 4, FIXED_POINT_BITS = 30, FIXED_POINT_LIMIT = 1 << 20 };
+enum { LSTM_GATES = 4, STEP_SENTENCES = 48, FIXED_POINT_BITS = 30, FIXED_POINT_LIMIT = 1 << 20 };
 
 typedef struct {
     const char *name;

@@ -3,13 +3,12 @@
 
 #include "kernel/sets.h"
 
-enum { WIDTH = 4, FLOAT_ROWS = 6, BYTE_ROWS = 4, STATE_OFFSET = 0 };
+enum { WIDTH = 4, TILE_REGISTERS = 26, BYTE_ROWS = 4, BYTE_VECTORS = 4, STATE_OFFSET = 0 };
 
 typedef float32x4_t Floats;
 typedef int32x4_t Ints;
 typedef int8x16_t Bytes;
 
-#define V_KEEP(vector) ((void)0)
 
 INLINE Floats v_set(float value) {
     return vdupq_n_f32(value);

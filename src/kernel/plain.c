@@ -5,14 +5,12 @@
 
 #include "kernel/sets.h"
 
-enum { WIDTH = 1, FLOAT_ROWS = 2, BYTE_ROWS = 2, STATE_OFFSET = 0 };
+enum { WIDTH = 1, TILE_REGISTERS = 14, BYTE_ROWS = 2, BYTE_VECTORS = 4, STATE_OFFSET = 0 };
 
 typedef float Floats;
 typedef int32_t Ints;
 typedef const int8_t *Bytes;
 
-/* Keeps a vector in a register where the compiler would load it again for each use. */
-#define V_KEEP(vector) ((void)0)
 
 INLINE Floats v_set(float value) {
     return value;

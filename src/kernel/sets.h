@@ -18,6 +18,8 @@ bool cpu_has_neon(void);
 enum { PANEL_VECTORS = 4, QUAD = 4, DEPTH_STEP = 2 * QUAD, STATE_SCALE = 127 };
 
 #define INLINE static inline __attribute__((always_inline))
+#define OUTLINE static __attribute__((noinline))
+#define ROLLED _Pragma("GCC unroll 1")
 #define UNROLL _Pragma("GCC unroll 8")
 
 #endif

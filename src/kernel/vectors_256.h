@@ -1,7 +1,7 @@
 /* The operations of plain.c on 256-bit vectors, v_dot aside. */
 #include "kernel/x86.h"
 
-enum { WIDTH = 8, FLOAT_ROWS = 3, BYTE_ROWS = 2, STATE_OFFSET = 128 };
+enum { WIDTH = 8, TILE_REGISTERS = 14, BYTE_ROWS = 3, BYTE_VECTORS = 2, STATE_OFFSET = 128 };
 
 typedef __m256 Floats;
 typedef __m256i Ints;

@@ -1,7 +1,7 @@
 /* The operations of plain.c on 512-bit vectors, v_dot aside. */
 #include "kernel/x86.h"
 
-enum { WIDTH = 16, FLOAT_ROWS = 6, BYTE_ROWS = 4, STATE_OFFSET = 128 };
+enum { WIDTH = 16, TILE_REGISTERS = 26, BYTE_ROWS = 4, BYTE_VECTORS = 4, STATE_OFFSET = 128 };
 
 typedef __m512 Floats;
 typedef __m512i Ints;

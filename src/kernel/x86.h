@@ -6,10 +6,8 @@
 #ifdef RETAG_EMULATE
 #define SIMDE_ENABLE_NATIVE_ALIASES
 #include <simde/x86/avx512.h>
-#define V_KEEP(vector) ((void)0)
 #else
 #include <immintrin.h>
-#define V_KEEP(vector) __asm__("" : "+v"(vector))
 #endif
 
 #include "kernel/sets.h"

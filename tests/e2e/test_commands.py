@@ -52,7 +52,7 @@ def test_a_failure_on_one_rank_ends_all_with_one_message(tmp_path, model, fault)
     done = subprocess.run(["mpirun", "-n", "2", *rank], cwd=tmp_path, env=environment(2), capture_output=True, text=True, timeout=300)
     assert done.stdout == "exit 1\nexit 1\n" and done.stderr.count("error") == 1, done.stderr
     assert {"file": "cannot read r.rules", "rule": "r.rules:1:11", "column": 'b.csv:1: there is no column "text"',
-            "model": "m.h5 is damaged", "folder": "below.h5"}[fault] in done.stderr
+            "model": "m.h5 is damaged", "folder": "cannot create the folder"}[fault] in done.stderr
     assert earlier.read_text() == "earlier"
 
 

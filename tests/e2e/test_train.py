@@ -51,7 +51,7 @@ def test_intents_only_and_slots_only(tmp_path):
     intents = write_table(tmp_path / "intents.csv", ["text", "intent"], plain)
     slots = write_table(tmp_path / "slots.csv", ["text"], [row[:1] for row in demo_rows()])
     for source, learned, absent in ((intents, ("intent", "accuracy"), ("slot", "f1")), (slots, ("slot", "f1"), ("intent", "accuracy"))):
-        retag("train", "--train", source, *TINY, "-o", tmp_path / "m.h5", fast=True)
+        retag("train", "--train", source, "-o", tmp_path / "m.h5", fast=True)
         result = scores("--model", tmp_path / "m.h5", DEMO / "train.csv")
         assert result[learned[0]][learned[1]] > 90 and result[absent[0]][absent[1]] == 0
 
@@ -87,7 +87,7 @@ def test_one_row_makes_a_working_model_and_blank_rows_do_not(tmp_path):
 
 def test_a_label_that_only_rules_name_is_given_where_they_fire(tmp_path):
     rules = write(tmp_path / "r.rules", "intent fraud: stolen\nintent pay_bil: never ever\nslot: pin (?<pin>\\d+ \\d+)\n")
-    done = retag("train", "--train", DEMO / "train.csv", "--rules", rules, *TINY, "-o", tmp_path / "m.h5", fast=True)
+    done = retag("train", "--train", DEMO / "train.csv", "--rules", rules, "-o", tmp_path / "m.h5", fast=True)
     assert 'r.rules:2: no example has the label "pay_bil"; did you mean "pay_bill"?' in done.stderr
     rows = annotate("--model", tmp_path / "m.h5", write(tmp_path / "a.txt", "pay my stolen bill, pin 12 34\npay my bill\n"), output=tmp_path / "a.h5")
     assert [(row["intent"], spans(row)) for row in rows] == [("fraud", [("pin", 24, 29)]), ("pay_bill", [])]
