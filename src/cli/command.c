@@ -7,8 +7,8 @@
 #include "cli/options.h"
 
 const Command *const COMMANDS[] = {
-    &COMMAND_TRAIN, &COMMAND_ANNOTATE,   &COMMAND_EVAL, &COMMAND_EXPORT,
-    &COMMAND_INFO,  &COMMAND_RULES_TEST, &COMMAND_RUN,  NULL,
+    &COMMAND_TRAIN, &COMMAND_ANNOTATE, &COMMAND_EVAL, &COMMAND_EXPORT, &COMMAND_INFO, &COMMAND_RULES_TEST,
+    &COMMAND_RUN,   &COMMAND_SWEEP,    NULL,
 };
 
 const Command *command_find(Str name, Error *error) {

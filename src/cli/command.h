@@ -20,7 +20,7 @@ typedef struct {
     }
 
 extern const Command COMMAND_TRAIN, COMMAND_ANNOTATE, COMMAND_EVAL, COMMAND_EXPORT, COMMAND_INFO,
-    COMMAND_RULES_TEST, COMMAND_RUN;
+    COMMAND_RULES_TEST, COMMAND_RUN, COMMAND_SWEEP;
 
 extern const Command *const COMMANDS[]; /* ends with NULL */
 

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "report/describe.h"
+#include "report/sweep.h"
 
 static const Option FILE_OPERAND = {"input", 0, "FILE.h5", OPTION_PATH | OPTION_REQUIRED,
                                     "a file that retag wrote"};
@@ -22,10 +23,19 @@ static bool add_result(Buffer *text, const char *path, Error *error) {
     return true;
 }
 
+static bool add_sweep(Buffer *text, const char *path, Error *error) {
+    Sweep sweep = {0};
+    const bool ok = sweep_load(&sweep, path, error);
+    if (ok)
+        sweep_describe(text, &sweep);
+    sweep_free(&sweep);
+    return ok;
+}
+
 static const struct {
     const StoreFormat *format;
     bool (*add)(Buffer *text, const char *path, Error *error);
-} KINDS[] = {{&MODEL_FORMAT, add_model}, {&RESULT_FORMAT, add_result}};
+} KINDS[] = {{&MODEL_FORMAT, add_model}, {&RESULT_FORMAT, add_result}, {&SWEEP_FORMAT, add_sweep}};
 
 static bool run(const Arguments *arguments, const Par *par, Error *error) {
     (void)par;
@@ -49,7 +59,7 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
 
 const Command COMMAND_INFO = {
     .signature = {"info", &FILE_OPERAND, (const Option *const[]){NULL}},
-    .summary = "Describe a model or a result file",
+    .summary = "Describe a model, result or sweep file",
     .example = "retag info labels.h5",
     .run = run,
 };

@@ -92,6 +92,10 @@ static void add_cell(Buffer *out, Str text, char end) {
     buffer_append(out, end == '\n' ? STR("\r\n") : (Str){&end, 1});
 }
 
+void export_add_csv_cell(Buffer *out, Str text, char end) {
+    add_cell(out, text, end);
+}
+
 static void write_csv(Exporter *exporter, const ResultRow *row) {
     const ResultHeader *header = exporter->header;
     Buffer *out = &exporter->out;

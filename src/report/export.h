@@ -25,4 +25,7 @@ const ExportFormat *export_format(const char *name, Error *error); /* NULL on fa
 bool export_result(Result *result, const ExportFormat *format, int descriptor, const char *path,
                    Error *error);
 
+/* Quoted and guarded as in the csv format, and followed by `end`. */
+void export_add_csv_cell(Buffer *out, Str text, char end);
+
 #endif

@@ -20,6 +20,7 @@ typedef struct {
 
 /* Collective: every rank gives the same job, and gets the same model, or NULL on failure. */
 Model *train_model(const TrainJob *job, const Par *par, Error *error);
+bool train_diverged(const Error *error); /* whether that is why train_model failed */
 
 /* Separate random streams under the seed. */
 typedef enum {
