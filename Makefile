@@ -1,4 +1,5 @@
-# make [all] | demo | test [DATA=dir] | test-full [DATA=dir] | lint | format | bench DATA=dir | install | clean
+# make [all] | demo | test [DATA=dir] | test-full [DATA=dir] | lint | format | install | clean
+#    | bench DATA=dir | study DATA=dir [OUT=dir] [RANKS=n]
 #
 # Libraries are found through pkg-config, and MPI also through mpicc. Where they come as modules, set
 # PKG_CONFIG_PATH, or give one library's flags directly: make hdf5_CFLAGS=-I... hdf5_LIBS='-L... -lhdf5'
@@ -11,7 +12,7 @@ MPICC ?= mpicc
 PYTHON ?= /usr/bin/python3
 JOBS ?= $(shell nproc 2>/dev/null || echo 1)
 
-.PHONY: all demo test test-full lint format bench install clean
+.PHONY: all demo test test-full lint format bench study install clean
 .DELETE_ON_ERROR:
 MAKEFLAGS += --no-print-directory
 
@@ -32,6 +33,12 @@ demo:
 	$(MPI_ALLOW) $(BUILD)/retag run jobs/demo.ini OUT=$(BUILD)/demo --ranks 2
 	@echo "The first rows of $(BUILD)/demo/labels.h5:"
 	@$(BUILD)/retag export $(BUILD)/demo/labels.h5 | sed -n 1,5p
+
+study: $(BUILD)/retag
+	$(if $(DATA),,$(error give the data folder that docs/study.md describes: make study DATA=dir))
+	for job in jobs/study-*.ini; do \
+		$(MPI_ALLOW) $< run $$job DATA='$(DATA)' OUT='$(or $(OUT),$(BUILD)/study)' --ranks $(or $(RANKS),$(JOBS)) || exit; \
+	done
 
 install: $(BUILD)/retag
 	install -D -m 755 $(BUILD)/retag $(DESTDIR)$(PREFIX)/bin/retag
