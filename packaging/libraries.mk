@@ -33,7 +33,7 @@ $(foreach library,$(LIBRARIES) cunit,$(eval $(call find_library,$(library))))
 
 MISSING = $(strip $(foreach library,$(LIBRARIES),$(if $($(library)_LIBS),,$(library))))
 LIBRARY_CFLAGS = $(patsubst -I%,-isystem %,$(foreach library,$(LIBRARIES) cunit,$($(library)_CFLAGS)))
-LIBRARY_LIBS = $(foreach library,$(LIBRARIES),$($(library)_LIBS)) -lm
+LIBRARY_LIBS = $(foreach library,$(LIBRARIES),$($(library)_LIBS)) -lm -pthread
 
 .PHONY: libraries
 libraries:

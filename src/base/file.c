@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/pulse.h"
+
 static const char *remedy(int code) {
     switch (code) {
     case ENOENT:
@@ -54,6 +56,7 @@ bool file_write_all(int descriptor, Str bytes, const char *path, Error *error) {
         if (written < 0 && errno != EINTR)
             return FAIL_FILE(error, "write", path);
         bytes = str_after(bytes, (size_t)MAX(written, 0));
+        pulse_beat();
     }
     return true;
 }
@@ -66,6 +69,7 @@ bool file_read_at(int descriptor, void *bytes, size_t size, int64_t offset, cons
         if (got < 0 && errno != EINTR)
             return FAIL_FILE(error, "read", path);
         done += (size_t)MAX(got, 0);
+        pulse_beat();
     }
     return true;
 }
@@ -73,6 +77,17 @@ bool file_read_at(int descriptor, void *bytes, size_t size, int64_t offset, cons
 char *file_draft_name(const char *path) {
     const char *name = path_name(path);
     return str_format("%.*s.%s.%ld.draft", (int)(name - path), path, name, (long)getpid());
+}
+
+bool file_is_draft_of(Str name, const char *path) {
+    char *prefix = str_format(".%s.", path_name(path));
+    const size_t start = strlen(prefix);
+    const size_t end = name.size - STR(".draft").size;
+    int64_t process = 0;
+    const bool is_draft = str_starts_with(name, prefix) && str_ends_with(name, ".draft") && start < end &&
+                          str_to_integer(str_slice(name, start, end), &process);
+    free(prefix);
+    return is_draft;
 }
 
 static bool flush_path(const char *path) {
@@ -153,6 +168,17 @@ bool path_is_same_file(const char *a, const char *b) {
            first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
+/* Opening the file makes NFS ask its server. */
+int64_t path_touched_at(const char *path) {
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return 0;
+    struct stat status = {0};
+    fstat(descriptor, &status);
+    close(descriptor);
+    return (int64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
+}
+
 const char *path_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash != NULL ? slash + 1 : path;
@@ -178,6 +204,7 @@ bool folder_list(const char *path, Arena *arena, StrVector *paths, Error *error)
         const struct dirent *entry = readdir(folder);
         if (entry == NULL)
             break;
+        pulse_beat();
         if (entry->d_name[0] != '.')
             VECTOR_PUSH(*paths, arena_printf(arena, "%s%s%s", path, slash, entry->d_name));
     }

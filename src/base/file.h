@@ -18,6 +18,7 @@ bool file_read_at(int descriptor, void *bytes, size_t size, int64_t offset, cons
 /* An output is written under its draft name, then published: flushed to disk and renamed, so that
  * `path` is only ever whole. The caller frees the name. */
 char *file_draft_name(const char *path);
+bool file_is_draft_of(Str name, const char *path); /* of any process; `name` has no folder */
 bool file_publish(const char *draft, const char *path, Error *error);
 
 /* All of that, for a file written from start to end. `path` must outlive the draft. */
@@ -36,8 +37,9 @@ bool file_prepare_output(const char *path, Error *error);
 bool path_exists(const char *path);
 bool path_is_folder(const char *path);
 bool path_is_same_file(const char *a, const char *b);
-const char *path_name(const char *path);           /* after the last slash */
-char *path_folder(const char *path);               /* before it, or "."; the caller frees it */
+int64_t path_touched_at(const char *path); /* its modification time in ns, never cached; 0 if it is missing */
+const char *path_name(const char *path);   /* after the last slash */
+char *path_folder(const char *path);       /* before it, or "."; the caller frees it */
 char *path_beside(const char *anchor, Str target); /* `target` as seen from the file `anchor` */
 
 /* Appends the paths of the folder's entries, hidden ones aside, in no order. */

@@ -5,6 +5,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/pulse.h"
 #include "base/str.h"
 
 static const double BAR_INTERVAL = 0.1, LINE_INTERVAL = 30; /* seconds */
@@ -84,6 +85,7 @@ Progress progress_start(const char *action, const char *unit, int64_t total) {
 }
 
 void progress_update(Progress *progress, int64_t done) {
+    pulse_beat();
     const double now = clock_seconds();
     if (current_level < LOG_ALL || done <= 0 || now - progress->shown < BAR_INTERVAL)
         return;

@@ -17,6 +17,7 @@ typedef VECTOR(char) Buffer;
 typedef VECTOR(Str) StrVector;
 
 #define STR(literal) ((Str){literal, sizeof(literal) - 1})
+#define STR_OF(object) ((Str){(const char *)&(object), sizeof(object)}) /* its bytes */
 /* The two arguments of "%.*s". STR_BRIEF is for quoting users' text in a message. */
 #define STR_ARGS(str) (int)(str).size, (str).size > 0 ? (str).data : ""
 #define STR_BRIEF(str) STR_ARGS(str_brief(str))

@@ -8,6 +8,8 @@ static const Option INPUT = {"input", 0, "INPUT", OPTION_PATH | OPTION_LIST | OP
                              "files, folders or patterns to label"};
 static const Option OUTPUT = {"output", 'o', "OUT.h5", OPTION_PATH | OPTION_REQUIRED,
                               "the result file to write"};
+static const Option PREVIOUS = {"previous", 0, "OLD.h5", OPTION_PATH | OPTION_MAY_BE_OUTPUT,
+                                "reuse this result's rows wherever nothing has changed"};
 
 static bool summarise(const ResultHeader *header, const char *output, double seconds, Error *error) {
     Buffer text = {0};
@@ -30,9 +32,11 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
     ResultHeader header = {0};
     AnnotateJob job = {.inputs = arguments_list(arguments, &INPUT),
                        .model_path = arguments_text(arguments, &OPTION_MODEL),
+                       .previous = arguments_text(arguments, &PREVIOUS),
                        .output = arguments_text(arguments, &OUTPUT)};
     bool ok = par_agree(par,
                         options_read(arguments, &job.read, error) &&
+                            options_stall_limit(arguments, &job.stall_limit, error) &&
                             options_protect_inputs(arguments, &OUTPUT, error) &&
                             labelling_load(&labelling, arguments, error),
                         error);
@@ -46,7 +50,8 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
 
 const Command COMMAND_ANNOTATE = {
     .signature = {"annotate", &INPUT,
-                  OPTIONS(LABEL_OPTIONS, READ_OPTIONS, &OPTION_RANKS, &OPTION_QUIET, &OUTPUT)},
+                  OPTIONS(LABEL_OPTIONS, READ_OPTIONS, &PREVIOUS, &OPTION_RANKS, &OPTION_STALL_TIMEOUT,
+                          &OPTION_QUIET, &OUTPUT)},
     .summary = "Give every row of a corpus an intent and slot spans",
     .example = "retag annotate --model model.h5 calls/ --ranks 8 -o labels.h5",
     .collective = true,

@@ -1,9 +1,9 @@
 #include <inttypes.h>
 
-#include "base/file.h"
 #include "base/log.h"
 #include "cli/command.h"
 #include "cli/options.h"
+#include "job/workspace.h"
 #include "train/train.h"
 
 static const Option TRAIN = {"train", 0, "DATA", OPTION_PATH | OPTION_LIST | OPTION_REQUIRED,
@@ -22,6 +22,7 @@ typedef struct {
     TrainJob job;
     Dataset train, dev;
     RuleSet *rules;
+    int stall_limit;
 } Setup;
 
 static bool parse_job(TrainJob *job, const Arguments *arguments, Error *error) {
@@ -45,6 +46,7 @@ static bool load(Setup *setup, const Arguments *arguments, Error *error) {
     setup->job.train = &setup->train.examples;
     setup->job.dev = &setup->dev.examples;
     return parse_job(&setup->job, arguments, error) && options_read(arguments, &read, error) &&
+           options_stall_limit(arguments, &setup->stall_limit, error) &&
            options_protect_inputs(arguments, &OUTPUT, error) &&
            (setup->job.rules = setup->rules =
                 ruleset_load(arguments_text(arguments, &OPTION_RULES), error)) != NULL &&
@@ -52,16 +54,26 @@ static bool load(Setup *setup, const Arguments *arguments, Error *error) {
            (dev->count == 0 || dataset_load(&setup->dev, dev, &read, error));
 }
 
+static Model *train_within(const Workspace *workspace, TrainJob job, Error *error) {
+    char *checkpoint = str_format("%s/checkpoint.h5", workspace->folder);
+    job.checkpoint = checkpoint;
+    Model *model = train_model(&job, workspace->par, error);
+    free(checkpoint);
+    return model;
+}
+
 static bool run(const Arguments *arguments, const Par *par, Error *error) {
     const double started = clock_seconds();
     const char *output = arguments_text(arguments, &OUTPUT);
     const bool leader = par_rank(par) == 0;
     Setup setup = {0};
+    Workspace workspace = {0};
     Model *model = NULL;
     const bool ok = par_agree(par, load(&setup, arguments, error), error) &&
-                    par_agree(par, !leader || file_prepare_output(output, error), error) &&
-                    (model = train_model(&setup.job, par, error)) != NULL &&
+                    workspace_open(&workspace, output, setup.stall_limit, par, error) &&
+                    (model = train_within(&workspace, setup.job, error)) != NULL &&
                     par_agree(par, !leader || model_save(model, output, error), error);
+    workspace_close(&workspace, ok);
     if (ok)
         log_info("wrote %s: the weights of epoch %" PRId64 " of %zu, in %.1f s", output, model->best_epoch,
                  model->history.count, clock_seconds() - started);
@@ -75,7 +87,8 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
 const Command COMMAND_TRAIN = {
     .signature = {"train", NULL,
                   OPTIONS(&TRAIN, &DEV, &OPTION_RULES, &PRESET, &SET, &SHOTS, &SEED, READ_OPTIONS,
-                          &OPTION_INTENT_COLUMN, &OPTION_RANKS, &OPTION_QUIET, &OUTPUT)},
+                          &OPTION_INTENT_COLUMN, &OPTION_RANKS, &OPTION_STALL_TIMEOUT, &OPTION_QUIET,
+                          &OUTPUT)},
     .summary = "Train a model from labelled examples and rules",
     .example = "retag train --train train.csv --rules calls.rules --ranks 2 -o model.h5",
     .collective = true,

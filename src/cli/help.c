@@ -6,10 +6,12 @@ static void write_overview(Buffer *help) {
                   "and a Bi-LSTM.\n\nUsage: retag COMMAND [OPTIONS]\n\n");
     for (const Command *const *command = COMMANDS; *command != NULL; command++)
         buffer_printf(help, "  %-14s%s\n", (*command)->signature.name, (*command)->summary);
-    buffer_printf(help, "\n`retag COMMAND --help` describes a command, and `retag --version` this build.\n"
-                        "Commands that take --ranks also run under mpirun or srun.\n\n"
-                        "Exit codes: 0 done; 1 failed, and an earlier output is untouched; 2 wrong usage;\n"
-                        "3 done, but an input could not be read in full.\n");
+    buffer_printf(help,
+                  "\n`retag COMMAND --help` describes a command, and `retag --version` this build.\n"
+                  "Commands that take --ranks also run under mpirun or srun.\n\n"
+                  "Exit codes: 0 done; 1 failed, and an earlier output is untouched; 2 wrong usage;\n"
+                  "3 done, but an input could not be read in full; 4 a gate failed; 75 stopped, and the\n"
+                  "same command continues.\n");
 }
 
 void help_write(Buffer *help, const Command *command) {

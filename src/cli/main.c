@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "base/stop.h"
 #include "base/version.h"
 #include "cli/help.h"
 #include "cli/options.h"
@@ -63,6 +64,8 @@ static bool run_command(const Command *command, const Arguments *arguments, int 
         return false;
     if (ranks > 1 && !par_was_launched())
         return relaunch(argc, argv, arguments_text(arguments, &OPTION_RANKS), error);
+    if (!command->collective)
+        stop_at_once();
     return command_run(command, arguments, par, error);
 }
 
@@ -90,6 +93,7 @@ int main(int argc, char **argv) {
     Error error = {0};
     Par *par = NULL;
     signal(SIGXFSZ, SIG_IGN); /* a file size limit then gives an error like a full disk */
+    stop_catch_signals();
     bool ok = par_start(&par, &error);
     if (par_rank(par) != 0)
         log_set_level(LOG_SILENT);

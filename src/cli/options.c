@@ -3,6 +3,8 @@
 #include "base/file.h"
 
 const Option OPTION_RANKS = {"ranks", 0, "N", 0, "start mpirun with this many ranks"};
+const Option OPTION_STALL_TIMEOUT = {"stall-timeout", 0, "SECONDS", 0,
+                                     "give up when no rank progresses this long (default 600; 0 never)"};
 const Option OPTION_QUIET = {"quiet", 'q', NULL, 0, "print only warnings and errors"};
 const Option OPTION_JSON = {"json", 0, NULL, 0, "print JSON"};
 
@@ -20,6 +22,13 @@ const Option OPTION_TEXT_COLUMN = {"text-column", 0, "NAME", 0,
 const Option OPTION_ID_COLUMN = {"id-column", 0, "NAME", 0, "the column that identifies a row (default: id)"};
 const Option OPTION_INTENT_COLUMN = {"intent-column", 0, "NAME", 0,
                                      "the column with the intent (default: intent, label)"};
+
+bool options_stall_limit(const Arguments *arguments, int *seconds, Error *error) {
+    int64_t value = 600;
+    const bool ok = arguments_integer(arguments, &OPTION_STALL_TIMEOUT, 0, 1000000, &value, error);
+    *seconds = (int)value;
+    return ok;
+}
 
 bool options_read(const Arguments *arguments, ReadOptions *options, Error *error) {
     *options = (ReadOptions){
@@ -65,7 +74,8 @@ bool options_protect_inputs(const Arguments *arguments, const Option *output, Er
     const char *path = arguments_text(arguments, output);
     for (size_t i = 0; i < arguments->given.count; i++) {
         const Argument *argument = &arguments->given.items[i];
-        for (size_t v = 0; argument->option != output && (argument->option->flags & OPTION_PATH) != 0 &&
+        for (size_t v = 0; argument->option != output &&
+                           (argument->option->flags & (OPTION_PATH | OPTION_MAY_BE_OUTPUT)) == OPTION_PATH &&
                            v < argument->values.count;
              v++)
             if (path_is_same_file(path, argument->values.items[v].data))

@@ -6,13 +6,14 @@
 #include "corpus/reader.h"
 #include "infer/labeller.h"
 
-extern const Option OPTION_RANKS, OPTION_QUIET, OPTION_JSON;
+extern const Option OPTION_RANKS, OPTION_STALL_TIMEOUT, OPTION_QUIET, OPTION_JSON;
 extern const Option OPTION_MODEL, OPTION_RULES, OPTION_PRECISION, OPTION_THRESHOLD;
 extern const Option OPTION_INPUT_FORMAT, OPTION_TEXT_COLUMN, OPTION_ID_COLUMN, OPTION_INTENT_COLUMN;
 
 #define LABEL_OPTIONS &OPTION_MODEL, &OPTION_RULES, &OPTION_PRECISION, &OPTION_THRESHOLD
 #define READ_OPTIONS &OPTION_INPUT_FORMAT, &OPTION_TEXT_COLUMN, &OPTION_ID_COLUMN
 
+bool options_stall_limit(const Arguments *arguments, int *seconds, Error *error);
 bool options_read(const Arguments *arguments, ReadOptions *options, Error *error);
 
 /* Owns what `options` points to. All zeros is empty. */

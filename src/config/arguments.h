@@ -9,7 +9,8 @@ enum {
     OPTION_REPEATS = 2,               /* may be given again */
     OPTION_LIST = 4 | OPTION_REPEATS, /* and takes every word up to the next option */
     OPTION_REQUIRED = 8,
-    OPTION_NAME_OR_PATH = 16, /* a path if it ends in .ini */
+    OPTION_NAME_OR_PATH = 16,  /* a path if it ends in .ini */
+    OPTION_MAY_BE_OUTPUT = 32, /* a path that the command has finished reading when it replaces it */
 };
 
 /* Declared once, and known by its address. */

@@ -9,6 +9,7 @@
 #include <xxhash.h>
 
 #include "base/file.h"
+#include "base/pulse.h"
 
 enum { PIECE = 64 << 10, KEPT_OF_LONG_LINE = 256 };
 
@@ -50,6 +51,7 @@ static size_t read_file(Source *source, char *bytes, size_t room) {
     if (got == 0 && room > 0 && source->size >= 0)
         return fail(source, "it became shorter during the run; run the command again");
     source->file_offset += got;
+    pulse_beat();
     return (size_t)got;
 }
 

@@ -2,10 +2,12 @@
 
 #include <inttypes.h>
 
-#include "base/file.h"
 #include "base/log.h"
+#include "base/version.h"
 #include "job/assemble.h"
+#include "job/reuse.h"
 #include "job/worker.h"
+#include "job/workspace.h"
 
 static Str describe_options(const AnnotateJob *job, Arena *arena) {
     Buffer text = {0};
@@ -25,6 +27,7 @@ static Str checksum_text(Arena *arena, uint64_t checksum) {
 static void describe_run(ResultHeader *header, const AnnotateJob *job, const Plan *plan) {
     const RuleSet *rules = job->label.rules;
     Arena *arena = &header->arena;
+    header->version = STR(RETAG_VERSION);
     header->model = str_from(job->model_path);
     header->model_checksum =
         job->label.model != NULL ? checksum_text(arena, job->label.model->checksum) : STR("");
@@ -43,6 +46,12 @@ static void describe_run(ResultHeader *header, const AnnotateJob *job, const Pla
         VECTOR_PUSH(header->input_errors, arena_str(arena, file->error));
         VECTOR_PUSH(header->input_sizes, file->size);
         VECTOR_PUSH(header->input_rows, file->rows);
+    }
+    for (size_t i = 0; i < plan->units.count; i++) {
+        const Unit *unit = &plan->units.items[i];
+        VECTOR_PUSH(header->unit_hashes, (int64_t)unit->hash);
+        VECTOR_PUSH(header->unit_rows, unit->rows);
+        VECTOR_PUSH(header->unit_lines, unit->start.line);
     }
 }
 
@@ -63,21 +72,35 @@ static bool check_same_setup(const LabelOptions *options, const Par *par, Error 
                      error);
 }
 
-bool annotate_run(const AnnotateJob *job, const Par *par, ResultHeader *header, Error *error) {
-    Plan plan = {0};
-    Journal *journal = NULL;
-    bool ok = check_same_setup(&job->label, par, error) &&
-              plan_make(&plan, job->inputs, &job->read, par, error) &&
-              par_agree(par, par_rank(par) != 0 || file_prepare_output(job->output, error), error) &&
-              (journal = journal_open(job->output, par, error)) != NULL;
-    if (ok) {
-        log_info("annotating %" PRId64 " row%s of %zu file%s on %d rank%s", plan.rows, plural(plan.rows),
-                 plan.files.count, plural((int64_t)plan.files.count), par_size(par), plural(par_size(par)));
-        describe_run(header, job, &plan);
-        ok = worker_run(job, &plan, header, journal, par, error) &&
-             assemble_result(job->output, header, &plan, journal, par, error);
-    }
+static bool run_plan(const AnnotateJob *job, const Plan *plan, const Workspace *workspace,
+                     ResultHeader *header, Error *error) {
+    const Par *par = workspace->par;
+    log_info("annotating %" PRId64 " row%s of %zu file%s on %d rank%s", plan->rows, plural(plan->rows),
+             plan->files.count, plural((int64_t)plan->files.count), par_size(par), plural(par_size(par)));
+    describe_run(header, job, plan);
+    IntVector pending = {0};
+    Journal *journal =
+        journal_open(workspace->folder, result_header_fingerprint(header), plan, &pending, par, error);
+    const bool ok = journal != NULL &&
+                    (job->previous == NULL ||
+                     reuse_previous(job->previous, header, plan, &pending, journal, par, error)) &&
+                    worker_run(job, plan, &pending, header, journal, par, error) &&
+                    assemble_result(job->output, header, plan, journal, par, error);
+    if (ok)
+        plan_warn_of_growth(plan, par);
     journal_close(journal);
+    VECTOR_FREE(pending);
+    return ok;
+}
+
+bool annotate_run(const AnnotateJob *job, const Par *par, ResultHeader *header, Error *error) {
+    Workspace workspace = {0};
+    Plan plan = {0};
+    const bool ok = check_same_setup(&job->label, par, error) &&
+                    workspace_open(&workspace, job->output, job->stall_limit, par, error) &&
+                    plan_make(&plan, job->inputs, &job->read, par, error) &&
+                    run_plan(job, &plan, &workspace, header, error);
+    workspace_close(&workspace, ok);
     plan_free(&plan);
     return ok;
 }

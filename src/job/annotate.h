@@ -12,11 +12,14 @@ typedef struct {
     ReadOptions read;
     LabelOptions label;
     const char *model_path; /* or NULL */
+    const char *previous;   /* an earlier result to reuse, or NULL */
     const char *output;
+    int stall_limit; /* seconds, or 0 */
 } AnnotateJob;
 
 /* Collective. Fills `header` with what the file says of itself; it borrows from the job's rules.
- * An input that could not be read in full is no failure here: the header names it. */
+ * An input that could not be read in full is no failure here: the header names it.
+ * After a failure or a crash, the same job continues from the units that were finished. */
 bool annotate_run(const AnnotateJob *job, const Par *par, ResultHeader *header, Error *error);
 
 #endif

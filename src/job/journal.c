@@ -2,104 +2,197 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "base/cadence.h"
 #include "base/file.h"
+#include "base/stop.h"
+#include "job/entry.h"
 
 enum { OPEN_LIMIT = 64 };
 
 typedef struct {
     int journal, descriptor;
-    char *path; /* NULL while the slot is free */
+    const char *path; /* NULL while the slot is free */
 } OpenFile;
 
 struct Journal {
     const Par *par;
-    char *folder;
-    Buffer attempt; /* names this run's files */
-    OpenFile own;   /* created at the first append */
+    const Plan *plan;
+    uint64_t fingerprint;
+    StrVector paths; /* those of earlier attempts, then one for each rank of this one */
+    int earlier;     /* how many of them */
+    OpenFile own;    /* created at the first append */
     int64_t written;
+    Cadence flush;
     Buffer bytes;
     VECTOR(Record) records; /* this rank's; once shared, everyone's */
     OpenFile reading[OPEN_LIMIT];
+    Arena arena;
 };
-
-static char *journal_path(const Journal *journal, int rank) {
-    return str_format("%s/%.*s-%d.journal", journal->folder, STR_ARGS(buffer_str(&journal->attempt)), rank);
-}
 
 static bool close_file(OpenFile *file) {
     const bool closed = file->path == NULL || file->descriptor < 0 || close(file->descriptor) == 0;
-    free(file->path);
     file->path = NULL;
     return closed;
 }
 
-static void destroy(Journal *journal) {
-    VECTOR_FREE(journal->attempt);
-    VECTOR_FREE(journal->bytes);
-    VECTOR_FREE(journal->records);
-    free(journal->folder);
-    free(journal);
+static Record record_of(const EntryHeader *header, int64_t unit, int journal, int64_t offset) {
+    Record record = {.unit = unit, .offset = offset + (int64_t)sizeof *header, .journal = journal};
+    memcpy(record.bytes, header->bytes, sizeof record.bytes);
+    return record;
 }
 
-Journal *journal_open(const char *output, const Par *par, Error *error) {
+/* Appends the earlier journals' paths and then the stem of this attempt's, each ending in NUL. Those
+ * of another model, rules or options are removed. */
+static bool list_journals(Journal *journal, const char *folder, Buffer *joined, Error *error) {
+    const char *prefix = arena_printf(&journal->arena, "%016" PRIx64 "-", journal->fingerprint).data;
+    StrVector paths = {0};
+    const bool ok = folder_list(folder, &journal->arena, &paths, error);
+    bool dropped = false;
+    for (size_t i = 0; i < paths.count; i++) {
+        const Str path = paths.items[i];
+        if (!str_ends_with(path, ".journal"))
+            continue;
+        if (str_starts_with(str_from(path_name(path.data)), prefix))
+            buffer_append_bytes(joined, path.data, path.size + 1);
+        else
+            dropped |= unlink(path.data) == 0;
+    }
+    if (dropped)
+        log_info("dropping the work of an earlier attempt, which had another model, rules or options");
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    buffer_printf(joined, "%s/%s%lld.%09ld%c", folder, prefix, (long long)now.tv_sec, now.tv_nsec, '\0');
+    VECTOR_FREE(paths);
+    return ok;
+}
+
+static bool name_journals(Journal *journal, const char *folder, Error *error) {
+    const Par *par = journal->par;
+    Buffer *joined = &journal->bytes;
+    if (!par_agree(par, par_rank(par) != 0 || list_journals(journal, folder, joined, error), error))
+        return false;
+    par_broadcast(par, joined);
+    Str stem = {0};
+    for (Str rest = buffer_str(joined); str_next_piece(&rest, '\0', &stem) && rest.size > 0;)
+        VECTOR_PUSH(journal->paths, arena_str(&journal->arena, stem));
+    journal->earlier = (int)journal->paths.count;
+    for (int rank = 0; rank < par_size(par); rank++)
+        VECTOR_PUSH(journal->paths, arena_printf(&journal->arena, "%.*s-%d.journal", STR_ARGS(stem), rank));
+    return true;
+}
+
+/* Appends a Record for each whole entry, with the unit's hash in place of its number. What cannot be
+ * read is simply labelled again. */
+static void scan_journal(Journal *journal, int index, Buffer *found) {
+    const int descriptor = open(journal->paths.items[index].data, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return;
+    struct stat status = {0};
+    EntryHeader header;
+    fstat(descriptor, &status);
+    for (int64_t offset = 0;
+         entry_read(&journal->bytes, &header, descriptor, offset, status.st_size, journal->fingerprint);
+         offset += (int64_t)journal->bytes.count) {
+        const Record record = record_of(&header, (int64_t)header.unit_hash, index, offset);
+        buffer_append(found, STR_OF(record));
+    }
+    close(descriptor);
+}
+
+/* Units are matched by content, so a changed input costs only its own changed units. */
+static void take_over(Journal *journal, const Buffer *found, IntVector *pending) {
+    const Record *all = (const void *)buffer_str(found).data;
+    Dict hashes = {0};
+    VECTOR(const Record *) by_hash = {0};
+    for (size_t i = 0; i < found->count / sizeof *all; i++)
+        if ((size_t)dict_add(&hashes, STR_OF(all[i].unit)) == by_hash.count)
+            VECTOR_PUSH(by_hash, &all[i]);
+    int64_t rows = 0;
+    for (int index = 0; (size_t)index < journal->plan->units.count; index++) {
+        const Unit *unit = &journal->plan->units.items[index];
+        const size_t id = (size_t)dict_find(&hashes, STR_OF(unit->hash));
+        if (id >= by_hash.count || by_hash.items[id]->bytes[COLUMN_STATUS] != (uint32_t)unit->rows) {
+            VECTOR_PUSH(*pending, index);
+        } else if (par_rank(journal->par) == 0) {
+            VECTOR_PUSH(journal->records, *by_hash.items[id]);
+            VECTOR_LAST(journal->records).unit = index;
+            rows += unit->rows;
+        }
+    }
+    if (rows > 0)
+        log_info("continuing: an earlier attempt finished %" PRId64 " row%s", rows, plural(rows));
+    dict_free(&hashes);
+    VECTOR_FREE(by_hash);
+}
+
+Journal *journal_open(const char *folder, uint64_t fingerprint, const Plan *plan, IntVector *pending,
+                      const Par *par, Error *error) {
     Journal *journal = NEW(Journal);
-    const char *name = path_name(output);
-    journal->par = par;
-    journal->folder = str_format("%.*s.%s.work", (int)(name - output), output, name);
-    buffer_printf(&journal->attempt, "%lld-%ld", (long long)time(NULL), (long)getpid());
-    par_broadcast(par, &journal->attempt);
-    const bool made = par_rank(par) != 0 || mkdir(journal->folder, 0777) == 0 || errno == EEXIST ||
-                      FAIL_FILE(error, "create the folder", journal->folder);
-    if (par_agree(par, made, error))
-        return journal;
-    destroy(journal);
-    return NULL;
+    *journal = (Journal){.par = par, .plan = plan, .fingerprint = fingerprint, .flush = cadence_start()};
+    if (!name_journals(journal, folder, error)) {
+        journal_close(journal);
+        return NULL;
+    }
+    Buffer mine = {0};
+    Buffer found = {0};
+    for (int index = par_rank(par); index < journal->earlier; index += par_size(par))
+        scan_journal(journal, index, &mine);
+    par_gather(par, buffer_str(&mine), &found);
+    take_over(journal, &found, pending);
+    VECTOR_FREE(mine);
+    VECTOR_FREE(found);
+    return journal;
 }
 
 void journal_close(Journal *journal) {
     if (journal == NULL)
         return;
-    Error unused;
     close_file(&journal->own);
     for (int i = 0; i < OPEN_LIMIT; i++)
         close_file(&journal->reading[i]);
-    par_agree(journal->par, true, &unused); /* every rank has stopped reading */
-    char *path = journal_path(journal, par_rank(journal->par));
-    unlink(path);
-    free(path);
-    par_agree(journal->par, true, &unused);
-    if (par_rank(journal->par) == 0)
-        rmdir(journal->folder);
-    destroy(journal);
+    VECTOR_FREE(journal->paths);
+    VECTOR_FREE(journal->bytes);
+    VECTOR_FREE(journal->records);
+    arena_free(&journal->arena);
+    free(journal);
+}
+
+static bool flush_if_due(Journal *journal, Error *error) {
+    if (!cadence_is_due(journal->flush))
+        return true;
+    const double began = clock_seconds();
+    const bool ok = fdatasync(journal->own.descriptor) == 0 || errno == EINVAL ||
+                    FAIL_FILE(error, "write", journal->own.path);
+    journal->flush = cadence_after(began);
+    return ok;
 }
 
 bool journal_append(Journal *journal, int64_t unit, const Block *block, Error *error) {
     OpenFile *own = &journal->own;
     if (own->path == NULL) {
-        own->path = journal_path(journal, par_rank(journal->par));
+        own->journal = journal->earlier + par_rank(journal->par);
+        own->path = journal->paths.items[own->journal].data;
         own->descriptor = open(own->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         if (own->descriptor < 0)
             return FAIL_FILE(error, "write", own->path);
     }
-    Record record = {.unit = unit, .offset = journal->written, .journal = par_rank(journal->par)};
-    journal->bytes.count = 0;
-    for (int column = 0; column < COLUMN_COUNT; column++) {
-        record.bytes[column] = (uint32_t)block->columns[column].count;
-        buffer_append(&journal->bytes, buffer_str(&block->columns[column]));
-    }
+    const EntryHeader header =
+        entry_encode(&journal->bytes, block, journal->plan->units.items[unit].hash, journal->fingerprint);
+    VECTOR_PUSH(journal->records, record_of(&header, unit, own->journal, journal->written));
     journal->written += (int64_t)journal->bytes.count;
-    VECTOR_PUSH(journal->records, record);
-    return file_write_all(own->descriptor, buffer_str(&journal->bytes), own->path, error);
+    return file_write_all(own->descriptor, buffer_str(&journal->bytes), own->path, error) &&
+           flush_if_due(journal, error);
 }
 
 /* On NFS, closing is what makes the bytes visible to other nodes, and what reports a full disk. */
 const Record *journal_share(Journal *journal, int64_t units, Error *error) {
-    if (!par_agree(journal->par, close_file(&journal->own) || FAIL_FILE(error, "write in", journal->folder),
-                   error))
+    const char *path = journal->own.path;
+    if (!par_agree(journal->par, close_file(&journal->own) || FAIL_FILE(error, "write", path), error))
         return NULL;
     Buffer *all = &journal->bytes;
     par_gather(journal->par,
@@ -120,7 +213,7 @@ bool journal_read(Journal *journal, const Record *record, Column column, size_t 
     if (file->path == NULL || file->journal != record->journal) {
         close_file(file);
         file->journal = record->journal;
-        file->path = journal_path(journal, record->journal);
+        file->path = journal->paths.items[record->journal].data;
         file->descriptor = open(file->path, O_RDONLY | O_CLOEXEC);
         if (file->descriptor < 0)
             return FAIL(error, "cannot read %s: %s; the output must be on a file system that all nodes share",
@@ -129,5 +222,5 @@ bool journal_read(Journal *journal, const Record *record, Column column, size_t 
     int64_t offset = record->offset + (int64_t)start;
     for (Column before = 0; before < column; before++)
         offset += record->bytes[before];
-    return file_read_at(file->descriptor, bytes, size, offset, file->path, error);
+    return stop_check(error) && file_read_at(file->descriptor, bytes, size, offset, file->path, error);
 }

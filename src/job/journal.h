@@ -1,9 +1,9 @@
-/* Where labelled units wait until the result file is assembled: one append-only file a rank, in a
- * hidden folder beside the output. Ranks never share an HDF5 file, which a crash would ruin. */
+/* Where labelled units wait until the result file is assembled: one append-only file for each rank of
+ * each attempt. Ranks never share an HDF5 file, which a crash would ruin. */
 #ifndef RETAG_JOB_JOURNAL_H
 #define RETAG_JOB_JOURNAL_H
 
-#include "par/par.h"
+#include "job/plan.h"
 #include "store/block.h"
 
 /* Where a unit's block lies: its columns, one after another. */
@@ -16,18 +16,20 @@ typedef struct {
 
 typedef struct Journal Journal;
 
-/* Collective. Returns NULL on failure. */
-Journal *journal_open(const char *output, const Par *par, Error *error);
+/* Collective. Takes over the units that earlier attempts left in `folder`, if they had the same
+ * `fingerprint`, and lists the plan's other units in `pending`. Returns NULL on failure. */
+Journal *journal_open(const char *folder, uint64_t fingerprint, const Plan *plan, IntVector *pending,
+                      const Par *par, Error *error);
+void journal_close(Journal *journal); /* the files stay */
 
-/* Collective. Removes the files. */
-void journal_close(Journal *journal);
-
+/* The block survives the death of the process at once, and that of the node in a second or so. */
 bool journal_append(Journal *journal, int64_t unit, const Block *block, Error *error);
 
 /* Collective. Ends writing, and returns every rank's records by unit, or NULL on failure. */
 const Record *journal_share(Journal *journal, int64_t units, Error *error);
 
-/* Reads `size` bytes of a record's column, from `start` on. Any rank can read any record. */
+/* Reads `size` bytes of a record's column, from `start` on. Any rank can read any record.
+ * Also fails after a signal to stop. */
 bool journal_read(Journal *journal, const Record *record, Column column, size_t start, size_t size,
                   void *bytes, Error *error);
 

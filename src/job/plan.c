@@ -1,8 +1,12 @@
 #include "job/plan.h"
 
+#include <inttypes.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/log.h"
+#include "base/pulse.h"
+#include "base/stop.h"
 #include "corpus/inputs.h"
 
 /* A unit is about a tenth of a second of work. */
@@ -32,8 +36,10 @@ static bool list_files(Plan *plan, const StrVector *inputs, const Par *par, Erro
     return ok;
 }
 
-static void cut_units(Reader *reader, int file, Units *units) {
+static bool cut_units(Reader *reader, int file, Units *units, Error *error) {
     for (bool more = true; more;) {
+        if (!stop_check(error))
+            return false;
         Unit unit = {.file = file, .start = reader_position(reader)};
         while (unit.rows < UNIT_ROWS && unit.bytes < UNIT_BYTES && (more = reader_next(reader, NULL))) {
             unit.rows++;
@@ -43,6 +49,7 @@ static void cut_units(Reader *reader, int file, Units *units) {
         if (unit.rows > 0)
             VECTOR_PUSH(*units, unit);
     }
+    return true;
 }
 
 static bool scan_file(const char *path, const ReadOptions *options, Report *report, Units *units,
@@ -60,8 +67,7 @@ static bool scan_file(const char *path, const ReadOptions *options, Report *repo
     Reader *reader = reader_open(path, report->size, options, error);
     if (reader == NULL)
         return false;
-    cut_units(reader, (int)report->file, units);
-    const bool ok = reader_check(reader, error);
+    const bool ok = cut_units(reader, (int)report->file, units, error) && reader_check(reader, error);
     reader_close(reader);
     return ok;
 }
@@ -135,6 +141,27 @@ bool plan_make(Plan *plan, const StrVector *inputs, const ReadOptions *options, 
     VECTOR_FREE(mine);
     VECTOR_FREE(all);
     return ok && check_something_was_read(plan, error);
+}
+
+void plan_warn_of_growth(const Plan *plan, const Par *par) {
+    enum { SHOWN = 5 };
+    int64_t *grown = NEW_ARRAY(int64_t, plan->files.count); /* bytes, by file */
+    for (size_t i = (size_t)par_rank(par); i < plan->files.count; i += (size_t)par_size(par)) {
+        const PlanFile *file = &plan->files.items[i];
+        struct stat status;
+        if (file->error.size == 0 && stat(file->path, &status) == 0 && S_ISREG(status.st_mode))
+            grown[i] = status.st_size - file->size;
+        pulse_beat();
+    }
+    par_sum(par, grown, plan->files.count);
+    int count = 0;
+    for (size_t i = 0; i < plan->files.count; i++)
+        if (grown[i] > 0 && ++count <= SHOWN)
+            log_warning("%s grew by %" PRId64 " bytes during the run; the next run will label those",
+                        plan->files.items[i].path, grown[i]);
+    if (count > SHOWN)
+        log_warning("%d more inputs grew during the run", count - SHOWN);
+    free(grown);
 }
 
 void plan_free(Plan *plan) {

@@ -1,6 +1,7 @@
 #include "job/worker.h"
 
 #include "base/log.h"
+#include "base/stop.h"
 
 /* A task is one unit, or a run of small ones, which would not repay a message each. */
 enum { TASK_ROWS = 2048, TASK_BYTES = 512 << 10, TASK_UNITS = 256 };
@@ -20,21 +21,28 @@ typedef struct {
     IntVector labels, starts, ends;
 } Worker;
 
-/* Returns the first unit of each task, and one more. */
-static IntVector group_units(const Plan *plan) {
+/* Returns each task's first place in `pending`, and one more. */
+static IntVector group_units(const Plan *plan, const IntVector *pending) {
     IntVector firsts = {0};
     int64_t rows = TASK_ROWS;
     int64_t bytes = 0;
-    for (int unit = 0; (size_t)unit < plan->units.count; unit++) {
-        if (rows >= TASK_ROWS || bytes >= TASK_BYTES || unit - VECTOR_LAST(firsts) >= TASK_UNITS) {
-            VECTOR_PUSH(firsts, unit);
+    for (int i = 0; (size_t)i < pending->count; i++) {
+        if (rows >= TASK_ROWS || bytes >= TASK_BYTES || i - VECTOR_LAST(firsts) >= TASK_UNITS) {
+            VECTOR_PUSH(firsts, i);
             rows = bytes = 0;
         }
-        rows += plan->units.items[unit].rows;
-        bytes += plan->units.items[unit].bytes;
+        rows += plan->units.items[pending->items[i]].rows;
+        bytes += plan->units.items[pending->items[i]].bytes;
     }
-    VECTOR_PUSH(firsts, (int)plan->units.count);
+    VECTOR_PUSH(firsts, (int)pending->count);
     return firsts;
+}
+
+static int64_t count_rows(const Plan *plan, const IntVector *pending) {
+    int64_t rows = 0;
+    for (size_t i = 0; i < pending->count; i++)
+        rows += plan->units.items[pending->items[i]].rows;
+    return rows;
 }
 
 static void add_prediction(Worker *worker, const Prediction *prediction, bool rejected) {
@@ -92,11 +100,12 @@ static bool go_to_unit(Worker *worker, const Unit *unit, Error *error) {
         worker->reader = reader_open(file->path, file->size, &worker->job->read, error);
         worker->reader_file = unit->file;
     }
-    if (worker->reader != NULL)
-        reader_seek(worker->reader, unit->start);
-    else
+    if (worker->reader == NULL) {
         error->status = STATUS_FAILED;
-    return worker->reader != NULL;
+        return FAIL_WITHIN(error, "an input vanished or changed during the run, so run the command again: ");
+    }
+    reader_seek(worker->reader, unit->start);
+    return true;
 }
 
 static bool label_unit(Worker *worker, int index, Error *error) {
@@ -117,22 +126,22 @@ static bool label_unit(Worker *worker, int index, Error *error) {
     return journal_append(worker->journal, index, &worker->block, error);
 }
 
-bool worker_run(const AnnotateJob *job, const Plan *plan, const ResultHeader *header, Journal *journal,
-                const Par *par, Error *error) {
-    IntVector firsts = group_units(plan);
+bool worker_run(const AnnotateJob *job, const Plan *plan, const IntVector *pending,
+                const ResultHeader *header, Journal *journal, const Par *par, Error *error) {
+    IntVector firsts = group_units(plan, pending);
     Worker worker = {
         .job = job,
         .plan = plan,
         .header = header,
         .journal = journal,
         .queue = par_queue_create(par, (int64_t)firsts.count - 1),
-        .progress = progress_start("annotating", "rows", plan->rows),
+        .progress = progress_start("annotating", "rows", count_rows(plan, pending)),
         .labeller = labeller_create(&job->label),
     };
     bool ok = true;
     for (int64_t task = 0; par_queue_next(worker.queue, &task);) {
-        for (int unit = firsts.items[task]; ok && unit < firsts.items[task + 1]; unit++)
-            ok = label_unit(&worker, unit, error);
+        for (int i = firsts.items[task]; ok && i < firsts.items[task + 1]; i++)
+            ok = stop_check(error) && label_unit(&worker, pending->items[i], error);
         if (!ok)
             par_queue_cancel(worker.queue);
     }

@@ -1,4 +1,4 @@
-/* Labels a plan's units into the journal. */
+/* Labels a plan's pending units into the journal. */
 #ifndef RETAG_JOB_WORKER_H
 #define RETAG_JOB_WORKER_H
 
@@ -8,7 +8,7 @@
 
 /* Collective. Labels are numbered as in `header`. A block's file numbers are left 0, and its lines
  * count from the unit's first, so that it depends only on the unit's content. */
-bool worker_run(const AnnotateJob *job, const Plan *plan, const ResultHeader *header, Journal *journal,
-                const Par *par, Error *error);
+bool worker_run(const AnnotateJob *job, const Plan *plan, const IntVector *pending,
+                const ResultHeader *header, Journal *journal, const Par *par, Error *error);
 
 #endif

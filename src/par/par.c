@@ -1,6 +1,7 @@
 #include <assert.h>
 #include <limits.h>
 
+#include "base/log.h"
 #include "par/world.h"
 
 /* The number of processes that the launcher started, or 0 without one. A batch script's own
@@ -18,12 +19,22 @@ bool par_was_launched(void) {
     return launched_processes() > 0;
 }
 
+/* Open MPI 4 aborts inside MPI_Init in that case, so the remedy has to come first. */
+static void warn_of_missing_pmix(void) {
+    if (str_is(str_from(getenv("SLURM_PROCID")), "0") && getenv("PMIX_RANK") == NULL &&
+        getenv("OMPI_COMM_WORLD_SIZE") == NULL && getenv("PMI_SIZE") == NULL)
+        log_warning(
+            "srun started retag without PMIx; if MPI fails to start, use `srun --mpi=pmix`, or mpirun");
+}
+
 bool par_start(Par **par, Error *error) {
     const int64_t launched = launched_processes();
     *par = NULL;
     if (launched <= 1)
         return true;
-    MPI_Init(NULL, NULL);
+    int provided = 0;
+    warn_of_missing_pmix();
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided); /* for the watchdog */
     Par *world = *par = NEW(Par);
     world->communicator = MPI_COMM_WORLD;
     MPI_Comm_rank(world->communicator, &world->rank);

@@ -18,7 +18,9 @@ typedef struct {
 
 /* `path` is the name for messages. Fills in the size and the checksum. */
 bool seal_write(Seal *seal, const char *draft, const char *path, Error *error);
-bool seal_check(Seal *seal, const char *path, Error *error);
+
+/* With `known`, the content is taken to have that checksum, and is not read. */
+bool seal_check(Seal *seal, const char *path, const uint64_t *known, Error *error);
 
 struct Store {
     char *path;

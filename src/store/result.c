@@ -27,6 +27,8 @@ static const Member COUNT_TABLES[] = {
     MEMBER("inputs/size", input_sizes),      MEMBER("inputs/rows", input_rows),
     MEMBER("counts/intents", intent_counts), MEMBER("counts/slots", slot_counts),
     MEMBER("counts/rules", fired_counts),    MEMBER("counts/gave_up", gave_up_counts),
+    MEMBER("units/hash", unit_hashes),       MEMBER("units/rows", unit_rows),
+    MEMBER("units/line", unit_lines),
 };
 
 void result_header_write(const ResultHeader *header, Store *store) {
@@ -58,6 +60,17 @@ static bool tables_agree(const ResultHeader *h) {
            h->intent_counts.count == h->intents.keys.count && h->slot_counts.count == h->slots.keys.count;
 }
 
+static bool units_agree(const ResultHeader *h) {
+    int64_t rows = 0;
+    for (size_t i = 0; i < h->unit_rows.count; i++) {
+        if (h->unit_rows.items[i] <= 0 || h->unit_rows.items[i] > INT32_MAX)
+            return false;
+        rows += h->unit_rows.items[i];
+    }
+    return h->unit_hashes.count == h->unit_rows.count && h->unit_lines.count == h->unit_rows.count &&
+           rows == result_header_rows(h);
+}
+
 static void read_header(ResultHeader *header, Store *store) {
     header->version = store_get_text(store, "retag_version", &header->arena);
     store_get_dict(store, "labels/intents", &header->intents);
@@ -75,7 +88,7 @@ static void read_header(ResultHeader *header, Store *store) {
         VECTOR_ZERO(*counts, length);
         store_get_array(store, COUNT_TABLES[i].name, TYPE_INT64, counts->items, length);
     }
-    if (!tables_agree(header) ||
+    if (!tables_agree(header) || !units_agree(header) ||
         store_length(store, COLUMNS[COLUMN_STATUS].name) != result_header_rows(header))
         store_reject(store, "a table's length");
 }
@@ -97,8 +110,7 @@ int64_t result_header_rows(const ResultHeader *header) {
     return rows;
 }
 
-Result *result_open(const char *path, Error *error) {
-    Store *store = store_open(path, &RESULT_FORMAT, error);
+static Result *read_result(Store *store, Error *error) {
     if (store == NULL)
         return NULL;
     Result *result = NEW(Result);
@@ -108,6 +120,14 @@ Result *result_open(const char *path, Error *error) {
         return result;
     result_close(result);
     return NULL;
+}
+
+Result *result_open(const char *path, Error *error) {
+    return read_result(store_open(path, &RESULT_FORMAT, error), error);
+}
+
+Result *result_reopen(const char *path, uint64_t checksum, Error *error) {
+    return read_result(store_reopen(path, &RESULT_FORMAT, checksum, error), error);
 }
 
 void result_close(Result *result) {

@@ -19,6 +19,7 @@ typedef struct {
     StrVector rule_file_names, rule_file_contents;
     StrVector input_paths, input_checksums, input_errors;
     CountVector input_sizes, input_rows;
+    CountVector unit_hashes, unit_rows, unit_lines; /* the stretches of input that a later run can reuse */
     int64_t status_counts[ROW_STATUS_COUNT];
     int64_t repaired;
     CountVector intent_counts, slot_counts, fired_counts, gave_up_counts; /* by label or by rule */
@@ -29,6 +30,12 @@ void result_header_write(const ResultHeader *header, Store *store);
 void result_header_free(ResultHeader *header);
 int64_t result_header_rows(const ResultHeader *header);
 
+/* Of all that decides a row besides its input: the release, the model, the rules and the options. */
+uint64_t result_header_fingerprint(const ResultHeader *header);
+
+/* The first of those that differs, as "the model"; or NULL. */
+const char *result_header_difference(const ResultHeader *a, const ResultHeader *b);
+
 typedef struct {
     Store *store;
     ResultHeader header;
@@ -36,7 +43,8 @@ typedef struct {
     int64_t block_start; /* the row number of the block's first row */
 } Result;
 
-Result *result_open(const char *path, Error *error); /* NULL on failure */
+Result *result_open(const char *path, Error *error);                      /* NULL on failure */
+Result *result_reopen(const char *path, uint64_t checksum, Error *error); /* as store_reopen */
 void result_close(Result *result);
 
 /* Quick when rows are asked for in order. The row lasts until the next call, and its numbers are

@@ -62,7 +62,8 @@ static bool parse_seal(Seal *seal, Str block) {
     return true;
 }
 
-static bool check_open_file(Seal *seal, int descriptor, const char *path, Error *error) {
+static bool check_open_file(Seal *seal, int descriptor, const char *path, const uint64_t *known,
+                            Error *error) {
     struct stat status;
     char block[SEAL_BYTES] = {0};
     char expected[SEAL_BYTES];
@@ -80,7 +81,9 @@ static bool check_open_file(Seal *seal, int descriptor, const char *path, Error 
                     "%s is damaged: it has %" PRId64 " bytes but was written with %" PRId64
                     "; copy it again, or rerun the command that made it",
                     path, (int64_t)status.st_size, seal->size);
-    if (!hash_content(descriptor, seal->size, &seal->checksum, path, error))
+    if (known != NULL)
+        seal->checksum = *known;
+    else if (!hash_content(descriptor, seal->size, &seal->checksum, path, error))
         return false;
     format_seal(seal, expected);
     return memcmp(block, expected, SEAL_BYTES) == 0 ||
@@ -90,11 +93,11 @@ static bool check_open_file(Seal *seal, int descriptor, const char *path, Error 
                 path);
 }
 
-bool seal_check(Seal *seal, const char *path, Error *error) {
+bool seal_check(Seal *seal, const char *path, const uint64_t *known, Error *error) {
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return FAIL_FILE(error, "read", path);
-    const bool ok = check_open_file(seal, descriptor, path, error);
+    const bool ok = check_open_file(seal, descriptor, path, known, error);
     close(descriptor);
     return ok;
 }

@@ -96,16 +96,24 @@ static bool check_format(const Store *store, const StoreFormat *format, Error *e
     return true;
 }
 
-Store *store_open(const char *path, const StoreFormat *format, Error *error) {
+static Store *open_file(const char *path, const StoreFormat *format, const uint64_t *known, Error *error) {
     Store *store = allocate(path);
     store->failed =
-        !seal_check(&store->seal, path, &store->error) || !check_format(store, format, &store->error);
+        !seal_check(&store->seal, path, known, &store->error) || !check_format(store, format, &store->error);
     if (!store->failed) {
         const hid_t access = access_properties();
         store->file = store_track(store, H5Fopen(path, H5F_ACC_RDONLY, access), "the HDF5 header");
         H5Pclose(access);
     }
     return checked(store, error);
+}
+
+Store *store_open(const char *path, const StoreFormat *format, Error *error) {
+    return open_file(path, format, NULL, error);
+}
+
+Store *store_reopen(const char *path, const StoreFormat *format, uint64_t checksum, Error *error) {
+    return open_file(path, format, &checksum, error);
 }
 
 /* A full disk may show only when a dataset or the file is closed. */

@@ -23,6 +23,9 @@ size_t store_type_size(StoreType type);
 Store *store_create(const char *path, const StoreFormat *format, Error *error);
 Store *store_open(const char *path, const StoreFormat *format, Error *error);
 
+/* Opens a file that another rank has opened, and so checked, without reading all of it again. */
+Store *store_reopen(const char *path, const StoreFormat *format, uint64_t checksum, Error *error);
+
 bool store_publish(Store *store, Error *error);
 void store_close(Store *store); /* removes a draft that was not published */
 

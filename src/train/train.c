@@ -4,8 +4,10 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "base/log.h"
+#include "base/cadence.h"
+#include "base/stop.h"
 #include "infer/evaluate.h"
+#include "train/checkpoint.h"
 #include "train/split.h"
 #include "train/step.h"
 
@@ -19,10 +21,10 @@ typedef struct {
     Stepper stepper;
     IntVector order; /* one epoch's items, with repeats */
     int epochs, epoch_steps;
-    FloatVector best; /* the weights of the best epoch so far */
+    Standing standing;
     FloatVector spare;
-    double best_score;
-    int improved; /* the last epoch that raised it */
+    Checkpoint checkpoint;
+    Cadence saving;
     Progress progress;
 } Trainer;
 
@@ -96,15 +98,44 @@ static bool weights_are_sound(const Parameters *parameters) {
     return sound;
 }
 
-/* Batches are of equal size, to within one example. */
+static void resume(Trainer *trainer) {
+    Model *model = trainer->lesson.model;
+    if (trainer->job->checkpoint == NULL)
+        return;
+    trainer->checkpoint = (Checkpoint){trainer->job->checkpoint, checkpoint_fingerprint(trainer->job, model),
+                                       model, &trainer->stepper.optimiser, &trainer->standing};
+    checkpoint_restore(&trainer->checkpoint, trainer->par);
+    trainer->saving = cadence_start();
+}
+
+/* Before a step: saves a checkpoint if rank 0 finds it time, or if any rank must stop. */
+static bool save_or_stop(Trainer *trainer, Error *error) {
+    const bool running = stop_check(error);
+    const bool can_save = trainer->job->checkpoint != NULL;
+    int64_t votes = !running || (can_save && par_rank(trainer->par) == 0 && cadence_is_due(trainer->saving));
+    par_sum(trainer->par, &votes, 1);
+    if (votes == 0)
+        return true;
+    const double began = clock_seconds();
+    if (can_save && !checkpoint_save(&trainer->checkpoint, trainer->par, error))
+        return false;
+    trainer->saving = cadence_after(began);
+    return par_agree(trainer->par, running, error);
+}
+
+/* Runs what is left of the epoch. Batches are of equal size, to within one example. */
 static bool run_epoch(Trainer *trainer, int number, Epoch *epoch, Error *error) {
     Random random = random_fork(train_random(trainer->job, STREAM_ORDER), (uint64_t)number);
     const int64_t count = (int64_t)trainer->order.count;
     trainer->order.count = 0;
     list_items(trainer);
     random_shuffle(&random, trainer->order.items, (int)count);
-    *epoch = (Epoch){.dev_accuracy = NAN, .dev_f1 = NAN};
-    for (int step = 0; step < trainer->epoch_steps; step++) {
+    const int done = (int)(trainer->stepper.optimiser.steps - (int64_t)(number - 1) * trainer->epoch_steps);
+    if (done == 0)
+        *epoch = (Epoch){.dev_accuracy = NAN, .dev_f1 = NAN};
+    for (int step = done; step < trainer->epoch_steps; step++) {
+        if (!save_or_stop(trainer, error))
+            return false;
         const int64_t first = count * step / trainer->epoch_steps;
         const int size = (int)(count * (step + 1) / trainer->epoch_steps - first);
         const StepResult result =
@@ -151,13 +182,13 @@ static void keep_if_best(Trainer *trainer, int number, Epoch *epoch) {
     lesson_trust_untaught_labels(&trainer->lesson);
     const double score = score_dev(trainer, epoch);
     memory_copy(model->parameters.values, trainer->spare.items, trainer->spare.count * sizeof(float));
-    if (score > trainer->best_score || model->best_epoch == 0)
-        trainer->improved = number;
-    if (score >= trainer->best_score) {
-        trainer->best_score = score;
+    if (score > trainer->standing.best_score || model->best_epoch == 0)
+        trainer->standing.improved = number;
+    if (score >= trainer->standing.best_score) {
+        trainer->standing.best_score = score;
         model->best_epoch = number;
-        trainer->best.count = 0;
-        VECTOR_APPEND(trainer->best, model->parameters.values, model->parameters.count);
+        trainer->standing.best.count = 0;
+        VECTOR_APPEND(trainer->standing.best, model->parameters.values, model->parameters.count);
     }
 }
 
@@ -178,19 +209,21 @@ static bool run_epochs(Trainer *trainer, Error *error) {
     Model *model = trainer->lesson.model;
     const int patience = trainer->dev.count > 0 ? trainer->job->settings.patience : 0;
     plan_epochs(trainer);
-    for (int number = 1; number <= trainer->epochs; number++) {
-        Epoch epoch;
-        if (!run_epoch(trainer, number, &epoch, error))
+    resume(trainer);
+    for (int number = (int)model->history.count + 1; number <= trainer->epochs; number++) {
+        Epoch *epoch = &trainer->standing.epoch;
+        if (!run_epoch(trainer, number, epoch, error))
             return false;
-        keep_if_best(trainer, number, &epoch);
-        VECTOR_PUSH(model->history, epoch);
-        log_epoch(trainer, number, &epoch);
-        if (patience > 0 && number - trainer->improved >= patience) {
+        keep_if_best(trainer, number, epoch);
+        VECTOR_PUSH(model->history, *epoch);
+        log_epoch(trainer, number, epoch);
+        if (patience > 0 && number - trainer->standing.improved >= patience) {
             log_info("stopping early: dev has not improved for %d epoch%s", patience, plural(patience));
             break;
         }
     }
-    memory_copy(model->parameters.values, trainer->best.items, trainer->best.count * sizeof(float));
+    memory_copy(model->parameters.values, trainer->standing.best.items,
+                trainer->standing.best.count * sizeof(float));
     lesson_trust_untaught_labels(&trainer->lesson);
     return true;
 }
@@ -211,7 +244,7 @@ Model *train_model(const TrainJob *job, const Par *par, Error *error) {
     VECTOR_FREE(trainer.train);
     VECTOR_FREE(trainer.dev);
     VECTOR_FREE(trainer.order);
-    VECTOR_FREE(trainer.best);
+    VECTOR_FREE(trainer.standing.best);
     VECTOR_FREE(trainer.spare);
     return model;
 }

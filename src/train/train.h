@@ -16,9 +16,11 @@ typedef struct {
     int shots; /* examples to keep an intent, or 0 for all */
     int64_t seed;
     WordVectors *vector_cache; /* or NULL; starts as zeros, and spares later jobs reading the same file */
+    const char *checkpoint;    /* a file to continue from and to save to, or NULL */
 } TrainJob;
 
-/* Collective: every rank gives the same job, and gets the same model, or NULL on failure. */
+/* Collective: every rank gives the same job, and gets the same model, or NULL on failure. A signal
+ * to stop is a failure. */
 Model *train_model(const TrainJob *job, const Par *par, Error *error);
 bool train_diverged(const Error *error); /* whether that is why train_model failed */
 

@@ -1,0 +1,128 @@
+#include "job/reuse.h"
+
+#include <inttypes.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/stop.h"
+
+typedef struct {
+    int unit;
+    int64_t first_row, first_line; /* in the earlier result */
+} Copy;
+
+typedef VECTOR(Copy) Copies;
+
+static Result *open_if_usable(const char *path, const ResultHeader *header) {
+    if (!path_exists(path)) {
+        log_info("there is no %s to reuse, so every row is labelled", path);
+        return NULL;
+    }
+    Error error;
+    Result *result = result_open(path, &error);
+    if (result == NULL) {
+        log_warning("every row is labelled again, since %s", error.message);
+        return NULL;
+    }
+    const char *difference = result_header_difference(&result->header, header);
+    if (difference == NULL)
+        return result;
+    log_info("%s changed since %s, so every row is labelled again", difference, path);
+    result_close(result);
+    return NULL;
+}
+
+/* Only rank 0 reads the whole file for its checksum. `*result` stays NULL if it is of no use. */
+static bool open_everywhere(Result **result, const char *path, const ResultHeader *header, const Par *par,
+                            Error *error) {
+    *result = par_rank(par) == 0 ? open_if_usable(path, header) : NULL;
+    int64_t news[] = {*result != NULL, *result != NULL ? (int64_t)store_checksum((*result)->store) : 0};
+    par_sum(par, news, COUNT_OF(news));
+    if (news[0] && par_rank(par) != 0)
+        *result = result_reopen(path, (uint64_t)news[1], error);
+    return par_agree(par, !news[0] || *result != NULL, error);
+}
+
+/* Moves units from `pending` to `copies`, and returns their rows. */
+static int64_t find_copies(Copies *copies, IntVector *pending, const Plan *plan, const ResultHeader *old) {
+    Dict hashes = {0};
+    Copies known = {0}; /* by hash */
+    int64_t rows = 0;
+    for (size_t i = 0; i < old->unit_hashes.count; rows += old->unit_rows.items[i++]) {
+        const int64_t key[] = {old->unit_hashes.items[i], old->unit_rows.items[i]};
+        if ((size_t)dict_add(&hashes, STR_OF(key)) == known.count)
+            VECTOR_PUSH(known, (Copy){NONE, rows, old->unit_lines.items[i]});
+    }
+    size_t kept = 0;
+    rows = 0;
+    for (size_t i = 0; i < pending->count; i++) {
+        const Unit *unit = &plan->units.items[pending->items[i]];
+        const int64_t key[] = {(int64_t)unit->hash, unit->rows};
+        const size_t id = (size_t)dict_find(&hashes, STR_OF(key));
+        if (id >= known.count) {
+            pending->items[kept++] = pending->items[i];
+            continue;
+        }
+        VECTOR_PUSH(*copies, known.items[id]);
+        VECTOR_LAST(*copies).unit = pending->items[i];
+        rows += unit->rows;
+    }
+    pending->count = kept;
+    dict_free(&hashes);
+    VECTOR_FREE(known);
+    return rows;
+}
+
+static bool read_unit(Block *block, Result *result, const Copy *copy, int rows, Error *error) {
+    block_clear(block);
+    for (int i = 0; i < rows; i++) {
+        ResultRow row;
+        if (!result_row(result, copy->first_row + i, &row, error))
+            return false;
+        row.file = 0;
+        row.line -= copy->first_line;
+        block_add_input(block, &row);
+        block_add_labels(block, &row);
+    }
+    return true;
+}
+
+static int compare_copies(const void *a, const void *b) {
+    const Copy *first = a;
+    const Copy *second = b;
+    return first->first_row != second->first_row ? COMPARE(first->first_row, second->first_row)
+                                                 : COMPARE(first->unit, second->unit);
+}
+
+/* Each rank takes one stretch of the earlier file, so that few chunks are inflated twice. */
+static bool copy_share(Copies *copies, Result *result, const Plan *plan, Journal *journal, const Par *par,
+                       Error *error) {
+    const size_t rank = (size_t)par_rank(par);
+    const size_t ranks = (size_t)par_size(par);
+    Block block = {0};
+    bool ok = true;
+    VECTOR_SORT(*copies, compare_copies);
+    for (size_t i = copies->count * rank / ranks; ok && i < copies->count * (rank + 1) / ranks; i++) {
+        const Copy *copy = &copies->items[i];
+        ok = stop_check(error) &&
+             read_unit(&block, result, copy, plan->units.items[copy->unit].rows, error) &&
+             journal_append(journal, copy->unit, &block, error);
+    }
+    block_free(&block);
+    return par_agree(par, ok, error);
+}
+
+bool reuse_previous(const char *path, const ResultHeader *header, const Plan *plan, IntVector *pending,
+                    Journal *journal, const Par *par, Error *error) {
+    Result *result = NULL;
+    Copies copies = {0};
+    bool ok = open_everywhere(&result, path, header, par, error);
+    if (ok && result != NULL) {
+        const int64_t rows = find_copies(&copies, pending, plan, &result->header);
+        log_info("reusing %" PRId64 " row%s of %s", rows, plural(rows), path);
+        ok = copy_share(&copies, result, plan, journal, par, error);
+    }
+    VECTOR_FREE(copies);
+    result_close(result);
+    return ok;
+}

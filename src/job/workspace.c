@@ -1,0 +1,65 @@
+#include "job/workspace.h"
+
+#include <dirent.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+typedef bool NameTest(Str name, const char *subject);
+
+/* Tidying only: what cannot be removed does no harm. */
+static void remove_files(const char *path, NameTest *is_doomed, const char *subject) {
+    DIR *folder = opendir(path);
+    if (folder == NULL)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder)) != NULL;)
+        if (is_doomed(str_from(entry->d_name), subject))
+            unlinkat(dirfd(folder), entry->d_name, 0);
+    closedir(folder);
+}
+
+static bool has_suffix(Str name, const char *suffix) {
+    return str_ends_with(name, suffix);
+}
+
+static bool is_other_than(Str name, const char *kept) {
+    return !str_is(name, kept);
+}
+
+static bool take(Workspace *workspace, const char *output, Error *error) {
+    if (!file_prepare_output(output, error) ||
+        (workspace->lock = lock_take(workspace->folder, output, error)) == NULL)
+        return false;
+    char *parent = path_folder(output);
+    remove_files(parent, file_is_draft_of, output);
+    remove_files(workspace->folder, has_suffix, ".draft");
+    free(parent);
+    return true;
+}
+
+bool workspace_open(Workspace *workspace, const char *output, int stall_limit, const Par *par, Error *error) {
+    const char *name = path_name(output);
+    *workspace = (Workspace){par, .folder = str_format("%.*s.%s.work", (int)(name - output), output, name)};
+    workspace->pulse_path = str_format("%s/pulse", workspace->folder);
+    if (!par_agree(par, par_rank(par) != 0 || take(workspace, output, error), error))
+        return false;
+    workspace->watchdog =
+        watchdog_start(workspace->pulse_path, stall_limit, par_rank(par), workspace->lock, error);
+    return par_agree(par, workspace->watchdog != NULL, error);
+}
+
+void workspace_close(Workspace *workspace, bool finished) {
+    if (workspace->folder == NULL)
+        return;
+    Error unused;
+    par_agree(workspace->par, true, &unused); /* every rank has closed its files */
+    watchdog_stop(workspace->watchdog);
+    if (workspace->lock != NULL && finished)
+        remove_files(workspace->folder, is_other_than, LOCK_NAME);
+    else if (workspace->lock != NULL)
+        unlink(workspace->pulse_path);
+    lock_release(workspace->lock);
+    free(workspace->folder);
+    free(workspace->pulse_path);
+    *workspace = (Workspace){0};
+}

@@ -1,0 +1,24 @@
+/* The hidden folder beside an output, where a run keeps what a restart needs. Having it open holds
+ * the output's lock, and keeps a watchdog on every rank. */
+#ifndef RETAG_JOB_WORKSPACE_H
+#define RETAG_JOB_WORKSPACE_H
+
+#include "job/watchdog.h"
+#include "par/par.h"
+
+/* All zeros is closed. */
+typedef struct {
+    const Par *par;
+    char *folder, *pulse_path;
+    Lock *lock; /* on rank 0 */
+    Watchdog *watchdog;
+} Workspace;
+
+/* Collective. Checks that `output` can be written, and removes the drafts of dead runs. `stall_limit`
+ * is the watchdog's. Close the workspace even after a failure. */
+bool workspace_open(Workspace *workspace, const char *output, int stall_limit, const Par *par, Error *error);
+
+/* Collective. Unless the run is `finished`, its work stays for the next. */
+void workspace_close(Workspace *workspace, bool finished);
+
+#endif
