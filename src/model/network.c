@@ -1,5 +1,7 @@
 #include "model/network.h"
 
+#include <math.h>
+
 #include "model/guidance.h"
 #include "nn/recurrent.h"
 
@@ -51,7 +53,8 @@ static Tensor product(const Pass *pass, Tensor x, int weights, int bias) {
 
 /* A Jordan layer feeds back its linear output y' = h' V through R. That is an Elman layer whose
  * U is V R, so the one driver serves it. Under the slot head, V is this direction's part of the
- * head's own weights. */
+ * head's own weights. Hundreds of unbounded logits would make the gradient explode, so R is divided
+ * by the root of their number. */
 static Tensor recurrent_weights(const Pass *pass, const LayerWeights *weights, int direction) {
     const Model *model = pass->model;
     if (model->settings.cell != CELL_JORDAN)
@@ -61,7 +64,8 @@ static Tensor recurrent_weights(const Pass *pass, const LayerWeights *weights, i
         weights->output != NONE
             ? tape_parameter(pass->tape, weights->output)
             : nn_rows(tape_parameter(pass->tape, model->weights.slot.output), direction * units, units);
-    return product(pass, output, weights->recurrent, NONE);
+    return nn_add(pass->tape, (Tensor){0}, product(pass, output, weights->recurrent, NONE),
+                  1 / sqrtf((float)output.value.columns));
 }
 
 static Tensor run_layer(const Pass *pass, Tensor x, int layer) {

@@ -172,7 +172,7 @@ static float times_column(const float *x, Matrix weights, int column) {
     return sum;
 }
 
-/* h = tanh(x W + y' R + b) and y = h V, a step at a time. Puts h in its half of `states`. */
+/* h = tanh(x W + y' R / sqrt(n) + b) and y = h V, a step at a time. Puts h in its half of `states`. */
 static void jordan_direction(const Model *model, int layer, int direction, int length, const Rows *x,
                              Rows *states) {
     const LayerWeights *weights = &model->weights.layers[layer][direction];
@@ -185,9 +185,10 @@ static void jordan_direction(const Model *model, int layer, int direction, int l
         const int token = direction == 0 ? step : length - 1 - step;
         float *h = &states->at[token][(size_t)direction * (size_t)units];
         for (int u = 0; u < units; u++)
-            h[u] = tanhf(times_column(x->at[token], model_matrix(model, weights->input), u) +
-                         times_column(y, model_matrix(model, weights->recurrent), u) +
-                         model_matrix(model, weights->bias).data[u]);
+            h[u] =
+                tanhf(times_column(x->at[token], model_matrix(model, weights->input), u) +
+                      times_column(y, model_matrix(model, weights->recurrent), u) / sqrtf((float)v.columns) +
+                      model_matrix(model, weights->bias).data[u]);
         for (int k = 0; k < v.columns; k++)
             y[k] = times_column(h, v, k);
     }
