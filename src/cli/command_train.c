@@ -48,6 +48,7 @@ static bool load(Setup *setup, const Arguments *arguments, Error *error) {
     return parse_job(&setup->job, arguments, error) && options_read(arguments, &read, error) &&
            options_stall_limit(arguments, &setup->stall_limit, error) &&
            options_protect_inputs(arguments, &OUTPUT, error) &&
+           options_protect_file(arguments_text(arguments, &OUTPUT), setup->job.settings.vectors, error) &&
            (setup->job.rules = setup->rules =
                 ruleset_load(arguments_text(arguments, &OPTION_RULES), error)) != NULL &&
            dataset_load(&setup->train, arguments_list(arguments, &TRAIN), &read, error) &&

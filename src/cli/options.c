@@ -70,6 +70,13 @@ void labelling_free(Labelling *labelling) {
     ruleset_destroy(labelling->rules);
 }
 
+bool options_protect_file(const char *output, const char *input, Error *error) {
+    return !path_is_same_file(output, input) ||
+           FAIL_USAGE(error,
+                      "the output %s would replace a file that this command reads; choose another name",
+                      output);
+}
+
 bool options_protect_inputs(const Arguments *arguments, const Option *output, Error *error) {
     const char *path = arguments_text(arguments, output);
     for (size_t i = 0; i < arguments->given.count; i++) {
@@ -78,10 +85,8 @@ bool options_protect_inputs(const Arguments *arguments, const Option *output, Er
                            (argument->option->flags & (OPTION_PATH | OPTION_MAY_BE_OUTPUT)) == OPTION_PATH &&
                            v < argument->values.count;
              v++)
-            if (path_is_same_file(path, argument->values.items[v].data))
-                return FAIL_USAGE(
-                    error, "the output %s would replace a file that this command reads; choose another name",
-                    path);
+            if (!options_protect_file(path, argument->values.items[v].data, error))
+                return false;
     }
     return true;
 }

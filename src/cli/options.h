@@ -28,5 +28,6 @@ void labelling_free(Labelling *labelling);
 
 /* Fails if the file that `output` names is one that any other path of the command names too. */
 bool options_protect_inputs(const Arguments *arguments, const Option *output, Error *error);
+bool options_protect_file(const char *output, const char *input, Error *error);
 
 #endif

@@ -50,7 +50,7 @@ static const Setting SETTINGS[] = {
     {CHOICE(attention, "single|two"), "two", "one attention for all intents, or two sides for each"},
     {SWITCH(slot_attention), "off", "two-sided word-to-word attention for slots"},
     {CHOICE(attention_loss, "none|positive|negative|both"), "both", "the sides that clue words guide"},
-    {NUMBER(beta, 0, 1000), "0", "weight of the attention loss; 0 is 16 for a small training set, else 1"},
+    {NUMBER(beta, 0, 1000), "0", "weight of the attention loss; 0 is 16 with few examples, else 1"},
     {NUMBER(rule_dropout, 0, 1), "0.2", "share of training rows whose rules are hidden"},
     {INTEGER(common_intents, 0, 10000), "0",
      "with --shots, this many of the commonest labels get `common_shots`"},

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/log.h"
 #include "config/settings.h"
 #include "corpus/source.h"
 #include "text/text.h"
@@ -73,8 +74,8 @@ static bool parse_values(float *values, int width, Str rest, Error *error) {
                               STR_BRIEF(field));
     return count == width ||
            FAIL(error,
-                "this vector has %d numbers, and the first line calls for %d; correct or remove the line",
-                count, width);
+                "this vector has %d number%s, and the first line calls for %d; correct or remove the line",
+                count, plural(count), width);
 }
 
 static bool add_line(WordVectors *vectors, Text *text, Str line, Error *error) {
