@@ -6,7 +6,7 @@
 
 enum { PROBES = 16 }; /* values tried in each matrix, besides that with the largest gradient */
 
-static const double TOLERANCE = 2e-3;
+static const double TOLERANCE = 4e-3;
 
 static double slope(Rig *rig, float *weight, float step) {
     const float kept = *weight;
