@@ -3,7 +3,7 @@
 #include "infer/decode.h"
 #include "infer/predictor.h"
 
-enum { FULL_ROWS = 1024, FULL_BYTES = 256 << 10 };
+enum { FULL_ROWS = 2048, FULL_BYTES = 256 << 10 };
 
 struct Labeller {
     LabelOptions options;

@@ -5,9 +5,12 @@ INLINE Floats squash(Floats x, Precision precision) {
     return precision == PRECISION_INT8 ? tanh_coarse(x) : tanh_fine(x);
 }
 
-INLINE Floats gate_at(const LstmStep *step, PanelRow *products, int sentence, int column, int gate, Precision precision) {
+INLINE Floats gate_at(const LstmStep *step, PanelRow *products, int sentence, int column, int gate,
+                      Precision precision) {
     const size_t place = (size_t)column + (size_t)gate * WIDTH;
-    return squash(v_add(v_add(v_load(step->words[sentence] + place), v_load(step->tags[sentence] + place)), products[sentence][gate]), precision);
+    return squash(v_add(v_add(v_load(step->words[sentence] + place), v_load(step->tags[sentence] + place)),
+                        products[sentence][gate]),
+                  precision);
 }
 
 /* A panel is the four gates of WIDTH units, so it goes from the product to h within the first-level
@@ -18,8 +21,12 @@ INLINE void lstm_cells(const LstmStep *given, PanelRow *products, int column, Pr
     const size_t units = (size_t)step.weights->columns / LSTM_GATES;
     for (int s = 0; s < step.sentences; s++) {
         float *cell = step.cells + (size_t)s * units + unit;
-        const Floats fresh = v_mul(to_sigmoid(gate_at(&step, products, s, column, 0, precision)), gate_at(&step, products, s, column, 2, precision));
-        v_store(cell, step.previous.data == NULL ? fresh : v_fma(to_sigmoid(gate_at(&step, products, s, column, 1, precision)), v_load(cell), fresh));
+        const Floats fresh = v_mul(to_sigmoid(gate_at(&step, products, s, column, 0, precision)),
+                                   gate_at(&step, products, s, column, 2, precision));
+        v_store(cell, step.previous.data == NULL
+                          ? fresh
+                          : v_fma(to_sigmoid(gate_at(&step, products, s, column, 1, precision)), v_load(cell),
+                                  fresh));
     }
     for (int s = 0; s < step.sentences; s++) {
         UNROLL for (int line = 0; line < PANEL; line += 16) {
@@ -30,7 +37,9 @@ INLINE void lstm_cells(const LstmStep *given, PanelRow *products, int column, Pr
         const Floats cell = squash(v_load(step.cells + (size_t)s * units + unit), precision);
         char *next = step.next.data + (size_t)s * step.next.stride + unit * state_bytes(precision);
         if (precision == PRECISION_INT8)
-            v_store_states(next, v_round(v_mul(v_fma(output, v_set(STATE_SCALE / 2.0F), v_set(STATE_SCALE / 2.0F)), cell)));
+            v_store_states(
+                next,
+                v_round(v_mul(v_fma(output, v_set(STATE_SCALE / 2.0F), v_set(STATE_SCALE / 2.0F)), cell)));
         else
             v_store((float *)(void *)next, v_mul(to_sigmoid(output), cell));
     }
@@ -55,11 +64,13 @@ static void project(Matrix out, States states, const Packed *weights, const floa
     for (int start = 0; start < out.rows; start += BLOCK_ROWS) {
         const int rows = MIN(BLOCK_ROWS, out.rows - start);
         for (int column = 0; column < weights->columns; column += PANEL) {
-            packed_panel(products, (States){states.data + (size_t)start * states.stride, states.stride}, weights, column, rows);
+            packed_panel(products, (States){states.data + (size_t)start * states.stride, states.stride},
+                         weights, column, rows);
             for (int r = 0; r < rows; r++) {
                 const float *bias = biases[start + r] + column;
                 float *to = matrix_row(out, start + r) + column;
-                UNROLL for (size_t v = 0; v < PANEL_VECTORS; v++) v_store(to + v * WIDTH, v_add(products[r][v], v_load(bias + v * WIDTH)));
+                UNROLL for (size_t v = 0; v < PANEL_VECTORS; v++)
+                    v_store(to + v * WIDTH, v_add(products[r][v], v_load(bias + v * WIDTH)));
             }
         }
     }

@@ -18,13 +18,13 @@ typedef struct {
 
 /* `vectors` columns of vectors from `first` on, each `lanes` wide. Callers pass constants, so that
  * the loops unroll and the sums stay in registers. */
-INLINE void float_sums(PanelRow *out, const FloatProduct *product, int row, int rows, int first, int vectors, int lanes) {
+INLINE void float_sums(PanelRow *out, const FloatProduct *product, int row, int rows, int first, int vectors,
+                       int lanes) {
     const size_t stride = product->left_stride;
     const float *left = product->left + (size_t)row * stride;
     const float *column = product->right + (size_t)first * WIDTH;
     Floats sums[MOST_ROWS][PANEL_VECTORS];
-    UNROLL for (int r = 0; r < rows; r++)
-        UNROLL for (int v = 0; v < vectors; v++) sums[r][v] = v_set(0);
+    UNROLL for (int r = 0; r < rows; r++) UNROLL for (int v = 0; v < vectors; v++) sums[r][v] = v_set(0);
     for (const float *end = left + product->depth; left < end; left++, column += product->right_stride) {
         Floats right[PANEL_VECTORS];
         UNROLL for (int v = 0; v < vectors; v++) right[v] = load_some(column + (size_t)v * WIDTH, lanes);
@@ -33,15 +33,15 @@ INLINE void float_sums(PanelRow *out, const FloatProduct *product, int row, int 
             UNROLL for (int v = 0; v < vectors; v++) sums[r][v] = v_fma(factor, right[v], sums[r][v]);
         }
     }
-    UNROLL for (int r = 0; r < rows; r++)
-        UNROLL for (int v = 0; v < vectors; v++) out[row + r][first + v] = sums[r][v];
+    UNROLL for (int r = 0; r < rows; r++) UNROLL for (int v = 0; v < vectors; v++) out[row + r][first + v] =
+        sums[r][v];
 }
 
-#define FLOAT_TILE(rows) \
-    OUTLINE void float_tile_##rows(PanelRow *out, const FloatProduct *product, int row) { \
-        const int vectors = (rows) * PANEL_VECTORS > TILE_REGISTERS ? PANEL_VECTORS / 2 : PANEL_VECTORS; \
-        ROLLED for (int first = 0; first < PANEL_VECTORS; first += vectors) \
-            float_sums(out, product, row, rows, first, vectors, WIDTH); \
+#define FLOAT_TILE(rows)                                                                               \
+    OUTLINE void float_tile_##rows(PanelRow *out, const FloatProduct *product, int row) {              \
+        const int vectors = (rows)*PANEL_VECTORS > TILE_REGISTERS ? PANEL_VECTORS / 2 : PANEL_VECTORS; \
+        ROLLED for (int first = 0; first < PANEL_VECTORS; first += vectors)                            \
+            float_sums(out, product, row, rows, first, vectors, WIDTH);                                \
     }
 FLOAT_TILE(1)
 FLOAT_TILE(2)
@@ -75,14 +75,16 @@ OUTLINE void float_vector(PanelRow *out, const FloatProduct *product, int rows, 
         float_sums(out, product, row, 1, vector, 1, lanes);
 }
 
-INLINE void byte_sums(PanelRow *out, States states, const Packed *weights, int column, int row, int rows, int first, int vectors) {
+INLINE void byte_sums(PanelRow *out, States states, const Packed *weights, int column, int row, int rows,
+                      int first, int vectors) {
     const size_t quad_bytes = (size_t)PANEL * QUAD;
     const size_t place = (size_t)column + (size_t)first * WIDTH;
-    const int8_t *panel = (const int8_t *)weights->panels + (size_t)column * (size_t)weights->depth + (size_t)first * WIDTH * QUAD;
+    const int8_t *panel = (const int8_t *)weights->panels + (size_t)column * (size_t)weights->depth +
+                          (size_t)first * WIDTH * QUAD;
     const char *left = states.data + (size_t)row * states.stride;
     Ints sums[MOST_ROWS][PANEL_VECTORS];
-    UNROLL for (int r = 0; r < rows; r++)
-        UNROLL for (int v = 0; v < vectors; v++) sums[r][v] = v_load_ints(weights->starts + place + (size_t)v * WIDTH);
+    UNROLL for (int r = 0; r < rows; r++) UNROLL for (int v = 0; v < vectors; v++) sums[r][v] =
+        v_load_ints(weights->starts + place + (size_t)v * WIDTH);
     for (const char *end = left + weights->depth; left < end; left += DEPTH_STEP, panel += 2 * quad_bytes) {
         Bytes right[PANEL_VECTORS][2];
         UNROLL for (int v = 0; v < vectors; v++) {
@@ -92,18 +94,18 @@ INLINE void byte_sums(PanelRow *out, States states, const Packed *weights, int c
         UNROLL for (int r = 0; r < rows; r++) {
             const Bytes low = v_set_quad(left + (size_t)r * states.stride);
             const Bytes high = v_set_quad(left + (size_t)r * states.stride + QUAD);
-            UNROLL for (int v = 0; v < vectors; v++) sums[r][v] = v_dot(sums[r][v], low, right[v][0], high, right[v][1]);
+            UNROLL for (int v = 0; v < vectors; v++) sums[r][v] =
+                v_dot(sums[r][v], low, right[v][0], high, right[v][1]);
         }
     }
-    UNROLL for (int r = 0; r < rows; r++)
-        UNROLL for (int v = 0; v < vectors; v++)
-            out[row + r][first + v] = v_mul(v_from_ints(sums[r][v]), v_load(weights->scales + place + (size_t)v * WIDTH));
+    UNROLL for (int r = 0; r < rows; r++) UNROLL for (int v = 0; v < vectors; v++) out[row + r][first + v] =
+        v_mul(v_from_ints(sums[r][v]), v_load(weights->scales + place + (size_t)v * WIDTH));
 }
 
-#define BYTE_TILE(name, rows, vectors) \
+#define BYTE_TILE(name, rows, vectors)                                                            \
     OUTLINE void name(PanelRow *out, States states, const Packed *weights, int column, int row) { \
-        ROLLED for (int first = 0; first < PANEL_VECTORS; first += (vectors)) \
-            byte_sums(out, states, weights, column, row, rows, first, vectors); \
+        ROLLED for (int first = 0; first < PANEL_VECTORS; first += (vectors))                     \
+            byte_sums(out, states, weights, column, row, rows, first, vectors);                   \
     }
 BYTE_TILE(byte_tile, BYTE_ROWS, BYTE_VECTORS)
 BYTE_TILE(byte_row, 1, PANEL_VECTORS)
@@ -111,7 +113,10 @@ BYTE_TILE(byte_row, 1, PANEL_VECTORS)
 /* out = states weights, for the panel at `column`, in real units. */
 static void packed_panel(PanelRow *out, States states, const Packed *weights, int column, int rows) {
     if (weights->precision == PRECISION_FP32) {
-        const FloatProduct product = {(const float *)(const void *)states.data, (const float *)weights->panels + (size_t)column * (size_t)weights->depth, states.stride / sizeof(float), PANEL, weights->depth};
+        const FloatProduct product = {(const float *)(const void *)states.data,
+                                      (const float *)weights->panels +
+                                          (size_t)column * (size_t)weights->depth,
+                                      states.stride / sizeof(float), PANEL, weights->depth};
         float_panel(out, &product, rows);
         return;
     }

@@ -7,7 +7,8 @@ static void multiply(Matrix c, Matrix a, Matrix b) {
         for (int column = 0; column < c.columns; column += PANEL) {
             const int rows = MIN(BLOCK_ROWS, c.rows - start);
             const int width = MIN(PANEL, c.columns - column);
-            const FloatProduct product = {matrix_row(a, start), b.data + column, (size_t)a.stride, (size_t)b.stride, a.columns};
+            const FloatProduct product = {matrix_row(a, start), b.data + column, (size_t)a.stride,
+                                          (size_t)b.stride, a.columns};
             if (width == PANEL)
                 float_panel(products, &product, rows);
             for (int v = 0; width < PANEL && v * WIDTH < width; v++)
@@ -15,7 +16,8 @@ static void multiply(Matrix c, Matrix a, Matrix b) {
             for (int r = 0; r < rows; r++) {
                 float *to = matrix_row(c, start + r) + column;
                 for (int i = 0; i < width; i += WIDTH)
-                    store_some(to + i, v_add(load_some(to + i, width - i), products[r][i / WIDTH]), width - i);
+                    store_some(to + i, v_add(load_some(to + i, width - i), products[r][i / WIDTH]),
+                               width - i);
             }
         }
 }

@@ -58,7 +58,7 @@ typedef struct {
     const float *const *words, *const *tags; /* by sentence: two addends of the gates */
     States previous;                         /* data is NULL at a sentence's first step */
     States next;
-    float *cells; /* [sentence][weights->columns / 4], updated */
+    float *cells;  /* [sentence][weights->columns / 4], updated */
     int sentences; /* at most STEP_SENTENCES */
 } LstmStep;
 

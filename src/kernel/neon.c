@@ -9,7 +9,6 @@ typedef float32x4_t Floats;
 typedef int32x4_t Ints;
 typedef int8x16_t Bytes;
 
-
 INLINE Floats v_set(float value) {
     return vdupq_n_f32(value);
 }

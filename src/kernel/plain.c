@@ -11,7 +11,6 @@ typedef float Floats;
 typedef int32_t Ints;
 typedef const int8_t *Bytes;
 
-
 INLINE Floats v_set(float value) {
     return value;
 }

@@ -1,11 +1,15 @@
 #include "rules/automaton.h"
 
 static int *transitions(const Automaton *automaton, int state) {
-    return automaton->next.items + (size_t)state * (size_t)automaton->class_count;
+    return automaton->next.items + (size_t)state * automaton->class_count;
+}
+
+static inline int automaton_step(const Automaton *automaton, int state, char byte) {
+    return transitions(automaton, state)[automaton->classes[(unsigned char)byte]];
 }
 
 static int add_state(Automaton *automaton) {
-    for (int i = 0; i < automaton->class_count; i++)
+    for (size_t i = 0; i < automaton->class_count; i++)
         VECTOR_PUSH(automaton->next, 0);
     VECTOR_PUSH(automaton->string, NONE);
     return (int)automaton->string.count - 1;
@@ -37,7 +41,7 @@ static void link_suffixes(Automaton *automaton) {
         automaton->shorter.items[state] = automaton->output.items[suffix[state]];
         automaton->output.items[state] =
             automaton->string.items[state] != NONE ? state : automaton->shorter.items[state];
-        for (int c = 0; c < automaton->class_count; c++) {
+        for (size_t c = 0; c < automaton->class_count; c++) {
             const int fallback = state > 0 ? transitions(automaton, suffix[state])[c] : 0;
             if (next[c] == 0) {
                 next[c] = fallback;
@@ -63,6 +67,20 @@ void automaton_build(Automaton *automaton, const Dict *strings) {
     for (int id = 0; id < dict_count(strings); id++)
         add_string(automaton, dict_key(strings, id), id);
     link_suffixes(automaton);
+}
+
+void automaton_scan(const Automaton *automaton, Str text, IntVector *ends) {
+
+    VECTOR_RESERVE(*ends, text.size + 1);
+    int *found = ends->items;
+    size_t count = 0;
+    int state = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        state = automaton_step(automaton, state, text.data[i]);
+        found[count] = automaton->output.items[state];
+        count += found[count] != 0;
+    }
+    ends->count = count;
 }
 
 void automaton_free(Automaton *automaton) {

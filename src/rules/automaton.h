@@ -6,7 +6,7 @@
 
 typedef struct {
     uint8_t classes[256]; /* bytes that no string contains share class 0 */
-    int class_count;
+    size_t class_count;
     IntVector next;    /* [state][class]; the start is state 0 */
     IntVector string;  /* by state: the string that ends there, or NONE */
     IntVector output;  /* by state: it or its longest suffix at which a string ends, or 0 */
@@ -17,9 +17,7 @@ typedef struct {
 void automaton_build(Automaton *automaton, const Dict *strings);
 void automaton_free(Automaton *automaton);
 
-static inline int automaton_step(const Automaton *automaton, int state, char byte) {
-    return automaton->next
-        .items[(size_t)state * (size_t)automaton->class_count + automaton->classes[(unsigned char)byte]];
-}
+/* Sets `ends` to the `output` of each state on the way through the text, zeros aside. */
+void automaton_scan(const Automaton *automaton, Str text, IntVector *ends);
 
 #endif

@@ -122,12 +122,17 @@ static void add_hits(const Lists *lists, int node, const Text *text, Range token
         const Ending *ending = &lists->endings.items[i];
         const bool same_case = str_equal(normal, ending->spelling.size > 0 ? ending->spelling : folded);
         VECTOR_PUSH(found->hits, (ListHit){ending->list, bytes, same_case});
+        found->last.items[ending->list] = bytes.start;
         if (found->first.items[bytes.start] == 0)
             found->first.items[bytes.start] = (int)found->hits.count;
     }
 }
 
 void lists_scan(const Lists *lists, const Text *text, ListHits *found) {
+    while (found->last.count < lists->shapes.count)
+        VECTOR_PUSH(found->last, NONE);
+    for (size_t i = 0; i < found->hits.count; i++)
+        found->last.items[found->hits.items[i].list] = NONE;
     found->hits.count = 0;
     VECTOR_ZERO(found->first, text->normal.count + 1);
     for (int start = 0; lists->nodes.count > 0 && start < text_length(text); start++) {
@@ -146,6 +151,7 @@ void lists_scan(const Lists *lists, const Text *text, ListHits *found) {
 void list_hits_free(ListHits *found) {
     VECTOR_FREE(found->hits);
     VECTOR_FREE(found->first);
+    VECTOR_FREE(found->last);
     VECTOR_FREE(found->key);
 }
 

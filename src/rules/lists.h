@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     VECTOR(ListHit) hits;
     IntVector first; /* for each byte of the text, 1 + the first hit that starts there, or 0 */
+    IntVector last;  /* for each list, the byte at which its last hit starts, or NONE */
     Buffer key;
 } ListHits;
 

@@ -159,7 +159,7 @@ static bool compile_program(Program *program, Syntax *syntax, const Definitions 
     bool ok = write_node(&writer, syntax->root);
     if (ok) {
         /* A callout can fail, so a repeat before it must be able to give characters back. */
-        const uint32_t options = PCRE2_CASELESS | PCRE2_NEVER_BACKSLASH_C |
+        const uint32_t options = PCRE2_CASELESS | PCRE2_NEVER_BACKSLASH_C | PCRE2_USE_OFFSET_LIMIT |
                                  (wide ? PCRE2_UTF | PCRE2_UCP : 0) |
                                  (writer.has_callouts ? PCRE2_NO_AUTO_POSSESS : 0);
         const Str source = buffer_str(&writer.source);
@@ -181,6 +181,7 @@ Pattern *pattern_compile(Syntax *syntax, const Definitions *definitions, Error *
     }
     Error needs_unicode;
     compile_program(&pattern->narrow, syntax, definitions, false, &needs_unicode);
+    pattern->shortcuts = shortcuts_derive(syntax);
     pattern->capture_count = (int)syntax->captures.count;
     return pattern;
 }
@@ -190,6 +191,7 @@ void pattern_destroy(Pattern *pattern) {
         return;
     pcre2_code_free(pattern->narrow.code);
     pcre2_code_free(pattern->wide.code);
+    VECTOR_FREE(pattern->shortcuts.leading);
     VECTOR_FREE(pattern->groups);
     free(pattern);
 }

@@ -5,7 +5,7 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-#include "rules/syntax.h"
+#include "rules/shortcuts.h"
 
 typedef struct {
     pcre2_code *code;
@@ -21,6 +21,7 @@ typedef struct {
 struct Pattern {
     Program narrow; /* quicker, for ASCII text; has no code if the pattern needs Unicode */
     Program wide;
+    Shortcuts shortcuts;
     int capture_count;
     VECTOR(PatternGroup) groups;
 };
@@ -32,6 +33,7 @@ void pattern_destroy(Pattern *pattern);
 /* PCRE2's working memory, and the text that callouts look at. */
 typedef struct {
     pcre2_match_data *data;
+    PCRE2_SIZE *ends; /* within `data` */
     pcre2_match_context *context;
     pcre2_jit_stack *stack;
     const Text *text;

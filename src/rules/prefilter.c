@@ -98,36 +98,53 @@ static inline void note_atom(Candidates *candidates, int atom) {
     }
 }
 
-static inline int feed(const Automaton *automaton, int state, char byte, Candidates *candidates) {
-    state = automaton_step(automaton, state, byte);
-    for (int end = automaton->output.items[state]; end != 0; end = automaton->shorter.items[end])
-        note_atom(candidates, automaton->string.items[end]);
-    return state;
+/* The two mark_ functions copy folded text with a mark at each word boundary, into room for twice
+ * its size. They return the copy's size. */
+static size_t mark_ascii(char *marked, Str folded, bool *has_digit) {
+    size_t size = 0;
+    bool in_word = false;
+    bool digits = false;
+    for (size_t i = 0; i < folded.size; i++) { /* without branches, which would be mispredicted */
+        const unsigned char c = (unsigned char)folded.data[i];
+        const bool digit = (unsigned)(c - '0') < 10;
+        const bool word = digit | ((unsigned)(c - 'a') < 26) | (c == '_');
+        marked[size] = MARK_BOUNDARY;
+        size += word != in_word;
+        marked[size++] = (char)c;
+        in_word = word;
+        digits |= digit;
+    }
+    marked[size] = MARK_BOUNDARY;
+    *has_digit = digits;
+    return size + in_word;
 }
 
-/* Feeds the folded text to the automaton, with a mark at each word boundary. */
-static void find_atoms(const Prefilter *prefilter, Str folded, Candidates *candidates) {
-    const Automaton *automaton = &prefilter->automaton;
-    int state = 0;
+static size_t mark_wide(char *marked, Str folded, bool *has_digit) {
+    size_t size = 0;
     int32_t previous = 0;
-    bool has_digit = false;
-    for (size_t position = 0; position < folded.size;) {
-        size_t end = position + 1;
-        int32_t code = (unsigned char)folded.data[position];
-        if (code >= 0x80) {
-            end = position;
-            code = utf8_next(folded, &end);
-        }
-        const bool ascii = (previous | code) < 0x80;
-        if (ascii ? unicode_class(previous) != unicode_class(code) : unicode_is_boundary(previous, code))
-            state = feed(automaton, state, MARK_BOUNDARY, candidates);
-        for (; position < end; position++)
-            state = feed(automaton, state, folded.data[position], candidates);
-        has_digit |= ascii ? ascii_is_digit((char)code) : unicode_is_digit(code);
+    for (size_t position = 0, end = 0; position < folded.size; position = end) {
+        const int32_t code = utf8_next(folded, &end);
+        marked[size] = MARK_BOUNDARY;
+        size += unicode_is_boundary(previous, code);
+        memcpy(marked + size, folded.data + position, end - position);
+        size += end - position;
+        *has_digit |= unicode_is_digit(code);
         previous = code;
     }
-    if (unicode_is_boundary(previous, 0))
-        feed(automaton, state, MARK_BOUNDARY, candidates);
+    marked[size] = MARK_BOUNDARY;
+    return size + unicode_is_boundary(previous, 0);
+}
+
+static void find_atoms(const Prefilter *prefilter, const Text *text, Candidates *candidates) {
+    const Automaton *automaton = &prefilter->automaton;
+    const Str folded = buffer_str(&text->folded);
+    bool has_digit = false;
+    VECTOR_RESERVE(candidates->marked, 2 * folded.size + 1);
+    const size_t size = (text->ascii ? mark_ascii : mark_wide)(candidates->marked.items, folded, &has_digit);
+    automaton_scan(automaton, (Str){candidates->marked.items, size}, &candidates->ends);
+    for (size_t i = 0; i < candidates->ends.count; i++)
+        for (int end = candidates->ends.items[i]; end != 0; end = automaton->shorter.items[end])
+            note_atom(candidates, automaton->string.items[end]);
     if (has_digit)
         note_atom(candidates, prefilter->digit_atom);
 }
@@ -160,7 +177,7 @@ static void forget_last_text(const Prefilter *prefilter, Candidates *candidates)
 void prefilter_run(const Prefilter *prefilter, const Text *text, const ListHits *lists,
                    Candidates *candidates) {
     forget_last_text(prefilter, candidates);
-    find_atoms(prefilter, buffer_str(&text->folded), candidates);
+    find_atoms(prefilter, text, candidates);
     for (size_t i = 0; i < lists->hits.count; i++)
         note_atom(candidates, prefilter->list_atoms.items[lists->hits.items[i].list]);
 
@@ -186,4 +203,6 @@ void candidates_free(Candidates *candidates) {
     VECTOR_FREE(candidates->has_atom);
     VECTOR_FREE(candidates->was_checked);
     VECTOR_FREE(candidates->checked);
+    VECTOR_FREE(candidates->ends);
+    VECTOR_FREE(candidates->marked);
 }

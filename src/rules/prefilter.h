@@ -16,7 +16,8 @@ typedef struct {
     IntVector rules; /* the result, ascending */
     IntVector atoms; /* those in the text */
     VECTOR(bool) has_atom, was_checked;
-    IntVector checked;
+    IntVector checked, ends;
+    Buffer marked;
 } Candidates;
 
 void prefilter_run(const Prefilter *prefilter, const Text *text, const ListHits *lists,

@@ -39,6 +39,7 @@ static void release(void *block, void *unused) {
 void search_init(Search *search, int capture_count) {
     pcre2_general_context *memory = pcre2_general_context_create(allocate, release, NULL);
     search->data = pcre2_match_data_create((uint32_t)capture_count + 1, memory);
+    search->ends = pcre2_get_ovector_pointer(search->data);
     search->context = pcre2_match_context_create(memory);
     search->stack = pcre2_jit_stack_create(32 << 10, STACK_BYTES, memory);
     pcre2_general_context_free(memory);
@@ -70,19 +71,36 @@ static bool has_jit(Program *program) {
     return program->jit == JIT_READY;
 }
 
+static SearchResult match_list(Search *search, const Pattern *pattern, int start) {
+    const Range entry = shortcuts_longest(&pattern->shortcuts, search->lists, start);
+    search->captured = pattern->capture_count + 1;
+    for (size_t i = 0; i < (size_t)search->captured; i++) {
+        search->ends[2 * i] = (size_t)entry.start;
+        search->ends[2 * i + 1] = (size_t)entry.end;
+    }
+    return SEARCH_MATCH;
+}
+
 SearchResult search_run(Search *search, Pattern *pattern, size_t start) {
+    Range starts;
+    if (!shortcuts_narrow(&pattern->shortcuts, search->lists, (int)start, &starts))
+        return SEARCH_NO_MATCH;
+    if (pattern->shortcuts.only_list)
+        return match_list(search, pattern, starts.start);
     Program *program =
         search->text->ascii && pattern->narrow.code != NULL ? &pattern->narrow : &pattern->wide;
     const Str normal = buffer_str(&search->text->normal);
+    pcre2_set_offset_limit(search->context,
+                           (size_t)starts.end < normal.size ? (size_t)starts.end : PCRE2_UNSET);
     const int result = (has_jit(program) ? pcre2_jit_match : pcre2_match)(
-        program->code, (PCRE2_SPTR)normal.data, normal.size, start, PCRE2_NO_UTF_CHECK, search->data,
-        search->context);
+        program->code, (PCRE2_SPTR)normal.data, normal.size, (size_t)starts.start, PCRE2_NO_UTF_CHECK,
+        search->data, search->context);
     search->captured = result;
     return result > 0 ? SEARCH_MATCH : result == PCRE2_ERROR_NOMATCH ? SEARCH_NO_MATCH : SEARCH_GAVE_UP;
 }
 
 Range search_capture(const Search *search, int capture) {
-    const PCRE2_SIZE *ends = pcre2_get_ovector_pointer(search->data) + 2 * (size_t)capture;
+    const PCRE2_SIZE *ends = search->ends + 2 * (size_t)capture;
     if (capture >= search->captured || ends[0] == PCRE2_UNSET)
         return (Range){0, 0};
     return (Range){(int)MIN(ends[0], ends[1]), (int)ends[1]};

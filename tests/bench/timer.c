@@ -47,17 +47,20 @@ static void run_network(void *state, const StrVector *texts) {
     Network *network = state;
     for (size_t done = 0; done < texts->count; done += BATCH_ROWS) {
         arena_reset(&network->results);
-        predictor_run(network->predictor, network->sentences + done, (int)MIN(BATCH_ROWS, texts->count - done), &network->results);
+        predictor_run(network->predictor, network->sentences + done,
+                      (int)MIN(BATCH_ROWS, texts->count - done), &network->results);
     }
 }
 
-static bool time_network(const StrVector *texts, const char *path, Precision precision, Arena *arena, Error *error) {
+static bool time_network(const StrVector *texts, const char *path, Precision precision, Arena *arena,
+                         Error *error) {
     Model *model = model_load(path, error);
     RuleSet *rules = model != NULL ? ruleset_restore(&model->rules, error) : NULL;
     if (rules != NULL) {
         Matcher *matcher = matcher_create(rules);
         Encoder *encoder = encoder_create(model, rules);
-        Network network = {predictor_create(model, precision), ARENA_ZEROED(arena, Sentence, texts->count), {0}};
+        Network network = {
+            predictor_create(model, precision), ARENA_ZEROED(arena, Sentence, texts->count), {0}};
         Text text = {0};
         for (size_t i = 0; i < texts->count; i++) {
             text_set(&text, texts->items[i]);
@@ -113,7 +116,9 @@ static void run_plain(void *state, const StrVector *texts) {
             const Str text = texts->items[i];
             const PlainRule *rule = &plain->rules.items[r];
             for (size_t start = 0; start < text.size; start = MAX(ends[1], start + 1))
-                if (pcre2_jit_match(rule->code, (PCRE2_SPTR)text.data, text.size, start, 0, plain->data, NULL) < 0 || !rule->every_match)
+                if (pcre2_jit_match(rule->code, (PCRE2_SPTR)text.data, text.size, start, 0, plain->data,
+                                    NULL) < 0 ||
+                    !rule->every_match)
                     break;
         }
 }
@@ -127,9 +132,12 @@ static bool time_plain(const StrVector *texts, const char *path, Arena *arena, E
         const Str pattern = str_after(lines.items[i], 1);
         int code = 0;
         PCRE2_SIZE offset = 0;
-        const PlainRule rule = {pcre2_compile((PCRE2_SPTR)pattern.data, pattern.size, PCRE2_UTF | PCRE2_UCP | PCRE2_CASELESS, &code, &offset, NULL), lines.items[i].data[0] == 's'};
+        const PlainRule rule = {pcre2_compile((PCRE2_SPTR)pattern.data, pattern.size,
+                                              PCRE2_UTF | PCRE2_UCP | PCRE2_CASELESS, &code, &offset, NULL),
+                                lines.items[i].data[0] == 's'};
         VECTOR_PUSH(plain.rules, rule);
-        ok = (rule.code != NULL && pcre2_jit_compile(rule.code, PCRE2_JIT_COMPLETE) == 0) || FAIL(error, "%s:%zu: PCRE2 refuses the pattern", path, i + 1);
+        ok = (rule.code != NULL && pcre2_jit_compile(rule.code, PCRE2_JIT_COMPLETE) == 0) ||
+             FAIL(error, "%s:%zu: PCRE2 refuses the pattern", path, i + 1);
     }
     if (ok)
         report(run_plain, &plain, texts);
@@ -145,11 +153,15 @@ int main(int argc, char **argv) {
     Error error = {0};
     Arena arena = {0};
     StrVector texts = {0};
-    bool ok = argc >= 4 ? read_lines(argv[2], &arena, &texts, &error) : FAIL(&error, "see tests/bench/timer.c for the usage");
+    bool ok = argc >= 4 ? read_lines(argv[2], &arena, &texts, &error)
+                        : FAIL(&error, "see tests/bench/timer.c for the usage");
     if (ok && strcmp(argv[1], "network") == 0)
-        ok = time_network(&texts, argv[3], argc > 4 && strcmp(argv[4], "int8") == 0 ? PRECISION_INT8 : PRECISION_FP32, &arena, &error);
+        ok = time_network(&texts, argv[3],
+                          argc > 4 && strcmp(argv[4], "int8") == 0 ? PRECISION_INT8 : PRECISION_FP32, &arena,
+                          &error);
     else if (ok)
-        ok = strcmp(argv[1], "rules") == 0 ? time_rules(&texts, argv[3], &error) : time_plain(&texts, argv[3], &arena, &error);
+        ok = strcmp(argv[1], "rules") == 0 ? time_rules(&texts, argv[3], &error)
+                                           : time_plain(&texts, argv[3], &arena, &error);
     if (!ok)
         log_error(&error);
     VECTOR_FREE(texts);

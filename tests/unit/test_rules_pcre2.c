@@ -129,9 +129,12 @@ static int compare(Random *random, const RuleSet *rules, pcre2_code *const *code
             const Range ours = our_match(matches, rule);
             found += plain.start != NONE;
             /* After an empty match, the first clue is that of a group in a look-ahead. */
-            const bool same = plain.end == 0 ? ours.start != NONE : plain.start == ours.start && plain.end == ours.end;
+            const bool same =
+                plain.end == 0 ? ours.start != NONE : plain.start == ours.start && plain.end == ours.end;
             if (!same && ++failures == 1)
-                CHECK_THAT(false, "%.*s on \"%.*s\": %d-%d, but PCRE2 gives %d-%d", STR_ARGS(rules->rules.items[rule].source), STR_ARGS(buffer_str(&text.normal)), ours.start, ours.end, plain.start, plain.end);
+                CHECK_THAT(false, "%.*s on \"%.*s\": %d-%d, but PCRE2 gives %d-%d",
+                           STR_ARGS(rules->rules.items[rule].source), STR_ARGS(buffer_str(&text.normal)),
+                           ours.start, ours.end, plain.start, plain.end);
         }
     }
     text_free(&text);
