@@ -17,7 +17,7 @@ $(BUILD)/unit: $(UNIT_OBJECTS) $(PRODUCT_OBJECTS)
 
 .PHONY: checked test-programs unit e2e
 checked:
-	@$(MAKE) -j$(JOBS) BUILD=$(CHECKED) CFLAGS='-O2 -g1' CHECKS='$(SANITISERS)' $(CHECKED)/retag $(CHECKED)/unit
+	@$(MAKE) -j$(JOBS) BUILD=$(CHECKED) CFLAGS='-O2 -g1' CHECKS='$(SANITISERS)' $(CHECKED)/retag $(CHECKED)/unit $(CHECKED)/kernels
 
 test-programs:
 	@packaging/packages.sh install build test
@@ -26,6 +26,7 @@ test-programs:
 
 # ONLY picks tests by name: make unit ONLY=rules, make e2e ONLY=gzip
 unit: test-programs
+	@$(CHECKED)/kernels
 	@$(TEST_ENVIRONMENT) $(CHECKED)/unit $(ONLY)
 
 e2e: test-programs
@@ -36,6 +37,23 @@ test: unit e2e
 test-full: test
 	@packaging/packages.sh install full
 	@$(PYTEST) -m full tests/e2e
+
+# The kernels alone: as built, with the x86 sets emulated, or for Arm with CC=aarch64-linux-gnu-gcc.
+KERNEL_OBJECTS = $(filter-out %/blas.o,$(filter $(BUILD)/src/kernel/% %/base/memory.o %/base/error.o,$(OBJECTS)))
+$(BUILD)/kernels: $(BUILD)/tests/kernels/check.o $(KERNEL_OBJECTS)
+	@$(CC) $(CFLAGS) $(CHECKS) $(LDFLAGS) -o $@ $^ -lm
+
+-include $(BUILD)/tests/kernels/check.d
+
+.PHONY: emulated-kernels arm-kernels
+emulated-kernels:
+	@$(MAKE) -j$(JOBS) BUILD=$(BUILD)/emulated CFLAGS='-O1 -w -Wno-psabi' CPPFLAGS=-DRETAG_EMULATE \
+		$(X86_SETS:%=%_FLAGS='$(avx2_FLAGS) -include tests/kernels/emulate.h') $(BUILD)/emulated/kernels
+	@$(BUILD)/emulated/kernels
+
+arm-kernels:
+	@$(MAKE) -j$(JOBS) BUILD=$(BUILD)/arm CC=aarch64-linux-gnu-gcc CHECKS=-Werror LDFLAGS=-static $(BUILD)/arm/kernels
+	@qemu-aarch64 -cpu max $(BUILD)/arm/kernels
 
 $(BUILD)/timer: $(BUILD)/tests/bench/timer.o $(PRODUCT_OBJECTS)
 	@echo "LD $@"

@@ -65,6 +65,8 @@ static const Setting SETTINGS[] = {
     {INTEGER(warmup, 0, 1000000), "50", "steps over which the learning rate rises"},
     {NUMBER(clip, 0, 1e9), "5", "largest gradient norm; 0 never clips"},
     {NUMBER(dropout, 0, 0.99), "0.3", "on the inputs and outputs of recurrent layers"},
+    {SWITCH(shared_dropout), "on",
+     "equal words in a grain share their input dropout, which saves a quarter of the work"},
     {NUMBER(word_dropout, 0, 1), "0.05",
      "chance that a word is treated as unseen, besides 0.5 / (0.5 + its count); 0 is never"},
     {NUMBER(smoothing, 0, 0.99), "0.1", "label smoothing for intents"},

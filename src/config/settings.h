@@ -31,7 +31,7 @@ typedef struct {
     int feat, tag_embedding, tags, logit, attention, slot_attention, attention_loss;
     double beta, rule_dropout;
     int common_intents, common_shots;
-    int epochs, steps, batch, patience, schedule, warmup;
+    int epochs, steps, batch, patience, schedule, warmup, shared_dropout;
     double learning_rate, clip, dropout, word_dropout, smoothing, balance, holdout;
 } Settings;
 

@@ -2,6 +2,7 @@
 
 #include "infer/decode.h"
 #include "infer/predictor.h"
+#include "infer/repeats.h"
 
 enum { FULL_ROWS = 2048, FULL_BYTES = 256 << 10 };
 
@@ -10,6 +11,7 @@ struct Labeller {
     Matcher *matcher;
     Encoder *encoder;
     Predictor *predictor;
+    Repeats repeats;
     Text text;
     VECTOR(Prediction) predictions;
     VECTOR(Sentence) sentences; /* one for each prediction, if there is a model */
@@ -61,6 +63,7 @@ void labeller_destroy(Labeller *labeller) {
     matcher_destroy(labeller->matcher);
     encoder_destroy(labeller->encoder);
     predictor_destroy(labeller->predictor);
+    repeats_free(&labeller->repeats);
     text_free(&labeller->text);
     VECTOR_FREE(labeller->predictions);
     VECTOR_FREE(labeller->sentences);
@@ -80,7 +83,8 @@ void labeller_add(Labeller *labeller, Str text) {
     forget_last_run(labeller);
     const LabelOptions *options = &labeller->options;
     Arena *arena = &labeller->arena;
-    text_set(&labeller->text, text);
+    /* A repeat passes as an empty row, and gets its prediction at the end. */
+    text_set(&labeller->text, repeats_note(&labeller->repeats, text) ? STR("") : text);
     Prediction prediction = {.empty = text_length(&labeller->text) == 0};
     Sentence sentence = {0};
     if (!prediction.empty) {
@@ -151,6 +155,7 @@ const Prediction *labeller_run(Labeller *labeller, int *count) {
         if (!prediction->empty && predicts_slots(&labeller->options))
             set_spans(labeller, &labeller->sentences.items[i], prediction);
     }
+    repeats_resolve(&labeller->repeats, labeller->predictions.items);
     labeller->has_run = true;
     *count = (int)labeller->predictions.count;
     return labeller->predictions.items;

@@ -1,25 +1,33 @@
 /* Part of body.h: the kernels of the layers and the optimiser. */
 #include "kernel/body_tiles.h"
 
-static void multiply(Matrix c, Matrix a, Matrix b) {
+/* A last panel that is nearly whole is moved back to overlap the one before it. */
+static void multiply_panel(Matrix c, Matrix a, Matrix b, int column) {
+    const int width = MIN(PANEL, c.columns - column);
+    const int overlap = width > WIDTH && column > 0 ? PANEL - width : 0;
+    const FloatProduct product = {a.data, b.data + column - overlap, (size_t)a.stride, (size_t)b.stride,
+                                  a.columns};
     PanelRow products[BLOCK_ROWS];
-    for (int start = 0; start < c.rows; start += BLOCK_ROWS)
-        for (int column = 0; column < c.columns; column += PANEL) {
-            const int rows = MIN(BLOCK_ROWS, c.rows - start);
-            const int width = MIN(PANEL, c.columns - column);
-            const FloatProduct product = {matrix_row(a, start), b.data + column, (size_t)a.stride,
-                                          (size_t)b.stride, a.columns};
-            if (width == PANEL)
-                float_panel(products, &product, rows);
-            for (int v = 0; width < PANEL && v * WIDTH < width; v++)
-                float_vector(products, &product, rows, v, width - v * WIDTH);
-            for (int r = 0; r < rows; r++) {
-                float *to = matrix_row(c, start + r) + column;
-                for (int i = 0; i < width; i += WIDTH)
-                    store_some(to + i, v_add(load_some(to + i, width - i), products[r][i / WIDTH]),
-                               width - i);
-            }
-        }
+    if (width + overlap == PANEL)
+        float_panel(products, &product, c.rows);
+    else
+        for (int v = 0; v * WIDTH < width; v++)
+            float_vector(products, &product, c.rows, v, width - v * WIDTH);
+    for (int r = 0; r < c.rows; r++) {
+        const float *from = (const float *)products[r] + overlap;
+        float *to = matrix_row(c, r) + column;
+        for (int i = 0; i < width; i += WIDTH)
+            store_some(to + i, v_add(load_some(to + i, width - i), load_some(from + i, width - i)),
+                       width - i);
+    }
+}
+
+static void multiply(Matrix c, Matrix a, Matrix b) {
+    for (int start = 0; start < c.rows; start += BLOCK_ROWS) {
+        const int rows = MIN(BLOCK_ROWS, c.rows - start);
+        for (int column = 0; column < c.columns; column += PANEL)
+            multiply_panel(matrix_rows(c, start, rows), matrix_rows(a, start, rows), b, column);
+    }
 }
 
 static void add_scaled(float *sum, const float *addend, float scale, int count) {

@@ -121,6 +121,8 @@ typedef enum { BLAS_PLAIN, BLAS_TRANSPOSE_A, BLAS_TRANSPOSE_B } BlasForm;
 /* c += a b through OpenBLAS, on one thread. */
 void kernel_blas(Matrix c, Matrix a, Matrix b, BlasForm form);
 
+void kernel_transpose(Matrix to, Matrix from);
+
 /* Inference pads a layer's units to this, and packed columns to four vectors. */
 int kernel_padded_units(const Kernels *set, int units);
 int kernel_gate_column(const Kernels *set, int gate, int unit);

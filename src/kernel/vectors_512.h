@@ -50,8 +50,7 @@ INLINE Floats v_fma(Floats a, Floats b, Floats c) {
     return _mm512_fmadd_ps(a, b, c);
 }
 INLINE float v_largest(Floats a) {
-    return largest_of_eight(_mm256_max_ps(_mm512_castps512_ps256(a),
-                                          _mm256_castpd_ps(_mm512_extractf64x4_pd(_mm512_castps_pd(a), 1))));
+    return largest_of_eight(_mm256_max_ps(_mm512_castps512_ps256(a), _mm512_extractf32x8_ps(a, 1)));
 }
 INLINE unsigned v_equal_lanes(Floats a, Floats b) {
     return _mm512_cmp_ps_mask(a, b, _CMP_EQ_OQ);

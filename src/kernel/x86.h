@@ -1,12 +1,9 @@
-/* The x86 intrinsics. With RETAG_EMULATE, SIMDe's portable versions stand in, so that tests can run
- * a set on a CPU that lacks it. */
+/* The x86 intrinsics. Tests define RETAG_EMULATE and supply stand-ins, to run a set on a CPU that
+ * lacks it. */
 #ifndef RETAG_KERNEL_X86_H
 #define RETAG_KERNEL_X86_H
 
-#ifdef RETAG_EMULATE
-#define SIMDE_ENABLE_NATIVE_ALIASES
-#include <simde/x86/avx512.h>
-#else
+#ifndef RETAG_EMULATE
 #include <immintrin.h>
 #endif
 

@@ -68,7 +68,7 @@ static Tensor recurrent_weights(const Pass *pass, const LayerWeights *weights, i
                   1 / sqrtf((float)output.value.columns));
 }
 
-static Tensor run_layer(const Pass *pass, Tensor x, int layer) {
+static Tensor run_layer(const Pass *pass, Tensor x, const int *rows, int layer) {
     const Settings *settings = &pass->model->settings;
     Tensor h = {0};
     for (int direction = 0; direction < settings->directions; direction++) {
@@ -80,6 +80,7 @@ static Tensor run_layer(const Pass *pass, Tensor x, int layer) {
             .bias = tape_parameter(pass->tape, weights->bias),
             .recurrent = recurrent_weights(pass, weights, direction),
             .reverse = direction == 1,
+            .rows = rows,
         };
         h = nn_concat(pass->tape, h, nn_recurrent(pass->tape, x, &recurrent));
     }
@@ -88,13 +89,17 @@ static Tensor run_layer(const Pass *pass, Tensor x, int layer) {
 
 static Tensor encode(const Pass *pass) {
     Tape *tape = pass->tape;
+    const Settings *settings = &pass->model->settings;
     const Weights *weights = &pass->model->weights;
-    Tensor x = nn_embed(tape, weights->words, gather(pass, BAG_WORDS), tape->layout.tokens);
+    Bags bags[] = {gather(pass, BAG_WORDS), gather(pass, BAG_SLOT_TAGS)};
+    int count = tape->layout.tokens;
+    const bool share = settings->shared_dropout || settings->dropout <= 0 || tape->gradients == NULL;
+    const int *rows = share ? bags_merge_equal_rows(bags, COUNT_OF(bags), &count, &tape->arena) : NULL;
+    Tensor x = nn_embed(tape, weights->words, bags[0], count);
     if (weights->slot.tags != NONE)
-        x = nn_concat(tape, x,
-                      nn_embed(tape, weights->slot.tags, gather(pass, BAG_SLOT_TAGS), tape->layout.tokens));
-    for (int layer = 0; layer < pass->model->settings.layers; layer++)
-        x = run_layer(pass, nn_dropout(tape, x, pass->model->settings.dropout), layer);
+        x = nn_concat(tape, x, nn_embed(tape, weights->slot.tags, bags[1], count));
+    for (int layer = 0; layer < settings->layers; layer++)
+        x = run_layer(pass, nn_dropout(tape, x, settings->dropout), layer == 0 ? rows : NULL, layer);
     return x;
 }
 

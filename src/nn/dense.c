@@ -33,7 +33,7 @@ void nn_mean_of_rows(float *mean, Matrix table, const int *ids, int count) {
 
 Tensor nn_embed(Tape *tape, int parameter, Bags bags, int rows) {
     const Tensor table = tape_parameter(tape, parameter);
-    const Embed op = {tape_tensor(tape, rows, table.value.columns), table, bags,
+    const Embed op = {tape_output(tape, rows, table.value.columns), table, bags,
                       tape->parameters->list.items[parameter].kind == PARAMETER_TABLE};
     for (int r = 0; r < rows; r++)
         nn_mean_of_rows(matrix_row(op.y.value, r), table.value, bags_ids(bags, r), bags_size(bags, r));
@@ -55,7 +55,8 @@ static void product_backward(Tape *tape, const void *operands) {
 }
 
 Tensor nn_product(Tape *tape, Tensor x, Tensor w, Tensor bias) {
-    const Product op = {tape_tensor(tape, x.value.rows, w.value.columns), x, w, bias};
+    const Product op = {
+        (tensor_exists(bias) ? tape_output : tape_tensor)(tape, x.value.rows, w.value.columns), x, w, bias};
     for (int r = 0; tensor_exists(bias) && r < x.value.rows; r++)
         memory_copy(matrix_row(op.y.value, r), bias.value.data, (size_t)w.value.columns * sizeof(float));
     if (tape->gradients != NULL)

@@ -3,21 +3,8 @@
 #ifndef RETAG_NN_LAYERS_H
 #define RETAG_NN_LAYERS_H
 
+#include "nn/bags.h"
 #include "nn/tape.h"
-
-/* A short list of ids for each row. */
-typedef struct {
-    const int *starts; /* by row, and one more */
-    const int *ids;
-} Bags;
-
-static inline int bags_size(Bags bags, int row) {
-    return bags.starts[row + 1] - bags.starts[row];
-}
-
-static inline const int *bags_ids(Bags bags, int row) {
-    return bags.ids + bags.starts[row];
-}
 
 /* dense.c */
 

@@ -5,6 +5,7 @@
 typedef struct {
     Recurrent layer;
     Tensor y, gates;
+    Tensor inputs;    /* x W + b; the gates themselves unless tokens share rows of x */
     Tensor recurrent; /* h' U; the gates themselves unless the cell is split */
     Matrix memory;
     const float *zeros;
@@ -41,12 +42,8 @@ static CellStep cell_step(const Tape *tape, const Run *run, Step step, int sente
 }
 
 static Matrix transposed(Tape *tape, Matrix matrix) {
-    enum { BLOCK = 16 };
-    const Matrix result = tape_matrix(tape, matrix.columns, matrix.rows);
-    for (int start = 0; start < matrix.rows; start += BLOCK)
-        for (int c = 0; c < matrix.columns; c++)
-            for (int r = start; r < MIN(start + BLOCK, matrix.rows); r++)
-                matrix_row(result, c)[r] = matrix_row(matrix, r)[c];
+    const Matrix result = tape_scratch(tape, matrix.columns, matrix.rows);
+    kernel_transpose(result, matrix);
     return result;
 }
 
@@ -57,7 +54,7 @@ static void recurrent_backward(Tape *tape, const void *operands) {
     const int units = run->y.value.columns;
     const bool recurs = tensor_exists(run->layer.recurrent);
     const Matrix back = transposed(tape, run->layer.recurrent.value);
-    const Matrix previous = tape_matrix(tape, layout->tokens, units);
+    const Matrix previous = tape_scratch(tape, layout->tokens, units);
     const Matrix d_memory = tape_matrix(tape, layout->sentences, units);
     float *unused = tape_matrix(tape, 1, units).data;
     for (int index = layout->steps - 1; index >= 0; index--) {
@@ -74,6 +71,9 @@ static void recurrent_backward(Tape *tape, const void *operands) {
                     s < step.carried ? matrix_row(run->y.gradient, step.previous_start + s) : unused,
             };
             run->layer.cell->backward(&forward, &d);
+            if (run->layer.rows != NULL)
+                tape->kernels->add_scaled(matrix_row(run->inputs.gradient, run->layer.rows[row]), d.gates, 1,
+                                          run->gates.value.columns);
             memory_copy(matrix_row(previous, row), forward.previous_output, (size_t)units * sizeof(float));
         }
         if (recurs)
@@ -88,13 +88,20 @@ Tensor nn_recurrent(Tape *tape, Tensor x, const Recurrent *layer) {
     const Layout *layout = &tape->layout;
     const int width = layer->input.value.columns;
     const int units = width / layer->cell->gates;
-    Run run = {.layer = *layer, .gates = nn_product(tape, x, layer->input, layer->bias)};
-    run.y = tape_tensor(tape, layout->tokens, units);
+    Run run = {.layer = *layer, .inputs = nn_product(tape, x, layer->input, layer->bias)};
+    run.gates = run.inputs;
+    if (layer->rows != NULL)
+        run.gates =
+            (Tensor){tape_scratch(tape, layout->tokens, width), tape_scratch(tape, layout->tokens, width)};
+    run.y = tape_output(tape, layout->tokens, units);
     run.recurrent = layer->cell->split ? tape_tensor(tape, layout->tokens, width) : run.gates;
-    run.memory = tape_matrix(tape, layout->tokens, units);
+    run.memory = tape_scratch(tape, layout->tokens, units);
     run.zeros = tape_matrix(tape, 1, units).data;
     for (int index = 0; index < layout->steps; index++) {
         const Step step = step_at(layout, layer->reverse, index);
+        for (int row = step.start; layer->rows != NULL && row < step.start + step.running; row++)
+            memory_copy(matrix_row(run.gates.value, row), matrix_row(run.inputs.value, layer->rows[row]),
+                        (size_t)width * sizeof(float));
         if (tensor_exists(layer->recurrent))
             tape->kernels->multiply(matrix_rows(run.recurrent.value, step.start, step.carried),
                                     matrix_rows(run.y.value, step.previous_start, step.carried),

@@ -38,6 +38,7 @@ typedef struct {
     Tensor input, bias;    /* W [n, gates * units] and b */
     Tensor recurrent;      /* U [units, gates * units]; a feed-forward layer has none */
     bool reverse;
+    const int *rows; /* by token: its row of x; NULL if x has a row for each token */
 } Recurrent;
 
 /* [T, n] to [T, units], starting from a zero state. */

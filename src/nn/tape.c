@@ -37,11 +37,21 @@ Matrix tape_matrix(Tape *tape, int rows, int columns) {
     return matrix_of(ARENA_ZEROED(&tape->arena, float, (size_t)rows *(size_t)columns), rows, columns);
 }
 
+Matrix tape_scratch(Tape *tape, int rows, int columns) {
+    return matrix_of(ARENA_ARRAY(&tape->arena, float, (size_t)rows *(size_t)columns), rows, columns);
+}
+
+static Tensor with_gradient(Tape *tape, Matrix value) {
+    return (Tensor){value,
+                    tape->gradients != NULL ? tape_matrix(tape, value.rows, value.columns) : (Matrix){0}};
+}
+
 Tensor tape_tensor(Tape *tape, int rows, int columns) {
-    Tensor tensor = {.value = tape_matrix(tape, rows, columns)};
-    if (tape->gradients != NULL)
-        tensor.gradient = tape_matrix(tape, rows, columns);
-    return tensor;
+    return with_gradient(tape, tape_matrix(tape, rows, columns));
+}
+
+Tensor tape_output(Tape *tape, int rows, int columns) {
+    return with_gradient(tape, tape_scratch(tape, rows, columns));
 }
 
 void tape_record(Tape *tape, Backward *backward, const void *operands, size_t size) {

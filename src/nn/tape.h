@@ -43,6 +43,8 @@ Tensor tape_parameter(Tape *tape, int id); /* NONE gives a tensor that does not 
 /* For operations: zeroed matrices, and recording a backward pass with a copy of its operands. */
 Matrix tape_matrix(Tape *tape, int rows, int columns);
 Tensor tape_tensor(Tape *tape, int rows, int columns);
+Matrix tape_scratch(Tape *tape, int rows, int columns); /* not zeroed */
+Tensor tape_output(Tape *tape, int rows, int columns);  /* only its gradient is zeroed */
 void tape_record(Tape *tape, Backward *backward, const void *operands, size_t size);
 
 #endif
