@@ -67,6 +67,7 @@ $(PEERS)/bin/python:
 	micromamba create -y -q -p $(abspath $(PEERS)) -c conda-forge python=3.12 pytorch-cpu 'onnxruntime=*=*cpu*' onnx numpy
 
 bench: $(BUILD)/retag $(BUILD)/timer $(PEERS)/bin/python
+	@packaging/packages.sh install bench
 	$(MPI_ALLOW) $(PEERS)/bin/python -B tests/bench/bench.py --build $(BUILD) --data '$(DATA)' $(ONLY)
 
 C_FILES = $(sort $(wildcard src/*/*.[ch] tests/*/*.[ch]))

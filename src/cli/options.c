@@ -12,7 +12,7 @@ const Option OPTION_MODEL = {"model", 0, "MODEL.h5", OPTION_PATH,
                              "a trained model; without one, the rules alone label"};
 const Option OPTION_RULES = {"rules", 0, "FILE", OPTION_PATH,
                              "a rule file; it replaces those that a model carries"};
-const Option OPTION_PRECISION = {"precision", 0, "fp32|int8", 0, "of the network's products (default fp32)"};
+const Option OPTION_PRECISION = {"precision", 0, "fp32|int8", 0, "of the network's products (default int8)"};
 const Option OPTION_THRESHOLD = {"threshold", 0, "P", 0, "give no intent below this confidence, from 0 to 1"};
 
 const Option OPTION_INPUT_FORMAT = {"input-format", 0, "NAME", 0,
@@ -42,7 +42,7 @@ bool options_read(const Arguments *arguments, ReadOptions *options, Error *error
 
 static bool parse_precision(const Arguments *arguments, Precision *precision, Error *error) {
     const char *name = arguments_text(arguments, &OPTION_PRECISION);
-    *precision = name != NULL && strcmp(name, "int8") == 0 ? PRECISION_INT8 : PRECISION_FP32;
+    *precision = name != NULL && strcmp(name, "fp32") == 0 ? PRECISION_FP32 : PRECISION_INT8;
     return name == NULL || strcmp(name, "int8") == 0 || strcmp(name, "fp32") == 0 ||
            FAIL_USAGE(error, "--precision cannot be \"%s\"; use fp32 or int8", name);
 }

@@ -18,7 +18,10 @@ static void narrow_cpus(void) {
     sched_setaffinity(0, sizeof one, &one);
 }
 
-__attribute__((section(".preinit_array"), used)) static void (*const BEFORE_LIBRARIES)(void) = narrow_cpus;
+#if !defined(__PIC__) || defined(__PIE__) /* a shared object, as SimGrid builds, has no such hook */
+__attribute__((section(".preinit_array")))
+#endif
+__attribute__((used)) static void (*const BEFORE_LIBRARIES)(void) = narrow_cpus;
 
 __attribute__((constructor)) static void after_libraries(void) {
     if (CPU_COUNT(&allowed_cpus) > 0)

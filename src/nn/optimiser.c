@@ -21,6 +21,7 @@ void optimiser_init(Optimiser *optimiser, Parameters *parameters) {
     };
     gradients_init(&optimiser->gradients, parameters);
     VECTOR_ZERO(optimiser->sums, dense_end(optimiser));
+    VECTOR_ZERO(optimiser->touched, DIVIDE_UP(table->rows, 64));
 }
 
 void optimiser_free(Optimiser *optimiser) {
@@ -30,7 +31,7 @@ void optimiser_free(Optimiser *optimiser) {
     free(optimiser->places);
     VECTOR_FREE(optimiser->sums);
     VECTOR_FREE(optimiser->rows);
-    VECTOR_FREE(optimiser->exchanged);
+    VECTOR_FREE(optimiser->touched);
     VECTOR_FREE(optimiser->spare);
 }
 
@@ -67,13 +68,18 @@ void optimiser_collect(Optimiser *optimiser, double loss) {
     optimiser->sums.items[SUM_DIVERGED] += !sound;
 }
 
-/* Gives every rank the same rows, ascending, so that their sums line up. */
+/* Gives every rank the same rows, ascending, so that their sums line up. A bit a row is less to send
+ * than every rank's list, from a few ranks on. */
 static void align_rows(Optimiser *optimiser, const Par *par, size_t columns) {
     IntVector *rows = &optimiser->rows;
-    par_gather(par, (Str){(const char *)rows->items, rows->count * sizeof(int)}, &optimiser->exchanged);
-    VECTOR_RESIZE(*rows, optimiser->exchanged.count / sizeof(int));
-    memory_copy(rows->items, optimiser->exchanged.items, optimiser->exchanged.count);
-    rows->count = ints_sort_unique(rows->items, rows->count);
+    uint64_t *touched = optimiser->touched.items;
+    for (size_t i = 0; i < rows->count; i++)
+        touched[rows->items[i] / 64] |= (uint64_t)1 << rows->items[i] % 64;
+    par_union(par, touched, (int)optimiser->touched.count);
+    rows->count = 0;
+    for (int word = 0; (size_t)word < optimiser->touched.count; word++)
+        for (; touched[word] != 0; touched[word] &= touched[word] - 1)
+            VECTOR_PUSH(*rows, 64 * word + __builtin_ctzll(touched[word]));
 
     VECTOR_ZERO(optimiser->spare, rows->count * columns);
     for (size_t i = 0; i < rows->count; i++) {

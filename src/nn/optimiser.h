@@ -16,8 +16,8 @@ typedef struct {
     int64_t steps;
     VECTOR(int64_t) sums; /* a header, the dense parameters, then the table's rows in `rows` */
     IntVector rows;
-    int *places; /* by table row: 1 + its place in `rows`, or 0 */
-    Buffer exchanged;
+    int *places;              /* by table row: 1 + its place in `rows`, or 0 */
+    VECTOR(uint64_t) touched; /* a bit for each table row; zero between steps */
     VECTOR(int64_t) spare;
 } Optimiser;
 

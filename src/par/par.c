@@ -79,6 +79,11 @@ void par_sum(const Par *par, int64_t *values, size_t count) {
                       MPI_SUM, par->communicator);
 }
 
+void par_union(const Par *par, uint64_t *bits, int count) {
+    if (par != NULL)
+        MPI_Allreduce(MPI_IN_PLACE, bits, count, MPI_UINT64_T, MPI_BOR, par->communicator);
+}
+
 void par_broadcast(const Par *par, Buffer *bytes) {
     if (par == NULL)
         return;

@@ -23,6 +23,9 @@ bool par_agree(const Par *par, bool ok, Error *error);
 /* Exact, so the result does not depend on the number of ranks. */
 void par_sum(const Par *par, int64_t *values, size_t count);
 
+/* Sets each bit that any rank has set. */
+void par_union(const Par *par, uint64_t *bits, int count);
+
 /* Replaces each rank's bytes by those of rank 0. */
 void par_broadcast(const Par *par, Buffer *bytes);
 

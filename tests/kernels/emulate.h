@@ -56,6 +56,8 @@ static inline void _mm512_mask_storeu_ps(float *to, unsigned mask, simde__m512 v
             to[lane] = (Wide){.floats = value}.float_lanes[lane];
 }
 
+#undef _mm512_madd_epi16
+#define _mm512_madd_epi16 simde_mm512_madd_epi16
 #undef _mm512_cvtsepi32_epi8
 #define _mm512_cvtsepi32_epi8 simde_mm512_cvtsepi32_epi8
 

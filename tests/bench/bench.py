@@ -1,0 +1,169 @@
+"""Times retag beside its peers on one pinned core, and prints the ratios. docs/speed.md has the method."""
+import argparse
+import csv
+import os
+import random
+import subprocess
+import time
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+
+import corpus
+import peers
+
+ROOT = Path(__file__).resolve().parents[2]
+RULES = ROOT / "conf" / "atis.rules"
+CPUS = sorted(os.sched_getaffinity(0))
+SAMPLE_ROWS = 20000
+
+
+def show(what: str, ours: float, peer: float, unit: str = "rows/s") -> None:
+    ratio = ours / peer if unit == "rows/s" else peer / ours
+    figures = f"{ours:,.0f} against {peer:,.0f}" if unit == "rows/s" else f"{ours:.2f} against {peer:.2f}"
+    print(f"{what:58} {ratio:5.2f}x  {figures} {unit}", flush=True)
+
+
+def best_of(rounds: int, *measures: Callable[[], float], pick: Callable[[list[float]], float] = max) -> list[float]:
+    """Interleaves the measures, so that a slow spell of the machine hits them all."""
+    results = [[measure() for measure in measures] for _ in range(rounds)]
+    return [pick(list(column)) for column in zip(*results)]
+
+
+class Bench:
+    def __init__(self, build: Path, data: Path, rows: int) -> None:
+        self.build, self.data, self.row_count = build, data, rows
+        self.folder = build / "bench"
+        self.folder.mkdir(exist_ok=True)
+
+    def write(self, name: str, text: str) -> Path:
+        (self.folder / name).write_text(text, encoding="utf-8")
+        return self.folder / name
+
+    def retag(self, *arguments: object, ranks: int = 1) -> tuple[float, float]:
+        """The seconds from start to exit, and the peak megabytes of a rank."""
+        launcher = ["mpirun", "-n", str(ranks)] if ranks > 1 else []
+        memory = self.folder / "memory"
+        words = ["taskset", "-c", ",".join(map(str, CPUS[:ranks])), "time", "-f", "%M", "-o", memory, *launcher, self.build / "retag", *arguments, "--quiet"]
+        started = time.perf_counter()
+        subprocess.run(list(map(str, words)), check=True, stdin=subprocess.DEVNULL)
+        return time.perf_counter() - started, int(memory.read_text()) / 1024
+
+    def annotate(self, *arguments: object, ranks: int = 1) -> tuple[float, float]:
+        return self.retag("annotate", "--model", self.model, *arguments, "-o", self.folder / "out.h5", ranks=ranks)
+
+    def timer(self, *arguments: object) -> float:
+        return float(subprocess.run(list(map(str, [self.build / "timer", *arguments])), check=True, capture_output=True).stdout)
+
+    def train(self, name: str, *arguments: object) -> Path:
+        self.retag("train", "--train", self.data / "atis" / "train", *arguments, "-o", self.folder / name)
+        return self.folder / name
+
+    @cached_property
+    def model(self) -> Path:
+        return self.train("default.h5", "--dev", self.data / "atis" / "dev", "--rules", RULES)
+
+    @cached_property
+    def rows(self) -> list[str]:
+        return corpus.distinct_rows(self.data / "atis" / "train", self.row_count)
+
+    @cached_property
+    def rows_file(self) -> Path:
+        return self.write("rows.txt", "\n".join(self.rows) + "\n")
+
+    @cached_property
+    def sample(self) -> list[str]:
+        return random.Random(1).sample(self.rows, min(SAMPLE_ROWS, len(self.rows)))
+
+    @cached_property
+    def sample_file(self) -> Path:
+        return self.write("sample.txt", "\n".join(self.sample) + "\n")
+
+    def job(self) -> None:
+        for precision in ("int8", "fp32"):
+            peer = peers.Runtime(self.rows, precision, self.folder)
+            seconds, _ = self.annotate(self.rows_file, "--precision", precision)
+            show(f"annotate, {precision} / ONNX Runtime {precision}, network alone", len(self.rows) / seconds, peer.rows_a_second())
+
+    def network(self) -> None:
+        model = self.train("baseline.h5", "--preset", "baseline", "--set", "epochs=2")
+        for precision in ("int8", "fp32"):
+            peer = peers.Runtime(self.sample, precision, self.folder)
+            ours, theirs = best_of(3, lambda: self.timer("network", self.sample_file, model, precision),
+                                   lambda: max(peer.rows_a_second() for _ in range(3)))
+            show(f"network alone, {precision} / ONNX Runtime {precision}", ours, theirs)
+
+    def rules(self) -> None:
+        source = RULES.read_text(encoding="utf-8")
+        plain = self.write("plain.txt", corpus.spelt_out(source))
+        usual, peer = best_of(3, lambda: self.timer("rules", self.sample_file, RULES), lambda: self.timer("pcre2", self.sample_file, plain))
+        show("rules alone / every rule through PCRE2 JIT", usual, peer)
+        count = len(plain.read_text(encoding="utf-8").splitlines())
+        for name, text in (("1,000 rules", corpus.with_idle_rules(source, 1000 - count)), ("10,000 rules", corpus.with_idle_rules(source, 10000 - count)),
+                           ("a list of 500,000 entries", corpus.with_long_list(source, 500000))):
+            path = self.write("scaled.rules", text)
+            scaled, usual = best_of(3, lambda: self.timer("rules", self.sample_file, path), lambda: self.timer("rules", self.sample_file, RULES))
+            show(f"rules alone, {name} / {count} rules", scaled, usual)
+
+    def epoch_seconds(self, *arguments: object, ranks: int = 1) -> float:
+        """The difference between a long run and a short one leaves out starting and saving."""
+        common = ["train", "--preset", "baseline", "--set", "balance=0", "--set", "holdout=0", *arguments, "-o", self.folder / "timed.h5"]
+        short, long = best_of(3, lambda: self.retag(*common, "--set", "epochs=1", ranks=ranks)[0], lambda: self.retag(*common, "--set", "epochs=4", ranks=ranks)[0], pick=min)
+        return (long - short) / 3
+
+    def training(self) -> None:
+        split = self.data / "atis" / "train"
+        alone = self.epoch_seconds("--train", split)
+        show("training epoch, baseline preset / PyTorch", alone, peers.epoch_seconds(split, 32, 6), "s")
+        if len(CPUS) > 1:
+            show("training epoch, 2 ranks / 1 rank", self.epoch_seconds("--train", split, ranks=2), alone, "s")
+
+    def vocabulary(self) -> None:
+        seconds = []
+        for size in (200000, 1000):  # the same number of steps and tokens
+            words = [f"w{i % size}" for i in range(200000)]
+            random.Random(1).shuffle(words)
+            rows = (f"[{words[i]}](s{i % 7}) {' '.join(words[i + 1:i + 10])},i{i % 3}\n" for i in range(0, len(words), 10))
+            seconds.append(self.epoch_seconds("--train", self.write("words.csv", "text,intent\n" + "".join(rows)), "--set", "word_dropout=0"))
+        show("training epoch, 200,000 words / 1,000 words", seconds[0], seconds[1], "s")
+
+    def ranks(self) -> None:
+        if len(CPUS) > 1:
+            show("annotate, 2 ranks / 1 rank", len(self.rows) / self.annotate(self.rows_file, ranks=2)[0], len(self.rows) / self.annotate(self.rows_file)[0])
+
+    def growth(self) -> None:
+        for copies in (1, 10):
+            seconds, megabytes = self.annotate(*[self.rows_file] * copies)
+            print(f"annotate, {copies * len(self.rows):,} rows: {seconds:.1f} s, {megabytes:.0f} MB", flush=True)
+
+    def repeats(self) -> None:
+        """Trailing white space makes each text unique and leaves its tokens as they are."""
+        with open(self.data / "evi-calls" / "dialogues.en.tsv", encoding="utf-8", newline="") as file:
+            texts = [row["transcription"] for row in csv.DictReader(file, delimiter="\t")]
+        same = self.write("same.txt", "".join(text + "\n" for text in texts))
+        unique = self.write("unique.txt", "".join(text + f"{i:b}".translate({48: " ", 49: "\t"}) + "\n" for i, text in enumerate(texts)))
+        fixed, cached, uncached = best_of(7, lambda: self.annotate(self.write("one.txt", "yes\n"))[0], lambda: self.annotate(same)[0], lambda: self.annotate(unique)[0], pick=min)
+        show(f"evi-calls, {1 - len(set(texts)) / len(texts):.0%} repeats / made unique, less start-up", len(texts) / (cached - fixed), len(texts) / (uncached - fixed))
+
+
+SECTIONS = ["job", "network", "rules", "training", "vocabulary", "ranks", "growth", "repeats"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", default=SECTIONS, help=", ".join(SECTIONS))
+    parser.add_argument("--build", type=Path, required=True)
+    parser.add_argument("--data", type=Path, required=True, help="holds atis/ and evi-calls/")
+    parser.add_argument("--rows", type=int, default=1000000)
+    arguments = parser.parse_args()
+    if not (arguments.data / "atis" / "train").is_dir() or not set(arguments.sections) <= set(SECTIONS):
+        parser.error("DATA must hold atis/train, and ONLY must name sections; see docs/speed.md")
+    os.sched_setaffinity(0, CPUS[:1])
+    bench = Bench(arguments.build.resolve(), arguments.data, arguments.rows)
+    subprocess.run([bench.build / "retag", "--version"], check=True)
+    for section in arguments.sections:
+        getattr(bench, section)()
+
+
+if __name__ == "__main__":
+    main()
