@@ -152,6 +152,12 @@ bool file_prepare_output(const char *path, Error *error) {
     return ok;
 }
 
+bool file_replace(const char *path, Str content, Error *error) {
+    Draft draft;
+    return file_prepare_output(path, error) && draft_open(&draft, path, error) &&
+           draft_finish(&draft, file_write_all(draft.descriptor, content, path, error), error);
+}
+
 bool path_exists(const char *path) {
     return access(path, F_OK) == 0;
 }

@@ -31,6 +31,9 @@ typedef struct {
 bool draft_open(Draft *draft, const char *path, Error *error);
 bool draft_finish(Draft *draft, bool whole, Error *error); /* publishes it if whole, else removes it */
 
+/* And all of that for content that is in memory, with file_prepare_output first. */
+bool file_replace(const char *path, Str content, Error *error);
+
 /* Creates the missing folders above `path` and checks that it could be published there. */
 bool file_prepare_output(const char *path, Error *error);
 

@@ -1,6 +1,9 @@
+#include <inttypes.h>
+
 #include "base/log.h"
 #include "cli/command.h"
 #include "cli/options.h"
+#include "cli/summary.h"
 #include "job/annotate.h"
 #include "report/describe.h"
 
@@ -8,14 +11,27 @@ static const Option INPUT = {"input", 0, "INPUT", OPTION_PATH | OPTION_LIST | OP
                              "files, folders or patterns to label"};
 static const Option OUTPUT = {"output", 'o', "OUT.h5", OPTION_PATH | OPTION_REQUIRED,
                               "the result file to write"};
-static const Option PREVIOUS = {"previous", 0, "OLD.h5", OPTION_PATH | OPTION_MAY_BE_OUTPUT,
-                                "reuse this result's rows wherever nothing has changed"};
+static const Option PREVIOUS = {"previous", 0, "OLD.h5", OPTION_PATH | OPTION_REPEATS | OPTION_MAY_BE_OUTPUT,
+                                "reuse this result's rows wherever nothing has changed; may be repeated"};
+static const Option EXCLUDE = {"exclude", 0, "FILE", OPTION_PATH | OPTION_REPEATS | OPTION_MAY_BE_OUTPUT,
+                               "pass over this file in an input folder; may be repeated"};
+
+static void offer_counts(const ResultHeader *header, int unread) {
+    Buffer json = {0};
+    buffer_printf(&json, "{\"rows\":%" PRId64, result_header_rows(header));
+    for (int status = 0; status < ROW_STATUS_COUNT; status++)
+        buffer_printf(&json, ",\"%s\":%" PRId64, ROW_STATUS_NAMES[status], header->status_counts[status]);
+    buffer_printf(&json, ",\"files\":%zu,\"unread_files\":%d}", header->input_paths.count, unread);
+    summary_offer(buffer_str(&json));
+    VECTOR_FREE(json);
+}
 
 static bool summarise(const ResultHeader *header, const char *output, double seconds, Error *error) {
     Buffer text = {0};
     const int unread = describe_problems(&text, header);
     for (Str rest = buffer_str(&text), line; str_next_piece(&rest, '\n', &line) && line.size > 0;)
         log_warning("%.*s", STR_ARGS(line));
+    offer_counts(header, unread);
     text.count = 0;
     describe_row_counts(&text, header);
     log_info("wrote %s: %s, in %.1f s (%.0f rows/s)", output, buffer_terminated(&text), seconds,
@@ -32,7 +48,8 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
     ResultHeader header = {0};
     AnnotateJob job = {.inputs = arguments_list(arguments, &INPUT),
                        .model_path = arguments_text(arguments, &OPTION_MODEL),
-                       .previous = arguments_text(arguments, &PREVIOUS),
+                       .excluded = arguments_list(arguments, &EXCLUDE),
+                       .previous = arguments_list(arguments, &PREVIOUS),
                        .output = arguments_text(arguments, &OUTPUT)};
     bool ok = par_agree(par,
                         options_read(arguments, &job.read, error) &&
@@ -50,8 +67,8 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
 
 const Command COMMAND_ANNOTATE = {
     .signature = {"annotate", &INPUT,
-                  OPTIONS(LABEL_OPTIONS, READ_OPTIONS, &PREVIOUS, &OPTION_RANKS, &OPTION_STALL_TIMEOUT,
-                          &OPTION_QUIET, &OUTPUT)},
+                  OPTIONS(LABEL_OPTIONS, READ_OPTIONS, &EXCLUDE, &PREVIOUS, &OPTION_RANKS,
+                          &OPTION_STALL_TIMEOUT, &OPTION_QUIET, &OUTPUT)},
     .summary = "Give every row of a corpus an intent and slot spans",
     .example = "retag annotate --model model.h5 calls/ --ranks 8 -o labels.h5",
     .collective = true,

@@ -81,11 +81,11 @@ static bool run_plan(const AnnotateJob *job, const Plan *plan, const Workspace *
     IntVector pending = {0};
     Journal *journal =
         journal_open(workspace->folder, result_header_fingerprint(header), plan, &pending, par, error);
-    const bool ok = journal != NULL &&
-                    (job->previous == NULL ||
-                     reuse_previous(job->previous, header, plan, &pending, journal, par, error)) &&
-                    worker_run(job, plan, &pending, header, journal, par, error) &&
-                    assemble_result(job->output, header, plan, journal, par, error);
+    bool ok = journal != NULL;
+    for (size_t i = 0; ok && i < job->previous->count && pending.count > 0; i++)
+        ok = reuse_previous(job->previous->items[i].data, header, plan, &pending, journal, par, error);
+    ok = ok && worker_run(job, plan, &pending, header, journal, par, error) &&
+         assemble_result(job->output, header, plan, journal, par, error);
     if (ok)
         plan_warn_of_growth(plan, par);
     journal_close(journal);
@@ -98,7 +98,7 @@ bool annotate_run(const AnnotateJob *job, const Par *par, ResultHeader *header, 
     Plan plan = {0};
     const bool ok = check_same_setup(&job->label, par, error) &&
                     workspace_open(&workspace, job->output, job->stall_limit, par, error) &&
-                    plan_make(&plan, job->inputs, &job->read, par, error) &&
+                    plan_make(&plan, job->inputs, job->excluded, &job->read, par, error) &&
                     run_plan(job, &plan, &workspace, header, error);
     workspace_close(&workspace, ok);
     plan_free(&plan);

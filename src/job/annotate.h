@@ -8,11 +8,11 @@
 #include "store/result.h"
 
 typedef struct {
-    const StrVector *inputs;
+    const StrVector *inputs, *excluded;
     ReadOptions read;
     LabelOptions label;
-    const char *model_path; /* or NULL */
-    const char *previous;   /* an earlier result to reuse, or NULL */
+    const char *model_path;    /* or NULL */
+    const StrVector *previous; /* earlier results to reuse */
     const char *output;
     int stall_limit; /* seconds, or 0 */
 } AnnotateJob;

@@ -19,14 +19,24 @@ typedef struct {
 
 typedef VECTOR(Unit) Units;
 
+static bool is_among(const char *path, const StrVector *files) {
+    for (size_t i = 0; i < files->count; i++)
+        if (strcmp(path_name(path), path_name(files->items[i].data)) == 0 &&
+            path_is_same_file(path, files->items[i].data))
+            return true;
+    return false;
+}
+
 /* Rank 0 lists the files, so that all ranks have one list however the folders change. */
-static bool list_files(Plan *plan, const StrVector *inputs, const Par *par, Error *error) {
+static bool list_files(Plan *plan, const StrVector *inputs, const StrVector *excluded, const Par *par,
+                       Error *error) {
     Buffer joined = {0};
     StrVector paths = {0};
     Arena arena = {0};
     const bool ok = par_agree(par, par_rank(par) != 0 || inputs_expand(inputs, &arena, &paths, error), error);
     for (size_t i = 0; i < paths.count; i++)
-        buffer_append_bytes(&joined, paths.items[i].data, paths.items[i].size + 1);
+        if (!is_among(paths.items[i].data, excluded))
+            buffer_append_bytes(&joined, paths.items[i].data, paths.items[i].size + 1);
     par_broadcast(par, &joined);
     for (Str rest = buffer_str(&joined), path; ok && str_next_piece(&rest, '\0', &path) && path.size > 0;)
         VECTOR_PUSH(plan->files, (PlanFile){.path = arena_str(&plan->arena, path).data});
@@ -125,14 +135,14 @@ static bool check_something_was_read(const Plan *plan, Error *error) {
     for (size_t i = 0; plan->rows == 0 && i < plan->files.count; i++)
         if (plan->files.items[i].error.size > 0)
             return FAIL(error, "%s", plan->files.items[i].error.data);
-    return true;
+    return plan->files.count > 0 || FAIL(error, "--exclude leaves no file to read; check the input's path");
 }
 
-bool plan_make(Plan *plan, const StrVector *inputs, const ReadOptions *options, const Par *par,
-               Error *error) {
+bool plan_make(Plan *plan, const StrVector *inputs, const StrVector *excluded, const ReadOptions *options,
+               const Par *par, Error *error) {
     Buffer mine = {0};
     Buffer all = {0};
-    const bool ok = list_files(plan, inputs, par, error) &&
+    const bool ok = list_files(plan, inputs, excluded, par, error) &&
                     par_agree(par, scan_share(plan, options, par, &mine, error), error);
     if (ok) {
         par_gather(par, buffer_str(&mine), &all);

@@ -15,19 +15,19 @@ typedef VECTOR(Copy) Copies;
 
 static Result *open_if_usable(const char *path, const ResultHeader *header) {
     if (!path_exists(path)) {
-        log_info("there is no %s to reuse, so every row is labelled", path);
+        log_info("there is no %s to reuse", path);
         return NULL;
     }
     Error error;
     Result *result = result_open(path, &error);
     if (result == NULL) {
-        log_warning("every row is labelled again, since %s", error.message);
+        log_warning("an earlier result is not reused: %s", error.message);
         return NULL;
     }
     const char *difference = result_header_difference(&result->header, header);
     if (difference == NULL)
         return result;
-    log_info("%s changed since %s, so every row is labelled again", difference, path);
+    log_info("%s changed since %s, so none of its rows is reused", difference, path);
     result_close(result);
     return NULL;
 }

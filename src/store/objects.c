@@ -163,6 +163,16 @@ int64_t store_length(Store *store, const char *name) {
     return MAX(length, 0);
 }
 
+bool store_has_type(Store *store, const char *name, StoreType type) {
+    const hid_t dataset = find_dataset(store, name);
+    if (dataset < 0)
+        return false;
+    const hid_t stored = H5Dget_type(dataset);
+    const bool same = H5Tequal(stored, native_type(type)) > 0;
+    H5Tclose(stored);
+    return same;
+}
+
 static void get_values(Store *store, const char *name, hid_t type, void *values, int64_t count) {
     if (store_length(store, name) != count)
         store_reject(store, name);
@@ -172,6 +182,8 @@ static void get_values(Store *store, const char *name, hid_t type, void *values,
 }
 
 void store_get_array(Store *store, const char *name, StoreType type, void *values, int64_t count) {
+    if (!store_has_type(store, name, type))
+        store_reject(store, name);
     get_values(store, name, native_type(type), values, count);
 }
 

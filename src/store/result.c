@@ -60,15 +60,17 @@ static bool tables_agree(const ResultHeader *h) {
            h->intent_counts.count == h->intents.keys.count && h->slot_counts.count == h->slots.keys.count;
 }
 
-static bool units_agree(const ResultHeader *h) {
-    int64_t rows = 0;
-    for (size_t i = 0; i < h->unit_rows.count; i++) {
-        if (h->unit_rows.items[i] <= 0 || h->unit_rows.items[i] > INT32_MAX)
+static bool sums_to(const CountVector *counts, int64_t total, int64_t most) {
+    for (size_t i = 0; i < counts->count; total -= counts->items[i++])
+        if (counts->items[i] < 0 || counts->items[i] > MIN(total, most))
             return false;
-        rows += h->unit_rows.items[i];
-    }
+    return total == 0;
+}
+
+static bool units_agree(const ResultHeader *h) {
+    const int64_t rows = result_header_rows(h);
     return h->unit_hashes.count == h->unit_rows.count && h->unit_lines.count == h->unit_rows.count &&
-           rows == result_header_rows(h);
+           sums_to(&h->unit_rows, rows, INT32_MAX) && sums_to(&h->input_rows, rows, rows);
 }
 
 static void read_header(ResultHeader *header, Store *store) {

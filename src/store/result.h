@@ -51,4 +51,7 @@ void result_close(Result *result);
  * within the header's tables. */
 bool result_row(Result *result, int64_t index, ResultRow *row, Error *error);
 
+/* Reads every row, and checks the layout and the counts. */
+bool result_verify(Result *result, Error *error);
+
 #endif

@@ -47,6 +47,7 @@ void store_put_array(Store *store, const char *name, StoreType type, const void 
                      int64_t columns);
 void store_put_strings(Store *store, const char *name, const StrVector *strings);
 int64_t store_length(Store *store, const char *name); /* in values */
+bool store_has_type(Store *store, const char *name, StoreType type);
 void store_get_array(Store *store, const char *name, StoreType type, void *values,
                      int64_t count); /* all of it */
 void store_get_slice(Store *store, const char *name, StoreType type, void *values, int64_t first,

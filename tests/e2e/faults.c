@@ -4,7 +4,8 @@
  *   FAULT_FOLDER  only calls on files below it count
  *   FAULT_AT      N, from 1
  *   FAULT_RANK    the rank that suffers it
- *   FAULT_ACTION  fail: once; fill: from then on; pause: until FAULT_MARK is removed; or a signal's number
+ *   FAULT_ACTION  fail: once; fill: from then on; pause: until FAULT_MARK is removed;
+ *                 await: until a signal comes; or the number of a signal to raise
  *   FAULT_MARK    a file to create when it happens
  *   FAULT_QUICK_CLOCK  if set, a second passes whenever retag reads the clock
  *   FAULT_NO_LOCKS     if set, the file system has no locks */
@@ -54,6 +55,8 @@ static bool act(void) {
     close(creat(setting("FAULT_MARK"), 0666));
     while (strcmp(action, "pause") == 0 && access(setting("FAULT_MARK"), F_OK) == 0)
         usleep(10000);
+    if (strcmp(action, "await") == 0)
+        pause();
     if (atoi(action) > 0)
         raise(atoi(action));
     errno = ENOSPC;

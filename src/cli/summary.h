@@ -1,0 +1,28 @@
+/* The JSON account of a job, for monitoring. It is rewritten before each step, so after a crash it
+ * still says "running", and where. */
+#ifndef RETAG_CLI_SUMMARY_H
+#define RETAG_CLI_SUMMARY_H
+
+#include <time.h>
+
+#include "base/str.h"
+
+typedef struct {
+    const char *path; /* NULL for none, which makes every call do nothing */
+    const char *job;
+    time_t started;
+    double step_started;
+    const char *step; /* under way, or the last */
+    Buffer steps;     /* those that have ended, as JSON */
+} Summary;
+
+bool summary_start_step(Summary *summary, const char *name, Error *error);
+
+/* For a command: gives its figures, as a JSON object, to the step that it may be running as. */
+void summary_offer(Str json);
+
+/* `failure` is NULL for a success. Finishing also frees the summary. */
+void summary_end_step(Summary *summary, const Error *failure);
+bool summary_finish(Summary *summary, const Error *failure, Error *error);
+
+#endif

@@ -1,0 +1,158 @@
+"""jobs/nightly.ini, publish and verify."""
+import ctypes
+import itertools
+import json
+import os
+import shlex
+import shutil
+import signal
+
+import h5py
+import pytest
+from faults import Fault, calls, finish, names
+from support import DEMO, ROOT, error_of, export, retag, write
+
+
+class Site:
+    """The output folder has an awkward name, and lies inside the input folder."""
+
+    def __init__(self, folder):
+        self.inputs, self.rules, self.out = folder / "calls", folder / "demo.rules", folder / "calls" / "it's $(out)"
+        for name in ("demo.rules", "cities.txt"):
+            shutil.copy(DEMO / name, folder)
+        write(self.inputs / "1.txt", calls(100, 1))
+        self.arguments = ["run", ROOT / "jobs" / "nightly.ini", f"RULES={self.rules}", f"GOLD={DEMO / 'test.csv'}",
+                          f"INPUT={self.inputs}", f"OUT={self.out}", "MIN_ACCURACY=30"]
+
+    def night(self, day, *more, **options):
+        return retag(*self.arguments, f"date=2031-01-{day:02}", *more, **options).stderr
+
+    def latest(self):
+        return os.readlink(self.out / "latest.h5")
+
+    def summary(self):
+        return json.loads((self.out / "summary.json").read_text())
+
+    def edit_rules(self, line):
+        write(self.rules, line + "\n" + (DEMO / "demo.rules").read_text())
+
+
+@pytest.fixture
+def site(tmp_path):
+    return Site(tmp_path)
+
+
+def test_nights_in_a_row(site, model):
+    for day in (1, 2, 3):
+        write(site.inputs / f"{day}.txt", calls(100, day))
+        stderr = site.night(day, "KEEP=2", f"MODEL={model}", ranks=2 if day == 2 else None)
+        assert site.latest() == f"2031-01-0{day}.h5" and (day == 1 or f"reusing {day - 1}00 rows" in stderr)
+    assert names(site.out) == ["2031-01-02.h5", "2031-01-03.h5", "changes.txt", "latest.h5", "summary.json"]
+    assert len(export(site.out / "latest.h5")) == 300
+    summary = site.summary()
+    steps = {step["step"]: step["result"] for step in summary["steps"]}
+    assert (summary["status"], summary["exit"], list(steps)) == ("ok", 0, ["rules test", "eval", "annotate", "diff", "publish"])
+    assert (steps["eval"]["rows"], steps["annotate"]["rows"], steps["diff"]["added"]) == (120, 300, 100)
+    assert steps["publish"] == {"latest": "2031-01-03.h5"}
+
+
+def test_a_failed_gate_keeps_last_night_and_one_command_accepts(site):
+    site.night(1)
+    before = (site.out / "latest.h5").read_bytes()
+    site.edit_rules("intent spam: ref1x[1-3]")
+    stderr = site.night(1, status=4)
+    assert (site.out / "latest.h5").read_bytes() == before
+    assert site.summary()["status"] == "gate_failed" and "33 of 100 rows changed" in site.summary()["message"]
+    assert "33  rule demo.rules:1 was added" in (site.out / "changes.txt").read_text()
+    retag(*shlex.split(stderr.split("run: retag ")[1]), "--date", "2031-01-01")
+    assert site.latest() == "2031-01-01_002.h5" and (site.out / "2031-01-01.h5").read_bytes() == before
+    site.night(2)
+
+
+@pytest.mark.parametrize("line, more, status, step, message", [
+    ("intent a: x\nyes: y", [], 1, "rules test", "1 test failed"),
+    ("intent spam: .", [], 4, "eval", "intent accuracy is 0.00, below --min-accuracy 30"),
+    ("", ["MIN_F1=100"], 4, "eval", "below --min-f1 100"),
+])
+def test_an_early_gate_stops_the_job(site, line, more, status, step, message):
+    site.night(1, fast=True)
+    site.edit_rules(line)
+    assert message in site.night(2, *more, status=status)
+    assert site.latest() == "2031-01-01.h5" and (site.summary()["step"], site.summary()["exit"]) == (step, status)
+
+
+def test_an_unreadable_file_is_reported_and_the_rest_published(site):
+    write(site.inputs / "2.txt.gz", b"\x1f\x8b\x08")
+    site.night(1, status=3)
+    assert site.latest() == "2031-01-01.h5" and site.summary()["status"] == "partial"
+
+
+@pytest.mark.parametrize("action", [signal.SIGKILL, signal.SIGTERM, "fail"], ids=str)
+def test_latest_is_whole_wherever_the_job_is_cut_short(site, action):
+    site.night(1, fast=True)
+    for at in itertools.count(1):
+        fault = Fault(site.out, "rename", at, action)
+        status, stderr = fault.run(*site.arguments, "KEEP=1")
+        assert len(export(site.out / "latest.h5", fast=True)) == 100
+        if not fault.happened():
+            break
+        assert status in {signal.SIGKILL: [-9], signal.SIGTERM: [75, 0], "fail": [1]}[action], stderr
+    assert status == 0 and at > 8 and len(names(site.out)) == 4 and site.summary()["status"] == "ok"
+
+
+def test_two_runs_of_the_job_do_not_interleave(site):
+    with Fault(site.out, "rename", 2, "pause").pausing(*site.arguments) as first:
+        assert "another run" in site.night(1, status=1) and site.summary()["status"] == "running"
+    assert finish(first)[0] == 0
+
+
+def test_pruning_spares_latest_and_other_files(tmp_path):
+    retag("annotate", "--rules", DEMO / "demo.rules", DEMO / "calls.csv", "-o", tmp_path / "2020-01-01.h5", fast=True)
+    for name in ("2020-01-02.h5", "2020-01-03.h5", "2020-01-03_002.h5", "2020-01-01-mine.h5"):
+        write(tmp_path / name, "other")
+    assert "not a file that retag wrote" in error_of("publish", tmp_path / "2020-01-02.h5")
+    retag("publish", tmp_path / "2020-01-01.h5", "--keep", 2)
+    assert names(tmp_path) == ["2020-01-01-mine.h5", "2020-01-01.h5", "2020-01-03_002.h5", "latest.h5"]
+    assert os.readlink(tmp_path / "latest.h5") == "2020-01-01.h5" and "is a link" in error_of("publish", tmp_path / "latest.h5")
+
+
+@pytest.fixture
+def result(tmp_path, model):
+    retag("annotate", "--model", model, DEMO / "calls.csv", "-o", tmp_path / "out.h5", fast=True)
+    return tmp_path / "out.h5"
+
+
+def test_verify_finds_a_cut_or_changed_file(tmp_path, model, result):
+    assert retag("verify", model, result).stdout == f"{model}: ok\n{result}: ok\n"
+    content = result.read_bytes()
+    bad = [write(tmp_path / f"{at}.h5", content[:at] + bytes([content[at] ^ 1]) + content[at + 1:]) for at in range(3, len(content), 997)]
+    done = retag("verify", *bad, result, write(tmp_path / "cut.h5", content[:-1]), status=1)
+    assert done.stdout == f"{result}: ok\n" and f"{len(bad) + 1} of {len(bad) + 2} files failed" in done.stderr
+    for arguments in (["export", bad[9]], ["info", bad[9]], ["diff", result, bad[9]], ["publish", bad[9]]):
+        assert "damaged" in error_of(*arguments, fast=True)
+
+
+def reseal(path):
+    """Makes the checksum right again, as a faulty writer would have."""
+    xxh3 = ctypes.CDLL("libxxhash.so.0").XXH3_64bits
+    xxh3.restype = ctypes.c_uint64
+    body = path.read_bytes()[512:]
+    path.write_bytes(f"retag result 1 {len(body) + 512} {xxh3(body, ctypes.c_size_t(len(body))):016x}\n".encode().ljust(512, b"\0") + body)
+
+
+@pytest.mark.parametrize("name, change, blamed", [
+    ("rows/line", lambda values: values, None),
+    ("rows/line", lambda values: values.astype("float32"), "rows/line"),
+    ("rows/confidence", lambda values: values[:-1], "rows/confidence"),
+    ("rows/slots/end", lambda values: values + 1000, "a row"),
+    ("counts/intents", lambda values: values[::-1], "counts/intents"),
+    ("units/rows", lambda values: values + 1, "a table's length"),
+])
+def test_verify_checks_the_schema_behind_a_good_checksum(result, name, change, blamed):
+    with h5py.File(result, "r+") as file:
+        values = change(file[name][:])
+        del file[name]
+        file[name] = values
+    reseal(result)
+    stderr = retag("verify", result, status=1 if blamed else 0).stderr
+    assert blamed is None or f"{blamed} is missing or invalid" in stderr
