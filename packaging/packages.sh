@@ -9,7 +9,7 @@ packages() {
     build) echo gcc libc6-dev make pkg-config openmpi-bin libopenmpi-dev libhdf5-dev libpcre2-dev \
         libopenblas-dev libutf8proc-dev zlib1g-dev libdeflate-dev libxxhash-dev libyajl-dev ;;
     test) echo libcunit1-dev libsimde-dev python3 python3-pytest python3-h5py ;;
-    bench) echo time ;;
+    bench) echo time libsimgrid-dev ;;
     lint) echo clang-format clang-tidy mypy shellcheck ;;
     full) echo slurmctld slurmd slurm-client slurm-wlm-basic-plugins munge iproute2 \
         qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross ;;

@@ -1,6 +1,7 @@
 """Times retag beside its peers on one pinned core, and prints the ratios. docs/speed.md has the method."""
 import argparse
 import csv
+import json
 import os
 import random
 import subprocess
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import corpus
 import peers
+import simulate
 
 ROOT = Path(__file__).resolve().parents[2]
 RULES = ROOT / "conf" / "atis.rules"
@@ -55,13 +57,11 @@ class Bench:
     def timer(self, *arguments: object) -> float:
         return float(subprocess.run(list(map(str, [self.build / "timer", *arguments])), check=True, capture_output=True).stdout)
 
-    def train(self, name: str, *arguments: object) -> Path:
-        self.retag("train", "--train", self.data / "atis" / "train", *arguments, "-o", self.folder / name)
-        return self.folder / name
-
     @cached_property
     def model(self) -> Path:
-        return self.train("default.h5", "--dev", self.data / "atis" / "dev", "--rules", RULES)
+        atis, model = self.data / "atis", self.folder / "default.h5"
+        self.retag("train", "--train", atis / "train", "--dev", atis / "dev", "--rules", RULES, "-o", model, ranks=min(2, len(CPUS)))
+        return model
 
     @cached_property
     def rows(self) -> list[str]:
@@ -86,7 +86,10 @@ class Bench:
             show(f"annotate, {precision} / ONNX Runtime {precision}, network alone", len(self.rows) / seconds, peer.rows_a_second())
 
     def network(self) -> None:
-        model = self.train("baseline.h5", "--preset", "baseline", "--set", "epochs=2")
+        """The baseline preset is the peer's network, once it has as many tags: O, and B- and I- of each label."""
+        split, model = self.folder / "fewer-labels", self.folder / "baseline.h5"
+        corpus.copy_commonest_labels(self.data / "atis" / "train", split, peers.TAGS // 2)
+        self.retag("train", "--train", split, "--preset", "baseline", "--set", "epochs=2", "-o", model)
         for precision in ("int8", "fp32"):
             peer = peers.Runtime(self.sample, precision, self.folder)
             ours, theirs = best_of(3, lambda: self.timer("network", self.sample_file, model, precision),
@@ -145,8 +148,22 @@ class Bench:
         fixed, cached, uncached = best_of(7, lambda: self.annotate(self.write("one.txt", "yes\n"))[0], lambda: self.annotate(same)[0], lambda: self.annotate(unique)[0], pick=min)
         show(f"evi-calls, {1 - len(set(texts)) / len(texts):.0%} repeats / made unique, less start-up", len(texts) / (cached - fixed), len(texts) / (uncached - fixed))
 
+    def simulated(self) -> None:
+        cluster = simulate.Cluster(ROOT, self.build, self.folder)
+        cluster.annotate(self.model, self.rows)
+        cluster.train(self.data / "atis" / "train")
 
-SECTIONS = ["job", "network", "rules", "training", "vocabulary", "ranks", "growth", "repeats"]
+    def batches(self) -> None:
+        atis = self.data / "atis"
+        for batch in (32, 128, 512):
+            model = self.folder / "batch.h5"
+            self.retag("train", "--train", atis / "train", "--dev", atis / "dev", "--rules", RULES, "--set", f"batch={batch}", "-o", model, ranks=min(2, len(CPUS)))
+            printed = subprocess.run([self.build / "retag", "eval", "--model", model, atis / "test", "--json"], check=True, capture_output=True).stdout
+            scores = json.loads(printed)
+            print(f"batch {batch}: intent accuracy {scores['intent']['accuracy']:.2f}, slot F1 {scores['slot']['f1']:.2f}", flush=True)
+
+
+SECTIONS = ["job", "network", "rules", "training", "vocabulary", "ranks", "growth", "repeats", "batches", "simulated"]
 
 
 def main() -> None:

@@ -1,4 +1,5 @@
 """Benchmark inputs: rows that are all different, and rule files of any size."""
+import collections
 import itertools
 import random
 import re
@@ -30,6 +31,16 @@ def distinct_rows(split: Path, count: int) -> list[str]:
         template = generator.choice(templates)
         rows[" ".join(generator.choice(values[label]) if label else words for label, words in template)] = None
     return list(rows)
+
+
+def copy_commonest_labels(split: Path, to: Path, count: int) -> None:
+    """Copies a split, turning all but the commonest slot labels into O."""
+    lines = [line.split() for line in (split / "seq.out").read_text(encoding="utf-8").splitlines()]
+    kept = dict(collections.Counter(tag[2:] for line in lines for tag in line if tag.startswith("B-")).most_common(count))
+    to.mkdir(exist_ok=True)
+    (to / "seq.out").write_text("".join(" ".join(tag if tag[2:] in kept else "O" for tag in line) + "\n" for line in lines), encoding="utf-8")
+    for name in ("seq.in", "label"):
+        (to / name).write_bytes((split / name).read_bytes())
 
 
 def made_up_word(generator: random.Random) -> str:
