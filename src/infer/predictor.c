@@ -18,7 +18,7 @@ struct Predictor {
     Engine *engine; /* or NULL, and then the tape runs the network */
     Tape tape;
     VECTOR(Window) windows;
-    IntVector order;
+    IntVector lengths, order;
     Arena scratch;
 };
 
@@ -36,6 +36,7 @@ void predictor_destroy(Predictor *predictor) {
     engine_destroy(predictor->engine);
     tape_free(&predictor->tape);
     VECTOR_FREE(predictor->windows);
+    VECTOR_FREE(predictor->lengths);
     VECTOR_FREE(predictor->order);
     arena_free(&predictor->scratch);
     free(predictor);
@@ -58,17 +59,11 @@ static void add_windows(Predictor *predictor, Sentence *sentence, Arena *arena) 
     }
 }
 
-/* A counting sort, longest first. */
 static void order_windows(Predictor *predictor) {
-    int starts[WINDOW + 2] = {0};
-    const Window *windows = predictor->windows.items;
-    VECTOR_RESIZE(predictor->order, predictor->windows.count);
+    VECTOR_RESIZE(predictor->lengths, predictor->windows.count);
     for (size_t i = 0; i < predictor->windows.count; i++)
-        starts[WINDOW - windows[i].features.length + 1]++;
-    for (int i = 1; i <= WINDOW; i++)
-        starts[i] += starts[i - 1];
-    for (size_t i = 0; i < predictor->windows.count; i++)
-        predictor->order.items[starts[WINDOW - windows[i].features.length]++] = (int)i;
+        predictor->lengths.items[i] = predictor->windows.items[i].features.length;
+    order_longest_first(&predictor->order, &predictor->lengths);
 }
 
 static void decode_window(Predictor *predictor, const Window *window, Matrix logits, const Layout *layout,

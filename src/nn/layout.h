@@ -21,6 +21,9 @@ static inline int layout_running(const Layout *layout, int step) {
     return step >= 0 && step < layout->steps ? layout->starts[step + 1] - layout->starts[step] : 0;
 }
 
+/* Sets `order` to the indices of `lengths`, longest first and otherwise ascending. */
+void order_longest_first(IntVector *order, const IntVector *lengths);
+
 /* Borrows `lengths`. */
 Layout layout_make(const int *lengths, int sentences, Arena *arena);
 

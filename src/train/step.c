@@ -17,6 +17,7 @@ void stepper_free(Stepper *stepper) {
     optimiser_free(&stepper->optimiser);
     memoriser_free(&stepper->memoriser);
     tape_free(&stepper->tape);
+    VECTOR_FREE(stepper->lengths);
     VECTOR_FREE(stepper->by_length);
 }
 
@@ -40,10 +41,6 @@ static Sample make_sample(Stepper *stepper, const Item *item, Random random) {
     return sample;
 }
 
-static int compare_keys(const void *a, const void *b) {
-    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
-}
-
 /* Dealing from the longest down, to and fro, gives the grains about equal work. */
 static void run_grain(Stepper *stepper, const int *batch, int count, int grain, int grains) {
     const Model *model = stepper->lesson->model;
@@ -56,7 +53,7 @@ static void run_grain(Stepper *stepper, const int *batch, int count, int grain, 
         const int place = round * grains + (round % 2 == 0 ? grain : grains - 1 - grain);
         if (place >= count)
             break;
-        const int member = (int)(stepper->by_length.items[place] & INT32_MAX);
+        const int member = stepper->by_length.items[place];
         members[size] = member;
         samples[size++] = make_sample(stepper, &stepper->lesson->items.items[batch[member]],
                                       step_random(stepper, STREAM_EXAMPLE, member));
@@ -70,11 +67,10 @@ static void run_grain(Stepper *stepper, const int *batch, int count, int grain, 
 }
 
 StepResult stepper_run(Stepper *stepper, const int *batch, int count, double rate) {
-    VECTOR_RESIZE(stepper->by_length, count);
+    VECTOR_RESIZE(stepper->lengths, count);
     for (int i = 0; i < count; i++)
-        stepper->by_length.items[i] =
-            (int64_t)(INT32_MAX - stepper->lesson->items.items[batch[i]].features.length) << 32 | i;
-    VECTOR_SORT(stepper->by_length, compare_keys);
+        stepper->lengths.items[i] = stepper->lesson->items.items[batch[i]].features.length;
+    order_longest_first(&stepper->by_length, &stepper->lengths);
     const int grains = DIVIDE_UP(count, GRAIN);
     for (int grain = par_rank(stepper->par); grain < grains; grain += par_size(stepper->par))
         run_grain(stepper, batch, count, grain, grains);

@@ -17,7 +17,7 @@ typedef struct {
     Optimiser optimiser;
     Memoriser memoriser;
     Tape tape;
-    VECTOR(int64_t) by_length;
+    IntVector lengths, by_length; /* of the batch */
 } Stepper;
 
 void stepper_init(Stepper *stepper, const TrainJob *job, const Lesson *lesson, const Par *par);
