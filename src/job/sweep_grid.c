@@ -236,7 +236,7 @@ static bool add_model(Planner *planner, Error *error) {
 /* True unless the axis came round to its first value. */
 static bool turn(Planner *planner, size_t index) {
     Axis *axis = &planner->axes.items[index];
-    axis->at = (axis->at + 1) % dict_count(&axis->values);
+    axis->at = axis->at + 1 < dict_count(&axis->values) ? axis->at + 1 : 0;
     return axis->at > 0;
 }
 
