@@ -65,8 +65,8 @@ static void score(SweepOutcome *outcome, const Model *model, const Recipe *recip
     VECTOR_APPEND(examples, test->items, test->count);
     if (recipe->settings.joined == JOINED_FIRST)
         examples_keep_first_intent(&examples);
-    evaluate(&metrics, &(LabelOptions){.model = model, .rules = recipe->rules}, examples.items,
-             examples.count);
+    evaluate(&metrics, &(LabelOptions){.model = model, .rules = recipe->rules, .precision = PRECISION_FP32},
+             examples.items, examples.count);
     const Scores scores = metrics_scores(&metrics);
     if (metrics.intents.total.gold > 0 && (model == NULL || dict_count(&model->intents) > 0)) {
         outcome->scores[SCORE_INTENT_ACCURACY] = scores.accuracy;

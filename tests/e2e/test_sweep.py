@@ -1,10 +1,14 @@
 """Sweeps: the grid, sharing it, continuing it, and its tables and plots."""
 import csv
+import fcntl
 import math
+import os
 import re
 import shutil
+import signal
 import statistics
 import subprocess
+import time
 from xml.etree import ElementTree
 
 import h5py
@@ -58,7 +62,7 @@ def test_a_cell_scores_as_train_and_eval_do(whole, tmp_path):
             source = ["--model", tmp_path / "m.h5"]
             retag("train", "--train", DEMO / "train.csv", *RULES, *QUICK, "--preset", cell["preset"], "--set",
                   f"heads={cell['heads']}", "--shots", cell["shots"], "--seed", cell["seed"], "-o", source[1], fast=True)
-        expected = scores(*source, DEMO / "test.csv", fast=True)
+        expected = scores(*source, "--precision", "fp32", DEMO / "test.csv", fast=True)
         for name in ("intent_accuracy", "intent_macro_f1", "slot_f1", "slot_macro_f1"):
             head, score = name.split("_", 1)
             if cell["heads"] in (head, "both"):
@@ -73,7 +77,8 @@ def test_dev_data_and_joined_intents_reach_the_cells(tmp_path):
     sweep(*common, "--test", joined, "--vary", "joined=keep,first", output=tmp_path / "s.h5", fast=True)
     retag("train", *common, "--set", "joined=first", "-o", tmp_path / "m.h5", fast=True)
     keep, first, rules_keep, rules_first = (cell["intent_accuracy"] for cell in cells(tmp_path / "s.h5"))
-    assert first == pytest.approx(scores("--model", tmp_path / "m.h5", joined, fast=True)["intent"]["accuracy"], abs=1e-4)
+    expected = scores("--model", tmp_path / "m.h5", "--precision", "fp32", joined, fast=True)
+    assert first == pytest.approx(expected["intent"]["accuracy"], abs=1e-4)
     assert keep < first and rules_keep < rules_first
 
 
@@ -139,12 +144,20 @@ def test_array_tasks_share_the_cells_and_the_last_assembles(whole, tmp_path):
     assert "gaps" in error_of("sweep", *GRID, "-o", output, env=array_task(2, 1, 9, 1, 3), status=2)
 
 
-def test_a_killed_sweep_continues(whole, tmp_path):
+@pytest.mark.parametrize("sent, status", [(signal.SIGKILL, -signal.SIGKILL), (signal.SIGTERM, 75)])
+def test_an_interrupted_sweep_continues(whole, tmp_path, sent, status):
+    """Its log goes to a pipe with room for a few lines only, so it cannot end before the signal."""
     output = tmp_path / "s.h5"
-    with subprocess.Popen(command("sweep", *GRID, "-o", output, fast=True), env=environment(),
-                          stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
-        assert process.stderr is not None and any(b"cell 3 of" in line for line in process.stderr)
-        process.kill()
+    reading, writing = os.pipe()
+    os.write(writing, bytes(fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, 1) - 800))
+    with subprocess.Popen(command("sweep", *GRID, "-o", output, fast=True), env=environment(), stderr=writing) as process:
+        os.close(writing)
+        while len(list(tmp_path.glob("*/*.cell"))) < 3 and process.poll() is None:
+            time.sleep(0.01)
+        process.send_signal(sent)
+        with open(reading, "rb") as log:
+            log.read()
+    assert process.returncode == status and not output.exists()
     finished = sorted((tmp_path / "s.h5.cells").glob("*.cell"))
     write(finished[0], finished[0].read_bytes()[:-1])
     write(finished[1], finished[2].read_bytes())
