@@ -132,7 +132,9 @@ static bool read_lines(WordVectors *vectors, Source *source, Error *error) {
 
 bool word_vectors_load(WordVectors *vectors, const char *path, int limit, Dict *sought, Error *error) {
     word_vectors_free(vectors);
-    *vectors = (WordVectors){.limit = limit, .sought = *sought, .path = str_copy(str_from(path))};
+    vectors->path = str_copy(str_from(path));
+    vectors->limit = limit;
+    vectors->sought = *sought;
     *sought = (Dict){0};
     Source *source = source_open(path, -1, error);
     const bool ok = source != NULL && read_lines(vectors, source, error) &&

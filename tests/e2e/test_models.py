@@ -88,7 +88,7 @@ def test_a_word_that_only_the_file_knows_gets_its_vector(tmp_path, mode, cell):
     rows = annotate("--model", tmp_path / "m.h5", write(tmp_path / "a.txt", "paint it Crimson\npaint it navy\n"), output=tmp_path / "a.h5")
     assert [row["intent"] for row in rows] == ["warm", "cold"]
     kept = vectors_in(tmp_path / "m.h5")
-    unchanged = {word for word, vector in COLOURS.items() if (kept[word] == numpy.float32(vector)).all()}
+    unchanged = {word for word, vector in COLOURS.items() if (kept[word] == numpy.array(vector, "float32")).all()}
     assert unchanged == (set(COLOURS) if mode == "frozen" else {"crimson", "navy"})
 
 

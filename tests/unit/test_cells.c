@@ -165,6 +165,8 @@ typedef struct {
     float at[MOST_TOKENS][MOST_WIDTH];
 } Rows;
 
+static const float ONE[MOST_WIDTH] = {1}; /* the input of a bias */
+
 static float times_column(const float *x, Matrix weights, int column) {
     float sum = 0;
     for (int r = 0; r < weights.rows; r++)
@@ -188,7 +190,7 @@ static void jordan_direction(const Model *model, int layer, int direction, int l
             h[u] =
                 tanhf(times_column(x->at[token], model_matrix(model, weights->input), u) +
                       times_column(y, model_matrix(model, weights->recurrent), u) / sqrtf((float)v.columns) +
-                      model_matrix(model, weights->bias).data[u]);
+                      times_column(ONE, model_matrix(model, weights->bias), u));
         for (int k = 0; k < v.columns; k++)
             y[k] = times_column(h, v, k);
     }
@@ -220,7 +222,7 @@ static void check_jordan(const char *changes) {
         for (int token = 0; token < rig.samples[s].features->length; token++)
             for (int k = 0; k < logits.columns; k++)
                 CHECK_NEAR(matrix_row(logits, layout_row(&rig.tape.layout, s, token))[k],
-                           times_column(states.at[token], output, k) + bias.data[k], 1e-4);
+                           times_column(states.at[token], output, k) + times_column(ONE, bias, k), 1e-4);
     }
     rig_free(&rig);
 }

@@ -36,6 +36,7 @@ static void check_value(Rig *rig, int id, int index, float gradient, const char 
 static void check_matrix(Rig *rig, int id, float *block, const char *variant) {
     const Matrix gradient = parameter_in(&rig->model->parameters, id, block);
     const int count = gradient.rows * gradient.columns;
+    REQUIRE(gradient.data != NULL);
     int largest = 0;
     for (int i = 0; i < count; i++)
         largest = fabsf(gradient.data[i]) > fabsf(gradient.data[largest]) ? i : largest;
@@ -54,7 +55,7 @@ static void fill_memory(const Model *model, const HeadWeights *head) {
     const int classes = model_matrix(model, head->bias).columns;
     float *query = NEW_ARRAY(float, memory.keys.columns);
     Random random = {11};
-    for (int place = 2; place < memory.keys.rows; place++) { /* two places stay free */
+    for (int place = 2; classes > 0 && place < memory.keys.rows; place++) { /* two places stay free */
         for (int c = 0; c < memory.keys.columns; c++)
             query[c] = random_uniform(&random) - 0.5F;
         nn_memorise(memory, query, NONE, place % classes);
