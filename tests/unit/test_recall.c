@@ -1,7 +1,9 @@
 /* The key-value memory, on keys in the plane. */
 #include <math.h>
 
+#include "infer/engine.h"
 #include "nn/recall.h"
+#include "rig.h"
 #include "test.h"
 
 enum { CLASSES = 3 };
@@ -89,4 +91,13 @@ TEST(recall, a_right_key_moves_and_otherwise_the_oldest_goes) {
     check_place(&plane, 2, 2, 2);
     CHECK(nn_memory_is_valid(plane.memory, CLASSES) && !nn_memory_is_valid(plane.memory, CLASSES - 1));
     tape_free(&plane.tape);
+}
+
+TEST(recall, the_packed_engine_leaves_it_to_the_tape) {
+    for (int on = 0; on < 2; on++) {
+        Rig rig;
+        rig_init(&rig, on ? "mem" : "baseline", "");
+        CHECK(engine_covers(rig.model) == !on);
+        rig_free(&rig);
+    }
 }
