@@ -8,25 +8,33 @@ enum { PROBES = 16 }; /* values tried in each matrix, besides that with the larg
 
 static const double TOLERANCE = 4e-3;
 
-static double slope(Rig *rig, float *weight, float step) {
+static double loss_at(Rig *rig, float *weight, float shift) {
     const float kept = *weight;
-    *weight = kept + step;
-    rig_run(rig, true);
-    const double above = rig->tape.loss;
-    *weight = kept - step;
+    *weight += shift;
     rig_run(rig, true);
     *weight = kept;
-    return (above - rig->tape.loss) / (2 * (double)step);
+    return rig->tape.loss;
 }
 
-/* A long step may cross a kink (a maximum, relu or the margin), and a short one drowns in the
- * rounding of floats, so any one step may agree. */
+/* To second order, from both sides (0) or from one (1 or -1). */
+static double slope(Rig *rig, float *weight, float step, int side) {
+    if (side == 0)
+        return (loss_at(rig, weight, step) - loss_at(rig, weight, -step)) / (2 * (double)step);
+    const float h = (float)side * step;
+    return (4 * loss_at(rig, weight, h) - loss_at(rig, weight, 2 * h) - 3 * loss_at(rig, weight, 0)) /
+           (2 * (double)h);
+}
+
+/* A kink (a maximum, relu or the margin) may lie close by on one side, a long step may cross one, and
+ * a short step drowns in the rounding of floats. So any one estimate may agree. */
 static void check_value(Rig *rig, int id, int index, float gradient, const char *variant) {
     static const float STEPS[] = {1e-2F, 3e-2F, 3e-3F, 1e-3F, 3e-4F};
+    static const int SIDES[] = {0, 1, -1};
     double measured = 0;
     bool agrees = false;
-    for (size_t i = 0; !agrees && i < COUNT_OF(STEPS); i++) {
-        measured = slope(rig, model_matrix(rig->model, id).data + index, STEPS[i]);
+    for (size_t i = 0; !agrees && i < COUNT_OF(STEPS) * COUNT_OF(SIDES); i++) {
+        measured = slope(rig, model_matrix(rig->model, id).data + index, STEPS[i / COUNT_OF(SIDES)],
+                         SIDES[i % COUNT_OF(SIDES)]);
         agrees = fabs(measured - (double)gradient) <= TOLERANCE * (0.25 + fabs(measured));
     }
     CHECK_THAT(agrees, "%s: %s[%d] has the gradient %g, but the loss changes by %g", variant,
@@ -104,6 +112,7 @@ TEST(gradients, of_the_other_activations) {
 }
 
 TEST(gradients, of_every_input) {
+    check_network("default", "shared_dropout=off");
     check_network("baseline", "input=onehot");
     check_network("baseline", "input=other");
     check_network("baseline", "input=hashing");
