@@ -1,6 +1,6 @@
 # Finds each library, unless NAME_CFLAGS and NAME_LIBS are given.
 
-LIBRARIES = mpi hdf5 pcre2 openblas utf8proc zlib deflate xxhash yajl
+LIBRARIES = mpi hdf5 pcre2 openblas utf8proc zlib deflate zstd xxhash yajl yaml
 mpi_MODULES = ompi-c
 hdf5_MODULES = hdf5 hdf5-serial hdf5-openmpi
 pcre2_MODULES = libpcre2-8
@@ -8,8 +8,10 @@ openblas_MODULES = openblas
 utf8proc_MODULES = libutf8proc
 zlib_MODULES = zlib
 deflate_MODULES = libdeflate
+zstd_MODULES = libzstd
 xxhash_MODULES = libxxhash
 yajl_MODULES = yajl
+yaml_MODULES = yaml-0.1
 cunit_MODULES = cunit
 
 # The compiler wrapper on the PATH goes with the mpirun there, so it comes before pkg-config.

@@ -7,7 +7,7 @@ set -eu
 packages() {
     case $1 in
     build) echo gcc libc6-dev make pkg-config openmpi-bin libopenmpi-dev libhdf5-dev libpcre2-dev \
-        libopenblas-dev libutf8proc-dev zlib1g-dev libdeflate-dev libxxhash-dev libyajl-dev ;;
+        libopenblas-dev libutf8proc-dev zlib1g-dev libdeflate-dev libzstd-dev libxxhash-dev libyajl-dev libyaml-dev ;;
     test) echo libcunit1-dev libsimde-dev python3 python3-pytest python3-h5py ;;
     bench) echo time libsimgrid-dev ;;
     lint) echo clang-format clang-tidy mypy shellcheck ;;

@@ -1,22 +1,46 @@
 #include "base/document.h"
 
+#include "base/encoding.h"
+#include "base/log.h"
 #include "base/utf8.h"
 
-bool document_decode(Str bytes, const char *path, Buffer *text, Error *error) {
-    if (str_starts_with(bytes, "\xEF\xBB\xBF"))
-        bytes = str_after(bytes, 3);
-    const size_t valid = MIN(utf8_valid_prefix(bytes), str_find(bytes, '\0'));
-    if (valid < bytes.size) {
-        int line = 1;
-        for (size_t i = 0; i < valid; i++)
-            line += bytes.data[i] == '\n';
-        return FAIL(error, "%s:%d: this is not UTF-8 text; save the file as UTF-8", path, line);
+/* The result lies in `bytes` or in `converted`. What cannot be converted is left to fail as UTF-8. */
+static Str convert(Str bytes, const char *path, Buffer *converted) {
+    size_t mark = 0;
+    const char *encoding = encoding_of_start(bytes, &mark);
+    Decoder *decoder = encoding != NULL && strcmp(encoding, "UTF-8") != 0 ? decoder_create(encoding) : NULL;
+    bytes = str_after(bytes, mark);
+    if (decoder != NULL) {
+        decoder_run(decoder, bytes, converted);
+        decoder_run(decoder, STR(""), converted);
+        decoder_destroy(decoder);
+        return buffer_str(converted);
     }
-    for (size_t i = 0; i < bytes.size; i++) {
-        if (bytes.data[i] != '\r')
-            buffer_push(text, bytes.data[i]);
-        else if (i + 1 == bytes.size || bytes.data[i + 1] != '\n')
+    if (encoding != NULL || encoding_judge(bytes) != BYTES_WINDOWS_1252)
+        return bytes;
+    log_warning("%s is not UTF-8, and is read as Windows-1252; if it is neither, save it as UTF-8", path);
+    encoding_append_windows_1252(converted, bytes);
+    return buffer_str(converted);
+}
+
+static void append_lines(Buffer *text, Str lines) {
+    for (size_t i = 0; i < lines.size; i++) {
+        if (lines.data[i] != '\r')
+            buffer_push(text, lines.data[i]);
+        else if (i + 1 == lines.size || lines.data[i + 1] != '\n')
             buffer_push(text, '\n');
     }
-    return true;
+}
+
+bool document_decode(Str bytes, const char *path, Buffer *text, Error *error) {
+    Buffer converted = {0};
+    const Str lines = convert(bytes, path, &converted);
+    const size_t valid = MIN(utf8_valid_prefix(lines), str_find(lines, '\0'));
+    if (valid == lines.size)
+        append_lines(text, lines);
+    else
+        error_set(error, STATUS_FAILED, "%s:%zu: this is not UTF-8 text; save the file as UTF-8", path,
+                  1 + str_count(str_slice(lines, 0, valid), '\n'));
+    VECTOR_FREE(converted);
+    return valid == lines.size;
 }

@@ -4,8 +4,8 @@
 
 #include "base/str.h"
 
-/* Appends the file's text as UTF-8 with \n line ends and no byte-order mark. `path` names the file
- * in messages. */
+/* Appends the file's text as UTF-8 with \n line ends and no byte-order mark. It may be saved as UTF-8,
+ * UTF-16, UTF-32 or, with a warning, Windows-1252. `path` names the file in messages. */
 bool document_decode(Str bytes, const char *path, Buffer *text, Error *error);
 
 #endif

@@ -61,6 +61,13 @@ size_t str_search(Str str, const char *needle) {
     return found != NULL ? (size_t)(found - str.data) : str.size;
 }
 
+size_t str_count(Str str, char c) {
+    size_t count = 0;
+    for (size_t i = str_find(str, c); i < str.size; i += 1 + str_find(str_after(str, i + 1), c))
+        count++;
+    return count;
+}
+
 bool str_next_piece(Str *rest, char separator, Str *piece) {
     if (rest->data == NULL)
         return false;

@@ -70,6 +70,8 @@ Str str_brief(Str str); /* at most 80 bytes of the first line, cut between chara
 size_t str_find(Str str, char c);
 size_t str_search(Str str, const char *needle);
 
+size_t str_count(Str str, char c);
+
 /* Takes the next piece off `rest`; false once there is none. "a," has the pieces "a" and "". */
 bool str_next_piece(Str *rest, char separator, Str *piece);
 bool str_next_word(Str *rest, Str *word); /* pieces between runs of white space */

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "cli/options.h"
+#include "corpus/inputs.h"
 
 const Command *const COMMANDS[] = {
     &COMMAND_TRAIN, &COMMAND_ANNOTATE, &COMMAND_EVAL,       &COMMAND_EXPORT, &COMMAND_DIFF,  &COMMAND_PUBLISH,
@@ -33,9 +34,10 @@ const Command *command_find(Str name, Error *error) {
 bool command_run(const Command *command, const Arguments *arguments, const Par *par, Error *error) {
     const LogLevel level = log_set_level(LOG_WARNINGS);
     log_set_level(arguments_text(arguments, &OPTION_QUIET) != NULL ? MIN(level, LOG_WARNINGS) : level);
-    const bool ok = command->collective
-                        ? command->run(arguments, par, error)
-                        : par_agree(par, par_rank(par) != 0 || command->run(arguments, NULL, error), error);
+    const bool ok = (!options_name_standard_input(arguments) || input_keep_standard(par, error)) &&
+                    (command->collective
+                         ? command->run(arguments, par, error)
+                         : par_agree(par, par_rank(par) != 0 || command->run(arguments, NULL, error), error));
     log_set_level(level);
     return ok;
 }

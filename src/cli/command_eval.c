@@ -83,8 +83,7 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
 
 const Command COMMAND_EVAL = {
     .signature = {"eval", &DATA,
-                  OPTIONS(LABEL_OPTIONS, READ_OPTIONS, &OPTION_INTENT_COLUMN, &MIN_ACCURACY, &MIN_F1,
-                          &OPTION_JSON)},
+                  OPTIONS(LABEL_OPTIONS, READ_OPTIONS, DATA_OPTIONS, &MIN_ACCURACY, &MIN_F1, &OPTION_JSON)},
     .summary = "Score a model, or rules alone, on labelled data",
     .example = "retag eval --model model.h5 test.csv --json",
     .run = run,

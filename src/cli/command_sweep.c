@@ -176,8 +176,8 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
 const Command COMMAND_SWEEP = {
     .signature = {"sweep", NULL,
                   OPTIONS(&TRAIN, &DEV, &TEST, &PRESETS_AXIS, &RULES, &HEADS, &SHOTS, &SEEDS, &VARY, &SET,
-                          READ_OPTIONS, &OPTION_INTENT_COLUMN, &TASK, &CELLS, &TABLES, &CSV, &PLOT,
-                          &OPTION_RANKS, &OPTION_QUIET, &OUTPUT)},
+                          READ_OPTIONS, DATA_OPTIONS, &TASK, &CELLS, &TABLES, &CSV, &PLOT, &OPTION_RANKS,
+                          &OPTION_QUIET, &OUTPUT)},
     .summary = "Train and score a grid of models, and tabulate the results",
     .example =
         "retag sweep --train train.csv --test test.csv --presets baseline both --shots 5 20 --seeds 1-5 "

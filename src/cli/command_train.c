@@ -88,8 +88,7 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
 const Command COMMAND_TRAIN = {
     .signature = {"train", NULL,
                   OPTIONS(&TRAIN, &DEV, &OPTION_RULES, &PRESET, &SET, &SHOTS, &SEED, READ_OPTIONS,
-                          &OPTION_INTENT_COLUMN, &OPTION_RANKS, &OPTION_STALL_TIMEOUT, &OPTION_QUIET,
-                          &OUTPUT)},
+                          DATA_OPTIONS, &OPTION_RANKS, &OPTION_STALL_TIMEOUT, &OPTION_QUIET, &OUTPUT)},
     .summary = "Train a model from labelled examples and rules",
     .example = "retag train --train train.csv --rules calls.rules --ranks 2 -o model.h5",
     .collective = true,

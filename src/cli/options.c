@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "base/file.h"
+#include "corpus/inputs.h"
 
 const Option OPTION_RANKS = {"ranks", 0, "N", 0, "start mpirun with this many ranks"};
 const Option OPTION_STALL_TIMEOUT = {"stall-timeout", 0, "SECONDS", 0,
@@ -15,8 +16,15 @@ const Option OPTION_RULES = {"rules", 0, "FILE", OPTION_PATH,
 const Option OPTION_PRECISION = {"precision", 0, "fp32|int8", 0, "of the network's products (default int8)"};
 const Option OPTION_THRESHOLD = {"threshold", 0, "P", 0, "give no intent below this confidence, from 0 to 1"};
 
-const Option OPTION_INPUT_FORMAT = {"input-format", 0, "NAME", 0,
-                                    "text, csv, tsv, jsonl or seq (default: detected)"};
+const Option OPTION_INPUT_FORMAT = {
+    "input-format", 0, "NAME", 0,
+    "text, csv, tsv, jsonl, json, yaml, conll, iob, seq, vtt or srt (default: detected)"};
+const Option OPTION_ENCODING = {"encoding", 0, "NAME", 0,
+                                "of the input, as iconv names it (default: UTF-8, UTF-16 or Windows-1252)"};
+const Option OPTION_HEADER = {"header", 0, "NAME,NAME...", 0,
+                              "the columns of a table that has no header line"};
+const Option OPTION_WHERE = {"where", 0, "COLUMN=VALUE", OPTION_REPEATS,
+                             "read only such rows; also COLUMN!=VALUE; may be repeated"};
 const Option OPTION_TEXT_COLUMN = {"text-column", 0, "NAME", 0,
                                    "the column with the text (default: text, utterance, transcript)"};
 const Option OPTION_ID_COLUMN = {"id-column", 0, "NAME", 0, "the column that identifies a row (default: id)"};
@@ -29,6 +37,11 @@ bool options_stall_limit(const Arguments *arguments, int *seconds, Error *error)
     *seconds = (int)value;
     return ok;
 }
+const Option OPTION_SLOTS_COLUMN = {
+    "slots-column", 0, "NAME", 0,
+    "the column with spans, tags or marked-up text, or none (default: slots, tags)"};
+const Option OPTION_INTENT_SEPARATOR = {"intent-separator", 0, "TEXT", 0,
+                                        "what joins a row's intents in the data, if not #"};
 
 bool options_read(const Arguments *arguments, ReadOptions *options, Error *error) {
     *options = (ReadOptions){
@@ -36,6 +49,11 @@ bool options_read(const Arguments *arguments, ReadOptions *options, Error *error
         .text_column = arguments_text(arguments, &OPTION_TEXT_COLUMN),
         .id_column = arguments_text(arguments, &OPTION_ID_COLUMN),
         .intent_column = arguments_text(arguments, &OPTION_INTENT_COLUMN),
+        .slots_column = arguments_text(arguments, &OPTION_SLOTS_COLUMN),
+        .intent_separator = arguments_text(arguments, &OPTION_INTENT_SEPARATOR),
+        .encoding = arguments_text(arguments, &OPTION_ENCODING),
+        .header = arguments_text(arguments, &OPTION_HEADER),
+        .where = arguments_list(arguments, &OPTION_WHERE),
     };
     return read_options_check(options, error);
 }
@@ -71,10 +89,27 @@ void labelling_free(Labelling *labelling) {
 }
 
 bool options_protect_file(const char *output, const char *input, Error *error) {
-    return !path_is_same_file(output, input) ||
+    char *file = input != NULL ? input_file(input) : NULL;
+    const bool same = path_is_same_file(output, file);
+    free(file);
+    return !same ||
            FAIL_USAGE(error,
                       "the output %s would replace a file that this command reads; choose another name",
                       output);
+}
+
+bool options_name_standard_input(const Arguments *arguments) {
+    bool named = false;
+    for (size_t i = 0; i < arguments->given.count; i++) {
+        const Argument *argument = &arguments->given.items[i];
+        const int flags = OPTION_PATH | OPTION_LIST;
+        for (size_t v = 0; (argument->option->flags & flags) == flags && v < argument->values.count; v++) {
+            char *file = input_file(argument->values.items[v].data);
+            named |= input_is_standard(file);
+            free(file);
+        }
+    }
+    return named;
 }
 
 bool options_protect_inputs(const Arguments *arguments, const Option *output, Error *error) {

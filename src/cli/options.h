@@ -9,12 +9,18 @@
 extern const Option OPTION_RANKS, OPTION_STALL_TIMEOUT, OPTION_QUIET, OPTION_JSON;
 extern const Option OPTION_MODEL, OPTION_RULES, OPTION_PRECISION, OPTION_THRESHOLD;
 extern const Option OPTION_INPUT_FORMAT, OPTION_TEXT_COLUMN, OPTION_ID_COLUMN, OPTION_INTENT_COLUMN;
+extern const Option OPTION_ENCODING, OPTION_HEADER, OPTION_WHERE, OPTION_SLOTS_COLUMN,
+    OPTION_INTENT_SEPARATOR;
 
 #define LABEL_OPTIONS &OPTION_MODEL, &OPTION_RULES, &OPTION_PRECISION, &OPTION_THRESHOLD
-#define READ_OPTIONS &OPTION_INPUT_FORMAT, &OPTION_TEXT_COLUMN, &OPTION_ID_COLUMN
+#define READ_OPTIONS                                                                                \
+    &OPTION_INPUT_FORMAT, &OPTION_ENCODING, &OPTION_HEADER, &OPTION_TEXT_COLUMN, &OPTION_ID_COLUMN, \
+        &OPTION_WHERE
+#define DATA_OPTIONS &OPTION_INTENT_COLUMN, &OPTION_SLOTS_COLUMN, &OPTION_INTENT_SEPARATOR
 
 bool options_stall_limit(const Arguments *arguments, int *seconds, Error *error);
 bool options_read(const Arguments *arguments, ReadOptions *options, Error *error);
+bool options_name_standard_input(const Arguments *arguments); /* among the files to read rows from */
 
 /* Owns what `options` points to. All zeros is empty. */
 typedef struct {

@@ -1,53 +1,126 @@
-/* JSON Lines: one object a line. */
+/* JSON Lines: one value a line. Lines that are rows themselves can be skimmed. Lines that hold rows,
+ * such as calls with their turns, are read as documents. */
+#include "corpus/nested.h"
 #include "corpus/record.h"
 
-enum { SAMPLE_BYTES = 256 << 10, SAMPLE_RECORDS = 1000 };
+enum { SAMPLE_RECORDS = 1000 };
 
-static bool recognise(Str start) {
-    return str_starts_with(str_trim(start), "{\"") || str_starts_with(str_trim(start), "{ \"");
+/* A line that ends in an opening bracket or a comma is the start of a longer value. */
+static bool recognise(Str start, const ReadOptions *options) {
+    const Str text = str_trim(start);
+    const Str first = str_trim(str_slice(text, 0, str_find(text, '\n')));
+    const Str second = str_trim(str_after(text, first.size));
+    if (!FORMAT_JSON.recognise(first, options) || second.size == 0)
+        return false;
+    if (first.data[0] == '[')
+        return str_ends_with(first, "]") && second.data[0] == '[';
+    return second.data[0] == '{' ? strchr("[{,:", first.data[first.size - 1]) == NULL
+                                 : json_extent(text) == first.size;
 }
 
-/* One record may lack a field, but if all of the first ones do, the options are wrong. */
-static bool open_jsonl(Reader *reader, Error *error) {
-    Str rest = source_peek(reader->source, SAMPLE_BYTES);
-    rest.size = MIN(rest.size, SAMPLE_BYTES);
-    bool wrong = false;
-    Str line;
-    for (int number = 1; number <= SAMPLE_RECORDS && str_next_piece(&rest, '\n', &line); number++) {
-        Str fault;
-        Error missing;
-        arena_reset(&reader->arena);
-        const Json *record = json_parse(reader_repair(reader, &(Row){0}, line), &reader->arena, &fault);
-        if (number == 1 && (str_is(str_trim(line), "{") || str_starts_with(str_trim(line), "[")))
-            return FAIL(error, "%s:1: this is not JSON Lines; write one JSON object on each line",
-                        reader->path);
-        if (record == NULL || record->kind != JSON_OBJECT)
-            continue;
-        const Roles roles = roles_find(&reader->options, record);
-        if (roles_check(&roles, &reader->options, record, &missing))
-            return true;
-        if (!wrong)
-            error_set(error, missing.status, "%s:%d: %s", reader->path, number, missing.message);
-        wrong = true;
+static void skip_blank_lines(Reader *reader) {
+    for (Str next, line; (next = source_peek(reader->source, 1)).size > 0 && ascii_is_space(next.data[0]);) {
+        line = source_peek_line(reader->source);
+        if (str_trim(line).size > 0)
+            return;
+        source_consume(reader->source, line.size);
+        reader->line += str_ends_with(line, "\n");
     }
-    return !wrong;
+}
+
+/* Files that were joined have a byte-order mark inside. */
+static const Json *parse_line(Str line, Arena *arena, JsonFault *fault) {
+    return json_parse(str_after(line, str_starts_with(line, "\xEF\xBB\xBF") ? 3 : 0), arena, fault);
+}
+
+static bool load_line(Reader *reader) {
+    const char *cause = NULL;
+    JsonFault fault;
+    Str line;
+    skip_blank_lines(reader);
+    if (!source_line(reader->source, &line, &cause))
+        return false;
+    line = reader_repair_document(reader, line);
+    const Json *value = cause == NULL ? parse_line(line, &reader->document, &fault) : NULL;
+    if (value != NULL)
+        nested_add_records(reader, value, reader->line);
+    else if (cause != NULL)
+        reader_add_rejected(reader, reader->line, line, "%s", cause);
+    else
+        reader_add_rejected(reader, reader->line, line, "the line is not a whole JSON object (%.*s)",
+                            STR_ARGS(fault.message));
+    reader->line++;
+    return true;
+}
+
+static const Format NESTED_JSONL = {.name = "jsonl", .load = load_line, .has_columns = true};
+
+/* As when JSON was printed with indentation, or as a list of objects, under a name for JSON Lines. */
+static bool is_one_document(Str first_line) {
+    const Str line = str_trim(first_line);
+    return str_is(line, "{") || str_is(line, "[") ||
+           (str_starts_with(line, "[{") && !str_ends_with(line, "]"));
+}
+
+/* Decides on the first line that has rows. If none of the first ones has, the options are wrong. */
+static bool open_jsonl(Reader *reader, Error *error) {
+    skip_blank_lines(reader);
+    if (is_one_document(source_peek_line(reader->source))) {
+        reader->format = &FORMAT_JSON;
+        return FORMAT_JSON.open(reader, error);
+    }
+    Str rest = source_sample(reader->source, 4 * SAMPLE_BYTES + source_peek_line(reader->source).size);
+    Str line;
+    for (int number = 0; number < SAMPLE_RECORDS && !reader->fit.fitted && str_next_piece(&rest, '\n', &line);
+         number++) {
+        JsonFault fault;
+        const Json *value = parse_line(reader_repair_document(reader, line), &reader->document, &fault);
+        reader->records.count = 0;
+        if (value == NULL || !nested_add_records(reader, value, reader->line + number))
+            continue;
+        for (size_t i = 0; i < reader->records.count && !reader->fit.fitted; i++)
+            record_take(reader, &reader->records.items[i], &(Row){0});
+        const Record *first = reader->records.count > 0 ? reader->records.items : NULL;
+        if (reader->fit.fitted &&
+            (first->value != value ||
+             !str_equal(str_from(first->text_path), str_from(reader->options.text_column))))
+            reader->format = &NESTED_JSONL;
+    }
+    reader->records.count = 0;
+    if (reader->fit.missed && !reader->fit.fitted)
+        *error = reader->fit.first_miss;
+    return reader->fit.fitted || !reader->fit.missed;
+}
+
+static void read_record(Reader *reader, Row *row, Str line) {
+    JsonFault fault = {STR("it is another kind of value"), 0};
+    const Json *record = parse_line(line, &reader->arena, &fault);
+    if (record != NULL && record->kind == JSON_OBJECT) {
+        const Roles roles = roles_find(&reader->options, record);
+        record_to_row(reader, record, &roles, row);
+    } else {
+        reader_reject(reader, row, "the line is not a whole JSON object (%.*s)", STR_ARGS(fault.message));
+    }
 }
 
 static bool next_record(Reader *reader, Row *row) {
     Str line;
     if (!reader_line(reader, row, &line))
         return false;
-    if (row == NULL || row->reason.size > 0 || str_trim(line).size == 0)
-        return true;
-    Str fault = STR("it is not an object");
-    const Json *record = json_parse(line, &reader->arena, &fault);
-    if (record != NULL && record->kind == JSON_OBJECT) {
-        const Roles roles = roles_find(&reader->options, record);
-        record_to_row(reader, record, &roles, row);
-    } else {
-        reader_reject(reader, row, "the line is not a whole JSON object (%.*s)", STR_ARGS(fault));
-    }
+    if (row != NULL && row->reason.size == 0)
+        read_record(reader, row, line);
+    /* A rejected row's text is the line itself, which looking further ahead may move. */
+    if (row != NULL && row->reason.size > 0)
+        row->text = arena_str(&reader->arena, row->text);
+    skip_blank_lines(reader);
     return true;
 }
 
-const Format FORMAT_JSONL = {"jsonl", ".jsonl .ndjson .json", recognise, open_jsonl, next_record, NULL};
+const Format FORMAT_JSONL = {.name = "jsonl",
+                             .suffixes = ".jsonl .ndjson",
+                             .claims = ".json .txt",
+                             .recognise = recognise,
+                             .open = open_jsonl,
+                             .next = next_record,
+                             .skims = true,
+                             .has_columns = true};

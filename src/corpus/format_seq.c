@@ -1,7 +1,5 @@
 /* A folder of parallel files: words in seq.in, their tags in seq.out, and intents in label. Either
  * of the last two may be missing. The path of seq.in stands for the folder. */
-#include <inttypes.h>
-
 #include "base/file.h"
 #include "corpus/spans.h"
 
@@ -17,22 +15,18 @@ static bool open_seq(Reader *reader, Error *error) {
     Companions *companions = reader->state = NEW(Companions);
     bool ok = true;
     for (int i = 0; ok && i < COMPANIONS && reader->options.labelled; i++) {
-        char *plain = path_beside(reader->path, str_from(COMPANION_NAMES[i]));
-        char *gzipped = str_format("%s.gz", plain);
-        const char *path = path_exists(plain) ? plain : gzipped;
-        ok = !path_exists(path) || (companions->sources[i] = source_open(path, -1, error)) != NULL;
-        free(plain);
-        free(gzipped);
+        char *path = path_beside(reader->path, str_from(COMPANION_NAMES[i]));
+        ok = companion_open(reader, path, &companions->sources[i], error);
+        free(path);
     }
     return ok;
 }
 
 /* Files of different lengths may be out of step anywhere, so none of their rows can be trusted. */
 static bool fail_length(Reader *reader, int companion, const char *comparison) {
-    reader->failed = true;
-    return FAIL(&reader->error,
-                "%s:%" PRId64 ": %s beside it has %s lines; the files must have one line for each utterance",
-                reader->path, reader->line - 1, COMPANION_NAMES[companion], comparison);
+    return reader_fail(reader, reader->line - 1,
+                       "%s beside it has %s lines; the files must have one line for each utterance",
+                       COMPANION_NAMES[companion], comparison);
 }
 
 static bool check_ends(Reader *reader, const Companions *companions) {
@@ -74,4 +68,9 @@ static void close_seq(void *state) {
     free(companions);
 }
 
-const Format FORMAT_SEQ = {"seq", "seq.in", NULL, open_seq, next_utterance, close_seq};
+const Format FORMAT_SEQ = {.name = "seq",
+                           .suffixes = "seq.in",
+                           .open = open_seq,
+                           .next = next_utterance,
+                           .close = close_seq,
+                           .skims = true};

@@ -1,233 +1,256 @@
-/* CSV and TSV with a header line.
- *
- * A field is quoted only if its closing quote is followed by a separator or the end of the line.
- * Any other quote is plain text, so a stray one cannot swallow the rows after it. */
+/* CSV and TSV. */
+#include <inttypes.h>
+
+#include "base/dict.h"
+#include "corpus/cells.h"
+#include "corpus/header.h"
 #include "corpus/record.h"
+#include "corpus/where.h"
 
 typedef struct {
-    Str raw; /* without its outer quotes */
-    bool quoted;
-} Field;
+    Json value; /* set for each record */
+    bool unnamed;
+} Column;
 
 typedef struct {
-    char separator;
-    VECTOR(Field) fields; /* of the last record */
-    Json header;          /* an object whose values are set for each record */
-    size_t columns;
+    Splitter splitter;
+    VECTOR(Column) columns;
+    size_t named; /* the columns up to the last that has a name */
+    Json record;
+    Str header_line;
     Roles roles;
     Arena arena;
 } Table;
 
-/* Where the quoted field at `start` ends; 0 if it is not one, or SIZE_MAX if more text might tell. */
-static size_t quoted_end(Str text, size_t start, char separator, bool complete) {
-    for (size_t i = start + 1;; i += 2) {
-        i += str_find(str_after(text, i), '"');
-        if (i + 2 >= text.size && !complete)
-            return SIZE_MAX;
-        if (i == text.size)
-            return 0;
-        const Str after = str_after(text, i + 1);
-        if (after.size == 0 || after.data[0] == separator || after.data[0] == '\n' ||
-            str_starts_with(after, "\r\n") || str_is(after, "\r"))
-            return i + 1;
-        if (after.data[0] != '"')
-            return 0;
-    }
-}
-
-/* Splits off one record and gives its size, line end included; false if more text is needed. */
-static bool split_record(Table *table, Str text, bool complete, bool multiline, size_t *size) {
-    size_t line_end = str_find(text, '\n');
-    table->fields.count = 0;
-    for (size_t start = 0;;) {
-        const bool quote = start < text.size && text.data[start] == '"';
-        size_t end = !quote      ? 0
-                     : multiline ? quoted_end(text, start, table->separator, complete)
-                                 : quoted_end(str_slice(text, 0, line_end), start, table->separator, true);
-        if (end == SIZE_MAX)
-            return false;
-        if (end > line_end)
-            line_end = end + str_find(str_after(text, end), '\n');
-        Field field = {end > 0 ? str_slice(text, start + 1, end - 1) : STR(""), end > 0};
-        end = MAX(end, start);
-        end += str_find(str_slice(text, end, line_end), table->separator);
-        if (!field.quoted)
-            field.raw =
-                str_slice(text, start, end - (end == line_end && end > start && text.data[end - 1] == '\r'));
-        VECTOR_PUSH(table->fields, field);
-        if (end == line_end) {
-            *size = MIN(end + 1, text.size);
-            return end < text.size || complete;
-        }
-        start = end + 1;
-    }
-}
-
-/* Empty fields past the last column do no harm. */
+/* Blank cells past the last column do no harm, nor do missing ones that the header does not name. */
 static bool fits_header(const Table *table) {
-    size_t count = table->fields.count;
-    while (count > table->columns && table->fields.items[count - 1].raw.size == 0)
-        count--;
-    return count == table->columns;
-}
-
-static Str without_line_end(Str record) {
-    record.size -= str_ends_with(record, "\n");
-    record.size -= str_ends_with(record, "\r");
-    return record;
-}
-
-static int64_t count_lines(Str record) {
-    int64_t lines = 0;
-    for (Str rest = without_line_end(record), line; str_next_piece(&rest, '\n', &line);)
-        lines++;
-    return lines;
+    const size_t count = table->splitter.cells.count;
+    return count >= table->named &&
+           (count <= table->columns.count || cells_used(&table->splitter) <= table->columns.count);
 }
 
 /* Finds the next record without consuming it. False if it is too long or cut short. */
 static bool peek_record(Reader *reader, Table *table, Str *record) {
-    enum { LOOK_AHEAD = ROW_LIMIT + 4 };
+    enum { LOOK_AHEAD = RECORD_LIMIT + 1 };
     for (size_t wanted = 1;;) {
         Str text = source_peek(reader->source, wanted);
         const bool ended = text.size < wanted;
         text.size = MIN(text.size, LOOK_AHEAD);
         size_t size = 0;
-        if (!split_record(table, text, ended || text.size == LOOK_AHEAD, true, &size)) {
+        if (!cells_split(&table->splitter, text, ended || text.size == LOOK_AHEAD, true, &size)) {
             wanted = MIN(2 * text.size + 1, LOOK_AHEAD);
             continue;
         }
         /* Two stray quotes can join lines into a record of the wrong shape. */
-        if (table->columns > 0 && !fits_header(table) && str_find(text, '\n') + 1 < size)
-            split_record(table, text, true, false, &size);
+        if (table->named > 0 && !fits_header(table) && str_find(text, '\n') + 1 < size)
+            cells_split(&table->splitter, text, true, false, &size);
         Error unread;
         *record = str_slice(text, 0, size);
-        return without_line_end(*record).size <= ROW_LIMIT &&
+        return size <= RECORD_LIMIT &&
                (str_ends_with(*record, "\n") || source_check(reader->source, &unread));
     }
 }
 
-static Str field_value(Reader *reader, Row *row, Field field) {
-    if (!field.quoted || str_find(field.raw, '"') == field.raw.size)
-        return reader_repair(reader, row, field.raw);
-    char *value = ARENA_ARRAY(&reader->arena, char, field.raw.size);
-    size_t size = 0;
-    for (size_t i = 0; i < field.raw.size; i += field.raw.data[i] == '"' ? 2 : 1)
-        value[size++] = field.raw.data[i];
-    return reader_repair(reader, row, (Str){value, size});
+static void consume_record(Reader *reader, Str record) {
+    reader->line += 1 + (int64_t)str_count(str_slice(record, 0, record.size - (record.size > 0)), '\n');
+    source_consume(reader->source, record.size);
 }
 
+static bool is_blank(const Table *table, Str line) {
+    for (size_t i = 0; i < line.size; i++) {
+        const bool empty_quotes = line.data[i] == '"' && i + 1 < line.size && line.data[i + 1] == '"' &&
+                                  (i == 0 || line.data[i - 1] != '"');
+        if (!empty_quotes && line.data[i] != table->splitter.separator && !ascii_is_space(line.data[i]))
+            return false;
+        i += empty_quotes;
+    }
+    return true;
+}
+
+/* Blank rows, and the header again where files were joined, are no rows. With one column, though, a
+ * blank line is an empty text. They go with the row before them, so that a unit ends after them. */
+static void skip_filler(Reader *reader, const Table *table) {
+    for (Str whole; table->columns.count > 1 && (whole = source_peek_line(reader->source)).size > 0;) {
+        const Str line = line_without_end(
+            str_after(whole, whole.data[0] == '\xEF' && str_starts_with(whole, "\xEF\xBB\xBF") ? 3 : 0));
+        if (!is_blank(table, line) && !str_equal(line, table->header_line))
+            return;
+        consume_record(reader, whole);
+    }
+}
+
+static Str column_text(Reader *reader, const Table *table, Row *row, size_t index) {
+    if (index >= table->splitter.cells.count)
+        return STR("");
+    const Str text =
+        reader_repair(reader, row, cell_value(table->splitter.cells.items[index], &reader->arena));
+    return str_after(text, table->roles.exported && str_starts_with(text, "'") && cell_needs_guard(text));
+}
+
+/* A column without a name travels only where it has a value. */
 static void fill_row(Reader *reader, Table *table, Str record, Row *row) {
-    if (fits_header(table)) {
-        const Field *field = table->fields.items;
-        for (Json *column = table->header.child; column != NULL; column = column->next)
-            column->text = field_value(reader, row, *field++);
-        record_to_row(reader, &table->header, &table->roles, row);
-    } else if (str_trim(record).size > 0) {
-        row->text = reader_repair(reader, row, without_line_end(record));
+    if (!fits_header(table)) {
+        row->text = reader_repair(reader, row, line_without_end(record));
         reader_reject(reader, row,
                       "the row has %zu fields but the header has %zu; quote any field that holds the "
                       "separator, and close every quote",
-                      table->fields.count, table->columns);
+                      table->splitter.cells.count, table->named);
+        return;
     }
+    Json **tail = &table->record.child;
+    for (size_t i = 0; i < table->columns.count; i++) {
+        Column *column = &table->columns.items[i];
+        column->value.text = column_text(reader, table, row, i);
+        if (!column->unnamed || column->value.text.size > 0) {
+            *tail = &column->value;
+            tail = &column->value.next;
+        }
+    }
+    *tail = NULL;
+    record_to_row(reader, &table->record, &table->roles, row);
+}
+
+/* Looking further ahead may move the source's bytes. */
+static void detach_row(Reader *reader, Row *row) {
+    Arena *arena = &reader->arena;
+    row->text = arena_str(arena, row->text);
+    row->id = arena_str(arena, row->id);
+    row->labels.intent = arena_str(arena, row->labels.intent);
+    for (size_t i = 0; i < reader->spans.count; i++)
+        reader->spans.items[i].label = arena_str(arena, reader->spans.items[i].label);
 }
 
 static bool next_record(Reader *reader, Row *row) {
     Table *table = reader->state;
     Str record;
-    if (source_peek(reader->source, 1).size == 0)
+    if (table->columns.count == 0 || source_peek(reader->source, 1).size == 0)
         return false;
-    if (!peek_record(reader, table, &record)) {
-        const bool found = reader_line(reader, row, &record);
+    if (peek_record(reader, table, &record)) {
         if (row != NULL)
-            reader_reject(reader, row, "the row is longer than 1 MiB or is cut short");
-        return found;
+            fill_row(reader, table, record, row);
+        consume_record(reader, record);
+    } else if (reader_line(reader, row, &record) && row != NULL) {
+        reader_reject(reader, row, "the row is longer than 1 MiB or is cut short");
     }
     if (row != NULL)
-        fill_row(reader, table, record, row);
-    reader->line += count_lines(record);
-    source_consume(reader->source, record.size);
+        detach_row(reader, row);
+    skip_filler(reader, table);
     return true;
 }
 
-/* The commonest separator in the header line, or else `usual`. */
-static char choose_separator(Str header, char usual) {
-    int counts[128] = {0};
-    bool quoted = false;
-    for (size_t i = 0; i < header.size && (quoted || header.data[i] != '\n'); i++) {
-        quoted ^= header.data[i] == '"';
-        if (!quoted && (unsigned char)header.data[i] < 128)
-            counts[(unsigned char)header.data[i]]++;
-    }
-    char best = usual;
-    for (const char *candidate = ",\t;|"; *candidate != '\0' && counts[(int)usual] == 0; candidate++)
-        if (counts[(int)*candidate] > counts[(int)best])
-            best = *candidate;
-    return best;
-}
-
 /* Unnamed and repeated columns are named by their position, so that none is lost. */
-static void read_header(Reader *reader, Table *table) {
+static void name_columns(Reader *reader, Table *table, const Splitter *header) {
     Dict names = {0};
-    Json **tail = &table->header.child;
-    table->header.kind = JSON_OBJECT;
-    table->columns = table->fields.count;
-    for (size_t i = 0; i < table->columns; i++, tail = &(*tail)->next) {
-        Str name = str_trim(field_value(reader, &(Row){0}, table->fields.items[i]));
-        if (name.size == 0 || dict_find(&names, name) != NONE)
-            name = arena_printf(&reader->arena, "%.*s_%zu", STR_ARGS(name.size > 0 ? name : STR("column")),
+    VECTOR_ZERO(table->columns, header->cells.count);
+    table->record = (Json){.kind = JSON_OBJECT, .child = &table->columns.items[0].value};
+    table->named = MAX(cells_used(header), 1);
+    for (size_t i = 0; i < table->columns.count; i++) {
+        Column *column = &table->columns.items[i];
+        Str name =
+            str_trim(reader_repair(reader, &(Row){0}, cell_value(header->cells.items[i], &reader->arena)));
+        column->unnamed = name.size == 0;
+        if (column->unnamed || dict_find(&names, name) != NONE)
+            name = arena_printf(&reader->arena, "%.*s_%zu", STR_ARGS(column->unnamed ? STR("column") : name),
                                 i + 1);
         dict_add(&names, name);
-        *tail = ARENA_ARRAY(&table->arena, Json, 1);
-        **tail = (Json){.kind = JSON_STRING, .key = arena_str(&table->arena, name)};
+        column->value = (Json){.kind = JSON_STRING, .key = arena_str(&table->arena, name)};
+        column->value.next = i + 1 < table->columns.count ? &column[1].value : NULL;
     }
     dict_free(&names);
 }
 
+static void skip_title(Reader *reader, Str title) {
+    const Str text = str_trim(title);
+    reader->line += (int64_t)str_count(title, '\n');
+    if (text.size > 0 && !(text.size <= 5 && str_starts_with(text, "sep=")))
+        buffer_printf(&reader->notes,
+                      "%s:%" PRId64 ": this line is taken as the header, and those above it are skipped\n",
+                      reader->path, reader->line);
+    source_consume(reader->source, title.size);
+}
+
+static void take_given_header(Reader *reader, Table *table) {
+    Splitter given = {.separator = ','};
+    size_t size = 0;
+    cells_split(&given, str_from(reader->options.header), true, false, &size);
+    name_columns(reader, table, &given);
+    VECTOR_FREE(given.cells);
+}
+
+static bool read_header(Reader *reader, Table *table, Error *error) {
+    enum { COLUMN_LIMIT = 16384 }; /* a spreadsheet's */
+    Str record;
+    if (!peek_record(reader, table, &record) || table->splitter.cells.count > COLUMN_LIMIT)
+        return FAIL_AS(error, STATUS_PARTIAL,
+                       "%s:%" PRId64
+                       ": the header is cut short, or has over %d columns or 8 MiB; check the file",
+                       reader->path, reader->line, COLUMN_LIMIT);
+    name_columns(reader, table, &table->splitter);
+    table->header_line = arena_str(&table->arena, line_without_end(record));
+    consume_record(reader, record);
+    return true;
+}
+
+/* An earlier result keeps its columns inside a cell, so --where is judged on its rows. */
+static bool check_columns(Reader *reader, const Table *table, Error *error) {
+    where_selects(reader, &table->record);
+    const Str missing = table->roles.exported ? STR("") : where_missing_column(reader);
+    return roles_check(&table->roles, &reader->options, &table->record, error) &&
+           (missing.size == 0 || fields_fail_missing(&table->record, missing, "--where", error));
+}
+
 static bool open_table(Reader *reader, char usual, Error *error) {
     Table *table = reader->state = NEW(Table);
-    const Str start = source_peek(reader->source, 1);
-    Str record;
-    if (start.size == 0)
+    const Str start = source_sample(reader->source, SAMPLE_BYTES);
+    const Header header = header_find(start, usual, &reader->options);
+    if (str_trim(start).size == 0 && start.size < SAMPLE_BYTES)
         return true;
-    table->separator = choose_separator(start, usual);
-    if (!peek_record(reader, table, &record))
-        return FAIL_AS(error, STATUS_PARTIAL,
-                       "%s:1: the header is longer than 1 MiB or is cut short; check the file", reader->path);
-    read_header(reader, table);
-    reader->line += count_lines(record);
-    source_consume(reader->source, record.size);
-    table->roles = roles_find(&reader->options, &table->header);
-    return roles_check(&table->roles, &reader->options, &table->header, error) ||
-           FAIL_WITHIN(error, "%s:1: ", reader->path);
+    table->splitter = (Splitter){.separator = header.separator, .padded = header.padded};
+    skip_title(reader, str_slice(start, 0, header.start));
+    const int64_t line = reader->line;
+    if (reader->options.header != NULL)
+        take_given_header(reader, table);
+    else if (!read_header(reader, table, error))
+        return false;
+    if (table->columns.count == 1)
+        table->splitter.separator = '\n';
+    reader_add_to_layout(reader, (char[]){table->splitter.separator, (char)header.padded}, 2);
+    table->roles = roles_find(&reader->options, &table->record);
+    if (!check_columns(reader, table, error))
+        return FAIL_WITHIN(error, "%s:%" PRId64 ": %s", reader->path, line,
+                           header.found || reader->options.header != NULL
+                               ? ""
+                               : "if there is no header line, give one with --header; otherwise ");
+    skip_filler(reader, table);
+    return true;
 }
 
 static void close_table(void *state) {
     Table *table = state;
-    VECTOR_FREE(table->fields);
+    VECTOR_FREE(table->splitter.cells);
+    VECTOR_FREE(table->columns);
     arena_free(&table->arena);
     free(table);
 }
 
-/* A first line of several fields, one of them with a usual name for the text. */
-static bool has_header(Str start, char separator) {
-    Json fields[64];
-    size_t count = 0;
-    for (Str rest = str_slice(start, 0, str_find(start, '\n')), name;
-         count < COUNT_OF(fields) && str_next_piece(&rest, separator, &name); count++) {
-        name = str_trim(name);
-        const bool quoted = name.size > 1 && name.data[0] == '"';
-        fields[count] = (Json){.key = quoted ? str_slice(name, 1, name.size - 1) : name};
-        if (count > 0)
-            fields[count - 1].next = &fields[count];
-    }
-    return count > 1 && roles_find(&(ReadOptions){0}, &(Json){.child = fields}).fields[ROLE_TEXT] != NONE;
+/* Prose has a space after its commas, so "call, text, or write" is no header. Nor is a line that only
+ * goes on from others like it. */
+static bool recognise_table(Str start, char usual, const ReadOptions *options) {
+    const Header header = header_find(start, usual, options);
+    const bool is_alone = header.start == 0 && str_count(str_trim(start), '\n') == 0;
+    const Str title = str_slice(start, 0, header.start);
+    const bool is_first = title.size == 0 || str_count(title, header.separator) < str_count(title, '\n');
+    if (header.columns < 2 || (header.separator == '\t') != (usual == '\t'))
+        return false;
+    return options->header != NULL || (header.found && (header.regular || is_alone) &&
+                                       (!header.padded || header.separator != ',') && is_first);
 }
 
-static bool recognise_csv(Str start) {
-    return has_header(start, ',') || has_header(start, ';');
+static bool recognise_csv(Str start, const ReadOptions *options) {
+    return recognise_table(start, ',', options);
 }
-static bool recognise_tsv(Str start) {
-    return has_header(start, '\t');
+static bool recognise_tsv(Str start, const ReadOptions *options) {
+    return recognise_table(start, '\t', options);
 }
 static bool open_csv(Reader *reader, Error *error) {
     return open_table(reader, ',', error);
@@ -236,5 +259,7 @@ static bool open_tsv(Reader *reader, Error *error) {
     return open_table(reader, '\t', error);
 }
 
-const Format FORMAT_CSV = {"csv", ".csv", recognise_csv, open_csv, next_record, close_table};
-const Format FORMAT_TSV = {"tsv", ".tsv .tab", recognise_tsv, open_tsv, next_record, close_table};
+const Format FORMAT_CSV = {"csv",       ".csv", ".txt",      recognise_csv, open_csv,
+                           next_record, NULL,   close_table, true,          true};
+const Format FORMAT_TSV = {"tsv",       ".tsv .tab", ".txt",      recognise_tsv, open_tsv,
+                           next_record, NULL,        close_table, true,          true};

@@ -10,4 +10,4 @@ static bool next_line(Reader *reader, Row *row) {
     return true;
 }
 
-const Format FORMAT_TEXT = {.name = "text", .suffixes = ".txt .text", .next = next_line};
+const Format FORMAT_TEXT = {.name = "text", .suffixes = ".txt .text", .next = next_line, .skims = true};

@@ -7,11 +7,25 @@ typedef struct {
     Json **tails[JSON_DEPTH_LIMIT + 1]; /* by depth: where the next value goes */
     int depth;
     Str key;
+    yajl_handle parser; /* NULL once it has taken all of the text */
+    Str text;
+    size_t counted; /* the bytes that `line` accounts for */
+    int line, values;
 } Builder;
+
+static int current_line(Builder *builder) {
+    const size_t taken = builder->parser != NULL ? yajl_get_bytes_consumed(builder->parser) : 0;
+    if (taken > builder->counted && taken <= builder->text.size) {
+        builder->line += (int)str_count(str_slice(builder->text, builder->counted, taken), '\n');
+        builder->counted = taken;
+    }
+    return builder->line;
+}
 
 static Json *add_value(Builder *builder, JsonKind kind, Str text) {
     Json *value = ARENA_ARRAY(builder->arena, Json, 1);
-    *value = (Json){.kind = kind, .key = builder->key, .text = text};
+    *value = (Json){.kind = kind, .line = current_line(builder), .key = builder->key, .text = text};
+    builder->values++;
     builder->key = STR("");
     *builder->tails[builder->depth] = value;
     builder->tails[builder->depth] = &value->next;
@@ -20,7 +34,7 @@ static Json *add_value(Builder *builder, JsonKind kind, Str text) {
 
 static int add_copy(Builder *builder, JsonKind kind, Str text) {
     add_value(builder, kind, arena_str(builder->arena, text));
-    return true;
+    return builder->values <= JSON_VALUE_LIMIT;
 }
 
 static int open_container(Builder *builder, JsonKind kind) {
@@ -28,7 +42,7 @@ static int open_container(Builder *builder, JsonKind kind) {
         return false;
     Json *container = add_value(builder, kind, STR(""));
     builder->tails[++builder->depth] = &container->child;
-    return true;
+    return builder->values <= JSON_VALUE_LIMIT;
 }
 
 static int on_null(void *builder) {
@@ -82,50 +96,136 @@ static Str mend_surrogates(Str text, Arena *arena) {
     return copy != NULL ? (Str){copy, text.size} : text;
 }
 
-const Json *json_parse(Str text, Arena *arena, Str *fault) {
+/* Past the string that opens at `start`. A line end closes it, so that a lost quote spoils one line. */
+static size_t string_end(Str text, size_t start) {
+    size_t i = start + 1;
+    while (i < text.size && text.data[i] != '"' && text.data[i] != '\n')
+        i += text.data[i] == '\\' ? 2 : 1;
+    return MIN(i + 1, text.size);
+}
+
+size_t json_extent(Str text) {
+    size_t depth = 0;
+    for (size_t i = 0; i < text.size;) {
+        const char c = text.data[i];
+        const bool closes = c == '}' || c == ']';
+        if (depth == 0 && i > 0 && (closes || c == ',' || c == '\n'))
+            return i;
+        i = c == '"' ? string_end(text, i) : i + 1;
+        depth += c == '{' || c == '[';
+        depth -= closes && depth > 0;
+        if (depth == 0 && (closes || c == '"'))
+            return i;
+    }
+    return text.size;
+}
+
+static Str replace_non_numbers(Str text, Arena *arena) {
+    Buffer mended = {0};
+    for (size_t i = 0, end = 0; i < text.size; i = end) {
+        end = text.data[i] == '"' ? string_end(text, i) : i + 1;
+        while (text.data[i] != '"' && end < text.size && ascii_is_letter(text.data[end]) &&
+               (text.data[i] == '-' || ascii_is_letter(text.data[i])))
+            end++;
+        const Str word = str_slice(text, i, end);
+        const bool replaced = str_is(word, "NaN") || str_is(word, "Infinity") || str_is(word, "-Infinity");
+        buffer_append(&mended, replaced ? STR("null") : word);
+    }
+    text = arena_str(arena, buffer_str(&mended));
+    VECTOR_FREE(mended);
+    return text;
+}
+
+static Str describe_fault(const Builder *builder, yajl_handle parser, yajl_status status) {
+    if (status == yajl_status_client_canceled)
+        return builder->values > JSON_VALUE_LIMIT
+                   ? arena_printf(builder->arena, "more than %d values", JSON_VALUE_LIMIT)
+                   : arena_printf(builder->arena, "nested more than %d deep", JSON_DEPTH_LIMIT);
+    unsigned char *message = yajl_get_error(parser, 0, NULL, 0);
+    const Str copy = arena_str(builder->arena, str_trim(str_from((const char *)message)));
+    yajl_free_error(parser, message);
+    return copy;
+}
+
+static const Json *parse_strictly(Str text, Arena *arena, JsonFault *fault) {
     static const yajl_callbacks CALLBACKS = {on_null,   on_boolean, NULL,     NULL,     on_number, on_string,
                                              on_object, on_key,     on_close, on_array, on_close};
     Json *root = NULL;
-    Builder builder = {.arena = arena, .tails = {&root}};
-    text = mend_surrogates(text, arena);
-    yajl_handle parser = yajl_alloc(&CALLBACKS, NULL, &builder);
+    Builder builder = {.arena = arena, .tails = {&root}, .text = text};
+    yajl_handle parser = builder.parser = yajl_alloc(&CALLBACKS, NULL, &builder);
     yajl_config(parser, yajl_dont_validate_strings, 1);
     yajl_status status = yajl_parse(parser, (const unsigned char *)text.data, text.size);
+    current_line(&builder);
+    builder.parser = NULL;
     status = status == yajl_status_ok ? yajl_complete_parse(parser) : status;
-    if (status == yajl_status_client_canceled) {
-        *fault = arena_printf(arena, "nested more than %d deep", JSON_DEPTH_LIMIT);
-    } else if (status != yajl_status_ok) {
-        unsigned char *message = yajl_get_error(parser, 0, NULL, 0);
-        *fault = arena_str(arena, str_trim(str_from((const char *)message)));
-        yajl_free_error(parser, message);
-    }
+    if (status != yajl_status_ok)
+        *fault = (JsonFault){describe_fault(&builder, parser, status), builder.line};
     yajl_free(parser);
     return status == yajl_status_ok ? root : NULL;
 }
 
+const Json *json_parse(Str text, Arena *arena, JsonFault *fault) {
+    text = mend_surrogates(text, arena);
+    const Json *root = parse_strictly(text, arena, fault);
+    if (root == NULL && str_starts_with(fault->message, "lexical") &&
+        (str_search(text, "NaN") < text.size || str_search(text, "Infinity") < text.size))
+        return parse_strictly(replace_non_numbers(text, arena), arena, fault);
+    return root;
+}
+
 const Json *json_member(const Json *object, const char *key) {
-    for (const Json *member = object->kind == JSON_OBJECT ? object->child : NULL; member != NULL;
-         member = member->next)
-        if (str_is(member->key, key))
+    const Str name = str_from(key);
+    for (const Json *member = object != NULL && object->kind == JSON_OBJECT ? object->child : NULL;
+         member != NULL; member = member->next)
+        if (str_equal(member->key, name))
             return member;
     return NULL;
 }
 
-void json_write(Buffer *out, const Json *value) {
+const Json *json_first(const Json *list) {
+    return list != NULL && list->kind == JSON_ARRAY ? list->child : NULL;
+}
+
+Str json_text(const Json *value) {
+    return value != NULL ? value->text : STR("");
+}
+
+void json_write(Buffer *out, const Json *value, const Json *omitted) {
     if (value->kind == JSON_STRING) {
         buffer_append_json(out, value->text);
     } else if (value->kind != JSON_ARRAY && value->kind != JSON_OBJECT) {
         buffer_append(out, value->kind == JSON_NULL ? STR("null") : value->text);
     } else {
         buffer_push(out, value->kind == JSON_ARRAY ? '[' : '{');
+        const size_t empty = out->count;
         for (const Json *child = value->child; child != NULL; child = child->next) {
+            if (child == omitted)
+                continue;
+            buffer_append(out, out->count > empty ? STR(",") : STR(""));
             if (value->kind == JSON_OBJECT) {
                 buffer_append_json(out, child->key);
                 buffer_push(out, ':');
             }
-            json_write(out, child);
-            buffer_append(out, child->next != NULL ? STR(",") : STR(""));
+            json_write(out, child, omitted);
         }
         buffer_push(out, value->kind == JSON_ARRAY ? ']' : '}');
     }
+}
+
+JsonMaker json_make(Arena *arena, JsonKind kind) {
+    Json *root = ARENA_ARRAY(arena, Json, 1);
+    *root = (Json){.kind = kind};
+    return (JsonMaker){arena, root, &root->child};
+}
+
+void json_add(JsonMaker *maker, Str key, const Json *value) {
+    if (value == NULL)
+        return;
+    Json *copy = *maker->tail = ARENA_ARRAY(maker->arena, Json, 1);
+    *copy = (Json){value->kind, value->line, key, value->text, value->child, NULL};
+    maker->tail = &copy->next;
+}
+
+void json_add_text(JsonMaker *maker, const char *key, JsonKind kind, Str text) {
+    json_add(maker, str_from(key), &(Json){.kind = kind, .text = text});
 }

@@ -1,16 +1,24 @@
-/* Reads any input format as a stream of rows. */
+/* Reads any input format as a stream of rows. docs/formats.md describes the formats. */
 #ifndef RETAG_CORPUS_READER_H
 #define RETAG_CORPUS_READER_H
 
 #include "base/arena.h"
 #include "base/span.h"
 
-/* A NULL name means: detect it. */
+/* Borrows everything it points to. NULL means: detect it, or do without. */
 typedef struct {
-    const char *format;
-    const char *text_column, *id_column, *intent_column;
-    bool labelled; /* read intents and slots; otherwise they are ordinary columns and text */
+    const char *format, *encoding;
+    const char *header; /* for a table that has none: its columns' names, separated by commas */
+    const char *text_column, *id_column, *intent_column, *slots_column;
+    const char *intent_separator; /* what the files write for the # in a#b */
+    const StrVector *where;       /* each COLUMN=VALUE or COLUMN!=VALUE */
+    bool labelled;                /* read intents and slots; otherwise they are ordinary columns and text */
 } ReadOptions;
+
+bool read_options_check(const ReadOptions *options, Error *error);
+
+/* Appends a `key = value` line for each option that is set. Equal text means equal rows. */
+void read_options_describe(const ReadOptions *options, Buffer *text);
 
 /* Every string is valid UTF-8. */
 typedef struct {
@@ -27,7 +35,8 @@ typedef struct {
 /* Between two rows. */
 typedef struct {
     int64_t offset, line;
-    int64_t row; /* among the rows of the document that starts there */
+    int64_t row;                /* among the rows of the document that starts there */
+    int64_t last_line, on_line; /* the line of the row before, and how many rows have begun on it */
 } Position;
 
 int position_compare(Position a, Position b); /* in one file */
@@ -42,7 +51,8 @@ void reader_close(Reader *reader);
 /* False at the end. The row lasts until the next call. With NULL it only finds the row's end. */
 bool reader_next(Reader *reader, Row *row);
 
-/* Fails, with STATUS_PARTIAL, if the rows ended early. */
+/* For the end of a pass over the whole file. Warns of what had to be guessed. Fails as reader_open does:
+ * with STATUS_PARTIAL if the rows ended early, and another status if the options fitted none of them. */
 bool reader_check(const Reader *reader, Error *error);
 
 /* For unlabelled reading. A seek goes forwards, to a position that a reader of the same file gave. */
@@ -51,10 +61,5 @@ void reader_seek(Reader *reader, Position position);
 
 /* A hash of all that decides the rows since the last call or seek: format, header and records. */
 uint64_t reader_take_hash(Reader *reader);
-
-bool read_options_check(const ReadOptions *options, Error *error);
-
-/* Appends a `key = value` line for each option that is set. Equal text means equal rows. */
-void read_options_describe(const ReadOptions *options, Buffer *text);
 
 #endif

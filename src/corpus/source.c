@@ -1,87 +1,23 @@
 #include "corpus/source.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
-#include <zlib.h>
-
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "base/file.h"
-#include "base/pulse.h"
-
-enum { PIECE = 64 << 10, KEPT_OF_LONG_LINE = 256 };
+#include "base/encoding.h"
+#include "corpus/stream.h"
 
 struct Source {
     XXH3_state_t hash;
-    char *path;
-    int descriptor;
-    int64_t size, file_offset; /* of the file itself */
-    bool gzip, between_members;
-    z_stream inflater;
-    Buffer compressed;
+    Stream *stream;
+    Decoder *decoder; /* or NULL */
+    Buffer encoded;
+    bool knows_encoding, returns_end_lines;
     Buffer window;
-    int64_t window_offset; /* of the window's first byte in the stream */
+    int64_t window_offset; /* of the window's first byte in the text */
     size_t hashed, read;   /* places in the window */
-    char long_line[KEPT_OF_LONG_LINE];
-    bool ended, failed;
-    Error error;
+    char long_line[KEPT_OF_LONG_ROW];
+    bool ended;
 };
-
-static size_t fail(Source *source, const char *cause) {
-    if (!source->failed && cause != NULL)
-        error_set(&source->error, STATUS_PARTIAL, "cannot read all of %s: %s", source->path, cause);
-    else if (!source->failed)
-        file_describe_failure(&source->error, "read", source->path);
-    source->error.status = STATUS_PARTIAL;
-    source->failed = source->ended = true;
-    return 0;
-}
-
-static size_t read_file(Source *source, char *bytes, size_t room) {
-    if (source->size >= 0)
-        room = (size_t)MIN((int64_t)room, source->size - source->file_offset);
-    ssize_t got = 0;
-    do
-        got = room > 0 ? read(source->descriptor, bytes, room) : 0;
-    while (got < 0 && errno == EINTR);
-    if (got < 0)
-        return fail(source, NULL);
-    if (got == 0 && room > 0 && source->size >= 0)
-        return fail(source, "it became shorter during the run; run the command again");
-    source->file_offset += got;
-    pulse_beat();
-    return (size_t)got;
-}
-
-/* A gzip file may be several members, one after another, and may be padded with zeros. */
-static size_t read_gzip(Source *source, char *bytes, size_t room) {
-    z_stream *stream = &source->inflater;
-    stream->next_out = (Bytef *)bytes;
-    stream->avail_out = (uInt)room;
-    while (stream->avail_out == room && !source->failed) {
-        if (stream->avail_in == 0) {
-            stream->next_in = (Bytef *)source->compressed.items;
-            stream->avail_in = (uInt)read_file(source, source->compressed.items, PIECE);
-        }
-        if (stream->avail_in == 0 && source->between_members)
-            break;
-        if (source->between_members && *stream->next_in == 0) {
-            stream->next_in++;
-            stream->avail_in--;
-            continue;
-        }
-        const int result = inflate(stream, Z_NO_FLUSH);
-        source->between_members = result == Z_STREAM_END;
-        if (result == Z_STREAM_END)
-            inflateReset(stream);
-        else if (result != Z_OK)
-            fail(source, result == Z_BUF_ERROR ? "the gzip data is cut short; copy the file again"
-                                               : "the gzip data is damaged; copy the file again");
-    }
-    return room - stream->avail_out;
-}
 
 static void hash_consumed(Source *source) {
     XXH3_64bits_update(&source->hash, buffer_str(&source->window).data + source->hashed,
@@ -99,46 +35,82 @@ static void drop_consumed(Source *source) {
     source->hashed = source->read = 0;
 }
 
-Str source_peek(Source *source, size_t wanted) {
+static void replace_returns(Buffer *window, size_t start) {
+    for (size_t i = start; i < window->count; i++)
+        if (window->items[i] == '\r')
+            window->items[i] = '\n';
+}
+
+static void read_piece(Source *source) {
     Buffer *window = &source->window;
-    while (window->count - source->read < wanted && !source->ended) {
-        drop_consumed(source);
-        VECTOR_RESERVE(*window, window->count + PIECE);
-        const size_t got =
-            (source->gzip ? read_gzip : read_file)(source, window->items + window->count, PIECE);
+    Buffer *target = source->decoder != NULL ? &source->encoded : window;
+    const size_t start = window->count;
+    VECTOR_RESERVE(*target, target->count + STREAM_PIECE);
+    const size_t got = stream_read(source->stream, target->items + target->count);
+    if (source->decoder != NULL)
+        decoder_run(source->decoder, (Str){target->items, got}, window);
+    else
         window->count += got;
-        source->ended |= got == 0;
+    if (source->returns_end_lines)
+        replace_returns(window, start);
+    source->ended = got == 0;
+}
+
+Str source_peek(Source *source, size_t wanted) {
+    while (source->window.count - source->read < wanted && !source->ended) {
+        drop_consumed(source);
+        read_piece(source);
     }
-    return str_after(buffer_str(window), source->read);
+    return str_after(buffer_str(&source->window), source->read);
+}
+
+Str source_sample(Source *source, size_t size) {
+    const Str unread = source_peek(source, size);
+    return str_slice(unread, 0, MIN(unread.size, size));
 }
 
 void source_consume(Source *source, size_t count) {
     source->read += count;
 }
 
-/* What was read so far becomes the inflater's first input. */
-static void start_gzip(Source *source) {
-    source->gzip = true;
-    source->ended = false;
-    source->compressed = source->window;
+/* What was read so far becomes the decoder's first input. */
+static void choose_encoding(Source *source, const char *named) {
+    size_t mark = 0;
+    const char *found = encoding_of_start(source_sample(source, STREAM_PIECE), &mark);
+    const char *encoding = mark > 0 || named == NULL ? found : named;
+    source->knows_encoding = encoding != NULL;
+    source_consume(source, mark);
+    if (encoding == NULL || str_equal_caseless(str_from(encoding), STR("UTF-8")))
+        return;
+    source->decoder = decoder_create(encoding);
+    source->encoded = source->window;
     source->window = (Buffer){0};
-    source->inflater.next_in = (Bytef *)source->compressed.items;
-    source->inflater.avail_in = (uInt)source->compressed.count;
-    if (inflateInit2(&source->inflater, 16 + MAX_WBITS) != Z_OK)
-        fail(source, "out of memory");
+    source->read = 0;
+    source->ended = false;
+    if (source->decoder != NULL)
+        decoder_run(source->decoder, str_after(buffer_str(&source->encoded), mark), &source->window);
+    else
+        stream_fail(source->stream, "this system's iconv lacks its encoding; save it as UTF-8");
+    source->encoded.count = 0;
 }
 
-Source *source_open(const char *path, int64_t size, Error *error) {
+/* Cells of such a file may hold \n, so the commoner of the two decides. */
+static void choose_line_end(Source *source) {
+    const Str start = source_sample(source, STREAM_PIECE);
+    size_t alone = 0;
+    for (size_t i = str_find(start, '\r'); i < start.size; i += 1 + str_find(str_after(start, i + 1), '\r'))
+        alone += i + 1 == start.size || (start.data[i + 1] != '\n' && start.data[i + 1] != '\r');
+    source->returns_end_lines = alone > str_count(start, '\n') && str_search(start, "\r\n") == start.size;
+    if (source->returns_end_lines)
+        replace_returns(&source->window, 0);
+}
+
+Source *source_open(const char *path, int64_t size, const char *encoding, Error *error) {
     Source *source = memory_aligned(1, sizeof *source);
-    *source = (Source){.path = str_copy(str_from(path)), .size = size};
+    *source = (Source){.stream = stream_open(path, size)};
     XXH3_64bits_reset(&source->hash);
-    source->descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (source->descriptor < 0)
-        fail(source, NULL);
-    if (str_starts_with(source_peek(source, 2), "\x1F\x8B"))
-        start_gzip(source);
-    if (str_starts_with(source_peek(source, 3), "\xEF\xBB\xBF"))
-        source_consume(source, 3);
+    choose_encoding(source, encoding);
+    choose_line_end(source);
     if (source_peek(source, 1).size > 0 || source_check(source, error))
         return source;
     source_close(source);
@@ -148,14 +120,15 @@ Source *source_open(const char *path, int64_t size, Error *error) {
 void source_close(Source *source) {
     if (source == NULL)
         return;
-    if (source->gzip)
-        inflateEnd(&source->inflater);
-    if (source->descriptor >= 0)
-        close(source->descriptor);
-    VECTOR_FREE(source->compressed);
+    stream_close(source->stream);
+    decoder_destroy(source->decoder);
+    VECTOR_FREE(source->encoded);
     VECTOR_FREE(source->window);
-    free(source->path);
     free(source);
+}
+
+bool source_knows_encoding(const Source *source) {
+    return source->knows_encoding;
 }
 
 int64_t source_offset(const Source *source) {
@@ -164,9 +137,9 @@ int64_t source_offset(const Source *source) {
 
 void source_seek(Source *source, int64_t offset) {
     const bool beyond_window = offset > source->window_offset + (int64_t)source->window.count;
-    if (!source->gzip && beyond_window && lseek(source->descriptor, offset, SEEK_SET) == offset) {
+    if (beyond_window && source->decoder == NULL && stream_jump(source->stream, offset)) {
         source->window.count = source->hashed = source->read = 0;
-        source->window_offset = source->file_offset = offset;
+        source->window_offset = offset;
     }
     while (source_offset(source) < offset && source_peek(source, 1).size > 0) {
         source->read +=
@@ -184,37 +157,60 @@ uint64_t source_take_hash(Source *source) {
 }
 
 bool source_check(const Source *source, Error *error) {
-    if (source->failed)
-        *error = source->error;
-    return !source->failed;
+    const Error *failure = stream_failure(source->stream);
+    if (failure != NULL)
+        *error = *failure;
+    return failure == NULL;
 }
 
-static Str skip_long_line(Source *source, Str unread) {
-    memcpy(source->long_line, unread.data, KEPT_OF_LONG_LINE);
-    for (; unread.size > 0; unread = source_peek(source, 1)) {
+/* It gives up at the same byte however the pieces fall, so that every rank gets the same hash. */
+static Str skip_long_line(Source *source, Str start) {
+    memcpy(source->long_line, start.data, KEPT_OF_LONG_ROW);
+    size_t allowed = DOCUMENT_LIMIT;
+    for (Str unread; allowed > 0 && (unread = source_peek(source, 1)).size > 0; allowed -= unread.size) {
+        unread.size = MIN(unread.size, allowed);
         const size_t end = str_find(unread, '\n');
         source_consume(source, MIN(end + 1, unread.size));
         if (end < unread.size)
             break;
     }
-    return (Str){source->long_line, KEPT_OF_LONG_LINE};
+    if (allowed == 0) {
+        stream_fail(source->stream, "a line goes on for more than 128 MiB; write one utterance a line");
+        source->window.count = source->read;
+        source->ended = true;
+    }
+    return (Str){source->long_line, KEPT_OF_LONG_ROW};
 }
 
-bool source_line(Source *source, Str *line, const char **fault) {
+Str source_peek_line(Source *source) {
     Str unread = source_peek(source, 1);
     size_t end = str_find(unread, '\n');
-    while (end == unread.size && end <= ROW_LIMIT + 1 && !source->ended) {
+    while (end == unread.size && end <= RECORD_LIMIT && !source->ended) {
         unread = source_peek(source, unread.size + 1);
         end += str_find(str_after(unread, end), '\n');
     }
-    *line = str_slice(unread, 0, end);
-    line->size -= end > 0 && unread.data[end - 1] == '\r';
-    *fault = end == unread.size && source->failed ? "the file is damaged or cut short in this row" : NULL;
-    if (line->size > ROW_LIMIT) {
-        *line = skip_long_line(source, unread);
-        *fault = "the row is longer than 1 MiB, so only its start is kept; split it";
+    return str_slice(unread, 0, MIN(MIN(end + 1, unread.size), RECORD_LIMIT + 1));
+}
+
+Str line_without_end(Str line) {
+    line.size -= line.size > 0 && line.data[line.size - 1] == '\n';
+    while (line.size > 0 && line.data[line.size - 1] == '\r')
+        line.size--;
+    return line;
+}
+
+bool source_line(Source *source, Str *line, const char **fault) {
+    const Str whole = source_peek_line(source);
+    const bool has_end = whole.size > 0 && whole.data[whole.size - 1] == '\n';
+    *line = line_without_end(whole);
+    *fault = !has_end && stream_failure(source->stream) != NULL
+                 ? "the file is damaged or cut short in this row"
+                 : NULL;
+    if (whole.size > RECORD_LIMIT) {
+        *line = skip_long_line(source, whole);
+        *fault = "the row is far longer than 1 MiB, so only its start is kept; split it";
     } else {
-        source_consume(source, MIN(end + 1, unread.size));
+        source_consume(source, whole.size);
     }
-    return unread.size > 0;
+    return whole.size > 0;
 }

@@ -1,21 +1,51 @@
 #include "corpus/spans.h"
 
 #include "base/utf8.h"
+#include "corpus/fields.h"
 
 enum { LABEL_LIMIT = 256 }; /* bytes */
 
-static int count_words(Str text) {
+int words_count(Str text) {
     int count = 0;
     for (Str word; str_next_word(&text, &word);)
         count++;
     return count;
 }
 
+bool tag_is_prefixed(Str tag) {
+    return tag.size > 2 && tag.data[0] != '\0' &&
+           ((tag.data[1] == '-' && strchr("BIESLUMbi", tag.data[0]) != NULL) ||
+            (tag.data[1] == '_' && strchr("BI", tag.data[0]) != NULL));
+}
+
+bool tag_is_certain(Str tag) {
+    return str_is(tag, "O") || tag_is_prefixed(tag);
+}
+
+void spans_add_tag(Reader *reader, Row *row, Str tag, int start, int end, bool *open) {
+    const bool prefixed = tag_is_prefixed(tag);
+    const bool outside = str_equal_caseless(tag, STR("O"));
+    const char place = ascii_lower((char)(prefixed ? tag.data[0] : 'I'));
+    const Str label = str_after(tag, prefixed ? 2 : 0);
+    const bool begins = strchr("bsu", place) != NULL;
+    int64_t number = 0;
+    if (!outside && str_to_integer(tag, &number))
+        reader_reject(reader, row, "the tag %.*s is a number; write tags by name, like O and B-city",
+                      STR_BRIEF(tag));
+    if (*open && !begins && !outside && str_equal(label, VECTOR_LAST(reader->spans).label))
+        VECTOR_LAST(reader->spans).end = end;
+    else if (!outside)
+        VECTOR_PUSH(reader->spans,
+                    (Span){.label = label, .start = start, .end = end, .loose = prefixed && !begins});
+    *open = !outside && strchr("bim", place) != NULL;
+}
+
 void spans_from_tags(Reader *reader, Row *row, Str tags) {
     row->slots_known = true;
-    if (count_words(row->text) != count_words(tags)) {
-        reader_reject(reader, row, "%d words have %d tags; give each word one tag", count_words(row->text),
-                      count_words(tags));
+    if (words_count(row->text) != words_count(tags)) {
+        reader_reject(reader, row, "%d words have %d tags; give each word one tag%s", words_count(row->text),
+                      words_count(tags),
+                      reader->format->has_columns ? ", or name the column of slots with --slots-column" : "");
         return;
     }
     const char *counted = row->text.data;
@@ -25,81 +55,89 @@ void spans_from_tags(Reader *reader, Row *row, Str tags) {
         const int start = end + utf8_length((Str){counted, (size_t)(word.data - counted)});
         end = start + utf8_length(word);
         counted = word.data + word.size;
-        const bool prefixed = tag.size > 2 && tag.data[1] == '-' && strchr("BIESLUM", tag.data[0]) != NULL;
-        const char place = (char)(prefixed ? tag.data[0] : 'I');
-        const Str label = str_after(tag, prefixed ? 2 : 0);
-        const bool begins = strchr("BSU", place) != NULL;
-        if (open && !begins && str_equal(label, VECTOR_LAST(reader->spans).label))
-            VECTOR_LAST(reader->spans).end = end;
-        else if (!str_is(tag, "O"))
-            VECTOR_PUSH(reader->spans, (Span){label, start, end, prefixed && !begins});
-        open = !str_is(tag, "O") && strchr("BIM", place) != NULL;
+        spans_add_tag(reader, row, tag, start, end, &open);
     }
 }
 
-static bool is_markup_label(Str label) {
-    for (size_t i = 0; i < label.size; i++)
-        if (strchr("\"'()[]{} \t", label.data[i]) != NULL)
-            return false;
-    return label.size > 0;
+static const Json *first_member(const Json *object, const char *keys) {
+    for (Str rest = str_from(keys), key; object->kind == JSON_OBJECT && str_next_word(&rest, &key);)
+        if (field_find(object, key) != NULL)
+            return field_find(object, key);
+    return NULL;
 }
 
-void spans_from_markup(Reader *reader, Row *row) {
-    Buffer *plain = &reader->scratch;
-    Str rest = row->text;
-    int length = 0;
-    plain->count = 0;
-    for (size_t middle; (middle = str_search(rest, "](")) < rest.size;) {
-        const char *opening = memrchr(rest.data, '[', middle);
-        const Str tail = str_after(rest, middle + 2);
-        const Str label = str_slice(tail, 0, str_find(tail, ')'));
-        if (opening == NULL || label.size == tail.size || !is_markup_label(label)) {
-            reader_reject(
-                reader, row,
-                "the slot markup at \"%.*s\" is not understood; write [words](label), with no quotes or "
-                "spaces in the label",
-                STR_BRIEF(str_after(rest, opening != NULL ? (size_t)(opening - rest.data) : middle)));
-            return;
-        }
-        const Str before = str_slice(rest, 0, (size_t)(opening - rest.data));
-        const Str words = str_slice(rest, before.size + 1, middle);
-        const int start = length + utf8_length(before);
-        length = start + utf8_length(words);
-        buffer_append(plain, before);
-        buffer_append(plain, words);
-        VECTOR_PUSH(reader->spans, (Span){label, start, length, false});
-        rest = str_after(tail, label.size + 1);
-    }
-    buffer_append(plain, rest);
-    row->text = arena_str(&reader->arena, buffer_str(plain));
-    row->slots_known = row->marked_up = reader->spans.count > 0;
+Str span_label(Reader *reader, const Json *object) {
+    const Json *member = first_member(object, "label slot slot_name entity type labels");
+    const Str label = json_text(json_first(member) != NULL ? member->child : member);
+    const Str role = json_text(json_member(object, "role"));
+    return role.size > 0 && label.size > 0
+               ? arena_printf(&reader->arena, "%.*s.%.*s", STR_ARGS(role), STR_ARGS(label))
+               : label;
 }
 
-static bool read_offset(const Json *span, const char *key, int *offset) {
-    const Json *member = json_member(span, key);
-    int64_t value = 0;
-    if (member == NULL || !str_to_integer(member->text, &value) || value < 0 || value > INT32_MAX)
+/* pandas writes 3.0 for 3 in a column with gaps. */
+static bool read_offset(const Json *member, int *offset) {
+    double value = 0;
+    if (!str_to_number(json_text(member), &value) || value < 0 || value > INT32_MAX)
         return false;
     *offset = (int)value;
-    return true;
+    return *offset == value;
+}
+
+static bool read_span(Reader *reader, const Json *item, Span *span) {
+    const Json *start = json_first(item);
+    if (start != NULL) {
+        span->label = json_text(start->next != NULL ? start->next->next : NULL);
+        return read_offset(start, &span->start) && read_offset(start->next, &span->end);
+    }
+    span->label = span_label(reader, item);
+    return read_offset(first_member(item, "start start_offset start_char begin"), &span->start) &&
+           read_offset(first_member(item, "end end_offset end_char exclusive_end"), &span->end);
+}
+
+/* Where a span quotes its words, they show offsets that count bytes, or words, or include the end. */
+static bool has_words(Str text, const Span *span, Str words) {
+    const size_t start = utf8_skip(text, 0, span->start);
+    const size_t end = utf8_skip(text, start, span->end - span->start);
+    return str_equal_caseless(str_trim(str_slice(text, start, end)), str_trim(words));
 }
 
 void spans_from_json(Reader *reader, Row *row, const Json *list) {
-    bool valid = list != NULL && (list->kind == JSON_ARRAY || list->kind == JSON_NULL);
-    for (const Json *item = valid ? list->child : NULL; item != NULL && valid; item = item->next) {
-        const Json *label =
-            json_member(item, "label") != NULL ? json_member(item, "label") : json_member(item, "entity");
+    enum { QUOTES_CHECKED = 32 }; /* each check walks the text */
+    bool valid = list->kind == JSON_ARRAY;
+    JSON_EACH(item, list) {
         Span span = {0};
-        valid =
-            label != NULL && read_offset(item, "start", &span.start) && read_offset(item, "end", &span.end);
-        span.label = valid ? label->text : STR("");
+        const Str words = json_text(json_member(item, "text"));
+        valid = valid && read_span(reader, item, &span);
+        if (valid && words.size > 0 && reader->spans.count < QUOTES_CHECKED &&
+            !has_words(row->text, &span, words))
+            reader_reject(
+                reader, row,
+                "the text at %d-%d is not \"%.*s\"; offsets count characters from 0, without the end",
+                span.start, span.end, STR_BRIEF(words));
         VECTOR_PUSH(reader->spans, span);
     }
-    row->slots_known = valid && list->kind == JSON_ARRAY;
+    row->slots_known = true;
     if (!valid)
         reader_reject(
             reader, row,
             "the slots are not understood; write them like [{\"label\":\"city\",\"start\":3,\"end\":9}]");
+}
+
+Str intent_rejoin(Reader *reader, Str intent, const char *separator) {
+    Buffer *joined = &reader->scratch;
+    joined->count = 0;
+    for (Str rest = intent;;) {
+        const size_t end = str_search(rest, separator);
+        const Str part = str_trim(str_slice(rest, 0, end));
+        if (part.size == 0)
+            return intent;
+        buffer_append(joined, part);
+        if (end == rest.size)
+            return arena_str(&reader->arena, buffer_str(joined));
+        buffer_push(joined, '#');
+        rest = str_after(rest, end + strlen(separator));
+    }
 }
 
 static bool check_label(Reader *reader, Row *row, Str label) {
@@ -117,6 +155,8 @@ static int compare_starts(const void *a, const void *b) {
 }
 
 void spans_finish(Reader *reader, Row *row) {
+    if (reader->options.intent_separator != NULL)
+        row->labels.intent = intent_rejoin(reader, row->labels.intent, reader->options.intent_separator);
     row->labels = (Labels){str_trim(row->labels.intent), reader->spans.items, (int)reader->spans.count};
     check_label(reader, row, row->labels.intent);
     VECTOR_SORT(reader->spans, compare_starts);

@@ -3,19 +3,35 @@
 #define RETAG_CORPUS_SPANS_H
 
 #include "corpus/format.h"
-#include "corpus/json.h"
 
-/* One tag for each space-separated word of row->text: BIO, BIOES or bare labels. Chunks are those
+int words_count(Str text);     /* between spaces */
+bool tag_is_prefixed(Str tag); /* like B-city */
+bool tag_is_certain(Str tag);  /* that, or O */
+
+/* Tags the code points from `start` to `end`, which follow those of the last call. `*open` says whether
+ * the last span may go on, and starts false. Tags are BIO, BIOES, BILOU or bare labels. Chunks are those
  * of conlleval, where I- after O or after another label starts one. */
+void spans_add_tag(Reader *reader, Row *row, Str tag, int start, int end, bool *open);
+
+/* One tag for each space-separated word of row->text. */
 void spans_from_tags(Reader *reader, Row *row, Str tags);
 
-/* [words](label) in row->text, which loses the markup. */
+/* [words](label), [words]{"entity":"label"} or [label : words] in row->text, which loses the markup. */
 void spans_from_markup(Reader *reader, Row *row);
 
-/* A list of objects with a label, a start and an end. */
+/* The same from a marked-up copy of row->text. */
+void spans_from_annotation(Reader *reader, Row *row, Str annotated);
+
+/* A list of objects with a label, a start and an end, or of [start, end, label]. */
 void spans_from_json(Reader *reader, Row *row, const Json *list);
+
+/* The label of such an object, after its role and a dot if it has one; or empty. */
+Str span_label(Reader *reader, const Json *object);
 
 /* Checks the labels, trims and orders the spans, and hands them to the row. */
 void spans_finish(Reader *reader, Row *row);
+
+/* With # for each separator that stands between two intents. */
+Str intent_rejoin(Reader *reader, Str intent, const char *separator);
 
 #endif

@@ -136,7 +136,7 @@ bool word_vectors_load(WordVectors *vectors, const char *path, int limit, Dict *
     vectors->limit = limit;
     vectors->sought = *sought;
     *sought = (Dict){0};
-    Source *source = source_open(path, -1, error);
+    Source *source = source_open(path, -1, NULL, error);
     const bool ok = source != NULL && read_lines(vectors, source, error) &&
                     (dict_count(&vectors->words) > 0 ||
                      FAIL(error, "%s has no vector to use; check the file and `vectors_limit`", path));

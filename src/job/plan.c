@@ -65,14 +65,14 @@ static bool cut_units(Reader *reader, int file, Units *units, Error *error) {
 static bool scan_file(const char *path, const ReadOptions *options, Report *report, Units *units,
                       Error *error) {
     struct stat status;
-    if (stat(path, &status) != 0) {
+    if (input_stat(path, &status) != 0) {
         file_describe_failure(error, "read", path);
         error->status = STATUS_PARTIAL;
         return false;
     }
     if (!S_ISREG(status.st_mode))
         return FAIL_AS(error, STATUS_PARTIAL,
-                       "cannot read %s: it is a pipe or a device; save its content to a file first", path);
+                       "cannot read %s: it is a pipe or a device; give it as standard input, named -", path);
     report->size = status.st_size;
     Reader *reader = reader_open(path, report->size, options, error);
     if (reader == NULL)
@@ -159,7 +159,7 @@ void plan_warn_of_growth(const Plan *plan, const Par *par) {
     for (size_t i = (size_t)par_rank(par); i < plan->files.count; i += (size_t)par_size(par)) {
         const PlanFile *file = &plan->files.items[i];
         struct stat status;
-        if (file->error.size == 0 && stat(file->path, &status) == 0 && S_ISREG(status.st_mode))
+        if (file->error.size == 0 && input_stat(file->path, &status) == 0 && S_ISREG(status.st_mode))
             grown[i] = status.st_size - file->size;
         pulse_beat();
     }

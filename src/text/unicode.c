@@ -42,6 +42,11 @@ bool unicode_is_digit(int32_t code) {
     return code < 0x80 ? ascii_is_digit((char)code) : utf8proc_category(code) == UTF8PROC_CATEGORY_ND;
 }
 
+bool unicode_is_blank(int32_t code) {
+    const utf8proc_category_t category = utf8proc_category(code);
+    return category >= UTF8PROC_CATEGORY_ZS && category <= UTF8PROC_CATEGORY_CF;
+}
+
 int32_t unicode_fold(int32_t code) {
     return code < 0x80 ? ascii_lower((char)code) : utf8proc_tolower(utf8proc_toupper(code));
 }
