@@ -199,6 +199,12 @@ static bool check_columns(Reader *reader, const Table *table, Error *error) {
            (missing.size == 0 || fields_fail_missing(&table->record, missing, "--where", error));
 }
 
+static bool fail_header(const Reader *reader, int64_t line, bool may_be_a_row, Error *error) {
+    const Error cause = *error;
+    return FAIL(error, "%s:%" PRId64 ": %s%s", reader->path, line, cause.message,
+                may_be_a_row ? ". If there is no header line, give one with --header" : "");
+}
+
 static bool open_table(Reader *reader, char usual, Error *error) {
     Table *table = reader->state = NEW(Table);
     const Str start = source_sample(reader->source, SAMPLE_BYTES);
@@ -217,10 +223,7 @@ static bool open_table(Reader *reader, char usual, Error *error) {
     reader_add_to_layout(reader, (char[]){table->splitter.separator, (char)header.padded}, 2);
     table->roles = roles_find(&reader->options, &table->record);
     if (!check_columns(reader, table, error))
-        return FAIL_WITHIN(error, "%s:%" PRId64 ": %s", reader->path, line,
-                           header.found || reader->options.header != NULL
-                               ? ""
-                               : "if there is no header line, give one with --header; otherwise ");
+        return fail_header(reader, line, !header.found && reader->options.header == NULL, error);
     skip_filler(reader, table);
     return true;
 }
