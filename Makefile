@@ -1,5 +1,5 @@
 # make [all] | demo | test [DATA=dir] | test-full [DATA=dir] | lint | format | install | clean
-#    | bench DATA=dir | study DATA=dir [OUT=dir] [RANKS=n]
+#    | fuzz | bench DATA=dir | study DATA=dir [OUT=dir] [RANKS=n]
 #
 # Libraries are found through pkg-config, and MPI also through mpicc. Where they come as modules, set
 # PKG_CONFIG_PATH, or give one library's flags directly: make hdf5_CFLAGS=-I... hdf5_LIBS='-L... -lhdf5'
@@ -21,6 +21,7 @@ all: $(BUILD)/retag
 include packaging/libraries.mk
 include packaging/build.mk
 include tests/tests.mk
+include tests/fuzz/fuzz.mk
 
 # Open MPI refuses root, and more ranks than cores, unless told otherwise.
 MPI_ALLOW = OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 \
