@@ -25,7 +25,10 @@ static Str convert(Str bytes, const char *path, Buffer *converted) {
 
 static void append_lines(Buffer *text, Str lines) {
     for (size_t i = 0; i < lines.size; i++) {
-        if (lines.data[i] != '\r')
+        if (lines.data[i] == '\xC2' && lines.data[i + 1] == '\xA0') {
+            buffer_push(text, ' ');
+            i++;
+        } else if (lines.data[i] != '\r')
             buffer_push(text, lines.data[i]);
         else if (i + 1 == lines.size || lines.data[i + 1] != '\n')
             buffer_push(text, '\n');

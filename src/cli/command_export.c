@@ -6,32 +6,73 @@
 #include "report/export.h"
 
 static const Option RESULT = {"input", 0, "OUT.h5", OPTION_PATH | OPTION_REQUIRED, "a result of annotate"};
-static const Option FORMAT = {"format", 0, "jsonl|csv|conll", 0, "(default jsonl)"};
+static const Option FORMAT = {"format", 0, "jsonl|csv|conll", 0,
+                              "(default: by the output's suffix, or jsonl)"};
+static const Option INTENT = {"intent", 0, "NAME", OPTION_REPEATS,
+                              "only rows with this intent; may be repeated"};
+static const Option SLOT = {"slot", 0, "LABEL", OPTION_REPEATS,
+                            "only rows with such a slot; may be repeated"};
+static const Option STATUS = {"status", 0, "labelled|empty|rejected", OPTION_REPEATS,
+                              "only such rows; may be repeated"};
+static const Option LEAST = {"min-confidence", 0, "P", 0, "only labelled rows with at least this confidence"};
+static const Option MOST = {"max-confidence", 0, "P", 0, "only labelled rows with at most this confidence"};
+static const Option NO_BOM = {"no-bom", 0, NULL, 0, "start CSV without the byte-order mark that Excel needs"};
+static const Option GOLD = {"gold", 0, "DATA", OPTION_PATH | OPTION_LIST,
+                            "write CoNLL for conlleval, with this data's tags before the result's"};
 static const Option OUTPUT = {"output", 'o', "FILE", OPTION_PATH, "write here, not to standard output"};
 
-static bool export_to_file(Result *result, const ExportFormat *format, const char *path, Error *error) {
+static const char *choose_format(const Arguments *arguments) {
+    const Str output = str_from(arguments_text(arguments, &OUTPUT));
+    if (arguments_text(arguments, &FORMAT) != NULL)
+        return arguments_text(arguments, &FORMAT);
+    if (arguments_list(arguments, &GOLD)->count > 0 || str_ends_with(output, ".conll"))
+        return "conll";
+    return str_ends_with(output, ".csv") ? "csv" : "jsonl";
+}
+
+static bool parse_options(ExportOptions *options, const Arguments *arguments, Error *error) {
+    ExportFilter *filter = &options->filter;
+    *options = (ExportOptions){
+        .format = choose_format(arguments),
+        .filter = {arguments_list(arguments, &INTENT), arguments_list(arguments, &SLOT),
+                   arguments_list(arguments, &STATUS), -1, 2},
+        .without_mark = arguments_text(arguments, &NO_BOM) != NULL,
+    };
+    if (arguments_list(arguments, &GOLD)->count > 0 && strcmp(options->format, "conll") != 0)
+        return FAIL_USAGE(error, "--gold goes only with --format conll");
+    return export_check_format(options->format, error) &&
+           arguments_number(arguments, &LEAST, 0, 1, &filter->least_confidence, error) &&
+           arguments_number(arguments, &MOST, 0, 1, &filter->most_confidence, error) &&
+           options_protect_inputs(arguments, &OUTPUT, error);
+}
+
+static bool write_rows(Result *result, const ExportOptions *options, const char *path, Error *error) {
     Draft draft;
+    if (path == NULL)
+        return export_result(result, options, STDOUT_FILENO, "to standard output", error);
     return file_prepare_output(path, error) && draft_open(&draft, path, error) &&
-           draft_finish(&draft, export_result(result, format, draft.descriptor, path, error), error);
+           draft_finish(&draft, export_result(result, options, draft.descriptor, path, error), error);
 }
 
 static bool run(const Arguments *arguments, const Par *par, Error *error) {
     (void)par;
-    const char *name = arguments_text(arguments, &FORMAT);
-    const char *output = arguments_text(arguments, &OUTPUT);
-    const ExportFormat *format = export_format(name != NULL ? name : "jsonl", error);
-    if (format == NULL || !options_protect_inputs(arguments, &OUTPUT, error))
-        return false;
-    Result *result = result_open(arguments_text(arguments, &RESULT), error);
-    const bool ok = result != NULL && (output != NULL ? export_to_file(result, format, output, error)
-                                                      : export_result(result, format, STDOUT_FILENO,
-                                                                      "to standard output", error));
+    const StrVector *gold_names = arguments_list(arguments, &GOLD);
+    ExportOptions options;
+    Dataset gold = {0};
+    Result *result = NULL;
+    bool ok = parse_options(&options, arguments, error) &&
+              (gold_names->count == 0 || dataset_load(&gold, gold_names, &(ReadOptions){0}, error));
+    options.gold = gold_names->count > 0 ? &gold.examples : NULL;
+    ok = ok && (result = result_open(arguments_text(arguments, &RESULT), error)) != NULL &&
+         write_rows(result, &options, arguments_text(arguments, &OUTPUT), error);
     result_close(result);
+    dataset_free(&gold);
     return ok;
 }
 
 const Command COMMAND_EXPORT = {
-    .signature = {"export", &RESULT, OPTIONS(&FORMAT, &OUTPUT)},
+    .signature = {"export", &RESULT,
+                  OPTIONS(&FORMAT, &INTENT, &SLOT, &STATUS, &LEAST, &MOST, &NO_BOM, &GOLD, &OUTPUT)},
     .summary = "Print a result's rows as JSON Lines, CSV or CoNLL",
     .example = "retag export labels.h5 --format csv > labels.csv",
     .run = run,

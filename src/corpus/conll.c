@@ -106,7 +106,7 @@ ConllLayout conll_layout(Str start) {
     }
     const Tally *tags = &tallies[layout.tag];
     const Tally *words = &tallies[MAX(layout.word, 0)];
-    layout.prefixed = tags->prefixed > tokens - tags->certain;
+    layout.prefixed = tags->prefixed > 0 && tags->prefixed >= tokens - tags->certain;
     layout.characters = words->unspaced > 0 && words->characters * 20 >= tokens * 19;
     layout.convincing &= tags->certain * 10 >= tokens * 3;
     return layout;

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/dict.h"
 #include "base/log.h"
 #include "corpus/inputs.h"
 #include "text/text.h"
@@ -72,6 +73,42 @@ static void drop_unlabelled(Loader *loader) {
     examples->count = kept;
 }
 
+typedef struct {
+    Dict labels, keys;
+    StrVector spellings; /* by key, the first */
+    int warnings;
+} Spellings;
+
+static void check_spelling(Spellings *seen, Text *text, Str label, const Example *example) {
+    const int known = dict_count(&seen->labels);
+    if (label.size == 0 || dict_add(&seen->labels, label) < known)
+        return;
+    text_set(text, label);
+    Str key = buffer_str(&text->folded);
+    key.size -= str_ends_with(key, ".");
+    const size_t id = (size_t)dict_add(&seen->keys, key);
+    if (id >= seen->spellings.count)
+        VECTOR_PUSH(seen->spellings, label);
+    else if (++seen->warnings <= WARNINGS_SHOWN)
+        log_warning("%s:%" PRId64
+                    ": the label \"%s\" is not the same as \"%s\"; spell them alike if it should be",
+                    example->path, example->line, label.data, seen->spellings.items[id].data);
+}
+
+static void warn_of_spellings(Loader *loader, bool of_slots) {
+    const Examples *examples = &loader->dataset->examples;
+    Spellings seen = {0};
+    for (size_t i = 0; i < examples->count; i++) {
+        const Labels *labels = &examples->items[i].labels;
+        for (int span = 0; span < (of_slots ? labels->span_count : 1); span++)
+            check_spelling(&seen, &loader->text, of_slots ? labels->spans[span].label : labels->intent,
+                           &examples->items[i]);
+    }
+    dict_free(&seen.labels);
+    dict_free(&seen.keys);
+    VECTOR_FREE(seen.spellings);
+}
+
 static bool judge(const Loader *loader, const char *name, Error *error) {
     const int64_t good = (int64_t)loader->dataset->examples.count;
     if (loader->bad > 0 &&
@@ -103,6 +140,8 @@ bool dataset_load(Dataset *dataset, const StrVector *names, const ReadOptions *o
     else if (error->status == STATUS_PARTIAL)
         error->status = STATUS_FAILED;
     ok = ok && judge(&loader, names->items[0].data, error);
+    for (int of_slots = 0; ok && of_slots < 2; of_slots++)
+        warn_of_spellings(&loader, of_slots);
     text_free(&loader.text);
     VECTOR_FREE(paths);
     return ok;

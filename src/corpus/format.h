@@ -64,6 +64,7 @@ struct Reader {
     bool failed;     /* the format found the file broken, as `error` says */
     Error error;
     Buffer notes; /* warnings, one a line */
+    int64_t moved_spans;
     Fit fit;
 
     Arena arena; /* for the current row */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "corpus/conll.h"
+#include "corpus/header.h"
 #include "corpus/inputs.h"
 #include "corpus/spans.h"
 #include "text/unicode.h"
@@ -19,15 +20,24 @@ typedef struct {
     VECTOR(Word) words;
 } Conll;
 
+/* Several names, and no tag among them. */
+static bool is_header(Str text) {
+    Str line = str_slice(text, 0, str_find(text, '\n'));
+    int words = 0;
+    for (Str word; str_next_word(&line, &word); words++)
+        if (tag_is_certain(word) || (words == 0 && word.data[0] == '#'))
+            return false;
+    return words > 0;
+}
+
+/* A table of short utterances and their tags looks much the same, but for its header. */
 static bool recognise(Str start, const ReadOptions *options) {
     const ConllLayout layout = conll_layout(start);
-    const Str text = str_trim(start);
-    const Str first = str_slice(text, 0, str_find(text, '\n'));
-    /* A table of words and tags has a header, where a CoNLL file starts with a token or an intent. */
-    const bool has_header = conll_line(&layout, first).kind != CONLL_COMMENT && words_count(first) > 1 &&
-                            str_search(first, "\tO") == first.size && str_search(first, "-") == first.size &&
-                            FORMAT_TSV.recognise(start, options);
-    return layout.convincing && !has_header && options->header == NULL;
+    if (!layout.convincing || options->header != NULL)
+        return false;
+    const Header header = header_find(start, '\t', options);
+    const Str text = str_trim(str_after(start, header.start));
+    return header.columns < 2 || !is_header(text) || (!header.found && !layout.prefixed);
 }
 
 /* For data.conll: data.conll.intent, data.intent, and so on. */

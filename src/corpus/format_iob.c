@@ -52,14 +52,25 @@ static void read_labels(Reader *reader, Row *row, Str tags, bool marked) {
     spans_from_tags(reader, row, tags);
 }
 
+/* Only for a line whose markers would otherwise be lost. */
+static Str with_plain_spaces(Reader *reader, Str line) {
+    reader->scratch.count = 0;
+    for (size_t end; (end = str_search(line, "\xC2\xA0")) < line.size; line = str_after(line, end + 2)) {
+        buffer_append(&reader->scratch, str_slice(line, 0, end));
+        buffer_push(&reader->scratch, ' ');
+    }
+    buffer_append(&reader->scratch, line);
+    return arena_str(&reader->arena, buffer_str(&reader->scratch));
+}
+
 static bool next_line(Reader *reader, Row *row) {
     Str line;
     if (!reader_line(reader, row, &line))
         return false;
     if (row == NULL || row->reason.size > 0)
         return true;
-    line = str_trim(line);
-    Str words = str_trim(str_slice(line, 0, words_end(line)));
+    line = str_trim(str_starts_with(line, "BOS\xC2\xA0") ? with_plain_spaces(reader, line) : line);
+    const Str words = str_trim(str_slice(line, 0, words_end(line)));
     const bool marked = str_starts_with(words, "BOS ") && str_ends_with(words, " EOS");
     row->text = marked ? str_trim(str_slice(words, 3, words.size - 3)) : words;
     if (reader->options.labelled)

@@ -6,9 +6,10 @@
 #include "corpus/inputs.h"
 #include "store/result.h"
 
+/* The seal, with its padding. */
 static bool recognise(Str start, const ReadOptions *options) {
     (void)options;
-    return str_starts_with(start, "\x89HDF");
+    return str_starts_with(start, "retag ") && str_find(start, '\0') < start.size;
 }
 
 static bool open_result(Reader *reader, Error *error) {

@@ -1,7 +1,9 @@
 #include "corpus/spans.h"
 
-#include "base/utf8.h"
+#include <inttypes.h>
+
 #include "corpus/fields.h"
+#include "text/unicode.h"
 
 enum { LABEL_LIMIT = 256 }; /* bytes */
 
@@ -40,23 +42,60 @@ void spans_add_tag(Reader *reader, Row *row, Str tag, int start, int end, bool *
     *open = !outside && strchr("bim", place) != NULL;
 }
 
+/* What a tag stands for, in the order of trying. */
+typedef enum { UNIT_WORD, UNIT_WORD_AT_ANY_SPACE, UNIT_CHARACTER, UNIT_COUNT } TaggedUnit;
+
+typedef struct {
+    Str text;
+    TaggedUnit unit;
+    size_t position;
+    int start, end; /* of the last unit, in code points */
+} Cursor;
+
+static bool next_unit(Cursor *cursor) {
+    bool inside = false;
+    while (cursor->position < cursor->text.size && !(inside && cursor->unit == UNIT_CHARACTER)) {
+        size_t next = cursor->position;
+        const int32_t code = utf8_next(cursor->text, &next);
+        const bool space =
+            code < 0x80 ? ascii_is_space((char)code) : cursor->unit != UNIT_WORD && unicode_is_space(code);
+        if (space && inside)
+            break;
+        cursor->start = inside ? cursor->start : cursor->end;
+        cursor->end++;
+        cursor->position = next;
+        inside = !space;
+    }
+    return inside;
+}
+
+static bool has_unspaced_letter(Str text) {
+    for (size_t position = 0; position < text.size;)
+        if (unicode_class(utf8_next(text, &position)) == CHARACTER_UNSPACED)
+            return true;
+    return false;
+}
+
+static bool fits_tags(Cursor cursor, int tags) {
+    while (next_unit(&cursor))
+        tags--;
+    return tags == 0 && (cursor.unit != UNIT_CHARACTER || has_unspaced_letter(cursor.text));
+}
+
 void spans_from_tags(Reader *reader, Row *row, Str tags) {
+    Cursor cursor = {.text = row->text};
+    bool open = false;
     row->slots_known = true;
-    if (words_count(row->text) != words_count(tags)) {
+    while (cursor.unit < UNIT_COUNT && !fits_tags(cursor, words_count(tags)))
+        cursor.unit++;
+    if (cursor.unit == UNIT_COUNT) {
         reader_reject(reader, row, "%d words have %d tags; give each word one tag%s", words_count(row->text),
                       words_count(tags),
                       reader->format->has_columns ? ", or name the column of slots with --slots-column" : "");
         return;
     }
-    const char *counted = row->text.data;
-    int end = 0;
-    bool open = false;
-    for (Str rest = row->text, word, tag; str_next_word(&rest, &word) && str_next_word(&tags, &tag);) {
-        const int start = end + utf8_length((Str){counted, (size_t)(word.data - counted)});
-        end = start + utf8_length(word);
-        counted = word.data + word.size;
-        spans_add_tag(reader, row, tag, start, end, &open);
-    }
+    for (Str tag; next_unit(&cursor) && str_next_word(&tags, &tag);)
+        spans_add_tag(reader, row, tag, cursor.start, cursor.end, &open);
 }
 
 static const Json *first_member(const Json *object, const char *keys) {
@@ -102,6 +141,27 @@ static bool has_words(Str text, const Span *span, Str words) {
     return str_equal_caseless(str_trim(str_slice(text, start, end)), str_trim(words));
 }
 
+/* A `value` may be a synonym, so it proves nothing by differing. But if it is exactly the text one
+ * character away, the offsets are off by one. */
+static void follow_value(Reader *reader, const Row *row, Span *span, Str value) {
+    if (value.size == 0 || span->end - span->start != utf8_length(value) || span->end >= ROW_LIMIT ||
+        has_words(row->text, span, value))
+        return;
+    for (int shift = span->start > 0 ? -1 : 1; shift <= 1; shift += 2) {
+        const Span moved = {.label = span->label, .start = span->start + shift, .end = span->end + shift};
+        if (!has_words(row->text, &moved, value))
+            continue;
+        if (reader->moved_spans++ == 0)
+            buffer_printf(
+                &reader->notes,
+                "%s:%" PRId64
+                ": the slot %.*s is one character from its value, and is moved there, like any others such\n",
+                reader->path, row->line, STR_BRIEF(span->label));
+        *span = moved;
+        return;
+    }
+}
+
 void spans_from_json(Reader *reader, Row *row, const Json *list) {
     enum { QUOTES_CHECKED = 32 }; /* each check walks the text */
     bool valid = list->kind == JSON_ARRAY;
@@ -115,6 +175,8 @@ void spans_from_json(Reader *reader, Row *row, const Json *list) {
                 reader, row,
                 "the text at %d-%d is not \"%.*s\"; offsets count characters from 0, without the end",
                 span.start, span.end, STR_BRIEF(words));
+        if (valid && words.size == 0 && reader->spans.count < QUOTES_CHECKED)
+            follow_value(reader, row, &span, json_text(json_member(item, "value")));
         VECTOR_PUSH(reader->spans, span);
     }
     row->slots_known = true;

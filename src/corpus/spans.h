@@ -13,7 +13,7 @@ bool tag_is_certain(Str tag);  /* that, or O */
  * of conlleval, where I- after O or after another label starts one. */
 void spans_add_tag(Reader *reader, Row *row, Str tag, int start, int end, bool *open);
 
-/* One tag for each space-separated word of row->text. */
+/* One tag for each space-separated word of row->text or, in a script without spaces, each character. */
 void spans_from_tags(Reader *reader, Row *row, Str tags);
 
 /* [words](label), [words]{"entity":"label"} or [label : words] in row->text, which loses the markup. */

@@ -1,8 +1,25 @@
 #include "report/export.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/file.h"
+#include "base/log.h"
+#include "corpus/cells.h"
+#include "report/export_conll.h"
+
+typedef struct {
+    const ResultHeader *header;
+    Buffer out; /* writers append to it */
+    Buffer cell;
+    ConllWriter conll;
+} Exporter;
+
+typedef struct {
+    const char *name;
+    const char *preamble;
+    void (*write)(Exporter *exporter, const ResultRow *row);
+} ExportFormat;
 
 static Str intent_of(const ResultHeader *header, const ResultRow *row) {
     return row->intent != NONE ? dict_key(&header->intents, row->intent) : STR("");
@@ -72,20 +89,12 @@ static void write_jsonl(Exporter *exporter, const ResultRow *row) {
     buffer_append(out, row->flags & FLAG_REPAIRED ? STR(",\"repaired\":true}\n") : STR("}\n"));
 }
 
-/* A spreadsheet would run a cell that starts with one of these as a formula. A leading apostrophe
- * keeps it text; one is also added where the text already looks guarded, so that it can be undone. */
-static bool needs_guard(Str text) {
-    while (str_starts_with(text, "'"))
-        text = str_after(text, 1);
-    return text.size > 0 && text.data[0] != '\0' && strchr("=+-@\t\r", text.data[0]) != NULL;
-}
-
 static void add_cell(Buffer *out, Str text, char end) {
     bool quoted = false;
     for (size_t i = 0; i < text.size; i++)
         quoted |= strchr(",;\"\t\r\n", text.data[i]) != NULL;
     buffer_append(out, quoted ? STR("\"") : STR(""));
-    buffer_append(out, needs_guard(text) ? STR("'") : STR(""));
+    buffer_append(out, cell_needs_guard(text) ? STR("'") : STR(""));
     for (size_t i = 0; i < text.size; i++)
         buffer_append(out, text.data[i] == '"' ? STR("\"\"") : str_slice(text, i, i + 1));
     buffer_append(out, quoted ? STR("\"") : STR(""));
@@ -117,46 +126,19 @@ static void write_csv(Exporter *exporter, const ResultRow *row) {
     add_cell(out, row->extra, '\n');
 }
 
-static void add_without_spaces(Buffer *out, Str text) {
-    for (size_t i = 0; i < text.size; i++)
-        buffer_push(out, (char)((unsigned char)text.data[i] <= ' ' ? '_' : text.data[i]));
+static void write_conll(Exporter *exporter, const ResultRow *row) {
+    conll_writer_add(&exporter->conll, &exporter->out, exporter->header, row, id_of(exporter, row));
 }
 
-/* Comments, then a token and its tag on each line, then an empty line. */
-static void write_conll(Exporter *exporter, const ResultRow *row) {
-    const ResultHeader *header = exporter->header;
-    const Text *text = &exporter->text;
-    Buffer *out = &exporter->out;
-    buffer_append(out, STR("# id = "));
-    add_without_spaces(out, id_of(exporter, row));
-    if (row->intent != NONE)
-        buffer_printf(out, "\n# intent = %s", intent_of(header, row).data);
-    if (row->status != ROW_LABELLED)
-        buffer_printf(out, "\n# status = %s", ROW_STATUS_NAMES[row->status]);
-    buffer_push(out, '\n');
-    text_set(&exporter->text, row->status == ROW_LABELLED ? row->text : STR(""));
-    for (int token = 0, slot = 0, previous = NONE; token < text_length(text); token++) {
-        const Range bytes = text->tokens.items[token].bytes;
-        const Range origin = text_origin_of_bytes(text, bytes);
-        while (slot < row->slot_count && row->slot_ends[slot] <= origin.start)
-            slot++;
-        const bool inside = slot < row->slot_count && row->slot_starts[slot] < origin.end;
-        buffer_append(out, str_slice(buffer_str(&text->normal), (size_t)bytes.start, (size_t)bytes.end));
-        buffer_append(out, !inside ? STR(" O") : slot == previous ? STR(" I-") : STR(" B-"));
-        add_without_spaces(out, inside ? dict_key(&header->slots, row->slot_labels[slot]) : STR(""));
-        buffer_push(out, '\n');
-        previous = inside ? slot : NONE;
-    }
-    buffer_push(out, '\n');
-}
+#define MARK "\xEF\xBB\xBF" /* without it, Excel reads UTF-8 as the system's code page */
 
 static const ExportFormat FORMATS[] = {
     {"jsonl", "", write_jsonl},
-    {"csv", "id,file,line,text,status,reason,intent,confidence,slots,rules,columns\r\n", write_csv},
+    {"csv", MARK "id,file,line,text,status,reason,intent,confidence,slots,rules,columns\r\n", write_csv},
     {"conll", "", write_conll},
 };
 
-const ExportFormat *export_format(const char *name, Error *error) {
+static const ExportFormat *find_format(const char *name, Error *error) {
     for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
         if (strcmp(FORMATS[i].name, name) == 0)
             return &FORMATS[i];
@@ -164,26 +146,115 @@ const ExportFormat *export_format(const char *name, Error *error) {
     return NULL;
 }
 
-bool export_result(Result *result, const ExportFormat *format, int descriptor, const char *path,
+bool export_check_format(const char *name, Error *error) {
+    return find_format(name, error) != NULL;
+}
+
+/* For each label, whether the filter names it. */
+typedef struct {
+    IntVector intents, slots, statuses;
+} Wanted;
+
+/* A name also stands for a joined intent that has it, and for a slot label that ends in it after a dot. */
+static bool names_label(Str name, Str label, char separator) {
+    bool named = str_equal(label, name);
+    for (Str rest = label, piece; !named && str_next_piece(&rest, separator, &piece);)
+        named = separator == '.' ? rest.data != NULL && str_equal(rest, name) : str_equal(piece, name);
+    return named;
+}
+
+/* A misspelt name would otherwise look like a day without such rows. */
+static bool mark_wanted(IntVector *wanted, const StrVector *names, const Dict *labels, const char *kind,
+                        char separator, Error *error) {
+    VECTOR_ZERO(*wanted, dict_count(labels));
+    for (size_t i = 0; i < names->count; i++) {
+        const Str name = names->items[i];
+        bool found = false;
+        for (int id = 0; id < dict_count(labels); id++)
+            if (names_label(name, dict_key(labels, id), separator))
+                wanted->items[id] = found = true;
+        const int near = found ? NONE : dict_nearest(labels, name, 2);
+        if (near != NONE)
+            return FAIL_USAGE(error, "the result has no %s \"%s\"; did you mean `%s`?", kind, name.data,
+                              dict_key(labels, near).data);
+        if (!found)
+            return FAIL_USAGE(error, "the result has no %s \"%s\"; `retag info` shows what it has", kind,
+                              name.data);
+    }
+    return true;
+}
+
+static bool find_wanted(Wanted *wanted, const ExportFilter *filter, const ResultHeader *header,
+                        Error *error) {
+    Dict statuses = {0};
+    for (int status = 0; status < ROW_STATUS_COUNT; status++)
+        dict_add(&statuses, str_from(ROW_STATUS_NAMES[status]));
+    const bool ok = mark_wanted(&wanted->intents, filter->intents, &header->intents, "intent", '#', error) &&
+                    mark_wanted(&wanted->slots, filter->slots, &header->slots, "slot", '.', error) &&
+                    mark_wanted(&wanted->statuses, filter->statuses, &statuses, "status", '#', error);
+    dict_free(&statuses);
+    return ok;
+}
+
+/* The confidence is compared as it is printed, so that a bound copied from an export takes in its row. */
+static bool has_confidence(const ExportFilter *filter, const ResultRow *row) {
+    char printed[32];
+    if (filter->least_confidence < 0 && filter->most_confidence > 1)
+        return true;
+    snprintf(printed, sizeof printed, "%.6g", (double)row->confidence);
+    const double confidence = strtod(printed, NULL);
+    return row->status == ROW_LABELLED && confidence >= filter->least_confidence &&
+           confidence <= filter->most_confidence;
+}
+
+static bool passes(const ExportFilter *filter, const Wanted *wanted, const ResultRow *row) {
+    bool has_slot = filter->slots->count == 0;
+    for (int i = 0; !has_slot && i < row->slot_count; i++)
+        has_slot = wanted->slots.items[row->slot_labels[i]];
+    return has_slot && (filter->statuses->count == 0 || wanted->statuses.items[row->status]) &&
+           (filter->intents->count == 0 || (row->intent != NONE && wanted->intents.items[row->intent])) &&
+           has_confidence(filter, row);
+}
+
+static bool check_pairing(const ConllWriter *writer, Error *error) {
+    if (writer->unpaired > 0 && writer->paired == 0)
+        return FAIL(error, "no row has the text of a row of the gold data; annotate that same data");
+    if (writer->unpaired > 0)
+        log_warning("%" PRId64 " row%s left out, for want of gold data with the same text", writer->unpaired,
+                    writer->unpaired == 1 ? " is" : "s are");
+    return true;
+}
+
+bool export_result(Result *result, const ExportOptions *options, int descriptor, const char *path,
                    Error *error) {
     enum { FLUSH_BYTES = 64 << 10 };
-    Exporter exporter = {.header = &result->header};
+    const ExportFormat *format = find_format(options->format, error);
     const int64_t rows = result_header_rows(&result->header);
-    bool ok = true;
-    buffer_append(&exporter.out, str_from(format->preamble));
+    Exporter exporter = {.header = &result->header};
+    Wanted wanted = {0};
+    bool ok = format != NULL && find_wanted(&wanted, &options->filter, &result->header, error);
+    const Str preamble = str_from(ok ? format->preamble : "");
+    buffer_append(&exporter.out,
+                  str_after(preamble, options->without_mark && str_starts_with(preamble, MARK) ? 3 : 0));
+    if (options->gold != NULL)
+        conll_writer_set_gold(&exporter.conll, options->gold);
     for (int64_t index = 0; ok && index < rows; index++) {
         ResultRow row;
         ok = result_row(result, index, &row, error);
-        if (ok)
+        if (ok && passes(&options->filter, &wanted, &row))
             format->write(&exporter, &row);
         if (ok && exporter.out.count >= FLUSH_BYTES) {
             ok = file_write_all(descriptor, buffer_str(&exporter.out), path, error);
             exporter.out.count = 0;
         }
     }
-    ok = ok && file_write_all(descriptor, buffer_str(&exporter.out), path, error);
+    ok = ok && check_pairing(&exporter.conll, error) &&
+         file_write_all(descriptor, buffer_str(&exporter.out), path, error);
+    conll_writer_free(&exporter.conll);
     VECTOR_FREE(exporter.out);
     VECTOR_FREE(exporter.cell);
-    text_free(&exporter.text);
+    VECTOR_FREE(wanted.intents);
+    VECTOR_FREE(wanted.slots);
+    VECTOR_FREE(wanted.statuses);
     return ok;
 }

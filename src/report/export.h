@@ -1,28 +1,28 @@
-/* A result's rows as text. */
+/* A result's rows as text. docs/exports.md describes the formats. */
 #ifndef RETAG_REPORT_EXPORT_H
 #define RETAG_REPORT_EXPORT_H
 
+#include "corpus/dataset.h"
 #include "store/result.h"
 #include "text/text.h"
 
-/* Working memory for the writers. */
+/* A row is written if it passes every filter. Of a list, any name may fit; an empty one passes all. */
 typedef struct {
-    const ResultHeader *header;
-    Buffer out; /* writers append to it */
-    Buffer cell;
-    Text text;
-} Exporter;
+    const StrVector *intents, *slots, *statuses;
+    double least_confidence, most_confidence;
+} ExportFilter;
 
 typedef struct {
-    const char *name;
-    const char *preamble;
-    void (*write)(Exporter *exporter, const ResultRow *row);
-} ExportFormat;
+    const char *format;
+    ExportFilter filter;
+    bool without_mark;    /* CSV starts with no byte-order mark */
+    const Examples *gold; /* for CoNLL: their tags go before the predicted ones. May be NULL */
+} ExportOptions;
 
-const ExportFormat *export_format(const char *name, Error *error); /* NULL on failure */
+bool export_check_format(const char *name, Error *error);
 
 /* `path` names the destination in messages. */
-bool export_result(Result *result, const ExportFormat *format, int descriptor, const char *path,
+bool export_result(Result *result, const ExportOptions *options, int descriptor, const char *path,
                    Error *error);
 
 /* Quoted and guarded as in the csv format, and followed by `end`. */

@@ -42,6 +42,10 @@ bool unicode_is_digit(int32_t code) {
     return code < 0x80 ? ascii_is_digit((char)code) : utf8proc_category(code) == UTF8PROC_CATEGORY_ND;
 }
 
+bool unicode_is_space(int32_t code) {
+    return utf8proc_category(code) == UTF8PROC_CATEGORY_ZS;
+}
+
 bool unicode_is_blank(int32_t code) {
     const utf8proc_category_t category = utf8proc_category(code);
     return category >= UTF8PROC_CATEGORY_ZS && category <= UTF8PROC_CATEGORY_CF;

@@ -23,6 +23,7 @@ static inline CharacterClass unicode_class(int32_t code) {
 /* The meaning of \b between two characters; 0 stands for an end of the text. */
 bool unicode_is_boundary(int32_t before, int32_t after);
 bool unicode_is_digit(int32_t code);
+bool unicode_is_space(int32_t code);
 bool unicode_is_blank(int32_t code); /* white space, a control or an invisible format character */
 
 /* One code point for all the cases of a letter, dotted and dotless i included. */

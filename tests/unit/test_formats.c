@@ -26,6 +26,9 @@ TEST(formats, content_decides_where_the_name_does_not) {
     CHECK_ROWS("a.jsonl", "[\n{\"text\":\"a\"}\n]\n", INPUT, "2 a\n");
     CHECK_ROWS("a.tsv", "to\tO\ntext\tB-x\n\n", LABELLED, "1 to [text](x)\n");
     CHECK_ROWS("a.tsv", "text\ttags\nhi\tO\nrome\tB-city\n", LABELLED, "2 hi\n3 [rome](city)\n");
+    CHECK_ROWS("a.tsv", "A title\ntext\ttags\nhi\tO\nrome\tB-city\n", LABELLED, "3 hi\n4 [rome](city)\n");
+    CHECK_ROWS("a.tsv", "text;tags;intent\na b;O O;x\nc d;O O;y\n", LABELLED, "2 @x a b\n3 @y c d\n");
+    CHECK_ROWS_HAVE("a.tsv", "said\ttags\nhi\tO\nrome\tB-city\n", LABELLED, "there is no column");
     CHECK_ROWS("a.txt", "call, text, or write\nyes, no, maybe\n", INPUT,
                "1 call, text, or write\n2 yes, no, maybe\n");
     CHECK_ROWS("a.txt", "[noise] hi\ntype O\nyes\nblood O\nno\n", INPUT,
@@ -47,6 +50,9 @@ TEST(formats, inline_markup) {
 }
 
 TEST(formats, slots_in_a_column) {
+    CHECK_ROWS("a.csv", "text,tags\nto\u00a0rome,O B-x\n查杭 州,O B-x I-x\n", LABELLED,
+               "2 to\u00a0[rome](x)\n3 查[杭 州](x)\n");
+    CHECK_ROWS_HAVE("a.csv", "text,tags\nhi,O B-x\n", LABELLED, "2 rejected: 1 words have 2 tags");
     CHECK_ROWS("a.csv", "text,tags\na b c d,B-x E-x S-x I-y\na b c,x x y\n", LABELLED,
                "2 [a b](x) [c](x) [d](y)\n3 [a b](x) [c](y)\n");
     CHECK_ROWS("a.csv", "tokens,ner_tags\n\"['to', 'rome']\",\"['O', 'B-city']\"\n", LABELLED,
@@ -63,6 +69,10 @@ TEST(formats, slots_in_a_column) {
         "a.jsonl",
         "{\"text\":\"é to rome!\",\"slots\":[{\"label\":\"c\",\"start\":6,\"end\":10,\"text\":\"rome\"}]}",
         LABELLED, "1 rejected: the text at 6-10 is not \"rome\"");
+    CHECK_ROWS(
+        "a.jsonl",
+        "{\"text\":\"rome now\",\"entities\":[{\"entity\":\"c\",\"start\":1,\"end\":5,\"value\":\"rome\"}]}",
+        LABELLED, "1 [rome](c) now\n");
     CHECK_ROWS_HAVE("a.jsonl", "{\"tokens\":[\"a\"],\"ner_tags\":[3]}", LABELLED, "1 rejected: ");
     CHECK_ROWS_HAVE("a.jsonl", "{\"text\":\"ab\",\"spans\":[[0,2,\"x\"],[1,2,\"y\"]]}", LABELLED,
                     "overlaps another");
@@ -93,6 +103,7 @@ TEST(formats, conll_of_characters_with_intents_beside_it) {
 }
 
 TEST(formats, iob_lines) {
+    CHECK_ROWS("a.iob", "BOS\u00a0hi\u00a0EOS\tO\u00a0O\u00a0greet", LABELLED, "1 @greet hi\n");
     CHECK_ROWS("a.iob",
                "BOS to rome EOS\tO O B-city fly\nBOS to rome EOS\t O O B-city O\nto rome\tO B-city\tfly\n",
                LABELLED, "1 @fly to [rome](city)\n2 to [rome](city)\n3 @fly to [rome](city)\n");

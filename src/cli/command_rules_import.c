@@ -1,0 +1,33 @@
+#include "base/file.h"
+#include "cli/command.h"
+#include "cli/options.h"
+#include "report/export_rules.h"
+
+static const Option PROJECT = {"input", 0, "RASA", OPTION_PATH | OPTION_LIST | OPTION_REQUIRED,
+                               "Rasa NLU data: YAML or JSON files, folders or patterns"};
+static const Option OUTPUT = {"output", 'o', "FILE", OPTION_PATH, "write here, not to standard output"};
+
+static bool write_file(Str text, const char *path, Error *error) {
+    Draft draft;
+    return file_prepare_output(path, error) && draft_open(&draft, path, error) &&
+           draft_finish(&draft, file_write_all(draft.descriptor, text, path, error), error);
+}
+
+static bool run(const Arguments *arguments, const Par *par, Error *error) {
+    (void)par;
+    const char *output = arguments_text(arguments, &OUTPUT);
+    Buffer rules = {0};
+    const bool ok = options_protect_inputs(arguments, &OUTPUT, error) &&
+                    export_rasa_rules(arguments_list(arguments, &PROJECT), &rules, error) &&
+                    (output != NULL ? write_file(buffer_str(&rules), output, error)
+                                    : print_output(buffer_str(&rules), error));
+    VECTOR_FREE(rules);
+    return ok;
+}
+
+const Command COMMAND_RULES_IMPORT = {
+    .signature = {"rules import", &PROJECT, OPTIONS(&OPTION_QUIET, &OUTPUT)},
+    .summary = "Turn a Rasa project's regexes and look-up tables into a rule file",
+    .example = "retag rules import data/ -o project.rules",
+    .run = run,
+};
