@@ -12,10 +12,12 @@ static bool recognise(Str start, const ReadOptions *options) {
     (void)options;
     const Str text = str_trim(start);
     const Str inside = str_trim(str_after(text, MIN(text.size, 1)));
+    if (str_starts_with(text, "[") && str_starts_with(inside, "["))
+        return str_starts_with(str_trim(str_after(inside, 1)), "\"");
     if (str_starts_with(text, "{"))
         return str_starts_with(inside, "\"");
-    return str_starts_with(text, "[") && (str_starts_with(inside, "{") || str_starts_with(inside, "\"") ||
-                                          str_starts_with(inside, "[") || str_is(inside, "]"));
+    return str_starts_with(text, "[") &&
+           (str_starts_with(inside, "{") || str_starts_with(inside, "\"") || str_is(inside, "]"));
 }
 
 /* Gives the next other character, or EOF. */

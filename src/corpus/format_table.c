@@ -79,6 +79,16 @@ static void skip_filler(Reader *reader, const Table *table) {
     }
 }
 
+/* A quick test on the bytes at hand, which spares most rows the look ahead. */
+static bool may_be_filler(const Table *table, Str unread) {
+    const Str header = table->header_line;
+    if (unread.size < header.size + 2)
+        return true;
+    const char first = unread.data[0];
+    return ascii_is_space(first) || first == table->splitter.separator || first == '\xEF' ||
+           (first == '"' && unread.data[1] == '"') || str_equal(str_slice(unread, 0, header.size), header);
+}
+
 static Str column_text(Reader *reader, const Table *table, Row *row, size_t index) {
     if (index >= table->splitter.cells.count)
         return STR("");
@@ -132,6 +142,8 @@ static bool next_record(Reader *reader, Row *row) {
     } else if (reader_line(reader, row, &record) && row != NULL) {
         reader_reject(reader, row, "the row is longer than 1 MiB or is cut short");
     }
+    if (!may_be_filler(table, source_peek(reader->source, 0)))
+        return true;
     if (row != NULL)
         detach_row(reader, row);
     skip_filler(reader, table);

@@ -199,7 +199,8 @@ Str line_without_end(Str line) {
     return line;
 }
 
-bool source_line(Source *source, Str *line, const char **fault) {
+/* For a line that the window does not hold whole. */
+static bool read_line(Source *source, Str *line, const char **fault) {
     const Str whole = source_peek_line(source);
     const bool has_end = whole.size > 0 && whole.data[whole.size - 1] == '\n';
     *line = line_without_end(whole);
@@ -213,4 +214,15 @@ bool source_line(Source *source, Str *line, const char **fault) {
         source_consume(source, whole.size);
     }
     return whole.size > 0;
+}
+
+bool source_line(Source *source, Str *line, const char **fault) {
+    const Str unread = str_after(buffer_str(&source->window), source->read);
+    const char *end = memchr(unread.data, '\n', MIN(unread.size, RECORD_LIMIT));
+    if (end == NULL)
+        return read_line(source, line, fault);
+    *line = line_without_end((Str){unread.data, (size_t)(end - unread.data) + 1});
+    *fault = NULL;
+    source->read += (size_t)(end - unread.data) + 1;
+    return true;
 }

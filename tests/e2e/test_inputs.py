@@ -189,6 +189,13 @@ def test_public_corpora_load_as_published(tmp_path):
     assert [row["text"] for row in logged] == 5 * [row["text"] for row in logged[:11]]  # one recording in five formats
 
 
+def chunks(table, column):
+    """As conlleval finds them in BIO."""
+    tags = [line.split(" ")[column] if line else "O" for line in table.split("\n")]
+    starts = [i for i, tag in enumerate(tags) if tag.startswith("B-")]
+    return {(start, next(end for end in range(start + 1, len(tags)) if not tags[end].startswith("I-")), tags[start]) for start in starts}
+
+
 def test_the_four_copies_of_atis_agree(tmp_path):
     rules = ROOT / "conf" / "atis.rules"
     copies = [data(name) for name in ("atis/test", "atis-iob/atis.test.w-intent.iob", "atis-conll/test.txt", "atis-rasa-json/test.json")]
@@ -201,6 +208,8 @@ def test_the_four_copies_of_atis_agree(tmp_path):
         results.append(scores("--rules", bare if copy.suffix == ".json" else rules, copy, fast=True))
     assert tags[0].count("\n\n") == 893 and tags == 4 * tags[:1]
     assert results[0]["intent"]["accuracy"] > 50 and results == 4 * results[:1]
+    gold, predicted = chunks(tags[0], 1), chunks(tags[0], 2)
+    assert 200 * len(gold & predicted) / (len(gold) + len(predicted)) == pytest.approx(results[0]["slot"]["f1"], abs=1e-3)
 
 
 @pytest.mark.full

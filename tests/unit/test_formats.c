@@ -29,6 +29,7 @@ TEST(formats, content_decides_where_the_name_does_not) {
     CHECK_ROWS("a.tsv", "A title\ntext\ttags\nhi\tO\nrome\tB-city\n", LABELLED, "3 hi\n4 [rome](city)\n");
     CHECK_ROWS("a.tsv", "text;tags;intent\na b;O O;x\nc d;O O;y\n", LABELLED, "2 @x a b\n3 @y c d\n");
     CHECK_ROWS_HAVE("a.tsv", "said\ttags\nhi\tO\nrome\tB-city\n", LABELLED, "there is no column");
+    CHECK_ROWS("a.txt", "[[noise]] hi\n", INPUT, "1 [[noise]] hi\n");
     CHECK_ROWS("a.txt", "call, text, or write\nyes, no, maybe\n", INPUT,
                "1 call, text, or write\n2 yes, no, maybe\n");
     CHECK_ROWS("a.txt", "[noise] hi\ntype O\nyes\nblood O\nno\n", INPUT,
