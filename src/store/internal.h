@@ -22,6 +22,10 @@ bool seal_write(Seal *seal, const char *draft, const char *path, Error *error);
 /* With `known`, the content is taken to have that checksum, and is not read. */
 bool seal_check(Seal *seal, const char *path, const uint64_t *known, Error *error);
 
+typedef struct Inflater Inflater;
+
+void inflater_destroy(Inflater *inflater);
+
 struct Store {
     char *path;
     char *draft; /* NULL when reading, or once published */
@@ -29,11 +33,14 @@ struct Store {
     Seal seal;
     Dict names;             /* of the datasets that are open */
     VECTOR(hid_t) datasets; /* by name */
+    Inflater *inflater;     /* made at the first store_get_column */
     bool failed;
     Error error;
 };
 
 /* Passes on the result of an HDF5 call about `name`, noting a failure. */
 hid_t store_track(Store *store, hid_t result, const char *name);
+
+hid_t store_find_dataset(Store *store, const char *name); /* it stays open; negative on failure */
 
 #endif

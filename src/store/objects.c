@@ -124,7 +124,7 @@ static hid_t create_dataset(Store *store, const char *name, hid_t type, int64_t 
     return dataset;
 }
 
-static hid_t find_dataset(Store *store, const char *name) {
+hid_t store_find_dataset(Store *store, const char *name) {
     if (store->failed)
         return H5I_INVALID_HID;
     const int id = dict_find(&store->names, str_from(name));
@@ -154,7 +154,7 @@ void store_put_strings(Store *store, const char *name, const StrVector *strings)
 }
 
 int64_t store_length(Store *store, const char *name) {
-    const hid_t dataset = find_dataset(store, name);
+    const hid_t dataset = store_find_dataset(store, name);
     if (dataset < 0)
         return 0;
     const hid_t space = H5Dget_space(dataset);
@@ -164,7 +164,7 @@ int64_t store_length(Store *store, const char *name) {
 }
 
 bool store_has_type(Store *store, const char *name, StoreType type) {
-    const hid_t dataset = find_dataset(store, name);
+    const hid_t dataset = store_find_dataset(store, name);
     if (dataset < 0)
         return false;
     const hid_t stored = H5Dget_type(dataset);
@@ -177,7 +177,8 @@ static void get_values(Store *store, const char *name, hid_t type, void *values,
     if (store_length(store, name) != count)
         store_reject(store, name);
     if (!store->failed && count > 0)
-        store_track(store, H5Dread(find_dataset(store, name), type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values),
+        store_track(store,
+                    H5Dread(store_find_dataset(store, name), type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values),
                     name);
 }
 
@@ -189,7 +190,7 @@ void store_get_array(Store *store, const char *name, StoreType type, void *value
 
 void store_get_slice(Store *store, const char *name, StoreType type, void *values, int64_t first,
                      int64_t count) {
-    const hid_t dataset = find_dataset(store, name);
+    const hid_t dataset = store_find_dataset(store, name);
     if (dataset < 0 || count == 0)
         return;
     const hsize_t start = (hsize_t)first;
@@ -236,7 +237,7 @@ void store_put_column(Store *store, const char *name, StoreType type, int64_t le
 }
 
 void store_put_chunk(Store *store, const char *name, int64_t first, Str compressed) {
-    const hid_t dataset = find_dataset(store, name);
+    const hid_t dataset = store_find_dataset(store, name);
     const hsize_t offset = (hsize_t)first;
     if (dataset >= 0)
         store_track(store, H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, &offset, compressed.size, compressed.data),

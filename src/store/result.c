@@ -146,7 +146,7 @@ enum { BLOCK_ROWS = 8192, BLOCK_VALUES = 16 << 20 };
 static int64_t *read_slice(Result *result, Column column, int64_t first, int64_t count) {
     Buffer *buffer = &result->block.columns[column];
     VECTOR_ZERO(*buffer, (size_t)count * store_type_size(COLUMNS[column].type));
-    store_get_slice(result->store, COLUMNS[column].name, COLUMNS[column].type, buffer->items, first, count);
+    store_get_column(result->store, COLUMNS[column].name, COLUMNS[column].type, buffer->items, first, count);
     return (int64_t *)(void *)buffer->items;
 }
 

@@ -145,6 +145,7 @@ void store_close(Store *store) {
     close_handles(store);
     if (store->draft != NULL)
         unlink(store->draft);
+    inflater_destroy(store->inflater);
     VECTOR_FREE(store->datasets);
     dict_free(&store->names);
     free(store->draft);

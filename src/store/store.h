@@ -60,6 +60,10 @@ int64_t store_chunk_length(StoreType type, int64_t length);
 void store_put_column(Store *store, const char *name, StoreType type, int64_t length);
 void store_put_chunk(Store *store, const char *name, int64_t first, Str compressed);
 
+/* As store_get_slice, and quicker when the slices come in order. */
+void store_get_column(Store *store, const char *name, StoreType type, void *values, int64_t first,
+                      int64_t count);
+
 typedef struct Compressor Compressor;
 
 Compressor *compressor_create(void);
