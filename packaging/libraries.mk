@@ -24,6 +24,19 @@ endif
 comma := ,
 with_rpath = $(1) $(patsubst -L%,-Wl$(comma)-rpath$(comma)%,$(filter-out -L/usr/lib% -L/lib%,$(filter -L%,$(1))))
 
+# HDF5 often comes without a pkg-config file, so its wrapper on the PATH tells where it is. That one is
+# taken if it goes with the MPI or with PKG_CONFIG_PATH, or if there is no other.
+prefix_of = $(patsubst %/bin/,%,$(dir $(shell command -v $(1))))
+HDF5_PREFIX := $(firstword $(filter-out /usr,$(call prefix_of,h5pcc) $(call prefix_of,h5cc)))
+HDF5_WANTED = $(or $(filter $(HDF5_PREFIX),$(call prefix_of,$(MPICC))),$(findstring $(HDF5_PREFIX)/,$(PKG_CONFIG_PATH)), \
+	$(shell $(PKG_CONFIG) --exists hdf5 2>/dev/null || echo yes))
+ifndef hdf5_LIBS
+ifneq ($(and $(HDF5_PREFIX),$(wildcard $(HDF5_PREFIX)/include/hdf5.h),$(HDF5_WANTED)),)
+hdf5_CFLAGS := -I$(HDF5_PREFIX)/include
+hdf5_LIBS := $(call with_rpath,-L$(HDF5_PREFIX)/lib -lhdf5)
+endif
+endif
+
 define find_library
 ifndef $(1)_LIBS
 $(1)_MODULE := $$(firstword $$(foreach module,$$($(1)_MODULES),$$(shell $(PKG_CONFIG) --exists $$(module) 2>/dev/null && echo $$(module))))

@@ -108,18 +108,18 @@ static void scan_journal(Journal *journal, int index, Buffer *found) {
 static void take_over(Journal *journal, const Buffer *found, IntVector *pending) {
     const Record *all = (const void *)buffer_str(found).data;
     Dict hashes = {0};
-    VECTOR(const Record *) by_hash = {0};
-    for (size_t i = 0; i < found->count / sizeof *all; i++)
-        if ((size_t)dict_add(&hashes, STR_OF(all[i].unit)) == by_hash.count)
-            VECTOR_PUSH(by_hash, &all[i]);
+    const size_t count = found->count / sizeof *all;
+    size_t *places = NEW_ARRAY(size_t, count); /* by hash */
+    for (size_t i = 0; i < count; i++)
+        places[dict_add(&hashes, STR_OF(all[i].unit))] = i;
     int64_t rows = 0;
     for (int index = 0; (size_t)index < journal->plan->units.count; index++) {
         const Unit *unit = &journal->plan->units.items[index];
-        const size_t id = (size_t)dict_find(&hashes, STR_OF(unit->hash));
-        if (id >= by_hash.count || by_hash.items[id]->bytes[COLUMN_STATUS] != (uint32_t)unit->rows) {
+        const int id = dict_find(&hashes, STR_OF(unit->hash));
+        if (id == NONE || all[places[id]].bytes[COLUMN_STATUS] != (uint32_t)unit->rows) {
             VECTOR_PUSH(*pending, index);
         } else if (par_rank(journal->par) == 0) {
-            VECTOR_PUSH(journal->records, *by_hash.items[id]);
+            VECTOR_PUSH(journal->records, all[places[id]]);
             VECTOR_LAST(journal->records).unit = index;
             rows += unit->rows;
         }
@@ -127,7 +127,7 @@ static void take_over(Journal *journal, const Buffer *found, IntVector *pending)
     if (rows > 0)
         log_info("continuing: an earlier attempt finished %" PRId64 " row%s", rows, plural(rows));
     dict_free(&hashes);
-    VECTOR_FREE(by_hash);
+    free(places);
 }
 
 Journal *journal_open(const char *folder, uint64_t fingerprint, const Plan *plan, IntVector *pending,

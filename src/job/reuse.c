@@ -46,30 +46,29 @@ static bool open_everywhere(Result **result, const char *path, const ResultHeade
 /* Moves units from `pending` to `copies`, and returns their rows. */
 static int64_t find_copies(Copies *copies, IntVector *pending, const Plan *plan, const ResultHeader *old) {
     Dict hashes = {0};
-    Copies known = {0}; /* by hash */
+    Copy *known = NEW_ARRAY(Copy, old->unit_hashes.count); /* by hash */
     int64_t rows = 0;
     for (size_t i = 0; i < old->unit_hashes.count; rows += old->unit_rows.items[i++]) {
         const int64_t key[] = {old->unit_hashes.items[i], old->unit_rows.items[i]};
-        if ((size_t)dict_add(&hashes, STR_OF(key)) == known.count)
-            VECTOR_PUSH(known, (Copy){NONE, rows, old->unit_lines.items[i]});
+        known[dict_add(&hashes, STR_OF(key))] = (Copy){NONE, rows, old->unit_lines.items[i]};
     }
     size_t kept = 0;
     rows = 0;
     for (size_t i = 0; i < pending->count; i++) {
         const Unit *unit = &plan->units.items[pending->items[i]];
         const int64_t key[] = {(int64_t)unit->hash, unit->rows};
-        const size_t id = (size_t)dict_find(&hashes, STR_OF(key));
-        if (id >= known.count) {
+        const int id = dict_find(&hashes, STR_OF(key));
+        if (id == NONE) {
             pending->items[kept++] = pending->items[i];
             continue;
         }
-        VECTOR_PUSH(*copies, known.items[id]);
+        VECTOR_PUSH(*copies, known[id]);
         VECTOR_LAST(*copies).unit = pending->items[i];
         rows += unit->rows;
     }
     pending->count = kept;
     dict_free(&hashes);
-    VECTOR_FREE(known);
+    free(known);
     return rows;
 }
 
