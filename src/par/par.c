@@ -48,8 +48,10 @@ bool par_start(Par **par, Error *error) {
 }
 
 void par_stop(Par *par) {
-    if (par != NULL)
-        MPI_Finalize();
+    if (par == NULL)
+        return;
+    MPI_Barrier(par->communicator); /* Open MPI 4.1 is reported to crash in MPI_Finalize without one */
+    MPI_Finalize();
     free(par);
 }
 
