@@ -48,6 +48,8 @@ while kill -0 "$launcher" 2>/dev/null; do wait "$launcher"; done
 wait "$launcher"
 status=$?
 [ "$signalled" = yes ] && [ "$status" -gt 128 ] && status=75
+# After a hang srun has to kill the ranks that are stuck, and reports that instead.
+[ "$status" = 137 ] && status=75
 
 # A job that is no longer RUNNING was cancelled, or Slurm is requeueing it already.
 if [ "$status" = 75 ] && [ "$(squeue --noheader --jobs="$SLURM_JOB_ID" --format=%T)" = RUNNING ]; then

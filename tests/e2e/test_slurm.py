@@ -169,7 +169,7 @@ def test_two_nights_in_a_row_and_a_crash_between(slurm, tmp_path, model):
     slurm.run("scancel", "--batch", "--signal=USR1", first)
     assert slurm.wait(first) == 0 and slurm.waiting() == [second] and slurm.field(second, "TimeLimit") == ["01:17:00"]
 
-    write(tmp_path / "first-attempt", "#!/bin/sh\nkill -9 $$\n")
+    write(tmp_path / "first-attempt", "#!/bin/sh\nkill -HUP $$\n")
     slurm.start_now(second)
     assert slurm.wait(second) != 0
     [third] = slurm.waiting()
