@@ -2,21 +2,22 @@
 
 Computation is executed and timed on this CPU; the network is modelled; the file system is this
 machine's cache. The work grows with the ranks, so perfect efficiency is a constant time.
+All ranks share this machine's memory, so the largest runs use rules alone and a narrow network.
 """
 import os
 import re
 import subprocess
 from pathlib import Path
 
-RANKS = tuple(map(int, os.environ.get("SIMULATED_RANKS", "1 16 128 1024").split()))
+MOST_RANKS = 1024
 CORES = 16
-ROWS_A_RANK = 8192
+ROWS_A_RANK = 4096
 GRAIN = 16
 
 PLATFORM = f"""<?xml version='1.0'?>
 <!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
 <platform version="4.1">
-  <cluster id="cluster" prefix="node" suffix="" radical="0-{max(RANKS) // CORES}" core="{CORES}" speed="1Gf"
+  <cluster id="cluster" prefix="node" suffix="" radical="0-{MOST_RANKS // CORES}" core="{CORES}" speed="1Gf"
            bw="100Gbps" lat="1us" loopback_bw="1600Gbps" loopback_lat="0.2us"/>
 </platform>
 """
@@ -27,41 +28,43 @@ class Cluster:
         self.folder, self.program = folder, build / "simgrid" / "retag"
         subprocess.run(["make", "-s", "-C", str(root), f"BUILD={self.program.parent}", "CC=smpicc", "CFLAGS=-O3", "mpi_CFLAGS=", "mpi_LIBS=-lm"], check=True, stdout=subprocess.DEVNULL)
         (folder / "platform.xml").write_text(PLATFORM)
-        (folder / "hosts").write_text("".join(f"node{node}:{CORES}\n" for node in range(max(RANKS) // CORES + 1)))
+        (folder / "hosts").write_text("".join(f"node{node}:{CORES}\n" for node in range(MOST_RANKS // CORES + 1)))
 
     def seconds(self, ranks: int, *arguments: object) -> float:
         """The stall timeout counts real seconds, in which most simulated ranks stand still."""
         words = ["smpirun", "-np", ranks, "-platform", "platform.xml", "-hostfile", "hosts", "--cfg=smpi/host-speed:1Gf",
-                 "--cfg=smpi/display-timing:yes", "--cfg=smpi/allreduce:rab_rdb", self.program, *arguments, "--stall-timeout", 0, "-o", "simulated.h5"]
+                 "--cfg=smpi/display-timing:yes", "--cfg=contexts/stack-size:1024", "--cfg=smpi/allreduce:rab_rdb", self.program, *arguments, "--stall-timeout", 0, "-o", "simulated.h5"]
         done = subprocess.run(list(map(str, words)), cwd=self.folder, env={**os.environ, "OMPI_COMM_WORLD_SIZE": str(ranks)}, capture_output=True, text=True)
         found = re.search(r"Simulated time: ([\d.]+) seconds", done.stderr)
         if done.returncode != 0 or found is None or f" on {ranks} rank" not in done.stderr:
             raise RuntimeError(done.stderr)
         return float(found[1])
 
-    def annotate(self, model: Path, rows: list[str]) -> None:
+    def annotate(self, what: str, rank_counts: tuple[int, ...], rows: list[str], *options: object) -> None:
         times = []
-        for ranks in RANKS:
+        for ranks in rank_counts:
             count = ranks * ROWS_A_RANK
             files = [self.folder / f"part-{start}.txt" for start in range(0, count, len(rows))]
             for number, file in enumerate(files):
                 file.write_text("\n".join(rows[:count - number * len(rows)]) + "\n", encoding="utf-8")
-            times.append(self.seconds(ranks, "annotate", "--model", model, *files))
-            print(f"simulated annotate, {ranks} ranks, {count:,} rows: {times[-1]:.3f} s, efficiency {times[0] / times[-1]:.0%}", flush=True)
+            times.append(self.seconds(ranks, "annotate", *options, *files))
+            print(f"simulated annotate, {what}, {ranks} ranks, {count:,} rows: {times[-1]:.3f} s, efficiency {times[0] / times[-1]:.0%}", flush=True)
             for file in files:
                 file.unlink()
 
-    def train(self, split: Path) -> None:
-        """An epoch is one batch, so the difference between two runs is the time of their extra steps."""
-        extra_steps = 6
+    def train(self, what: str, rank_counts: tuple[int, ...], split: Path, longest: int, *settings: str) -> None:
+        """An epoch is one batch, so the difference between two runs is the time of their extra steps.
+        Every rank's grain is drawn from the same few utterances of at most `longest` words."""
+        extra_steps = 10
+        files = {name: (split / name).read_text(encoding="utf-8").splitlines(keepends=True) for name in ("seq.in", "seq.out", "label")}
+        chosen = [i for i, line in enumerate(files["seq.in"]) if len(line.split()) <= longest][:GRAIN]
+        part = self.folder / "one-batch"
+        part.mkdir(exist_ok=True)
         times = []
-        for ranks in RANKS:
-            part = self.folder / "one-batch"
-            part.mkdir(exist_ok=True)
-            for name in ("seq.in", "seq.out", "label"):
-                lines = (split / name).read_text(encoding="utf-8").splitlines(keepends=True)
-                (part / name).write_text("".join(lines[i % len(lines)] for i in range(ranks * GRAIN)), encoding="utf-8")
-            common = ["train", "--train", part, "--preset", "baseline", "--set", "balance=0", "--set", "holdout=0", "--set", "buckets=256", "--set", f"batch={ranks * GRAIN}"]
+        for ranks in rank_counts:
+            for name, lines in files.items():
+                (part / name).write_text("".join(lines[i] for i in chosen) * ranks, encoding="utf-8")
+            common = ["train", "--train", part, "--preset", "baseline", *(f"--set={setting}" for setting in ("balance=0", "holdout=0", f"batch={ranks * GRAIN}", *settings))]
             short, long = (self.seconds(ranks, *common, "--set", f"epochs={steps}") for steps in (1, 1 + extra_steps))
             times.append((long - short) / extra_steps)
-            print(f"simulated train, {ranks} ranks, batch {ranks * GRAIN:,}: {1000 * times[-1]:.1f} ms a step, efficiency {times[0] / times[-1]:.0%}", flush=True)
+            print(f"simulated train, {what}, {ranks} ranks, batch {ranks * GRAIN:,}: {1000 * times[-1]:.1f} ms a step, efficiency {times[0] / times[-1]:.0%}", flush=True)
