@@ -159,3 +159,17 @@ void examples_keep_first_intent(Examples *examples) {
             intent->size = str_find(*intent, '#');
     }
 }
+
+uint64_t examples_hash(const Examples *examples, uint64_t hash) {
+    hash = str_hash(STR_OF(examples->count), hash);
+    for (size_t i = 0; i < examples->count; i++) {
+        const Example *example = &examples->items[i];
+        hash = str_hash(example->labels.intent, str_hash(example->text, hash + example->slots_known));
+        for (int s = 0; s < example->labels.span_count; s++) {
+            const Span *span = &example->labels.spans[s];
+            const int place[] = {span->start, span->end, span->loose};
+            hash = str_hash(span->label, str_hash(STR_OF(place), hash));
+        }
+    }
+    return hash;
+}

@@ -28,4 +28,7 @@ void dataset_free(Dataset *dataset);
 /* Cuts each joined intent, a#b, down to its first label. */
 void examples_keep_first_intent(Examples *examples);
 
+/* By content as it was read, so that moving a corpus changes nothing and editing it does. */
+uint64_t examples_hash(const Examples *examples, uint64_t hash);
+
 #endif

@@ -23,20 +23,8 @@ static uint64_t hash_number(int64_t number, uint64_t hash) {
     return str_hash((Str){(const char *)&number, sizeof number}, hash);
 }
 
-static uint64_t hash_example(const Example *example, uint64_t hash) {
-    hash = hash_number(example->slots_known, str_hash(example->labels.intent, str_hash(example->text, hash)));
-    for (int i = 0; i < example->labels.span_count; i++) {
-        const Span *span = &example->labels.spans[i];
-        hash = hash_number(span->end, hash_number(span->start, str_hash(span->label, hash)));
-    }
-    return hash;
-}
-
-/* By content as it was read, so that moving a corpus changes nothing and editing it does. */
 static Str describe_corpus(const Examples *examples, Arena *arena) {
-    uint64_t hash = 0;
-    for (size_t i = 0; i < examples->count; i++)
-        hash = hash_example(&examples->items[i], hash);
+    const uint64_t hash = examples_hash(examples, 0);
     return examples->count == 0 ? STR("")
                                 : arena_printf(arena, "%zu example%s, checksum %016" PRIx64, examples->count,
                                                plural((int64_t)examples->count), hash);

@@ -32,27 +32,13 @@ static void list_parts(const Checkpoint *checkpoint, Part parts[PART_COUNT]) {
     parts[4] = (Part){model->history.items, model->history.count * sizeof(Epoch)};
 }
 
-static uint64_t hash_examples(const Examples *examples, uint64_t hash) {
-    hash = str_hash(STR_OF(examples->count), hash);
-    for (size_t i = 0; i < examples->count; i++) {
-        const Example *example = &examples->items[i];
-        hash = str_hash(example->labels.intent, str_hash(example->text, hash + example->slots_known));
-        for (int s = 0; s < example->labels.span_count; s++) {
-            const Span *span = &example->labels.spans[s];
-            const int place[] = {span->start, span->end, span->loose};
-            hash = str_hash(span->label, str_hash(STR_OF(place), hash));
-        }
-    }
-    return hash;
-}
-
 uint64_t checkpoint_fingerprint(const TrainJob *job, const Model *model) {
     Buffer text = {0};
     buffer_printf(&text, "%s %" PRId64 " %d\n", RETAG_VERSION, job->seed, job->shots);
     settings_write(&job->settings, &text);
     uint64_t hash = str_hash(buffer_str(&text), ruleset_hash(job->rules));
     VECTOR_FREE(text);
-    hash = hash_examples(job->dev, hash_examples(job->train, hash));
+    hash = examples_hash(job->dev, examples_hash(job->train, hash));
     return str_hash((Str){(const char *)model->parameters.values, model->parameters.count * sizeof(float)},
                     hash);
 }
