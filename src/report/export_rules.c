@@ -20,11 +20,20 @@ typedef struct {
     Buffer *out;
 } Converter;
 
+/* YAML and JSON can write, as escapes, what a rule file cannot hold. */
+static bool can_be_written(const RasaEntry *entry) {
+    for (size_t i = 0; i < entry->name.size; i++)
+        if ((unsigned char)entry->name.data[i] < ' ')
+            return false;
+    return str_find(entry->text, '\0') == entry->text.size;
+}
+
 static void add_entry(Converter *converter, const char *path, const RasaEntry *entry) {
     if (entry->kind == RASA_INTENT) {
         dict_add(&converter->intents, entry->name);
-    } else if (entry->fault != NULL) {
-        log_warning("%s:%d: skipped: %s", path, entry->line + 1, entry->fault);
+    } else if (entry->fault != NULL || !can_be_written(entry)) {
+        log_warning("%s:%d: skipped: %s", path, entry->line + 1,
+                    entry->fault != NULL ? entry->fault : "it holds a control character");
     } else if (entry->kind == RASA_SYNONYM) {
         converter->synonyms++;
     } else if (entry->text.size > 0) {

@@ -120,7 +120,7 @@ def test_a_rasa_project_gives_examples_and_rules(tmp_path):
     - new york
     - a|b
 """)
-    write(tmp_path / "data" / "more.json", json.dumps({"rasa_nlu_data": {"lookup_tables": [{"name": "city", "elements": ["rome"]}]}}))
+    write(tmp_path / "data" / "more.json", json.dumps({"rasa_nlu_data": {"lookup_tables": [{"name": "city", "elements": ["rome", "\0"]}]}}))
     done = retag("rules", "import", tmp_path / "data", "-o", tmp_path / "r.rules")
     assert "nlu.yml:11: written as a comment" in done.stderr
     assert "list city_1: rome | new york\n" in (tmp_path / "r.rules").read_text()
