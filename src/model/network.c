@@ -130,7 +130,7 @@ static Tensor sentence_vector(const Pass *pass, Tensor h) {
 }
 
 /* w_k . s_k is computed as the attention-weighted sum of w_k . h_i. */
-static Tensor intent_logits(const Pass *pass, Tensor h, Tensor pooled, Recall *recall) {
+static Tensor intent_logits(const Pass *pass, Tensor h, Tensor pooled, Recall *recall, Tensor *attention) {
     Tape *tape = pass->tape;
     const HeadWeights *head = &pass->model->weights.intent;
     Tensor logits = product(pass, pooled, head->pooled, NONE);
@@ -138,6 +138,8 @@ static Tensor intent_logits(const Pass *pass, Tensor h, Tensor pooled, Recall *r
         const SideWeights *weights = &head->sides[side];
         const Tensor keys = product(pass, tape_parameter(tape, weights->project), weights->context, NONE);
         const Tensor scores = nn_product(tape, h, keys, (Tensor){0});
+        if (side == SIDE_POSITIVE)
+            *attention = scores;
         const Tensor values = product(pass, h, weights->output, side == SIDE_POSITIVE ? head->bias : NONE);
         logits = nn_add(tape, logits,
                         nn_attend(tape, scores, values,
@@ -201,7 +203,7 @@ Logits network_run(Tape *tape, const Model *model, const Sample *samples, int co
                               : (Tensor){0};
     Logits logits = {0};
     if (dict_count(&model->intents) > 0)
-        logits.intents = intent_logits(&pass, h, pooled, &logits.intent_recall);
+        logits.intents = intent_logits(&pass, h, pooled, &logits.intent_recall, &logits.attention);
     if (dict_count(&model->slots) > 0)
         logits.tags = slot_logits(&pass, h, pooled, &logits.tag_recall);
     if (tensor_exists(logits.intents))

@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     Tensor intents, tags;
     Recall intent_recall, tag_recall; /* no data without a memory */
+    Tensor attention;                 /* [T, 1 or intents]: the positive side's scores, before the softmax */
 } Logits;
 
 /* Runs samples, longest first, on a started tape. What they know of the right labels, and their
