@@ -4,7 +4,7 @@
 
 enum { PIECE = 256 }; /* tokens */
 
-struct Attention {
+struct Attender {
     const Model *model;
     Matcher *matcher;
     Encoder *encoder;
@@ -13,31 +13,31 @@ struct Attention {
     Arena arena;
 };
 
-Attention *attention_create(const Model *model, const RuleSet *rules) {
-    Attention *attention = NEW(Attention);
-    attention->model = model;
-    attention->matcher = matcher_create(rules);
-    attention->encoder = encoder_create(model, rules);
-    return attention;
+Attender *attender_create(const Model *model, const RuleSet *rules) {
+    Attender *attender = NEW(Attender);
+    attender->model = model;
+    attender->matcher = matcher_create(rules);
+    attender->encoder = encoder_create(model, rules);
+    return attender;
 }
 
-void attention_destroy(Attention *attention) {
-    if (attention == NULL)
+void attender_destroy(Attender *attender) {
+    if (attender == NULL)
         return;
-    matcher_destroy(attention->matcher);
-    encoder_destroy(attention->encoder);
-    text_free(&attention->text);
-    tape_free(&attention->tape);
-    arena_free(&attention->arena);
-    free(attention);
+    matcher_destroy(attender->matcher);
+    encoder_destroy(attender->encoder);
+    text_free(&attender->text);
+    tape_free(&attender->tape);
+    arena_free(&attender->arena);
+    free(attender);
 }
 
-static bool weigh_piece(Attention *attention, const Features *features, Range tokens, int intent,
+static bool weigh_piece(Attender *attender, const Features *features, Range tokens, int intent,
                         TokenWeight *weights) {
     const Features piece = features_window(features, tokens);
     const Sample sample = {.features = &piece, .intent = NONE};
-    tape_start(&attention->tape, &attention->model->parameters, NULL, (Random){0});
-    const Tensor scores = network_run(&attention->tape, attention->model, &sample, 1, 0).attention;
+    tape_start(&attender->tape, &attender->model->parameters, NULL, (Random){0});
+    const Tensor scores = network_run(&attender->tape, attender->model, &sample, 1, 0).attention;
     if (!tensor_exists(scores))
         return false;
     float alpha[PIECE];
@@ -51,19 +51,18 @@ static bool weigh_piece(Attention *attention, const Features *features, Range to
     return true;
 }
 
-const TokenWeight *attention_run(Attention *attention, Str text, Str intent, int *count) {
-    const int id = dict_find(&attention->model->intents, intent);
+const TokenWeight *attender_run(Attender *attender, Str text, Str intent, int *count) {
+    const int id = dict_find(&attender->model->intents, intent);
     *count = 0;
-    arena_reset(&attention->arena);
-    text_set(&attention->text, text);
-    if (id == NONE || text_length(&attention->text) == 0)
+    arena_reset(&attender->arena);
+    text_set(&attender->text, text);
+    if (id == NONE || text_length(&attender->text) == 0)
         return NULL;
-    const Features features =
-        encoder_run(attention->encoder, &attention->text, matcher_run(attention->matcher, &attention->text),
-                    &attention->arena);
-    TokenWeight *weights = ARENA_ARRAY(&attention->arena, TokenWeight, features.length);
+    const Features features = encoder_run(attender->encoder, &attender->text,
+                                          matcher_run(attender->matcher, &attender->text), &attender->arena);
+    TokenWeight *weights = ARENA_ARRAY(&attender->arena, TokenWeight, features.length);
     for (int start = 0; start < features.length; start += PIECE)
-        if (!weigh_piece(attention, &features, (Range){start, MIN(start + PIECE, features.length)}, id,
+        if (!weigh_piece(attender, &features, (Range){start, MIN(start + PIECE, features.length)}, id,
                          weights))
             return NULL;
     *count = features.length;

@@ -9,15 +9,15 @@ typedef struct {
     float weight;
 } TokenWeight;
 
-typedef struct Attention Attention;
+typedef struct Attender Attender;
 
 /* The model and the rules must outlive it. */
-Attention *attention_create(const Model *model, const RuleSet *rules);
-void attention_destroy(Attention *attention);
+Attender *attender_create(const Model *model, const RuleSet *rules);
+void attender_destroy(Attender *attender);
 
 /* One weight a token, summing to 1 and valid until the next use. `*count` is 0 if the text has no tokens,
  * or the model lacks that intent or has no attention. One-sided attention is the same for every intent.
  * A long text goes through in pieces, which share the weight by their lengths. */
-const TokenWeight *attention_run(Attention *attention, Str text, Str intent, int *count);
+const TokenWeight *attender_run(Attender *attender, Str text, Str intent, int *count);
 
 #endif
