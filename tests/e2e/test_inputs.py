@@ -4,6 +4,7 @@ import json
 import re
 import resource
 import zlib
+from typing import Callable
 
 import pytest
 from support import ROOT, TINY, annotate, data, error_of, export, retag, scores, spans, write
@@ -140,7 +141,7 @@ def capped():
 
 
 LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}, *a{i}, *a{i}]\n" for i in range(40))
-PAST_LIMITS = {
+PAST_LIMITS: dict[str, tuple[Callable[[], bytes], str]] = {
     "line.txt.gz": (lambda: bomb(b"", b"a"), "more than 128 MiB"),
     "quote.csv.gz": (lambda: bomb(b'id,text\n1,"', b"a"), "more than 128 MiB"),
     "string.json.gz": (lambda: bomb(b'{"text":"', b"a"), "larger than 128 MiB"),

@@ -32,6 +32,6 @@ def test_a_second_toolchain(tmp_path):
                     "-k", CHOSEN, tests / "e2e"], env=environment(**loaded, RETAG=str(program), RETAG_FAST=str(program)), check=True)
 
     arguments = ["annotate", "--rules", DEMO / "demo.rules", DEMO / "calls.csv", "-o"]
-    subprocess.run([program, *arguments, tmp_path / "second.h5", "--ranks", "2"], env=environment(2, **loaded), check=True)
+    subprocess.run([program, *map(str, arguments), tmp_path / "second.h5", "--ranks", "2"], env=environment(2, **loaded), check=True)
     retag(*arguments, tmp_path / "first.h5")
     assert export(tmp_path / "second.h5") == export(tmp_path / "first.h5")
