@@ -10,11 +10,7 @@ static const Option TRAIN = {"train", 0, "DATA", OPTION_PATH | OPTION_LIST | OPT
                              "labelled files, folders or patterns"};
 static const Option DEV = {"dev", 0, "DATA", OPTION_PATH | OPTION_LIST,
                            "labelled data that chooses the best epoch"};
-static const Option PRESET = {"preset", 0, "NAME", OPTION_NAME_OR_PATH,
-                              "a named group of settings, or an .ini file of them"};
-static const Option SET = {"set", 0, "KEY=VALUE", OPTION_REPEATS, "change a setting; may be repeated"};
 static const Option SHOTS = {"shots", 0, "K", 0, "keep only K training examples an intent"};
-static const Option SEED = {"seed", 0, "N", 0, "decides everything random (default 1)"};
 static const Option OUTPUT = {"output", 'o', "MODEL.h5", OPTION_PATH | OPTION_REQUIRED,
                               "the model file to write"};
 
@@ -26,16 +22,10 @@ typedef struct {
 } Setup;
 
 static bool parse_job(TrainJob *job, const Arguments *arguments, Error *error) {
-    const char *preset = arguments_text(arguments, &PRESET);
-    const StrVector *assignments = arguments_list(arguments, &SET);
     int64_t shots = 0;
-    job->settings = settings_default();
-    job->seed = 1;
-    bool ok = preset == NULL || settings_apply_preset(&job->settings, preset, error);
-    for (size_t i = 0; ok && i < assignments->count; i++)
-        ok = settings_assign(&job->settings, assignments->items[i], error);
-    ok = ok && arguments_integer(arguments, &SHOTS, 1, INT32_MAX, &shots, error) &&
-         arguments_integer(arguments, &SEED, 0, INT64_MAX, &job->seed, error);
+    const bool ok = options_settings(arguments, &job->settings, error) &&
+                    arguments_integer(arguments, &SHOTS, 1, INT32_MAX, &shots, error) &&
+                    options_seed(arguments, &job->seed, error);
     job->shots = (int)shots;
     return ok;
 }
@@ -87,8 +77,9 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
 
 const Command COMMAND_TRAIN = {
     .signature = {"train", NULL,
-                  OPTIONS(&TRAIN, &DEV, &OPTION_RULES, &PRESET, &SET, &SHOTS, &SEED, READ_OPTIONS,
-                          DATA_OPTIONS, &OPTION_RANKS, &OPTION_STALL_TIMEOUT, &OPTION_QUIET, &OUTPUT)},
+                  OPTIONS(&TRAIN, &DEV, &OPTION_RULES, &OPTION_PRESET, &OPTION_SET, &SHOTS, &OPTION_SEED,
+                          READ_OPTIONS, DATA_OPTIONS, &OPTION_RANKS, &OPTION_STALL_TIMEOUT, &OPTION_QUIET,
+                          &OUTPUT)},
     .summary = "Train a model from labelled examples and rules",
     .example = "retag train --train train.csv --rules calls.rules --ranks 2 -o model.h5",
     .collective = true,

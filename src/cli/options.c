@@ -9,6 +9,11 @@ const Option OPTION_STALL_TIMEOUT = {"stall-timeout", 0, "SECONDS", 0,
 const Option OPTION_QUIET = {"quiet", 'q', NULL, 0, "print only warnings and errors"};
 const Option OPTION_JSON = {"json", 0, NULL, 0, "print JSON"};
 
+const Option OPTION_PRESET = {"preset", 0, "NAME", OPTION_NAME_OR_PATH,
+                              "a named group of settings, or an .ini file of them"};
+const Option OPTION_SET = {"set", 0, "KEY=VALUE", OPTION_REPEATS, "change a setting; may be repeated"};
+const Option OPTION_SEED = {"seed", 0, "N", 0, "decides everything random (default 1)"};
+
 const Option OPTION_MODEL = {"model", 0, "MODEL.h5", OPTION_PATH,
                              "a trained model; without one, the rules alone label"};
 const Option OPTION_RULES = {"rules", 0, "FILE", OPTION_PATH,
@@ -43,6 +48,21 @@ const Option OPTION_SLOTS_COLUMN = {
 const Option OPTION_INTENT_SEPARATOR = {"intent-separator", 0, "TEXT", 0,
                                         "what joins a row's intents in the data, if not #"};
 
+bool options_settings(const Arguments *arguments, Settings *settings, Error *error) {
+    const char *preset = arguments_text(arguments, &OPTION_PRESET);
+    const StrVector *assignments = arguments_list(arguments, &OPTION_SET);
+    *settings = settings_default();
+    bool ok = preset == NULL || settings_apply_preset(settings, preset, error);
+    for (size_t i = 0; ok && i < assignments->count; i++)
+        ok = settings_assign(settings, assignments->items[i], error);
+    return ok;
+}
+
+bool options_seed(const Arguments *arguments, int64_t *seed, Error *error) {
+    *seed = 1;
+    return arguments_integer(arguments, &OPTION_SEED, 0, INT64_MAX, seed, error);
+}
+
 bool options_read(const Arguments *arguments, ReadOptions *options, Error *error) {
     *options = (ReadOptions){
         .format = arguments_text(arguments, &OPTION_INPUT_FORMAT),
@@ -66,8 +86,12 @@ static bool parse_precision(const Arguments *arguments, Precision *precision, Er
 }
 
 bool labelling_load(Labelling *labelling, const Arguments *arguments, Error *error) {
-    const char *model = arguments_text(arguments, &OPTION_MODEL);
-    const char *rules = arguments_text(arguments, &OPTION_RULES);
+    return labelling_load_files(labelling, arguments_text(arguments, &OPTION_MODEL),
+                                arguments_text(arguments, &OPTION_RULES), arguments, error);
+}
+
+bool labelling_load_files(Labelling *labelling, const char *model, const char *rules,
+                          const Arguments *arguments, Error *error) {
     LabelOptions *options = &labelling->options;
     if (model == NULL && rules == NULL)
         return FAIL_USAGE(error, "%s needs --model, --rules or both", arguments->signature->name);

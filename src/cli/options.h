@@ -7,6 +7,7 @@
 #include "infer/labeller.h"
 
 extern const Option OPTION_RANKS, OPTION_STALL_TIMEOUT, OPTION_QUIET, OPTION_JSON;
+extern const Option OPTION_PRESET, OPTION_SET, OPTION_SEED;
 extern const Option OPTION_MODEL, OPTION_RULES, OPTION_PRECISION, OPTION_THRESHOLD;
 extern const Option OPTION_INPUT_FORMAT, OPTION_TEXT_COLUMN, OPTION_ID_COLUMN, OPTION_INTENT_COLUMN;
 extern const Option OPTION_ENCODING, OPTION_HEADER, OPTION_WHERE, OPTION_SLOTS_COLUMN,
@@ -19,6 +20,8 @@ extern const Option OPTION_ENCODING, OPTION_HEADER, OPTION_WHERE, OPTION_SLOTS_C
 #define DATA_OPTIONS &OPTION_INTENT_COLUMN, &OPTION_SLOTS_COLUMN, &OPTION_INTENT_SEPARATOR
 
 bool options_stall_limit(const Arguments *arguments, int *seconds, Error *error);
+bool options_settings(const Arguments *arguments, Settings *settings, Error *error);
+bool options_seed(const Arguments *arguments, int64_t *seed, Error *error);
 bool options_read(const Arguments *arguments, ReadOptions *options, Error *error);
 bool options_name_standard_input(const Arguments *arguments); /* among the files to read rows from */
 
@@ -30,6 +33,9 @@ typedef struct {
 } Labelling;
 
 bool labelling_load(Labelling *labelling, const Arguments *arguments, Error *error);
+bool labelling_load_files(Labelling *labelling, const char *model, const char *rules,
+                          const Arguments *arguments,
+                          Error *error); /* these in place of --model and --rules */
 void labelling_free(Labelling *labelling);
 
 /* Fails if the file that `output` names is one that any other path of the command names too. */

@@ -52,9 +52,17 @@ bool arguments_add(Arguments *arguments, const Option *option, Str value, Error 
     return true;
 }
 
+/* The option that takes the next bare word. */
+static const Option *next_operand(const Arguments *arguments) {
+    for (const Option *const *option = arguments->signature->options; *option != NULL; option++)
+        if (has_flag(*option, OPTION_LEADS) && find_argument(arguments, *option) == NULL)
+            return *option;
+    return arguments->signature->operands;
+}
+
 bool arguments_check_required(const Arguments *arguments, Error *error) {
     const Signature *signature = arguments->signature;
-    const Option *operands = signature->operands;
+    const Option *operands = next_operand(arguments);
     if (operands != NULL && has_flag(operands, OPTION_REQUIRED) && find_argument(arguments, operands) == NULL)
         return FAIL_USAGE(error, "%s needs %s: %s", signature->name, operands->value, operands->help);
     for (const Option *const *option = signature->options; *option != NULL; option++)
@@ -86,7 +94,8 @@ bool arguments_parse(Arguments *arguments, int count, char *const *words, Error 
     const Option *collecting = arguments->signature->operands;
     bool options_ended = false;
     for (int i = 0; i < count; i++) {
-        const Option *option = collecting;
+        const Option *option =
+            collecting == arguments->signature->operands ? next_operand(arguments) : collecting;
         Str value = str_from(words[i]);
         if (!options_ended && str_is(value, "--")) {
             options_ended = true;
@@ -152,10 +161,13 @@ static void write_value(const Option *option, Buffer *help) {
 
 void signature_write_usage(const Signature *signature, Buffer *help) {
     buffer_printf(help, "Usage: retag %s [OPTIONS]", signature->name);
+    for (const Option *const *option = signature->options; *option != NULL; option++)
+        if (has_flag(*option, OPTION_LEADS))
+            write_value(*option, help);
     if (signature->operands != NULL)
         write_value(signature->operands, help);
     for (const Option *const *option = signature->options; *option != NULL; option++)
-        if (has_flag(*option, OPTION_REQUIRED)) {
+        if (has_flag(*option, OPTION_REQUIRED) && !has_flag(*option, OPTION_LEADS)) {
             if ((*option)->letter != '\0')
                 buffer_printf(help, " -%c", (*option)->letter);
             else

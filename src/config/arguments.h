@@ -11,6 +11,7 @@ enum {
     OPTION_REQUIRED = 8,
     OPTION_NAME_OR_PATH = 16,  /* a path if it ends in .ini */
     OPTION_MAY_BE_OUTPUT = 32, /* a path that the command has finished reading when it replaces it */
+    OPTION_LEADS = 64,         /* unless it was given by name, it takes the first bare word */
 };
 
 /* Declared once, and known by its address. */

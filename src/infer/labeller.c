@@ -84,7 +84,7 @@ void labeller_add(Labeller *labeller, Str text) {
     const LabelOptions *options = &labeller->options;
     Arena *arena = &labeller->arena;
     /* A repeat passes as an empty row, and gets its prediction at the end. */
-    text_set(&labeller->text, repeats_note(&labeller->repeats, text) ? STR("") : text);
+    text_set(&labeller->text, !options->afresh && repeats_note(&labeller->repeats, text) ? STR("") : text);
     Prediction prediction = {.empty = text_length(&labeller->text) == 0};
     Sentence sentence = {0};
     if (!prediction.empty) {
@@ -113,6 +113,7 @@ static void set_intent(const LabelOptions *options, const Sentence *sentence, Pr
     const Dict *intents = &options->model->intents;
     const int best = kernels()->argmax(sentence->intents, dict_count(intents));
     prediction->confidence = sentence->intents[best];
+    prediction->probabilities = options->afresh ? sentence->intents : NULL;
     prediction->labels.intent =
         (double)prediction->confidence >= options->threshold ? dict_key(intents, best) : STR("");
 }

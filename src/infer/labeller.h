@@ -10,12 +10,14 @@ typedef struct {
     const RuleSet *rules;
     Precision precision;
     double threshold; /* below this confidence a row gets no intent */
+    bool afresh;      /* no row is taken from an earlier one, and predictions have their probabilities */
 } LabelOptions;
 
 typedef struct {
     bool empty; /* the text has no tokens */
     Labels labels;
     float confidence;           /* of the best intent: 1 from the rules alone, and 0 if there is none */
+    const float *probabilities; /* by the model's intent; NULL without `afresh` or without such a model */
     const int *fired, *gave_up; /* rules */
     int fired_count, gave_up_count;
 } Prediction;

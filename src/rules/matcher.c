@@ -1,4 +1,5 @@
 /* Matches a rule set against one text at a time. */
+#include "base/log.h"
 #include "rules/pattern.h"
 #include "rules/prefilter.h"
 
@@ -9,6 +10,7 @@ struct Matcher {
     Candidates candidates;
     Matches matches;
     VECTOR(bool) taken; /* by byte of the text: inside a winning span */
+    double *seconds;    /* by rule, or NULL */
 };
 
 Matcher *matcher_create(const RuleSet *rules) {
@@ -33,6 +35,10 @@ void matcher_destroy(Matcher *matcher) {
     VECTOR_FREE(matcher->matches.hits);
     VECTOR_FREE(matcher->taken);
     free(matcher);
+}
+
+void matcher_time_rules(Matcher *matcher, double *seconds) {
+    matcher->seconds = seconds;
 }
 
 static Range trimmed_capture(const Search *search, int capture) {
@@ -114,9 +120,14 @@ const Matches *matcher_run(Matcher *matcher, const Text *text) {
     }
     for (size_t i = 0; i < matcher->candidates.rules.count; i++) {
         const int index = matcher->candidates.rules.items[i];
+        if (rules->rules.items[index].muted)
+            continue;
+        const double started = matcher->seconds != NULL ? clock_seconds() : 0;
         const bool intent = rules->rules.items[index].kind == RULE_INTENT;
         if ((intent ? run_intent_rule(matcher, index) : run_slot_rule(matcher, index)) == SEARCH_GAVE_UP)
             VECTOR_PUSH(matches->gave_up, index);
+        if (matcher->seconds != NULL)
+            matcher->seconds[index] += clock_seconds() - started;
     }
     if (matches->intent == NONE)
         matches->intent = rules->default_intent;

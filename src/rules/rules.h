@@ -16,6 +16,7 @@ typedef struct {
     RuleKind kind;
     int intent;   /* in RuleSet.intents; NONE for a slot rule */
     bool against; /* evidence against its intent, not for it */
+    bool muted;   /* matchers pass over it, as if its line were not there */
     int line;
     Str name;   /* its [name=...], or else file and line */
     Str source; /* its line, as written */
@@ -79,6 +80,9 @@ typedef struct Matcher Matcher;
 
 Matcher *matcher_create(const RuleSet *rules);
 void matcher_destroy(Matcher *matcher);
+
+/* From now on, adds each rule's matching time to seconds[rule]. */
+void matcher_time_rules(Matcher *matcher, double *seconds);
 
 /* The result is valid until the matcher's next use. */
 const Matches *matcher_run(Matcher *matcher, const Text *text);
