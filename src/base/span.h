@@ -2,7 +2,7 @@
 #ifndef RETAG_BASE_SPAN_H
 #define RETAG_BASE_SPAN_H
 
-#include "base/str.h"
+#include "base/dict.h"
 
 /* A slot. Offsets count code points of the original text, end exclusive. */
 typedef struct {
@@ -19,5 +19,13 @@ typedef struct {
     const Span *spans;
     int span_count;
 } Labels;
+
+int span_compare(const void *a, const void *b); /* by start, then label; for qsort */
+
+/* city_name for fromloc.city_name. A rule's label stands for itself and for every label that ends
+ * in a dot and it. */
+Str label_short_form(Str label);
+bool label_stands_for(Str rule_label, Str label);
+bool label_stands_for_any(Str rule_label, const Dict *labels);
 
 #endif

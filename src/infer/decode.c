@@ -37,3 +37,61 @@ void decode_tags(int *tags, const float *const *scores, int length, int labels, 
         }
     }
 }
+
+static bool passes(const int *tags, int length, int labels, const SpanFilter *filter) {
+    for (int start = 0, end = 1; start < length; start = end++) {
+        while (end < length && tag_is_inside(tags[end], labels))
+            end++;
+        if (tags[start] != 0 && !filter->allows(filter->context, tag_label(tags[start], labels), start, end))
+            return false;
+    }
+    return true;
+}
+
+/* The best way to tag the tokens before some place: its score, and its last span, or O for NONE. */
+typedef struct {
+    float score;
+    int start, label;
+} Ending;
+
+/* The filter is asked only about a span that would win. */
+static void try_filtered_spans(Ending *best, int end, int label, const float *const *scores, int labels,
+                               const SpanFilter *filter) {
+    float inside = 0;
+    for (int start = end - 1; start >= MAX(0, end - FILTERED_SPAN_LIMIT); start--) {
+        const float score = best[start].score + scores[start][1 + label] + inside;
+        if (score > best[end].score && filter->allows(filter->context, label, start, end))
+            best[end] = (Ending){score, start, label};
+        inside += scores[start][1 + labels + label];
+    }
+}
+
+void decode_again_if_filtered(int *tags, const float *const *scores, int length, int labels,
+                              const SpanFilter *filter, Arena *scratch) {
+    if (passes(tags, length, labels, filter))
+        return;
+    Ending *best = ARENA_ZEROED(scratch, Ending, length + 1);
+    Ending *open = ARENA_ARRAY(scratch, Ending, labels); /* the best that ends in a span of this label */
+    bool *filtered = ARENA_ARRAY(scratch, bool, labels);
+    for (int label = 0; label < labels; label++) {
+        open[label] = (Ending){-INFINITY, 0, label};
+        filtered[label] = filter->applies(filter->context, label);
+    }
+    for (int t = 0; t < length; t++) {
+        best[t + 1] = (Ending){best[t].score + scores[t][0], t, NONE};
+        for (int label = 0; label < labels; label++) {
+            const float anew = best[t].score + scores[t][1 + label];
+            open[label].score += scores[t][1 + labels + label];
+            if (anew >= open[label].score)
+                open[label] = (Ending){anew, t, label};
+            if (!filtered[label] && open[label].score > best[t + 1].score)
+                best[t + 1] = open[label];
+        }
+        for (int label = 0; label < labels; label++)
+            if (filtered[label])
+                try_filtered_spans(best, t + 1, label, scores, labels, filter);
+    }
+    for (int end = length; end > 0; end = best[end].start)
+        for (int t = best[end].start; t < end; t++)
+            tags[t] = 1 + best[end].label + (t > best[end].start ? labels : 0);
+}

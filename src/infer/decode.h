@@ -3,10 +3,24 @@
 #ifndef RETAG_INFER_DECODE_H
 #define RETAG_INFER_DECODE_H
 
-#include "base/arena.h"
+#include "base/dict.h"
 
 /* `scores` has a row of 1 + 2 * labels values for each token. */
 void decode_tags(int *tags, const float *const *scores, int length, int labels, Arena *scratch);
+
+/* Forbids some spans of some labels. A span is the tokens from `start` up to `end`. */
+typedef struct {
+    bool (*applies)(void *context, int label);
+    bool (*allows)(void *context, int label, int start, int end);
+    void *context;
+} SpanFilter;
+
+enum { FILTERED_SPAN_LIMIT = 32 }; /* tokens */
+
+/* If the filter forbids a span of `tags`, replaces them by the best sequence that it allows. That
+ * search gives a filtered label no span longer than the limit. */
+void decode_again_if_filtered(int *tags, const float *const *scores, int length, int labels,
+                              const SpanFilter *filter, Arena *scratch);
 
 static inline bool tag_is_inside(int tag, int labels) {
     return tag > labels;

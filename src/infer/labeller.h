@@ -16,10 +16,11 @@ typedef struct {
 typedef struct {
     bool empty; /* the text has no tokens */
     Labels labels;
-    float confidence;           /* of the best intent: 1 from the rules alone, and 0 if there is none */
+    float confidence; /* of the best intent: 1 from a hard rule or the rules alone, and 0 if there is none */
     const float *probabilities; /* by the model's intent; NULL without `afresh` or without such a model */
     const int *fired, *gave_up; /* rules */
-    int fired_count, gave_up_count;
+    const int *constraints;     /* the hard rules, vetoes and shapes that changed the answer */
+    int fired_count, gave_up_count, constraint_count;
 } Prediction;
 
 typedef struct Labeller Labeller;
@@ -34,6 +35,14 @@ bool labeller_is_full(const Labeller *labeller);
 
 /* One prediction for each text added since the last run. They last until the next add or run. */
 const Prediction *labeller_run(Labeller *labeller, int *count);
+
+static inline bool label_options_predict_intents(const LabelOptions *options) {
+    return options->model != NULL && dict_count(&options->model->intents) > 0;
+}
+
+static inline bool label_options_predict_slots(const LabelOptions *options) {
+    return options->model != NULL && dict_count(&options->model->slots) > 0;
+}
 
 /* Adds every label that such a labeller can give. */
 void label_options_list_labels(const LabelOptions *options, Dict *intents, Dict *slots);

@@ -45,6 +45,7 @@ void predictor_destroy(Predictor *predictor) {
 static void add_windows(Predictor *predictor, Sentence *sentence, Arena *arena) {
     const int length = sentence->features.length;
     sentence->tags = ARENA_ZEROED(arena, int, length);
+    sentence->bound_tags = sentence->constraints != NULL ? ARENA_ZEROED(arena, int, length) : NULL;
     for (int done = 0; done < length;) {
         const int start = MAX(0, MIN(done - MARGIN, length - WINDOW));
         const int end = MIN(start + WINDOW, length);
@@ -66,16 +67,29 @@ static void order_windows(Predictor *predictor) {
     order_longest_first(&predictor->order, &predictor->lengths);
 }
 
+static void keep_tags(int *kept, const int *tags, const Window *window) {
+    memory_copy(kept + window->start + window->kept.start, tags + window->kept.start,
+                (size_t)(window->kept.end - window->kept.start) * sizeof *tags);
+}
+
 static void decode_window(Predictor *predictor, const Window *window, Matrix logits, const Layout *layout,
                           int index) {
-    const float *scores[WINDOW];
+    const Sentence *sentence = window->sentence;
+    const Dict *slots = &predictor->model->slots;
+    const int length = window->features.length;
+    float *scores[WINDOW];
     int tags[WINDOW];
-    for (int token = 0; token < window->features.length; token++)
+    for (int token = 0; token < length; token++)
         scores[token] = matrix_row(logits, layout_row(layout, index, token));
-    decode_tags(tags, scores, window->features.length, dict_count(&predictor->model->slots),
-                &predictor->scratch);
-    memory_copy(window->sentence->tags + window->start + window->kept.start, tags + window->kept.start,
-                (size_t)(window->kept.end - window->kept.start) * sizeof *tags);
+    decode_tags(tags, (const float *const *)scores, length, dict_count(slots), &predictor->scratch);
+    keep_tags(sentence->tags, tags, window);
+    if (sentence->constraints == NULL)
+        return;
+    const Stretch stretch = {{window->start, window->start + length}, window->features.origins, scores};
+    bound_decode(tags, &stretch,
+                 (Range){window->start + window->kept.start, window->start + window->kept.end}, slots,
+                 sentence->constraints, &predictor->scratch);
+    keep_tags(sentence->bound_tags, tags, window);
 }
 
 /* Runs as many of the windows as fit in a batch, and returns that number. */
@@ -108,22 +122,24 @@ static size_t run_batch(Predictor *predictor, const int *order, size_t available
     return (size_t)count;
 }
 
-/* A long sentence's intent logits are the mean over its windows. A span that crosses from one
- * window into the next starts anew if the two disagree. */
+/* A span that crosses from one window into the next starts anew if the two disagree. */
+static void mend_seam(int *tags, int seam, int labels) {
+    if (tags != NULL && !tag_may_follow(tags[seam], tags[seam - 1], labels))
+        tags[seam] -= labels;
+}
+
+/* A long sentence's intent logits are the mean over its windows. */
 static void join_windows(const Model *model, const Window *windows, int count) {
     Sentence *sentence = windows[0].sentence;
     const int intents = dict_count(&model->intents);
     const int labels = dict_count(&model->slots);
     sentence->intents = windows[0].intents;
     for (int w = 1; w < count; w++) {
-        int *tag = sentence->tags + windows[w].start + windows[w].kept.start;
-        if (!tag_may_follow(tag[0], tag[-1], labels))
-            tag[0] -= labels;
+        mend_seam(sentence->tags, windows[w].start + windows[w].kept.start, labels);
+        mend_seam(sentence->bound_tags, windows[w].start + windows[w].kept.start, labels);
         for (int k = 0; k < intents; k++)
             sentence->intents[k] += (windows[w].intents[k] - sentence->intents[k]) / (float)(w + 1);
     }
-    if (intents > 0)
-        nn_softmax(sentence->intents, intents);
 }
 
 void predictor_run(Predictor *predictor, Sentence *sentences, int count, Arena *arena) {

@@ -3,12 +3,14 @@
 #ifndef RETAG_INFER_PREDICTOR_H
 #define RETAG_INFER_PREDICTOR_H
 
-#include "model/features.h"
+#include "infer/bound.h"
 
 typedef struct {
     Features features;
-    float *intents; /* set to the probabilities, if the model has intents */
-    int *tags;      /* set to a valid sequence, if the model has slots */
+    Constraints *constraints; /* or NULL */
+    float *intents;           /* set to the logits, if the model has intents */
+    int *tags;                /* set to a valid sequence, if the model has slots */
+    int *bound_tags;          /* the same within the constraints, if there are any; hard spans are left out */
 } Sentence;
 
 typedef struct Predictor Predictor;

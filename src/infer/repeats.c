@@ -27,6 +27,7 @@ static void remember(Repeats *repeats, Prediction prediction) {
         keep(repeats, prediction.labels.spans, prediction.labels.span_count, sizeof(Span));
     prediction.fired = keep(repeats, prediction.fired, prediction.fired_count, sizeof(int));
     prediction.gave_up = keep(repeats, prediction.gave_up, prediction.gave_up_count, sizeof(int));
+    prediction.constraints = keep(repeats, prediction.constraints, prediction.constraint_count, sizeof(int));
     VECTOR_PUSH(repeats->predictions, prediction);
 }
 

@@ -67,6 +67,8 @@ static void add_prediction(Worker *worker, const Prediction *prediction, bool re
         .fired = prediction->fired,
         .gave_up_count = prediction->gave_up_count,
         .gave_up = prediction->gave_up,
+        .constraint_count = prediction->constraint_count,
+        .constraints = prediction->constraints,
     };
     block_add_labels(&worker->block, &row);
 }

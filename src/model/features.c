@@ -1,7 +1,5 @@
 #include "model/features.h"
 
-#include "base/log.h"
-
 /* What a slot rule's label means to the model. */
 typedef struct {
     Range labels; /* in Encoder.stood_for */
@@ -66,30 +64,6 @@ void encoder_destroy(Encoder *encoder) {
     free(encoder);
 }
 
-static void warn_of_label(const RuleSet *rules, int line, Str label, const Dict *known) {
-    const int nearest = dict_nearest(known, label, 2);
-    if (nearest != NONE)
-        log_warning("%s:%d: the model has no label \"%s\", so its rules cannot give it; did you mean \"%s\"? "
-                    "If not, train again",
-                    rules->path, line, label.data, dict_key(known, nearest).data);
-    else if (dict_count(known) > 0)
-        log_warning(
-            "%s:%d: the model has no label \"%s\", so its rules cannot give it; train again with these rules",
-            rules->path, line, label.data);
-}
-
-void encoder_warn_of_unknown_labels(const Encoder *encoder) {
-    const RuleSet *rules = encoder->rules;
-    for (int i = 0; i < dict_count(&rules->intents); i++)
-        if (encoder->intents[i] == NONE)
-            warn_of_label(rules, rules->intent_lines.items[i], dict_key(&rules->intents, i),
-                          &encoder->model->intents);
-    for (int i = 0; i < dict_count(&rules->slots); i++)
-        if (encoder->slots[i].labels.start == encoder->slots[i].labels.end)
-            warn_of_label(rules, rules->slot_lines.items[i], dict_key(&rules->slots, i),
-                          &encoder->model->slots);
-}
-
 /* Sorts the entries into one bag a token, and empties them. */
 static Bags take_bags(Entries *entries, int length, Arena *arena) {
     int *starts = ARENA_ZEROED(arena, int, length + 2);
@@ -141,11 +115,13 @@ static void add_intent_matches(Encoder *encoder, const Matches *matches) {
     const int classes = dict_count(&encoder->model->intents);
     for (size_t i = 0; i < matches->fired.count; i++) {
         const Rule *rule = &encoder->rules->rules.items[matches->fired.items[i]];
-        const int intent = rule->kind == RULE_INTENT ? encoder->intents[rule->intent] : NONE;
+        const bool against = rule->force == FORCE_AGAINST;
+        const int intent =
+            rule->kind == RULE_INTENT && !force_binds(rule->force) ? encoder->intents[rule->intent] : NONE;
         if (intent != NONE && encoder->model->settings.feat)
-            VECTOR_PUSH(encoder->tags, (Entry){0, 2 * intent + rule->against});
+            VECTOR_PUSH(encoder->tags, (Entry){0, 2 * intent + against});
         if (intent != NONE)
-            add_evidence(encoder, 0, rule->against ? CHANNEL_AGAINST : CHANNEL_MATCH, intent, classes);
+            add_evidence(encoder, 0, against ? CHANNEL_AGAINST : CHANNEL_MATCH, intent, classes);
     }
     if (matches->intent != NONE && encoder->intents[matches->intent] != NONE)
         add_evidence(encoder, 0, CHANNEL_WINNER, encoder->intents[matches->intent], classes);
@@ -183,8 +159,9 @@ void encoder_add_guidance(const Encoder *encoder, const Text *text, const Matche
         const Clue *clue = &matches->clues.items[i];
         const Rule *rule = &encoder->rules->rules.items[clue->rule];
         if (encoder->intents[rule->intent] != NONE)
-            clues[features->clue_count++] = (ClueWords){encoder->intents[rule->intent], rule->against,
-                                                        text_tokens_in_bytes(text, clue->bytes)};
+            clues[features->clue_count++] =
+                (ClueWords){encoder->intents[rule->intent], rule->force == FORCE_AGAINST,
+                            text_tokens_in_bytes(text, clue->bytes)};
     }
     SlotMatch *slot_matches = ARENA_ARRAY(arena, SlotMatch, matches->hits.count);
     for (size_t i = 0; i < matches->hits.count; i++) {

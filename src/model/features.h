@@ -36,7 +36,6 @@ typedef struct Encoder Encoder;
 
 Encoder *encoder_create(const Model *model, const RuleSet *rules);
 void encoder_destroy(Encoder *encoder);
-void encoder_warn_of_unknown_labels(const Encoder *encoder);
 
 /* The result lives in `arena`. */
 Features encoder_run(Encoder *encoder, const Text *text, const Matches *matches, Arena *arena);

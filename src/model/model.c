@@ -34,18 +34,6 @@ void model_destroy(Model *model) {
     free(model);
 }
 
-Str label_short_form(Str label) {
-    const char *dot = label.size > 0 ? memrchr(label.data, '.', label.size - 1) : NULL;
-    return dot != NULL ? str_after(label, (size_t)(dot - label.data) + 1) : label;
-}
-
-bool label_stands_for(Str rule_label, Str label) {
-    if (label.size <= rule_label.size)
-        return str_equal(rule_label, label);
-    const size_t start = label.size - rule_label.size;
-    return label.data[start - 1] == '.' && str_equal(rule_label, str_after(label, start));
-}
-
 static const float EMBEDDING_SPREAD = 0.25F;
 static const float MEMORY_START = 5;    /* cosines differ by little, next to logits */
 static const float SHARED_START = 1.5F; /* a rule is trusted from the first step */

@@ -96,11 +96,6 @@ static inline Memory model_memory(const Model *model, const HeadWeights *head) {
                     model_matrix(model, head->memory.ages)};
 }
 
-/* city_name for fromloc.city_name. A rule's label stands for itself and for every label that ends
- * in a dot and it. */
-Str label_short_form(Str label);
-bool label_stands_for(Str rule_label, Str label);
-
 /* The row of the word table for a word of the vocabulary. */
 static inline int model_word_row(int id) {
     return 1 + id;

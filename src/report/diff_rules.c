@@ -319,9 +319,12 @@ Suspect rule_diff_suspect(const RuleDiff *diff, const ResultRow rows[SIDES], con
     int suspect = NONE;
     for (int side = NEW; diff->changes.count > 0 && side >= OLD; side--) {
         const RuleBook *book = &diff->books[side];
-        const int fired = rows[side].fired_count;
-        for (int i = 0; i < fired + (int)(book->entries.count - book->rules); i++) {
-            const int index = i < fired ? rows[side].fired[i] : (int)book->rules + i - fired;
+        const ResultRow *row = &rows[side];
+        const int touching = row->fired_count + row->constraint_count;
+        for (int i = 0; i < touching + (int)(book->entries.count - book->rules); i++) {
+            const int index = i < row->fired_count ? row->fired[i]
+                              : i < touching       ? row->constraints[i - row->fired_count]
+                                                   : (int)book->rules + i - touching;
             const int weight = weigh(diff, side, index, rows, change);
             suspect = weight > best ? book->entries.items[index].change : suspect;
             best = MAX(best, weight);

@@ -82,6 +82,10 @@ static void write_jsonl(Exporter *exporter, const ResultRow *row) {
     add_slots(out, header, row);
     buffer_append(out, STR(",\"rules\":"));
     add_rules(out, header, row->fired, row->fired_count);
+    if (row->constraint_count > 0) {
+        buffer_append(out, STR(",\"constraints\":"));
+        add_rules(out, header, row->constraints, row->constraint_count);
+    }
     if (row->gave_up_count > 0) {
         buffer_append(out, STR(",\"gave_up\":"));
         add_rules(out, header, row->gave_up, row->gave_up_count);

@@ -33,6 +33,7 @@ void matcher_destroy(Matcher *matcher) {
     VECTOR_FREE(matcher->matches.gave_up);
     VECTOR_FREE(matcher->matches.clues);
     VECTOR_FREE(matcher->matches.hits);
+    VECTOR_FREE(matcher->matches.binding_hits);
     VECTOR_FREE(matcher->taken);
     free(matcher);
 }
@@ -61,31 +62,47 @@ static SearchResult run_intent_rule(Matcher *matcher, int index) {
     const SearchResult result = search_run(&matcher->search, rule->pattern, 0);
     if (result != SEARCH_MATCH)
         return result;
+    VECTOR_PUSH(matcher->matches.fired, index);
+    if (force_binds(rule->force)) {
+        matcher->matches.binds = true;
+        return result;
+    }
     bool has_clue = false;
     for (size_t g = 0; g < rule->pattern->groups.count; g++)
         has_clue |= add_clue(matcher, index, rule->pattern->groups.items[g].capture);
     if (!has_clue)
         add_clue(matcher, index, 0);
-    VECTOR_PUSH(matcher->matches.fired, index);
-    if (matcher->matches.intent == NONE && !rule->against)
+    if (matcher->matches.intent == NONE && rule->force == FORCE_FOR) {
         matcher->matches.intent = rule->intent;
+        matcher->matches.decider = index;
+    }
     return result;
 }
 
-/* Claims the bytes unless an earlier span holds any of them. */
-static bool claim(Matcher *matcher, Range bytes) {
-    bool *taken = matcher->taken.items + bytes.start;
-    const size_t size = (size_t)(bytes.end - bytes.start);
-    if (memchr(taken, true, size) != NULL)
+bool range_claim(bool *taken, Range range) {
+    const size_t size = (size_t)(range.end - range.start);
+    if (memchr(taken + range.start, true, size) != NULL)
         return false;
-    memset(taken, true, size);
+    memset(taken + range.start, true, size);
     return true;
+}
+
+static void add_hit(Matcher *matcher, SlotHit hit) {
+    Matches *matches = &matcher->matches;
+    if (matches->fired.count == 0 || VECTOR_LAST(matches->fired) != hit.rule)
+        VECTOR_PUSH(matches->fired, hit.rule);
+    if (force_binds(matcher->rules->rules.items[hit.rule].force)) {
+        matches->binds = true;
+        VECTOR_PUSH(matches->binding_hits, hit);
+    } else {
+        hit.wins = range_claim(matcher->taken.items, hit.bytes);
+        VECTOR_PUSH(matches->hits, hit);
+    }
 }
 
 static SearchResult run_slot_rule(Matcher *matcher, int index) {
     Pattern *pattern = matcher->rules->rules.items[index].pattern;
     const Str normal = buffer_str(&matcher->search.text->normal);
-    const size_t hits_before = matcher->matches.hits.count;
     SearchResult result = SEARCH_MATCH;
     for (size_t start = 0; start < normal.size;) {
         result = search_run(&matcher->search, pattern, start);
@@ -96,14 +113,11 @@ static SearchResult run_slot_rule(Matcher *matcher, int index) {
             const PatternGroup *group = &pattern->groups.items[g];
             const Range bytes = trimmed_capture(&matcher->search, group->capture);
             if (bytes.start < bytes.end)
-                VECTOR_PUSH(matcher->matches.hits,
-                            (SlotHit){index, group->label, bytes, match, claim(matcher, bytes)});
+                add_hit(matcher, (SlotHit){index, group->label, bytes, match, false});
         }
         const bool advanced = match.start < match.end && (size_t)match.end > start;
         start = utf8_skip(normal, MAX((size_t)match.end, start), !advanced);
     }
-    if (matcher->matches.hits.count > hits_before)
-        VECTOR_PUSH(matcher->matches.fired, index);
     return result;
 }
 
@@ -111,7 +125,9 @@ const Matches *matcher_run(Matcher *matcher, const Text *text) {
     const RuleSet *rules = matcher->rules;
     Matches *matches = &matcher->matches;
     matches->fired.count = matches->gave_up.count = matches->clues.count = matches->hits.count = 0;
-    matches->intent = NONE;
+    matches->binding_hits.count = 0;
+    matches->intent = matches->decider = NONE;
+    matches->binds = false;
     if (rules->rules.count > 0) {
         VECTOR_ZERO(matcher->taken, text->normal.count);
         lists_scan(rules->lists, text, &matcher->lists);
@@ -123,8 +139,9 @@ const Matches *matcher_run(Matcher *matcher, const Text *text) {
         if (rules->rules.items[index].muted)
             continue;
         const double started = matcher->seconds != NULL ? clock_seconds() : 0;
-        const bool intent = rules->rules.items[index].kind == RULE_INTENT;
-        if ((intent ? run_intent_rule(matcher, index) : run_slot_rule(matcher, index)) == SEARCH_GAVE_UP)
+        const RuleKind kind = rules->rules.items[index].kind;
+        if (kind != RULE_SHAPE && (kind == RULE_INTENT ? run_intent_rule(matcher, index)
+                                                       : run_slot_rule(matcher, index)) == SEARCH_GAVE_UP)
             VECTOR_PUSH(matches->gave_up, index);
         if (matcher->seconds != NULL)
             matcher->seconds[index] += clock_seconds() - started;
@@ -132,4 +149,13 @@ const Matches *matcher_run(Matcher *matcher, const Text *text) {
     if (matches->intent == NONE)
         matches->intent = rules->default_intent;
     return matches;
+}
+
+SearchResult matcher_run_shape(Matcher *matcher, int rule, const Text *text) {
+    lists_scan(matcher->rules->lists, text, &matcher->lists);
+    search_set_text(&matcher->search, text, &matcher->lists);
+    const SearchResult result = search_run(&matcher->search, matcher->rules->rules.items[rule].pattern, 0);
+    const bool ended_early = /* by (*ACCEPT) */
+        result == SEARCH_MATCH && (size_t)search_capture(&matcher->search, 0).end < text->normal.count;
+    return ended_early ? SEARCH_NO_MATCH : result;
 }

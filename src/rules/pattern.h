@@ -41,8 +41,6 @@ typedef struct {
     int captured; /* one past the last capture that the last match set */
 } Search;
 
-typedef enum { SEARCH_NO_MATCH, SEARCH_MATCH, SEARCH_GAVE_UP } SearchResult;
-
 void search_init(Search *search, int capture_count);
 void search_free(Search *search);
 void search_set_text(Search *search, const Text *text, const ListHits *lists);

@@ -6,7 +6,14 @@
 #include "base/span.h"
 #include "text/text.h"
 
-typedef enum { RULE_INTENT, RULE_SLOT } RuleKind;
+typedef enum { RULE_INTENT, RULE_SLOT, RULE_SHAPE } RuleKind;
+
+/* The first two are evidence that the network weighs; the others bind, and the network never sees them. */
+typedef enum { FORCE_FOR, FORCE_AGAINST, FORCE_HARD, FORCE_VETO } Force;
+
+static inline bool force_binds(Force force) {
+    return force >= FORCE_HARD;
+}
 
 typedef struct Pattern Pattern;
 typedef struct Lists Lists;
@@ -14,9 +21,10 @@ typedef struct Prefilter Prefilter;
 
 typedef struct {
     RuleKind kind;
-    int intent;   /* in RuleSet.intents; NONE for a slot rule */
-    bool against; /* evidence against its intent, not for it */
-    bool muted;   /* matchers pass over it, as if its line were not there */
+    Force force; /* a shape's is FORCE_VETO */
+    int intent;  /* in RuleSet.intents; NONE for the other kinds */
+    Str shaped;  /* a shape's slot label */
+    bool muted;  /* matchers pass over it, as if its line were not there */
     int line;
     Str name;   /* its [name=...], or else file and line */
     Str source; /* its line, as written */
@@ -39,6 +47,7 @@ typedef struct {
     const char *path; /* for messages */
     RuleFiles files;
     VECTOR(Rule) rules; /* in file order, which is their priority */
+    IntVector shapes;   /* those among them */
     VECTOR(RuleTest) tests;
     Dict intents, slots;                /* the labels that rules name */
     IntVector intent_lines, slot_lines; /* where each is first named */
@@ -53,6 +62,9 @@ RuleSet *ruleset_load(const char *path, Error *error);
 RuleSet *ruleset_restore(const RuleFiles *files, Error *error);
 void ruleset_destroy(RuleSet *rules);
 uint64_t ruleset_hash(const RuleSet *rules); /* of its files */
+
+/* Adds the intents and the slot labels that rules of this force name. A default counts as FORCE_FOR. */
+void ruleset_list_labels(const RuleSet *rules, Force force, Dict *intents, Dict *slots);
 
 typedef struct {
     int rule;
@@ -71,8 +83,10 @@ typedef struct {
     IntVector fired;
     IntVector gave_up; /* rules that ran out of their work budget */
     VECTOR(Clue) clues;
-    VECTOR(SlotHit) hits;
-    int intent; /* the rules' own answer, in RuleSet.intents, or NONE */
+    VECTOR(SlotHit) hits, binding_hits; /* of plain rules; of hard rules and vetoes */
+    int intent;                         /* the plain rules' answer, in RuleSet.intents, or NONE */
+    int decider;                        /* the rule that gave it; NONE for the default */
+    bool binds;                         /* a hard rule or a veto fired */
 } Matches;
 
 /* The working memory for matching one rule set, which must outlive it. */
@@ -87,7 +101,15 @@ void matcher_time_rules(Matcher *matcher, double *seconds);
 /* The result is valid until the matcher's next use. */
 const Matches *matcher_run(Matcher *matcher, const Text *text);
 
-/* The labels that the rules give with no model. Spans are allocated in `arena`. */
+typedef enum { SEARCH_NO_MATCH, SEARCH_MATCH, SEARCH_GAVE_UP } SearchResult;
+
+/* Whether the whole text has that shape. */
+SearchResult matcher_run_shape(Matcher *matcher, int rule, const Text *text);
+
+/* Marks the range as taken, unless any of it already is. */
+bool range_claim(bool *taken, Range range);
+
+/* The labels that the plain rules give with no model. Spans are allocated in `arena`. */
 Labels matches_labels(const Matches *matches, const RuleSet *rules, const Text *text, Arena *arena);
 
 /* Runs the yes: and no: lines, appends a line to `report` for each failure, and counts those. */

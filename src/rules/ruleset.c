@@ -104,12 +104,29 @@ static bool add_list(Builder *builder, const Statement *statement) {
     return true;
 }
 
+static Node *new_node(Builder *builder, Node node) {
+    return arena_copy(&builder->scratch, &node, 1, sizeof node);
+}
+
+/* \A(?:pattern)\z */
+static Node *anchored(Builder *builder, Node *pattern) {
+    Node *end = new_node(builder, (Node){.kind = NODE_MARKER, .text = STR("\\z"), .wide_text = STR("\\z")});
+    Node *group =
+        new_node(builder, (Node){.kind = NODE_GROUP, .text = STR("(?:"), .child = pattern, .next = end});
+    Node *start = new_node(
+        builder, (Node){.kind = NODE_MARKER, .text = STR("\\A"), .wide_text = STR("\\A"), .next = group});
+    return new_node(builder, (Node){.kind = NODE_SEQUENCE, .child = start});
+}
+
 /* The caller frees syntax->captures, also after a failure. */
 static Pattern *compile(Builder *builder, const Statement *statement, Syntax *syntax) {
     arena_reset(&builder->scratch);
     Pattern *pattern = NULL;
-    if (syntax_parse(syntax, statement->body, &builder->definitions, &builder->scratch, builder->error))
+    if (syntax_parse(syntax, statement->body, &builder->definitions, &builder->scratch, builder->error)) {
+        if (statement->kind == STATEMENT_SHAPE)
+            syntax->root = anchored(builder, syntax->root);
         pattern = pattern_compile(syntax, &builder->definitions, builder->error);
+    }
     if (pattern == NULL)
         locate(builder, statement, statement->body.data + syntax->error_offset);
     return pattern;
@@ -153,7 +170,7 @@ static bool add_rule(Builder *builder, const Statement *statement) {
     RuleSet *rules = builder->rules;
     Rule rule = {.kind = RULE_SLOT,
                  .intent = NONE,
-                 .against = statement->against,
+                 .force = statement->force,
                  .line = statement->number,
                  .name = statement->name,
                  .source = str_trim(statement->line)};
@@ -169,6 +186,11 @@ static bool add_rule(Builder *builder, const Statement *statement) {
     if (statement->kind == STATEMENT_INTENT) {
         rule.kind = RULE_INTENT;
         rule.intent = add_label(&rules->intents, &rules->intent_lines, statement->subject, rule.line);
+    } else if (statement->kind == STATEMENT_SHAPE) {
+        rule.kind = RULE_SHAPE;
+        rule.force = FORCE_VETO;
+        rule.shaped = statement->subject;
+        VECTOR_PUSH(rules->shapes, (int)rules->rules.count);
     }
 
     Syntax syntax;
@@ -200,8 +222,9 @@ static bool add_default(Builder *builder, const Statement *statement) {
 
 static bool add_test(Builder *builder, const Statement *statement) {
     if (builder->last_rule == NONE)
-        return FAIL_AT(builder, statement, str_trim(statement->line),
-                       "this test follows no rule; put it right below an intent or slot rule");
+        return FAIL_AT(
+            builder, statement, str_trim(statement->line),
+            "this test follows no rule; put it right below an intent rule, a slot rule or a shape");
     VECTOR_PUSH(builder->rules->tests, (RuleTest){builder->last_rule, statement->number,
                                                   statement->kind == STATEMENT_YES, statement->body});
     return true;
@@ -215,7 +238,7 @@ static bool add_statements(Builder *builder) {
         [STATEMENT_LIST] = {0, add_list},       [STATEMENT_DEFINE] = {1, add_definition},
         [STATEMENT_INTENT] = {2, add_rule},     [STATEMENT_SLOT] = {2, add_rule},
         [STATEMENT_DEFAULT] = {2, add_default}, [STATEMENT_YES] = {2, add_test},
-        [STATEMENT_NO] = {2, add_test},
+        [STATEMENT_NO] = {2, add_test},         [STATEMENT_SHAPE] = {2, add_rule},
     };
     for (int pass = 0; pass < 3; pass++)
         for (size_t i = 0; i < builder->statements.count; i++) {
@@ -293,6 +316,7 @@ void ruleset_destroy(RuleSet *rules) {
     for (size_t i = 0; i < rules->rules.count; i++)
         pattern_destroy(rules->rules.items[i].pattern);
     VECTOR_FREE(rules->rules);
+    VECTOR_FREE(rules->shapes);
     VECTOR_FREE(rules->tests);
     VECTOR_FREE(rules->files.names);
     VECTOR_FREE(rules->files.contents);
@@ -311,4 +335,17 @@ uint64_t ruleset_hash(const RuleSet *rules) {
     for (size_t i = 0; i < rules->files.names.count; i++)
         hash = str_hash(rules->files.contents.items[i], str_hash(rules->files.names.items[i], hash));
     return hash;
+}
+
+void ruleset_list_labels(const RuleSet *rules, Force force, Dict *intents, Dict *slots) {
+    for (size_t i = 0; i < rules->rules.count; i++) {
+        const Rule *rule = &rules->rules.items[i];
+        if (rule->force == force && rule->kind == RULE_INTENT)
+            dict_add(intents, dict_key(&rules->intents, rule->intent));
+        for (size_t g = 0; rule->force == force && rule->kind == RULE_SLOT && g < rule->pattern->groups.count;
+             g++)
+            dict_add(slots, dict_key(&rules->slots, rule->pattern->groups.items[g].label));
+    }
+    if (force == FORCE_FOR && rules->default_intent != NONE)
+        dict_add(intents, dict_key(&rules->intents, rules->default_intent));
 }

@@ -1,7 +1,5 @@
 #include "rules/statement.h"
 
-#include "base/dict.h"
-
 static const struct {
     const char *word, *example;
     bool has_subject, has_options;
@@ -10,6 +8,7 @@ static const struct {
     [STATEMENT_DEFINE] = {"define", "define clock: \\d+ ?[ap]m", true, false},
     [STATEMENT_INTENT] = {"intent", "intent refund: money back", true, true},
     [STATEMENT_SLOT] = {"slot", "slot: order (?<order_id>\\d+)", false, true},
+    [STATEMENT_SHAPE] = {"shape", "shape order_id: [a-z]\\d{5}", true, true},
     [STATEMENT_DEFAULT] = {"default", "default: other", false, false},
     [STATEMENT_YES] = {"yes", "yes: a text that the rule matches", false, false},
     [STATEMENT_NO] = {"no", "no: a text that the rule does not match", false, false},
@@ -41,16 +40,14 @@ static bool parse_keyword(Statement *statement, Str *rest, Error *error) {
             statement->kind = (StatementKind)kind;
             return true;
         }
-    if (str_is(word, "shape"))
-        return FAIL_AT(statement, word, "this version does not support `shape`; remove the line");
     for (size_t kind = 0; kind < COUNT_OF(KEYWORDS); kind++)
         if (word.size > 2 && str_distance(word, str_from(KEYWORDS[kind].word)) <= 1 + (word.size > 4))
             return FAIL_AT(statement, word, "unknown keyword \"%.*s\"; did you mean `%s`?", STR_BRIEF(word),
                            KEYWORDS[kind].word);
-    return FAIL_AT(
-        statement, word,
-        "unknown keyword \"%.*s\"; a line starts with list, define, intent, slot, default, yes, no or #",
-        STR_BRIEF(word));
+    return FAIL_AT(statement, word,
+                   "unknown keyword \"%.*s\"; a line starts with list, define, intent, slot, shape, default, "
+                   "yes, no or #",
+                   STR_BRIEF(word));
 }
 
 static bool parse_option(Statement *statement, Str *rest, Error *error) {
@@ -61,17 +58,22 @@ static bool parse_option(Statement *statement, Str *rest, Error *error) {
         return statement->name.size > 0 ||
                FAIL_AT(statement, option, "the name is missing; write [name=refund-words]");
     }
-    if (str_is(option, "hard") || str_is(option, "veto"))
-        return FAIL_AT(
-            statement, option,
-            "this version does not support [%.*s]; without it, the rule is evidence that the model weighs",
-            STR_ARGS(option));
-    if (!str_is(option, "against"))
-        return FAIL_AT(statement, option, "unknown option \"%.*s\"; the options are [against] and [name=...]",
+    const Force force = str_is(option, "against") ? FORCE_AGAINST
+                        : str_is(option, "hard")  ? FORCE_HARD
+                        : str_is(option, "veto")  ? FORCE_VETO
+                                                  : FORCE_FOR;
+    if (force == FORCE_FOR)
+        return FAIL_AT(statement, option,
+                       "unknown option \"%.*s\"; the options are [against], [hard], [veto] and [name=...]",
                        STR_BRIEF(option));
-    statement->against = true;
-    return statement->kind == STATEMENT_INTENT ||
-           FAIL_AT(statement, option, "only an intent rule can be [against]; remove the option");
+    if (statement->force != FORCE_FOR && statement->force != force)
+        return FAIL_AT(statement, option,
+                       "a rule takes one of [against], [hard] and [veto]; remove the other");
+    statement->force = force;
+    if (statement->kind == STATEMENT_SHAPE)
+        return FAIL_AT(statement, option, "a shape always binds; remove the option");
+    return force != FORCE_AGAINST || statement->kind == STATEMENT_INTENT ||
+           FAIL_AT(statement, option, "only an intent rule can be [against]; to forbid a slot, use [veto]");
 }
 
 static bool parse_options(Statement *statement, Str *rest, Error *error) {

@@ -2,13 +2,14 @@
 #ifndef RETAG_RULES_STATEMENT_H
 #define RETAG_RULES_STATEMENT_H
 
-#include "base/str.h"
+#include "rules/rules.h"
 
 typedef enum {
     STATEMENT_LIST,
     STATEMENT_DEFINE,
     STATEMENT_INTENT,
     STATEMENT_SLOT,
+    STATEMENT_SHAPE,
     STATEMENT_DEFAULT,
     STATEMENT_YES,
     STATEMENT_NO,
@@ -18,9 +19,9 @@ typedef struct {
     StatementKind kind;
     Str line;
     int number;
-    Str subject; /* a list's or a definition's name, or an intent */
+    Str subject; /* a list's or a definition's name, an intent, or a shape's slot label */
     Str name;    /* from [name=...] */
-    bool against;
+    Force force;
     bool from_file; /* `body` names a list file */
     Str body;
     const char *fault; /* after a failure, where in the line */

@@ -1,13 +1,6 @@
 /* What the rules say by themselves: labels with no model, and the results of their own tests. */
 #include "rules/rules.h"
 
-static int compare_spans(const void *a, const void *b) {
-    const Span *first = a;
-    const Span *second = b;
-    return first->start != second->start ? COMPARE(first->start, second->start)
-                                         : str_compare(first->label, second->label);
-}
-
 Labels matches_labels(const Matches *matches, const RuleSet *rules, const Text *text, Arena *arena) {
     Span *spans = ARENA_ARRAY(arena, Span, matches->hits.count);
     size_t count = 0;
@@ -17,7 +10,7 @@ Labels matches_labels(const Matches *matches, const RuleSet *rules, const Text *
         if (hit->wins)
             spans[count++] = (Span){dict_key(&rules->slots, hit->label), origin.start, origin.end, false};
     }
-    memory_sort(spans, count, sizeof *spans, compare_spans);
+    memory_sort(spans, count, sizeof *spans, span_compare);
 
     /* One character, such as a ligature, can become several, and so belong to two matches. */
     int kept = 0;
@@ -35,6 +28,15 @@ static bool contains(const IntVector *values, int value) {
     return false;
 }
 
+static SearchResult try_rule(Matcher *matcher, const RuleSet *rules, int rule, const Text *text) {
+    if (rules->rules.items[rule].kind == RULE_SHAPE)
+        return matcher_run_shape(matcher, rule, text);
+    const Matches *matches = matcher_run(matcher, text);
+    return contains(&matches->gave_up, rule) ? SEARCH_GAVE_UP
+           : contains(&matches->fired, rule) ? SEARCH_MATCH
+                                             : SEARCH_NO_MATCH;
+}
+
 int ruleset_run_tests(const RuleSet *rules, Buffer *report) {
     Matcher *matcher = matcher_create(rules);
     Text text = {0};
@@ -42,9 +44,9 @@ int ruleset_run_tests(const RuleSet *rules, Buffer *report) {
     for (size_t i = 0; i < rules->tests.count; i++) {
         const RuleTest *test = &rules->tests.items[i];
         text_set(&text, test->text);
-        const Matches *matches = matcher_run(matcher, &text);
-        const bool gave_up = contains(&matches->gave_up, test->rule);
-        if (!gave_up && contains(&matches->fired, test->rule) == test->should_match)
+        const SearchResult result = try_rule(matcher, rules, test->rule, &text);
+        const bool gave_up = result == SEARCH_GAVE_UP;
+        if (!gave_up && (result == SEARCH_MATCH) == test->should_match)
             continue;
         const char *outcome = gave_up              ? "gives up on"
                               : test->should_match ? "should match, but does not:"

@@ -25,6 +25,8 @@ const ColumnSpec COLUMNS[COLUMN_COUNT] = {
     [COLUMN_FIRED] = {"rows/rules/values", TYPE_INT32, SHAPE_VALUES},
     [COLUMN_GAVE_UP_OFFSETS] = {"rows/gave_up/offsets", TYPE_INT64, SHAPE_OFFSETS},
     [COLUMN_GAVE_UP] = {"rows/gave_up/values", TYPE_INT32, SHAPE_VALUES},
+    [COLUMN_CONSTRAINT_OFFSETS] = {"rows/constraints/offsets", TYPE_INT64, SHAPE_OFFSETS},
+    [COLUMN_CONSTRAINT] = {"rows/constraints/values", TYPE_INT32, SHAPE_VALUES},
 };
 
 #define ADD_VALUE(block, column, value) \
@@ -64,6 +66,7 @@ void block_add_labels(Block *block, const ResultRow *row) {
                         (size_t)row->slot_count * sizeof(int32_t));
     add_numbers(block, COLUMN_FIRED_OFFSETS, row->fired, row->fired_count);
     add_numbers(block, COLUMN_GAVE_UP_OFFSETS, row->gave_up, row->gave_up_count);
+    add_numbers(block, COLUMN_CONSTRAINT_OFFSETS, row->constraints, row->constraint_count);
 }
 
 static size_t row_start(const Block *block, Column offsets, int index) {
@@ -100,6 +103,9 @@ ResultRow block_row(const Block *block, int index) {
         .fired = VALUES(block, COLUMN_FIRED, int32_t) + row_start(block, COLUMN_FIRED_OFFSETS, index),
         .gave_up_count = row_length(block, COLUMN_GAVE_UP_OFFSETS, index),
         .gave_up = VALUES(block, COLUMN_GAVE_UP, int32_t) + row_start(block, COLUMN_GAVE_UP_OFFSETS, index),
+        .constraint_count = row_length(block, COLUMN_CONSTRAINT_OFFSETS, index),
+        .constraints =
+            VALUES(block, COLUMN_CONSTRAINT, int32_t) + row_start(block, COLUMN_CONSTRAINT_OFFSETS, index),
     };
 }
 

@@ -33,6 +33,8 @@ typedef enum {
     COLUMN_FIRED,
     COLUMN_GAVE_UP_OFFSETS,
     COLUMN_GAVE_UP,
+    COLUMN_CONSTRAINT_OFFSETS,
+    COLUMN_CONSTRAINT,
     COLUMN_COUNT,
 } Column;
 
@@ -60,9 +62,9 @@ typedef struct {
     float confidence;
     Str text, id, reason;
     Str extra; /* the other input columns as a JSON object, or empty */
-    int slot_count, fired_count, gave_up_count;
+    int slot_count, fired_count, gave_up_count, constraint_count;
     const int32_t *slot_labels, *slot_starts, *slot_ends;
-    const int32_t *fired, *gave_up;
+    const int32_t *fired, *gave_up, *constraints;
 } ResultRow;
 
 /* All zeros is empty. */

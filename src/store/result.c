@@ -207,7 +207,8 @@ static bool is_valid(const ResultRow *row, const ResultHeader *header) {
            all_below(&row->intent, row->intent != NONE, header->intents.keys.count) &&
            all_below(row->slot_labels, row->slot_count, header->slots.keys.count) &&
            all_below(row->fired, row->fired_count, header->rule_names.count) &&
-           all_below(row->gave_up, row->gave_up_count, header->rule_names.count);
+           all_below(row->gave_up, row->gave_up_count, header->rule_names.count) &&
+           all_below(row->constraints, row->constraint_count, header->rule_names.count);
 }
 
 bool result_row(Result *result, int64_t index, ResultRow *row, Error *error) {

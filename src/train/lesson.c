@@ -43,10 +43,7 @@ static void choose_vocabulary(const Preparer *preparer) {
 }
 
 static bool is_covered(const Dict *labels, Str name, bool slot) {
-    for (int id = 0; slot && id < dict_count(labels); id++)
-        if (label_stands_for(name, dict_key(labels, id)))
-            return true;
-    return dict_find(labels, name) != NONE;
+    return slot ? label_stands_for_any(name, labels) : dict_find(labels, name) != NONE;
 }
 
 /* Longer slot labels go first, so that a short one is not added where a new long one covers it. */

@@ -128,9 +128,9 @@ TEST(rules, faults_are_refused_with_line_and_column) {
 }
 
 TEST(rules, what_is_not_supported_is_refused_by_name) {
-    check_refused("intent a [hard]: b", "does not support [hard]");
-    check_refused("intent a [veto]: b", "does not support [veto]");
-    check_refused("shape a: b", "does not support `shape`");
+    check_refused("intent a [hard, veto]: b", ":1:17: a rule takes one of");
+    check_refused("shape a [hard]: b", "a shape always binds");
+    check_refused("shape a: (b", "test.rules:1:1");
     check_refused("list c: a | b => c", ":1:13: this version does not support `=>`");
 }
 
