@@ -81,7 +81,7 @@ static bool open_jsonl(Reader *reader, Error *error) {
         for (size_t i = 0; i < reader->records.count && !reader->fit.fitted; i++)
             record_take(reader, &reader->records.items[i], &(Row){0});
         const Record *first = reader->records.count > 0 ? reader->records.items : NULL;
-        if (reader->fit.fitted &&
+        if (reader->fit.fitted && first != NULL &&
             (first->value != value ||
              !str_equal(str_from(first->text_path), str_from(reader->options.text_column))))
             reader->format = &NESTED_JSONL;

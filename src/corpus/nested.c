@@ -90,7 +90,7 @@ static const Json *as_object(Arena *arena, const Json *item, const Json *names) 
     if (item->kind == JSON_STRING) {
         json_add(&object, STR("text"), item);
     } else if (json_first(names) != NULL) {
-        for (const Json *name = names->child; name != NULL && value != NULL;
+        for (const Json *name = json_first(names); name != NULL && value != NULL;
              name = name->next, value = value->next)
             json_add(&object, name->text, value);
     } else if (is_pair(item)) {
