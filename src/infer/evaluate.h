@@ -6,6 +6,13 @@
 #include "infer/labeller.h"
 #include "metrics/metrics.h"
 
+/* The prediction lasts only for the call. */
+typedef void PredictionVisitor(void *context, size_t row, const Prediction *prediction);
+
+/* Visits `count` examples in order: those numbered in `rows`, or the first ones if that is NULL. */
+void predict_examples(Labeller *labeller, const Example *examples, const int *rows, size_t count,
+                      PredictionVisitor *visit, void *context);
+
 /* Adds to `metrics`. */
 void evaluate(Metrics *metrics, const LabelOptions *options, const Example *examples, size_t count);
 

@@ -1,5 +1,10 @@
 #include "metrics/metrics.h"
 
+#include <math.h>
+
+const HeadlineName HEADLINES[HEADLINE_COUNT] = {
+    {"intent_accuracy", "intent accuracy"}, {"slot_f1", "slot F1"}, {"frame_accuracy", "frame accuracy"}};
+
 static void add_tally(Tally *sum, Tally part) {
     sum->gold += part.gold;
     sum->predicted += part.predicted;
@@ -14,7 +19,7 @@ static void count(LabelTallies *tallies, Str label, Tally part) {
     add_tally(&tallies->total, part);
 }
 
-static bool share_an_intent(Str gold, Str predicted) {
+bool intents_share_a_part(Str gold, Str predicted) {
     for (Str one; str_next_piece(&gold, '#', &one);)
         for (Str rest = predicted, other; str_next_piece(&rest, '#', &other);)
             if (str_equal(one, other))
@@ -27,12 +32,17 @@ static bool add_intent(Metrics *metrics, Str gold, Str predicted) {
     count(&metrics->intents, gold, (Tally){.gold = 1, .correct = right});
     if (predicted.size > 0) {
         count(&metrics->intents, predicted, (Tally){.predicted = 1});
-        metrics->any_right += share_an_intent(gold, predicted);
+        metrics->any_right += intents_share_a_part(gold, predicted);
     }
     return right;
 }
 
-static bool add_spans(Metrics *metrics, const Labels *gold, const Labels *predicted) {
+bool span_is_same(const Span *span, const Span *other) {
+    return other != NULL && other->start == span->start && other->end == span->end &&
+           str_equal(other->label, span->label);
+}
+
+static Tally add_spans(Metrics *metrics, const Labels *gold, const Labels *predicted) {
     int correct = 0;
     for (int g = 0; g < gold->span_count; g++) {
         count(&metrics->slots, gold->spans[g].label, (Tally){.gold = 1});
@@ -43,25 +53,43 @@ static bool add_spans(Metrics *metrics, const Labels *gold, const Labels *predic
         while (g < gold->span_count && gold->spans[g].start < span->start)
             g++;
         const Span *twin = g < gold->span_count ? &gold->spans[g] : NULL;
-        const bool right = twin != NULL && twin->start == span->start && twin->end == span->end &&
-                           str_equal(twin->label, span->label);
+        const bool right = span_is_same(span, twin);
         count(&metrics->slots, span->label, (Tally){.predicted = 1, .correct = right});
         add_tally(&metrics->strict,
                   (Tally){.predicted = !span->loose, .correct = right && !span->loose && !twin->loose});
         correct += right;
     }
-    return correct == gold->span_count && correct == predicted->span_count;
+    return (Tally){gold->span_count, predicted->span_count, correct};
 }
 
-void metrics_add(Metrics *metrics, const Labels *gold, bool slots_known, const Labels *predicted) {
-    const bool intent_right = gold->intent.size == 0 || add_intent(metrics, gold->intent, predicted->intent);
-    const bool slots_right = !slots_known || add_spans(metrics, gold, predicted);
+RowScore metrics_add(Metrics *metrics, const Labels *gold, bool slots_known, const Labels *predicted) {
+    const bool has_intent = gold->intent.size > 0;
+    const bool intent_right = has_intent && add_intent(metrics, gold->intent, predicted->intent);
+    const Tally spans = slots_known ? add_spans(metrics, gold, predicted) : (Tally){0};
+    const bool frame_right = intent_right == has_intent && 2 * spans.correct == spans.gold + spans.predicted;
     metrics->rows++;
-    metrics->right_frames += intent_right && slots_right;
+    metrics->right_frames += frame_right;
+    return (RowScore){{intent_right, 2 * spans.correct, frame_right},
+                      {has_intent, spans.gold + spans.predicted, 1}};
+}
+
+double percent_of(int64_t part, int64_t whole) {
+    return whole > 0 ? 100.0 * (double)part / (double)whole : NAN;
 }
 
 static double percent(int64_t part, int64_t whole) {
-    return whole > 0 ? 100.0 * (double)part / (double)whole : 0;
+    return whole > 0 ? percent_of(part, whole) : 0;
+}
+
+RowScore row_score_sum(const RowScore *rows, size_t count) {
+    RowScore sum = {0};
+    for (size_t i = 0; i < count; i++)
+        row_score_add(&sum, &rows[i], 1);
+    return sum;
+}
+
+double row_score_percent(const RowScore *score, Headline headline) {
+    return percent(score->part[headline], score->whole[headline]);
 }
 
 double tally_f1(Tally tally) {

@@ -31,11 +31,42 @@ typedef struct {
     int64_t rows;
 } Scores;
 
+/* The three scores that are a ratio of sums over rows, and so can be resampled and compared row by row. */
+typedef enum { HEADLINE_ACCURACY, HEADLINE_F1, HEADLINE_FRAME, HEADLINE_COUNT } Headline;
+
+typedef struct {
+    const char *key, *title; /* in JSON and in text */
+} HeadlineName;
+
+extern const HeadlineName HEADLINES[HEADLINE_COUNT];
+
+/* What one row, or several, add to each of those ratios. */
+typedef struct {
+    int64_t part[HEADLINE_COUNT], whole[HEADLINE_COUNT];
+} RowScore;
+
+static inline void row_score_add(RowScore *sum, const RowScore *row, int times) {
+    for (int h = 0; h < HEADLINE_COUNT; h++) {
+        sum->part[h] += times * row->part[h];
+        sum->whole[h] += times * row->whole[h];
+    }
+}
+
+static inline int64_t row_score_faults(const RowScore *score, Headline headline) {
+    return score->whole[headline] - score->part[headline];
+}
+
+RowScore row_score_sum(const RowScore *rows, size_t count);
+double row_score_percent(const RowScore *score, Headline headline);
+
 /* Intents count if `gold` has one, and slots if `slots_known`. */
-void metrics_add(Metrics *metrics, const Labels *gold, bool slots_known, const Labels *predicted);
+RowScore metrics_add(Metrics *metrics, const Labels *gold, bool slots_known, const Labels *predicted);
 Scores metrics_scores(const Metrics *metrics);
 void metrics_free(Metrics *metrics);
 
+bool span_is_same(const Span *span, const Span *other); /* `other` may be NULL */
+bool intents_share_a_part(Str gold, Str predicted);     /* of joined ones, a#b */
+double percent_of(int64_t part, int64_t whole);         /* NaN of nothing */
 double tally_f1(Tally tally);
 double tally_accuracy(Tally tally); /* correct over gold */
 
