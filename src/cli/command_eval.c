@@ -1,90 +1,191 @@
-#include "base/log.h"
 #include "cli/command.h"
 #include "cli/options.h"
 #include "cli/summary.h"
-#include "infer/evaluate.h"
 #include "report/describe.h"
+#include "workbench/abstention.h"
+#include "workbench/audit.h"
+#include "workbench/certainty.h"
+#include "workbench/folds.h"
+#include "workbench/mistakes.h"
 
-static const Option DATA = {"data", 0, "DATA", OPTION_PATH | OPTION_LIST | OPTION_REQUIRED,
-                            "labelled files, folders or patterns"};
 static const Option MIN_ACCURACY = {"min-accuracy", 0, "PERCENT", 0,
                                     "exit with 4 if intent accuracy is lower"};
 static const Option MIN_F1 = {"min-f1", 0, "PERCENT", 0, "exit with 4 if slot F1 is lower"};
+static const Option DETAILS = {
+    "details", 0, NULL, 0, "add scores by label, confusions, the worst errors and accuracy against coverage"};
+static const Option WANTED_PRECISION = {
+    "wanted-precision", 0, "PERCENT", 0,
+    "suggest the threshold at which so many answers are right (default 95)"};
+static const Option OUT_OF_SCOPE = {"out-of-scope", 0, "INTENT", OPTION_REPEATS,
+                                    "rows with this intent should get no answer; may be repeated"};
+static const Option BASELINE = {"baseline", 0, "MODEL.h5", OPTION_PATH,
+                                "compare with this model, row by row"};
+static const Option BASELINE_RULES = {"baseline-rules", 0, "FILE", OPTION_PATH,
+                                      "compare with these rules, in --baseline or else in --model"};
+static const Option FOLDS = {"folds", 0, "K", 0,
+                             "cross-validate: train K models on DATA, with --rules, --preset and --set"};
+
+enum { FOLD_LIMIT = 1000 };
 
 typedef struct {
-    double accuracy, f1;
-} Floors;
+    double min_accuracy, min_f1;
+    int64_t fold_count; /* or 0 */
+    bool details, compares;
+    Abstention abstention;
+    TrainJob job; /* the recipe for folds, and the seed */
+    Labelling labelling, baseline_labelling;
+    Dataset data, train;
+    Folds folds;
+    Trial trial, baseline;
+    Sheet sheet;
+} Evaluation;
 
-static void list_unknown(Buffer *names, int *count, const LabelTallies *tallies, const Dict *known) {
-    enum { SHOWN = 12 };
-    for (int id = 0; id < dict_count(&tallies->names); id++)
-        if (dict_find(known, dict_key(&tallies->names, id)) == NONE && dict_count(known) > 0 &&
-            ++*count <= SHOWN + 1)
-            buffer_printf(names, "%s%s", *count > 1 ? ", " : "",
-                          *count > SHOWN ? "..." : dict_key(&tallies->names, id).data);
+static bool check_combination(const Arguments *arguments, Error *error) {
+    const bool folds = arguments_text(arguments, &FOLDS) != NULL;
+    const Option *const *unfit = folds
+                                     ? OPTIONS(&OPTION_MODEL, &OPTION_TRAINED_ON, &BASELINE, &BASELINE_RULES)
+                                     : OPTIONS(&OPTION_PRESET, &OPTION_SET);
+    for (; *unfit != NULL; unfit++)
+        if (arguments_text(arguments, *unfit) != NULL)
+            return folds ? FAIL_USAGE(error, "--folds trains its own models on DATA; leave out --%s",
+                                      (*unfit)->name)
+                         : FAIL_USAGE(
+                               error,
+                               "--%s is for the models that --folds trains; add --folds, or leave it out",
+                               (*unfit)->name);
+    return true;
 }
 
-static void warn_of_unknown_labels(const Metrics *metrics, const LabelOptions *options) {
-    Dict intents = {0};
-    Dict slots = {0};
-    Buffer names = {0};
-    int count = 0;
-    label_options_list_labels(options, &intents, &slots);
-    list_unknown(&names, &count, &metrics->intents, &intents);
-    list_unknown(&names, &count, &metrics->slots, &slots);
-    if (count > 0)
-        log_warning("the data has %d label%s that %s, counted wrong: %s", count, plural(count),
-                    options->model != NULL ? "training never saw" : "no rule gives",
-                    buffer_terminated(&names));
-    VECTOR_FREE(names);
-    dict_free(&intents);
-    dict_free(&slots);
+static bool parse(Evaluation *evaluation, const Arguments *arguments, Error *error) {
+    evaluation->sheet.json = arguments_text(arguments, &OPTION_JSON) != NULL;
+    evaluation->details =
+        arguments_text(arguments, &DETAILS) != NULL || arguments_text(arguments, &OPTION_TOP) != NULL;
+    evaluation->compares =
+        arguments_text(arguments, &BASELINE) != NULL || arguments_text(arguments, &BASELINE_RULES) != NULL;
+    evaluation->abstention = (Abstention){arguments_list(arguments, &OUT_OF_SCOPE), 95};
+    return check_combination(arguments, error) &&
+           arguments_number(arguments, &MIN_ACCURACY, 0, 100, &evaluation->min_accuracy, error) &&
+           arguments_number(arguments, &MIN_F1, 0, 100, &evaluation->min_f1, error) &&
+           arguments_number(arguments, &WANTED_PRECISION, 0, 100, &evaluation->abstention.wanted_precision,
+                            error) &&
+           arguments_integer(arguments, &FOLDS, 2, FOLD_LIMIT, &evaluation->fold_count, error) &&
+           options_top(arguments, &evaluation->sheet.top, error) &&
+           options_settings(arguments, &evaluation->job.settings, error) &&
+           options_seed(arguments, &evaluation->job.seed, error);
 }
 
-static bool check_floors(const Metrics *metrics, Floors floors, Error *error) {
-    const Scores scores = metrics_scores(metrics);
-    if (scores.accuracy < floors.accuracy)
+static bool load_baseline(Evaluation *evaluation, const Arguments *arguments, Error *error) {
+    const char *model = arguments_text(arguments, &BASELINE);
+    return labelling_load_files(&evaluation->baseline_labelling,
+                                model != NULL ? model : arguments_text(arguments, &OPTION_MODEL),
+                                arguments_text(arguments, &BASELINE_RULES), arguments, error);
+}
+
+static bool load(Evaluation *evaluation, const Arguments *arguments, Error *error) {
+    Labelling *labelling = &evaluation->labelling;
+    if (!(evaluation->fold_count > 0
+              ? labelling_load_files(labelling, NULL, arguments_text(arguments, &OPTION_RULES), arguments,
+                                     error)
+              : labelling_load(labelling, arguments, error)) ||
+        (evaluation->compares && !load_baseline(evaluation, arguments, error)))
+        return false;
+    const Settings *settings =
+        labelling->model != NULL ? &labelling->model->settings : &evaluation->job.settings;
+    return options_load_data(&evaluation->data, arguments, &OPTION_DATA, settings, error) &&
+           options_load_data(&evaluation->train, arguments, &OPTION_TRAINED_ON, settings, error) &&
+           abstention_check(&evaluation->abstention, &evaluation->data.examples, error);
+}
+
+static Random random_of(const Evaluation *evaluation) {
+    return (Random){(uint64_t)evaluation->job.seed};
+}
+
+static bool label(Evaluation *evaluation, Error *error) {
+    const Examples *examples = &evaluation->data.examples;
+    const LabelOptions *options = &evaluation->labelling.options;
+    trial_init(&evaluation->trial, examples);
+    evaluation->job.rules = options->rules;
+    if (evaluation->fold_count > 0)
+        return folds_deal(&evaluation->folds, examples, (int)evaluation->fold_count, random_of(evaluation),
+                          error) &&
+               folds_label(&evaluation->folds, &evaluation->trial, evaluation->job, *options, error);
+    trial_label(&evaluation->trial, options, NULL);
+    if (evaluation->compares) {
+        trial_init(&evaluation->baseline, examples);
+        trial_label(&evaluation->baseline, &evaluation->baseline_labelling.options, NULL);
+    }
+    return true;
+}
+
+static void write_scores(Sheet *sheet, const Metrics *metrics) {
+    Buffer json = {0};
+    describe_scores_json(&json, metrics);
+    summary_offer(buffer_str(&json));
+    sheet_put_members(sheet, buffer_str(&json));
+    if (!sheet->json)
+        describe_scores(&sheet->out, metrics);
+    VECTOR_FREE(json);
+}
+
+static void write_findings(Evaluation *evaluation) {
+    Sheet *sheet = &evaluation->sheet;
+    const Trial *trial = &evaluation->trial;
+    trial_warn_of_unknown_labels(trial);
+    write_scores(sheet, &trial->metrics);
+    certainty_write_intervals(sheet, trial, random_of(evaluation));
+    abstention_write(sheet, trial, &evaluation->abstention);
+    audit_write(sheet, trial, &evaluation->train.examples, evaluation->details);
+    if (evaluation->fold_count > 0)
+        folds_write(sheet, &evaluation->folds, trial);
+    if (evaluation->details) {
+        abstention_write_curve(sheet, trial, &evaluation->abstention);
+        mistakes_write(sheet, trial);
+    }
+    if (evaluation->compares) {
+        sheet_open(sheet, "comparison");
+        certainty_write_comparison(sheet, trial, &evaluation->baseline, random_of(evaluation));
+        if (evaluation->details)
+            mistakes_write_regressions(sheet, trial, &evaluation->baseline);
+        sheet_close(sheet);
+    }
+}
+
+static bool check_floors(const Evaluation *evaluation, Error *error) {
+    const Scores scores = metrics_scores(&evaluation->trial.metrics);
+    if (scores.accuracy < evaluation->min_accuracy)
         return FAIL_AS(error, STATUS_GATE, "intent accuracy is %.2f, below --min-accuracy %g",
-                       scores.accuracy, floors.accuracy);
-    return scores.f1 >= floors.f1 ||
-           FAIL_AS(error, STATUS_GATE, "slot F1 is %.2f, below --min-f1 %g", scores.f1, floors.f1);
+                       scores.accuracy, evaluation->min_accuracy);
+    return scores.f1 >= evaluation->min_f1 ||
+           FAIL_AS(error, STATUS_GATE, "slot F1 is %.2f, below --min-f1 %g", scores.f1, evaluation->min_f1);
 }
 
 static bool run(const Arguments *arguments, const Par *par, Error *error) {
     (void)par;
-    Labelling labelling = {0};
-    Dataset data = {0};
-    Metrics metrics = {0};
-    Buffer text = {0};
-    ReadOptions read;
-    Floors floors = {0};
-    bool ok = arguments_number(arguments, &MIN_ACCURACY, 0, 100, &floors.accuracy, error) &&
-              arguments_number(arguments, &MIN_F1, 0, 100, &floors.f1, error) &&
-              options_read(arguments, &read, error) && labelling_load(&labelling, arguments, error) &&
-              dataset_load(&data, arguments_list(arguments, &DATA), &read, error);
+    Evaluation evaluation = {0};
+    bool ok = parse(&evaluation, arguments, error) && load(&evaluation, arguments, error) &&
+              label(&evaluation, error);
     if (ok) {
-        if (labelling.model != NULL && labelling.model->settings.joined == JOINED_FIRST)
-            examples_keep_first_intent(&data.examples);
-        evaluate(&metrics, &labelling.options, data.examples.items, data.examples.count);
-        warn_of_unknown_labels(&metrics, &labelling.options);
-        describe_scores_json(&text, &metrics);
-        summary_offer(buffer_str(&text));
-        text.count = 0;
-        (arguments_text(arguments, &OPTION_JSON) != NULL ? describe_scores_json : describe_scores)(&text,
-                                                                                                   &metrics);
-        ok = print_output(buffer_str(&text), error) && check_floors(&metrics, floors, error);
+        write_findings(&evaluation);
+        ok = print_output(sheet_finish(&evaluation.sheet), error) && check_floors(&evaluation, error);
     }
-    VECTOR_FREE(text);
-    metrics_free(&metrics);
-    dataset_free(&data);
-    labelling_free(&labelling);
+    sheet_free(&evaluation.sheet);
+    trial_free(&evaluation.trial);
+    trial_free(&evaluation.baseline);
+    folds_free(&evaluation.folds);
+    dataset_free(&evaluation.data);
+    dataset_free(&evaluation.train);
+    labelling_free(&evaluation.labelling);
+    labelling_free(&evaluation.baseline_labelling);
     return ok;
 }
 
 const Command COMMAND_EVAL = {
-    .signature = {"eval", &DATA,
-                  OPTIONS(LABEL_OPTIONS, READ_OPTIONS, DATA_OPTIONS, &MIN_ACCURACY, &MIN_F1, &OPTION_JSON)},
+    .signature = {"eval", &OPTION_DATA,
+                  OPTIONS(LABEL_OPTIONS, &DETAILS, &OPTION_TOP, &OPTION_TRAINED_ON, &WANTED_PRECISION,
+                          &OUT_OF_SCOPE, &BASELINE, &BASELINE_RULES, &FOLDS, &OPTION_PRESET, &OPTION_SET,
+                          &OPTION_SEED, READ_OPTIONS, DATA_OPTIONS, &MIN_ACCURACY, &MIN_F1, &OPTION_QUIET,
+                          &OPTION_JSON)},
     .summary = "Score a model, or rules alone, on labelled data",
-    .example = "retag eval --model model.h5 test.csv --json",
+    .example = "retag eval --model model.h5 test.csv --details",
     .run = run,
 };

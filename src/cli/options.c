@@ -9,6 +9,12 @@ const Option OPTION_STALL_TIMEOUT = {"stall-timeout", 0, "SECONDS", 0,
 const Option OPTION_QUIET = {"quiet", 'q', NULL, 0, "print only warnings and errors"};
 const Option OPTION_JSON = {"json", 0, NULL, 0, "print JSON"};
 
+const Option OPTION_TOP = {"top", 0, "N", 0, "the longest list to print (default 20)"};
+const Option OPTION_DATA = {"data", 0, "DATA", OPTION_PATH | OPTION_LIST | OPTION_REQUIRED,
+                            "labelled files, folders or patterns"};
+const Option OPTION_TRAINED_ON = {"train", 0, "DATA", OPTION_PATH | OPTION_LIST,
+                                  "the data that the model was trained on"};
+
 const Option OPTION_PRESET = {"preset", 0, "NAME", OPTION_NAME_OR_PATH,
                               "a named group of settings, or an .ini file of them"};
 const Option OPTION_SET = {"set", 0, "KEY=VALUE", OPTION_REPEATS, "change a setting; may be repeated"};
@@ -58,6 +64,13 @@ bool options_settings(const Arguments *arguments, Settings *settings, Error *err
     return ok;
 }
 
+bool options_top(const Arguments *arguments, size_t *top, Error *error) {
+    int64_t value = 20;
+    const bool ok = arguments_integer(arguments, &OPTION_TOP, 0, INT32_MAX, &value, error);
+    *top = (size_t)value;
+    return ok;
+}
+
 bool options_seed(const Arguments *arguments, int64_t *seed, Error *error) {
     *seed = 1;
     return arguments_integer(arguments, &OPTION_SEED, 0, INT64_MAX, seed, error);
@@ -78,6 +91,18 @@ bool options_read(const Arguments *arguments, ReadOptions *options, Error *error
     return read_options_check(options, error);
 }
 
+bool options_load_data(Dataset *dataset, const Arguments *arguments, const Option *option,
+                       const Settings *settings, Error *error) {
+    const StrVector *names = arguments_list(arguments, option);
+    ReadOptions read;
+    if (!options_read(arguments, &read, error) ||
+        (names->count > 0 && !dataset_load(dataset, names, &read, error)))
+        return false;
+    if (settings != NULL && settings->joined == JOINED_FIRST)
+        examples_keep_first_intent(&dataset->examples);
+    return true;
+}
+
 static bool parse_precision(const Arguments *arguments, Precision *precision, Error *error) {
     const char *name = arguments_text(arguments, &OPTION_PRECISION);
     *precision = name != NULL && strcmp(name, "fp32") == 0 ? PRECISION_FP32 : PRECISION_INT8;
@@ -86,22 +111,24 @@ static bool parse_precision(const Arguments *arguments, Precision *precision, Er
 }
 
 bool labelling_load(Labelling *labelling, const Arguments *arguments, Error *error) {
-    return labelling_load_files(labelling, arguments_text(arguments, &OPTION_MODEL),
-                                arguments_text(arguments, &OPTION_RULES), arguments, error);
+    const char *model = arguments_text(arguments, &OPTION_MODEL);
+    const char *rules = arguments_text(arguments, &OPTION_RULES);
+    if (model == NULL && rules == NULL)
+        return FAIL_USAGE(error, "%s needs --model, --rules or both", arguments->signature->name);
+    return labelling_load_files(labelling, model, rules, arguments, error);
 }
 
 bool labelling_load_files(Labelling *labelling, const char *model, const char *rules,
                           const Arguments *arguments, Error *error) {
     LabelOptions *options = &labelling->options;
-    if (model == NULL && rules == NULL)
-        return FAIL_USAGE(error, "%s needs --model, --rules or both", arguments->signature->name);
     if (!parse_precision(arguments, &options->precision, error) ||
         !arguments_number(arguments, &OPTION_THRESHOLD, 0, 1, &options->threshold, error))
         return false;
     if (model != NULL && (options->model = labelling->model = model_load(model, error)) == NULL)
         return false;
-    options->rules = labelling->rules =
-        rules != NULL ? ruleset_load(rules, error) : ruleset_restore(&labelling->model->rules, error);
+    options->rules = labelling->rules = rules != NULL || model == NULL
+                                            ? ruleset_load(rules, error)
+                                            : ruleset_restore(&labelling->model->rules, error);
     if (options->rules != NULL)
         label_options_warn(options);
     return options->rules != NULL;

@@ -3,11 +3,11 @@
 #define RETAG_CLI_OPTIONS_H
 
 #include "config/arguments.h"
-#include "corpus/reader.h"
+#include "corpus/dataset.h"
 #include "infer/labeller.h"
 
 extern const Option OPTION_RANKS, OPTION_STALL_TIMEOUT, OPTION_QUIET, OPTION_JSON;
-extern const Option OPTION_PRESET, OPTION_SET, OPTION_SEED;
+extern const Option OPTION_PRESET, OPTION_SET, OPTION_SEED, OPTION_TOP, OPTION_DATA, OPTION_TRAINED_ON;
 extern const Option OPTION_MODEL, OPTION_RULES, OPTION_PRECISION, OPTION_THRESHOLD;
 extern const Option OPTION_INPUT_FORMAT, OPTION_TEXT_COLUMN, OPTION_ID_COLUMN, OPTION_INTENT_COLUMN;
 extern const Option OPTION_ENCODING, OPTION_HEADER, OPTION_WHERE, OPTION_SLOTS_COLUMN,
@@ -21,9 +21,15 @@ extern const Option OPTION_ENCODING, OPTION_HEADER, OPTION_WHERE, OPTION_SLOTS_C
 
 bool options_stall_limit(const Arguments *arguments, int *seconds, Error *error);
 bool options_settings(const Arguments *arguments, Settings *settings, Error *error);
+bool options_top(const Arguments *arguments, size_t *top, Error *error);
 bool options_seed(const Arguments *arguments, int64_t *seed, Error *error);
 bool options_read(const Arguments *arguments, ReadOptions *options, Error *error);
 bool options_name_standard_input(const Arguments *arguments); /* among the files to read rows from */
+
+/* The labelled data that `option` names, if any, with its intents as a model of those `settings` has them.
+ * They may be NULL. */
+bool options_load_data(Dataset *dataset, const Arguments *arguments, const Option *option,
+                       const Settings *settings, Error *error);
 
 /* Owns what `options` points to. All zeros is empty. */
 typedef struct {

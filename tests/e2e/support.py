@@ -1,6 +1,8 @@
 """Runs retag as a user would."""
+import csv
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -73,6 +75,19 @@ def scores(*arguments, **more):
 
 def spans(row):
     return [(slot["label"], slot["start"], slot["end"]) for slot in row["slots"]]
+
+
+def read_marked(path):
+    """A table of marked-up text and intents, as (text, intent, spans)."""
+    examples = []
+    with open(path, newline="", encoding="utf-8-sig") as file:
+        for row in csv.DictReader(file):
+            text, marks = "", []
+            for plain, words, label in re.findall(r"([^[]*)(?:\[(.*?)\]\((.*?)\))?", row["text"]):
+                text += plain + words
+                marks += [(label, len(text) - len(words), len(text))] if label else []
+            examples.append((text, row["intent"], marks))
+    return examples
 
 
 def write(path, content):

@@ -106,7 +106,7 @@ def test_a_run_that_diverges_saves_nothing(tmp_path, epochs):
 
 
 def test_a_label_that_training_never_saw_is_counted_wrong(tmp_path, model):
-    test = write(tmp_path / "t.csv", "text,intent\npay my bill,pay_bill\npay my bill,new\npay it,new\npay it,newer\n")
+    test = write(tmp_path / "t.csv", "text,intent\npay my bill,pay_bill\npay the bill,new\npay it,new\npay up,newer\n")
     done = retag("eval", "--model", model, test)
     assert "accuracy 25.00" in done.stdout and done.stderr.count("warning") == 1 and "new, newer" in done.stderr
 

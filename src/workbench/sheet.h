@@ -1,0 +1,55 @@
+/* A command's findings, written once and coming out as aligned text or as one JSON object. */
+#ifndef RETAG_WORKBENCH_SHEET_H
+#define RETAG_WORKBENCH_SHEET_H
+
+#include "base/span.h"
+#include "text/display.h"
+
+/* One with no key is left out of JSON, and one with no title out of text. A list ends with neither. */
+typedef struct {
+    const char *key, *title;
+} Heading;
+
+typedef struct {
+    Str shown, json;
+    bool is_number;
+} SheetCell;
+
+/* All zeros, with the first two set, is empty. */
+typedef struct {
+    bool json;
+    size_t top; /* the longest list that is wanted */
+    Buffer out;
+    const Heading *columns; /* of the open table */
+    size_t column_count;
+    VECTOR(SheetCell) cells;
+    Arena arena;
+} Sheet;
+
+Str sheet_finish(Sheet *sheet); /* valid until it is freed */
+void sheet_free(Sheet *sheet);
+
+/* For text only. Users' text goes through sheet_show. */
+void sheet_say(Sheet *sheet, const char *format, ...) PRINTF_LIKE(2);
+const char *sheet_show(Sheet *sheet, Str text);
+
+/* For JSON only: members of the open object. NaN is null. */
+void sheet_put_members(Sheet *sheet, Str object);
+void sheet_put_number(Sheet *sheet, const char *key, double value);
+void sheet_put_text(Sheet *sheet, const char *key, Str text);
+void sheet_open(Sheet *sheet, const char *key);
+void sheet_close(Sheet *sheet);
+
+/* A table is its cells, row by row; in JSON, a list of objects. Empty text and NaN are "-" or null. */
+void table_start(Sheet *sheet, const Heading *columns);
+void table_text(Sheet *sheet, Str text);
+void table_number(Sheet *sheet, double value, int decimals);
+void table_count(Sheet *sheet, int64_t count);
+void table_names(Sheet *sheet, const Str *names, size_t count);
+void table_spans(Sheet *sheet, Str text, const Span *spans, int count);
+void table_place(Sheet *sheet, const char *path, int64_t line);
+
+/* Text shows at most `limit` rows, and nothing of an empty table. JSON has every row. */
+void table_end(Sheet *sheet, const char *key, const char *title, size_t limit);
+
+#endif
