@@ -18,8 +18,11 @@ neon_FLAGS = -march=armv8.2-a+dotprod
 MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
 FOREIGN_SETS = $(if $(filter x86_64,$(MACHINE)),,$(X86_SETS)) $(if $(filter aarch64,$(MACHINE)),,$(ARM_SETS))
 SOURCES = $(filter-out $(FOREIGN_SETS:%=src/kernel/%.c),$(sort $(wildcard src/*/*.c)))
-OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/presets.o
+OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/presets.o $(BUILD)/page.o
 PRESET_FILES = $(sort $(wildcard conf/presets/*.ini))
+PAGE_STYLE = src/report/page/page.css
+PAGE_SCRIPTS = $(sort $(wildcard src/report/page/*.js))
+AS_C_STRING = sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/'
 
 $(BUILD)/retag: $(OBJECTS)
 	@echo "LD $@"
@@ -30,7 +33,7 @@ $(BUILD)/%.o: %.c packaging/build.mk | libraries
 	@mkdir -p $(@D)
 	@$(COMPILE) $($(notdir $*)_FLAGS) -c $< -o $@
 
-$(BUILD)/presets.o: $(BUILD)/presets.c | libraries
+$(BUILD)/presets.o $(BUILD)/page.o: %.o: %.c | libraries
 	@$(COMPILE) -c $< -o $@
 
 # The presets are built into the program, so that it runs from anywhere.
@@ -38,7 +41,13 @@ $(BUILD)/presets.c: $(PRESET_FILES) conf/presets
 	@mkdir -p $(@D)
 	@{ echo '#include "config/settings.h"'; echo 'const Preset PRESETS[] = {'; \
 	for file in $(PRESET_FILES); do \
-		echo "{\"$$(basename $$file .ini)\","; sed 's/[\\"]/\\&/g; s/.*/"&\\n"/' $$file; echo '},'; \
+		echo "{\"$$(basename $$file .ini)\","; $(AS_C_STRING) $$file; echo '},'; \
 	done; echo '{NULL, NULL}};'; } > $@
+
+# So are the style and the script of a report.
+$(BUILD)/page.c: $(PAGE_STYLE) $(PAGE_SCRIPTS) src/report/page
+	@mkdir -p $(@D)
+	@{ echo '#include "report/page.h"'; echo 'const char PAGE_STYLE[] ='; $(AS_C_STRING) $(PAGE_STYLE); \
+	echo ', PAGE_SCRIPT[] ='; $(AS_C_STRING) $(PAGE_SCRIPTS); echo ';'; } > $@
 
 -include $(OBJECTS:.o=.d)

@@ -16,4 +16,18 @@ void utf8_repair(Buffer *repaired, Str text);           /* appends, with U+FFFD 
 int utf8_length(Str text);                              /* in code points */
 size_t utf8_skip(Str text, size_t position, int count); /* the byte `count` code points on */
 
+/* Cuts pieces out of a text by code points, in linear time as long as they come in order. */
+typedef struct {
+    Str text;
+    size_t byte;
+    int point; /* the code point at `byte` */
+} SpanCursor;
+
+static inline Str span_cursor_take(SpanCursor *cursor, int start, int end) {
+    const size_t first = utf8_skip(cursor->text, cursor->byte, start - cursor->point);
+    cursor->byte = utf8_skip(cursor->text, first, end - start);
+    cursor->point = end;
+    return str_slice(cursor->text, first, cursor->byte);
+}
+
 #endif

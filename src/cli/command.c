@@ -8,19 +8,13 @@
 #include "corpus/inputs.h"
 
 const Command *const COMMANDS[] = {
-    &COMMAND_TRAIN,
-    &COMMAND_ANNOTATE,
-    &COMMAND_EVAL,
-    &COMMAND_EXPORT,
-    &COMMAND_DIFF,
-    &COMMAND_PUBLISH,
-    &COMMAND_INFO,
-    &COMMAND_VERIFY,
-    &COMMAND_RULES_TEST,
-    &COMMAND_RULES_IMPORT,
-    &COMMAND_RUN,
-    &COMMAND_SWEEP,
-    NULL,
+    &COMMAND_TRAIN,        &COMMAND_ANNOTATE,
+    &COMMAND_EVAL,         &COMMAND_EXPORT,
+    &COMMAND_DIFF,         &COMMAND_REPORT,
+    &COMMAND_PUBLISH,      &COMMAND_INFO,
+    &COMMAND_VERIFY,       &COMMAND_RULES_TEST,
+    &COMMAND_RULES_IMPORT, &COMMAND_RUN,
+    &COMMAND_SWEEP,        NULL,
 };
 
 const Command *command_find(Str name, Error *error) {

@@ -41,16 +41,13 @@ static void add_member(Buffer *out, const char *prefix, Str value) {
 }
 
 static void add_slots(Buffer *out, const ResultHeader *header, const ResultRow *row) {
-    size_t end = 0;
+    SpanCursor cursor = {.text = row->text};
     buffer_push(out, '[');
     for (int i = 0; i < row->slot_count; i++) {
-        const size_t start =
-            utf8_skip(row->text, end, row->slot_starts[i] - (i > 0 ? row->slot_ends[i - 1] : 0));
-        end = utf8_skip(row->text, start, row->slot_ends[i] - row->slot_starts[i]);
         add_member(out,
                    i > 0 ? ",{\"label\":" : "{\"label\":", dict_key(&header->slots, row->slot_labels[i]));
         buffer_printf(out, ",\"start\":%d,\"end\":%d", row->slot_starts[i], row->slot_ends[i]);
-        add_member(out, ",\"text\":", str_slice(row->text, start, end));
+        add_member(out, ",\"text\":", span_cursor_take(&cursor, row->slot_starts[i], row->slot_ends[i]));
         buffer_push(out, '}');
     }
     buffer_push(out, ']');

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "report/chart.h"
 #include "report/export.h"
+#include "report/page_data.h"
 #include "report/sweep_summary.h"
 
 enum { SCORES_A_HEAD = 2 };
@@ -27,7 +28,7 @@ static void add_markdown_text(Buffer *out, Str text) {
     }
 }
 
-static void add_markdown_spread(Buffer *out, const Spread *spread) {
+static void add_spread(Buffer *out, const Spread *spread) {
     if (spread->runs == 0)
         buffer_printf(out, " %s", spread->diverged > 0 ? "diverged" : "-");
     else
@@ -36,7 +37,6 @@ static void add_markdown_spread(Buffer *out, const Spread *spread) {
         buffer_printf(out, " ± %.1f", spread->deviation);
     if (spread->runs > 0 && spread->diverged > 0)
         buffer_printf(out, " (%d of %d diverged)", spread->diverged, spread->runs + spread->diverged);
-    buffer_printf(out, " |");
 }
 
 /* One head's table: every size for its first score, then for its second. */
@@ -53,9 +53,10 @@ static void add_markdown_table(Buffer *out, Summary *summary, size_t first) {
         buffer_printf(out, "\n| ");
         add_markdown_text(out, summary->rows.items[row].label);
         buffer_printf(out, " |");
-        for (size_t i = 0; i < SCORES_A_HEAD * sizes; i++)
-            add_markdown_spread(out,
-                                summary_spread(summary, row, i % sizes, (SweepScore)(first + i / sizes)));
+        for (size_t i = 0; i < SCORES_A_HEAD * sizes; i++) {
+            add_spread(out, summary_spread(summary, row, i % sizes, (SweepScore)(first + i / sizes)));
+            buffer_printf(out, " |");
+        }
     }
     buffer_push(out, '\n');
 }
@@ -68,6 +69,43 @@ void sweep_write_markdown(Buffer *out, const Sweep *sweep) {
             buffer_append(out, out->count > start ? STR("\n") : STR(""));
             add_markdown_table(out, &summary, first);
         }
+    summary_free(&summary);
+}
+
+static void add_page_table(Buffer *out, Summary *summary, SweepScore score) {
+    Buffer text = {0};
+    data_text(out, "title", arena_printf(&summary->arena, "%s %s", TITLES[score].head, TITLES[score].name));
+    data_count(out, "total", (int64_t)summary->rows.count);
+    data_open(out, "rows", '[');
+    data_open(out, NULL, '[');
+    data_text(out, NULL, STR("Model"));
+    for (size_t column = 0; column < summary->shots.count; column++)
+        data_text(out, NULL, size_name(&summary->arena, summary->shots.items[column]));
+    data_close(out, ']');
+    for (size_t row = 0, start = out->count; row < summary->rows.count && data_has_room(out, start); row++) {
+        data_open(out, NULL, '[');
+        data_text(out, NULL, summary->rows.items[row].label);
+        for (size_t column = 0; column < summary->shots.count; column++) {
+            text.count = 0;
+            add_spread(&text, summary_spread(summary, row, column, score));
+            data_text(out, NULL, str_trim(buffer_str(&text)));
+        }
+        data_close(out, ']');
+    }
+    data_close(out, ']');
+    VECTOR_FREE(text);
+}
+
+void sweep_write_page_tables(Buffer *out, const Sweep *sweep) {
+    Summary summary = summary_make(sweep);
+    data_open(out, "tables", '[');
+    for (int score = 0; score < SCORE_COUNT; score++)
+        if (summary.measured[score]) {
+            data_open(out, NULL, '{');
+            add_page_table(out, &summary, (SweepScore)score);
+            data_close(out, '}');
+        }
+    data_close(out, ']');
     summary_free(&summary);
 }
 

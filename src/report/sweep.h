@@ -8,6 +8,7 @@
 void sweep_write_markdown(Buffer *out, const Sweep *sweep);
 void sweep_write_csv(Buffer *out, const Sweep *sweep);
 void sweep_write_svg(Buffer *out, const Sweep *sweep);
+void sweep_write_page_tables(Buffer *out, const Sweep *sweep); /* as page data */
 
 void sweep_describe(Buffer *out, const Sweep *sweep); /* its data, its size and its tables */
 

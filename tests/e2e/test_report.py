@@ -1,0 +1,169 @@
+"""retag report: the data in the page, held against the export, and the page as Chromium draws it."""
+import csv
+import html
+import json
+import os
+import random
+import re
+import shutil
+import subprocess
+from collections import Counter
+from datetime import datetime, timedelta, timezone
+
+import h5py
+import pytest
+from support import DEMO, ROOT, annotate, error_of, retag, scores, write
+
+RULES = ["--rules", DEMO / "demo.rules"]
+SWEEP = ROOT / "tests" / "fixtures" / "sweep-1.h5"
+START = datetime(2031, 1, 13, tzinfo=timezone.utc)
+MARKUP = ['</script><script>document.title="ran"</script> pay $5', "<!--<script> pay my bill", '<img src=x onerror="document.title=`ran`">',
+          "😀 ‮pay $40 in Montréal &amp;   more"]
+
+
+def report(*arguments, page, **more):
+    retag("report", *arguments, "-o", page, **more)
+    [data] = re.findall(r'<script type="application/json" id="data">([^<]*)</script>', page.read_text(encoding="utf-8"))
+    return json.loads(data)
+
+
+def timed_calls(path, rows, days, form=datetime.isoformat):
+    """Returns each row's time."""
+    chance = random.Random(rows)
+    with open(DEMO / "calls.csv", encoding="utf-8") as source:
+        texts = [row["text"] for row in csv.DictReader(source)]
+    times = [START + timedelta(seconds=chance.randrange(days * 86400)) for _ in range(rows)]
+    with open(path, "w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([["phone", "started_at", "text"], *([2125550100, form(time), chance.choice(texts)] for time in times)])
+    return times
+
+
+def counts(items):
+    return {item["name"]: item["count"] for item in items if item["count"]}
+
+
+def test_a_page_counts_what_the_export_holds(tmp_path, model):
+    rows = annotate("--model", model, DEMO / "calls.csv", write(tmp_path / "bad.jsonl", '{"text":" "}\n{"text"\n'), output=tmp_path / "a.h5", fast=True)
+    survey = report(tmp_path / "a.h5", page=tmp_path / "a.html")["survey"]
+    labelled = [row for row in rows if row["status"] == "labelled"]
+    assert {status: survey[status] for status in ("labelled", "empty", "rejected")} == Counter(row["status"] for row in rows)
+    assert counts(survey["intents"]) == Counter(row["intent"] for row in labelled)
+    assert counts(survey["rules"]) == Counter(rule for row in rows for rule in row["rules"])
+    assert sum(survey["confidence"][10:]) == sum(row["confidence"] >= 0.5 for row in labelled) and sum(survey["confidence"]) == len(labelled)
+    assert counts(survey["slots"]) == Counter(slot["label"] for row in rows for slot in row["slots"])
+    for shown in survey["slots"]:
+        values = Counter(slot.get("value", slot["text"].lower()) for row in rows for slot in row["slots"] if slot["label"] == shown["name"])
+        assert counts(shown["values"]).items() <= values.items() and shown["values"][0]["count"] == max(values.values())
+    assert {example["text"]: example["count"] for example in survey["examples"]} == Counter(row["text"] for row in rows if row["status"] != "empty")
+    assert all(sum(token[2] for token in example["attention"]) == pytest.approx(1000, abs=20) for example in survey["examples"] if example["intent"])
+
+
+@pytest.mark.parametrize("days, step, form", [
+    (2, 3600, lambda time: time.astimezone(timezone(timedelta(hours=-5, minutes=-30))).isoformat()),
+    (60, 86400, lambda time: int(1000 * time.timestamp())),
+    (400, 7 * 86400, lambda time: time.strftime("%Y/%m/%d %H:%M")),
+])
+def test_volumes_over_time(tmp_path, days, step, form):
+    times = timed_calls(tmp_path / "calls.csv", 500, days, form)
+    rows = annotate(*RULES, tmp_path / "calls.csv", output=tmp_path / "a.h5", fast=True)
+    survey = report(tmp_path / "a.h5", page=tmp_path / "a.html")["survey"]
+    timeline = survey["timeline"]
+    assert (timeline["column"], timeline["step"]) == ("started_at", step)
+    assert {(intent["name"], bar): count for intent, bars in zip(survey["intents"], timeline["series"]) for bar, count in enumerate(bars) if count} == Counter(
+        (row["intent"] or "", (time.timestamp() - timeline["start"]) // step) for row, time in zip(rows, times) if row["status"] == "labelled")
+
+
+def two_results(folder):
+    edited = "intent outage [hard]: \\bfriday\\b\n" + (DEMO / "demo.rules").read_text(encoding="utf-8")
+    shutil.copy(DEMO / "cities.txt", folder)
+    for name, rules in (("old.h5", DEMO / "demo.rules"), ("new.h5", write(folder / "demo.rules", edited))):
+        retag("annotate", "--rules", rules, DEMO / "calls.csv", "-o", folder / name, fast=True)
+    return folder / "old.h5", folder / "new.h5"
+
+
+def test_a_pair_shows_its_diff(tmp_path):
+    pair = two_results(tmp_path)
+    diff = report(*pair, page=tmp_path / "a.html")["diff"]
+    assert diff == json.loads(retag("diff", *pair, "--json", fast=True).stdout) and diff["changed"] > 0
+
+
+def test_a_model_shows_its_curves_and_confusions(tmp_path, model):
+    data = report(model, "--gold", DEMO / "test.csv", page=tmp_path / "a.html")
+    with h5py.File(model) as file:
+        assert [epoch["loss"] for epoch in data["model"]["epochs"]] == pytest.approx(list(file["history/loss"]), rel=1e-5)
+    rows = annotate("--model", model, DEMO / "test.csv", output=tmp_path / "a.h5", fast=True)
+    cells = {(cell["from"], cell["to"]): cell["count"] for cell in data["survey"]["confusions"]}
+    assert {gold: sum(n for (a, _), n in cells.items() if a == gold) for gold, _ in cells} == Counter(row["columns"]["intent"] for row in rows)
+    assert 100 * sum(n for (a, b), n in cells.items() if a == b) / len(rows) == pytest.approx(
+        scores("--model", model, DEMO / "test.csv", fast=True)["intent"]["accuracy"], abs=1e-3)
+
+
+def test_a_sweep_shows_means_over_seeds(tmp_path):
+    sweep = report(SWEEP, page=tmp_path / "a.html")["sweep"]
+    with h5py.File(SWEEP) as file:
+        trained = file["cells/slot_f1"][:][file["cells/preset"].asstr()[:] == "default"]
+    [rows] = [table["rows"] for table in sweep["tables"] if table["title"] == "Slot F1"]
+    assert ["default", f"{trained.mean():.1f} ± {trained.std(ddof=1):.1f}"] in rows and "<svg" in sweep["plot"]
+
+
+def test_a_page_stays_under_5_mb_whatever_the_rows(tmp_path):
+    rules = "".join(f"intent i{i}{'<' * 100}: ^{i}\\b\nslot: ^{i} .(?<s{i}>\\S+)\n" for i in range(1500))
+    rows = "".join(f"{i % 1500} {i}{'<' * 700}\n" for i in range(6000))
+    retag("annotate", "--rules", write(tmp_path / "r.rules", rules), write(tmp_path / "a.txt", rows), "-o", tmp_path / "a.h5", fast=True)
+    assert report(tmp_path / "a.h5", page=tmp_path / "a.html")["survey"]["intent_count"] == 1500
+    assert (tmp_path / "a.html").stat().st_size < 5_000_000
+
+
+def test_what_a_page_cannot_show_is_an_error(tmp_path, model):
+    old, new = two_results(tmp_path)
+    page = ["-o", tmp_path / "a.html"]
+    assert "two results, one model and one sweep at most" in error_of("report", old, new, old, *page, status=2)
+    assert 'no row has a time in a column "speaker"' in error_of("report", old, "--time-column", "speaker", *page, status=2)
+    assert "is not the model that labelled" in error_of("report", old, "--model", model, *page)
+    assert "no row has the text" in error_of("report", old, "--gold", write(tmp_path / "gold.csv", "text,intent\nxyzzy,a\n"), *page)
+    assert "would replace" in error_of("report", old, "-o", old, status=2)
+    assert not (tmp_path / "a.html").exists()
+
+
+def in_chromium(page, script):
+    """Draws the page, and returns the value of a JavaScript expression. Any error of the page fails."""
+    browser = shutil.which("chromium") or shutil.which("chromium-browser")
+    if browser is None:
+        pytest.skip("needs chromium")
+    probed = write(page.with_suffix(".probed.html"), page.read_text(encoding="utf-8") + f"""<script>
+        const all = selector => [...document.querySelectorAll(selector)];
+        document.body.append(Object.assign(document.createElement("output"), {{textContent: JSON.stringify({script})}}));</script>""")
+    done = subprocess.run([browser, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+                           "--disable-component-update", "--disable-sync", f"--user-data-dir={page.with_suffix('.profile')}",
+                           *(["--no-sandbox"] if os.geteuid() == 0 else []), "--enable-logging=stderr", "--dump-dom", probed.as_uri()],
+                          capture_output=True, text=True, timeout=300, check=True)
+    assert ":CONSOLE" not in done.stderr, done.stderr
+    return json.loads(html.unescape(re.findall(r"<output>(.*)</output>", done.stdout, re.S)[0]))
+
+
+@pytest.mark.full
+def test_chromium_shows_callers_text_as_text_and_finds_it(tmp_path, model):
+    timed_calls(tmp_path / "calls.csv", 300, 9)
+    rows = annotate("--model", model, tmp_path / "calls.csv", write(tmp_path / "<b>.txt", "".join(f"needle {text}\n" for text in MARKUP)),
+                    output=tmp_path / "<i>.h5", fast=True)[-len(MARKUP):]
+    report(tmp_path / "<i>.h5", page=tmp_path / "a.html")
+    seen = in_chromium(tmp_path / "a.html", """(search.value = "NEEDLE", search.oninput(), {
+        title: document.title, sections: all("section").map(node => node.id), made: all("img, main script, h1 i, td b").length,
+        fetched: performance.getEntriesByType("resource").length, shaded: all("#examples [title^=attention]").length,
+        rows: all("#examples .said").map(node => [node.textContent, [...node.querySelectorAll("mark")].map(mark => mark.textContent)])})""")
+    assert seen["sections"] == ["overview", "intents", "confidence", "time", "slots", "rules", "examples"]
+    assert (seen["title"], seen["made"], seen["fetched"]) == ("<i>.h5 - retag report", 0, 0) and seen["shaded"] > 0
+    assert dict(seen["rows"]) == {row["text"]: [slot["text"] for slot in row["slots"]] for row in rows}
+
+
+@pytest.mark.full
+def test_chromium_draws_a_pair_a_model_a_sweep_and_no_rows(tmp_path, model):
+    data = report(*two_results(tmp_path), model, SWEEP, "--gold", write(tmp_path / "gold.csv", 'text,intent\n"Hi, I\'d like to pay $84.50 on Friday.",pay_bill\n'),
+                  page=tmp_path / "a.html")
+    seen = in_chromium(tmp_path / "a.html", """{points: all("#training polyline")[0].points.length, cells: all("#scores td[title]").filter(node => node.textContent)
+        .map(node => node.title), moves: all("#changes td").map(node => node.textContent), tables: all("#sweep table").length}""")
+    assert (seen["points"], seen["tables"]) == (len(data["model"]["epochs"]), len(data["sweep"]["tables"]))
+    assert seen["cells"] == ["pay_bill → outage"] and "pay_bill → outage" in seen["moves"]
+    retag("annotate", *RULES, write(tmp_path / "none.txt", ""), "-o", tmp_path / "none.h5")
+    report(tmp_path / "none.h5", page=tmp_path / "none.html")
+    assert in_chromium(tmp_path / "none.html", 'all(".figures b")[0].textContent') == "0"
