@@ -77,7 +77,18 @@ int utf8_length(Str text) {
 }
 
 size_t utf8_skip(Str text, size_t position, int count) {
-    for (; count > 0 && position < text.size; count--)
-        utf8_next(text, &position);
+    enum { STRIDE = 8 };
+    for (uint64_t bytes; count >= STRIDE && position + STRIDE <= text.size;
+         count -= STRIDE, position += STRIDE) {
+        memcpy(&bytes, text.data + position, STRIDE);
+        if (bytes & 0x8080808080808080)
+            break;
+    }
+    for (; count > 0 && position < text.size; count--) {
+        if ((unsigned char)text.data[position] < 0x80)
+            position++;
+        else
+            utf8_next(text, &position);
+    }
     return position;
 }

@@ -27,7 +27,7 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
 
 const Command COMMAND_RULES_IMPORT = {
     .signature = {"rules import", &PROJECT, OPTIONS(&OPTION_QUIET, &OUTPUT)},
-    .summary = "Turn a Rasa project's regexes and look-up tables into a rule file",
+    .summary = "Turn a Rasa project's regexes, look-up tables and synonyms into rules",
     .example = "retag rules import data/ -o project.rules",
     .run = run,
 };

@@ -2,7 +2,9 @@
 
 #include "base/document.h"
 #include "base/file.h"
+#include "base/utf8.h"
 #include "corpus/source.h"
+#include "corpus/spans.h"
 #include "corpus/yaml.h"
 
 static void add_entry(RasaEntries *entries, RasaEntry entry, Str text, int line, const char *fault) {
@@ -91,18 +93,52 @@ static bool add_json_lookup(const char *path, const Json *table, Arena *arena, R
     return ok;
 }
 
+static void add_synonym(RasaEntries *entries, Str words, Str value, int line) {
+    if (words.size > 0 && value.size > 0 && !str_equal(words, value))
+        add_entry(entries, (RasaEntry){.kind = RASA_SYNONYM, .name = str_trim(value)}, words, line, NULL);
+}
+
+static void add_marked_synonyms(RasaEntries *entries, size_t first, Arena *arena) {
+    for (size_t i = first, end = entries->count; i < end; i++) {
+        const RasaEntry entry = entries->items[i];
+        for (Str rest = entry.text, words, value;
+             entry.kind == RASA_INTENT && markup_next_synonym(&rest, arena, &words, &value);)
+            add_synonym(entries, words, value, entry.line);
+    }
+}
+
+static Str entity_words(Str text, const Json *entity) {
+    int64_t start = 0;
+    int64_t end = 0;
+    if (!str_to_integer(json_text(json_member(entity, "start")), &start) ||
+        !str_to_integer(json_text(json_member(entity, "end")), &end) || start < 0 || end < start ||
+        end > (int64_t)text.size)
+        return STR("");
+    return span_cursor_take(&(SpanCursor){.text = text}, (int)start, (int)end);
+}
+
+static void add_json_synonyms(RasaEntries *entries, const Json *data) {
+    JSON_EACH(item, json_member(data, "entity_synonyms"))
+        JSON_EACH(words, json_member(item, "synonyms"))
+            add_synonym(entries, words->text, json_text(json_member(item, "value")), words->line);
+    JSON_EACH(example, json_member(data, "common_examples"))
+        JSON_EACH(entity, json_member(example, "entities"))
+            add_synonym(entries, entity_words(json_text(json_member(example, "text")), entity),
+                        json_text(json_member(entity, "value")), entity->line);
+}
+
 static bool list_json(const char *path, const Json *data, Arena *arena, RasaEntries *entries, Error *error) {
     static const struct {
         const char *list, *name, *text;
         RasaKind kind;
     } LISTS[] = {{"common_examples", "intent", "text", RASA_INTENT},
-                 {"regex_features", "name", "pattern", RASA_REGEX},
-                 {"entity_synonyms", "value", "value", RASA_SYNONYM}};
+                 {"regex_features", "name", "pattern", RASA_REGEX}};
     for (size_t i = 0; i < COUNT_OF(LISTS); i++)
         JSON_EACH(item, json_member(data, LISTS[i].list))
             add_entry(entries,
                       (RasaEntry){.kind = LISTS[i].kind, .name = json_text(json_member(item, LISTS[i].name))},
                       json_text(json_member(item, LISTS[i].text)), item->line, NULL);
+    add_json_synonyms(entries, data);
     JSON_EACH(table, json_member(data, "lookup_tables"))
         if (!add_json_lookup(path, table, arena, entries, error))
             return false;
@@ -119,7 +155,9 @@ bool rasa_list_file(const char *path, Arena *arena, RasaEntries *entries, Error 
     if (root == NULL)
         return FAIL(error, "%s:%d: this is not valid %s (%.*s); correct it there", path, fault.line + 1,
                     is_json ? "JSON" : "YAML", STR_ARGS(fault.message));
+    const size_t first = entries->count;
     JSON_EACH(document, root)
         rasa_list_yaml(document, entries);
+    add_marked_synonyms(entries, first, arena);
     return list_json(path, json_member(root, "rasa_nlu_data"), arena, entries, error);
 }

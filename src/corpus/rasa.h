@@ -20,7 +20,7 @@ typedef VECTOR(RasaEntry) RasaEntries;
 bool rasa_list_yaml(const Json *document, RasaEntries *entries);
 
 /* The same for a YAML or JSON file of any kind. Strings lie in `arena`. A look-up table that JSON gives
- * as a path is read from there. */
+ * as a path is read from there, and an entity with a value of its own gives a synonym. */
 bool rasa_list_file(const char *path, Arena *arena, RasaEntries *entries, Error *error);
 
 #endif

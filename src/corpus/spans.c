@@ -105,13 +105,12 @@ static const Json *first_member(const Json *object, const char *keys) {
     return NULL;
 }
 
-Str span_label(Reader *reader, const Json *object) {
+Str span_label(Arena *arena, const Json *object) {
     const Json *member = first_member(object, "label slot slot_name entity type labels");
     const Str label = json_text(json_first(member) != NULL ? member->child : member);
     const Str role = json_text(json_member(object, "role"));
-    return role.size > 0 && label.size > 0
-               ? arena_printf(&reader->arena, "%.*s.%.*s", STR_ARGS(role), STR_ARGS(label))
-               : label;
+    return role.size > 0 && label.size > 0 ? arena_printf(arena, "%.*s.%.*s", STR_ARGS(role), STR_ARGS(label))
+                                           : label;
 }
 
 /* pandas writes 3.0 for 3 in a column with gaps. */
@@ -129,7 +128,7 @@ static bool read_span(Reader *reader, const Json *item, Span *span) {
         span->label = json_text(start->next != NULL ? start->next->next : NULL);
         return read_offset(start, &span->start) && read_offset(start->next, &span->end);
     }
-    span->label = span_label(reader, item);
+    span->label = span_label(&reader->arena, item);
     return read_offset(first_member(item, "start start_offset start_char begin"), &span->start) &&
            read_offset(first_member(item, "end end_offset end_char exclusive_end"), &span->end);
 }

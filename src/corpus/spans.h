@@ -19,6 +19,9 @@ void spans_from_tags(Reader *reader, Row *row, Str tags);
 /* [words](label), [words]{"entity":"label"} or [label : words] in row->text, which loses the markup. */
 void spans_from_markup(Reader *reader, Row *row);
 
+/* Moves past the next [words](label:value) or [words]{"value":...}. False if there is none. */
+bool markup_next_synonym(Str *rest, Arena *arena, Str *words, Str *value);
+
 /* The same from a marked-up copy of row->text. */
 void spans_from_annotation(Reader *reader, Row *row, Str annotated);
 
@@ -26,7 +29,7 @@ void spans_from_annotation(Reader *reader, Row *row, Str annotated);
 void spans_from_json(Reader *reader, Row *row, const Json *list);
 
 /* The label of such an object, after its role and a dot if it has one; or empty. */
-Str span_label(Reader *reader, const Json *object);
+Str span_label(Arena *arena, const Json *object);
 
 /* Checks the labels, trims and orders the spans, and hands them to the row. */
 void spans_finish(Reader *reader, Row *row);

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/stop.h"
+#include "rules/values.h"
 
 /* A task is one unit, or a run of small ones, which would not repay a message each. */
 enum { TASK_ROWS = 2048, TASK_BYTES = 512 << 10, TASK_UNITS = 256 };
@@ -19,6 +20,8 @@ typedef struct {
     Block block;
     VECTOR(bool) rejected; /* by row in the labeller */
     IntVector labels, starts, ends;
+    Buffer values;
+    ValueFinder finder;
 } Worker;
 
 /* Returns each task's first place in `pending`, and one more. */
@@ -45,6 +48,21 @@ static int64_t count_rows(const Plan *plan, const IntVector *pending) {
     return rows;
 }
 
+/* Of the first row that has no labels yet. */
+static Str find_values(Worker *worker, const Labels *labels) {
+    SpanCursor cursor = {.text = block_text(&worker->block, block_rows(&worker->block))};
+    size_t end = worker->values.count = 0;
+    for (int i = 0; i < labels->span_count; i++) {
+        const Span *span = &labels->spans[i];
+        const Str value = value_finder_run(&worker->finder, worker->job->label.rules->values, span->label,
+                                           span_cursor_take(&cursor, span->start, span->end));
+        buffer_append(&worker->values, value);
+        end = value.size > 0 ? worker->values.count : end;
+        buffer_push(&worker->values, '\n');
+    }
+    return str_slice(buffer_str(&worker->values), 0, end);
+}
+
 static void add_prediction(Worker *worker, const Prediction *prediction, bool rejected) {
     const Labels *labels = &prediction->labels;
     worker->labels.count = worker->starts.count = worker->ends.count = 0;
@@ -63,6 +81,7 @@ static void add_prediction(Worker *worker, const Prediction *prediction, bool re
         .slot_labels = worker->labels.items,
         .slot_starts = worker->starts.items,
         .slot_ends = worker->ends.items,
+        .slot_values = find_values(worker, labels),
         .fired_count = prediction->fired_count,
         .fired = prediction->fired,
         .gave_up_count = prediction->gave_up_count,
@@ -155,6 +174,8 @@ bool worker_run(const AnnotateJob *job, const Plan *plan, const IntVector *pendi
     VECTOR_FREE(worker.labels);
     VECTOR_FREE(worker.starts);
     VECTOR_FREE(worker.ends);
+    VECTOR_FREE(worker.values);
+    value_finder_free(&worker.finder);
     VECTOR_FREE(firsts);
     return par_agree(par, ok, error);
 }

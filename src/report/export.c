@@ -42,12 +42,16 @@ static void add_member(Buffer *out, const char *prefix, Str value) {
 
 static void add_slots(Buffer *out, const ResultHeader *header, const ResultRow *row) {
     SpanCursor cursor = {.text = row->text};
+    Str values = row->slot_values;
     buffer_push(out, '[');
     for (int i = 0; i < row->slot_count; i++) {
         add_member(out,
                    i > 0 ? ",{\"label\":" : "{\"label\":", dict_key(&header->slots, row->slot_labels[i]));
         buffer_printf(out, ",\"start\":%d,\"end\":%d", row->slot_starts[i], row->slot_ends[i]);
         add_member(out, ",\"text\":", span_cursor_take(&cursor, row->slot_starts[i], row->slot_ends[i]));
+        const Str value = slot_values_next(&values);
+        if (value.size > 0)
+            add_member(out, ",\"value\":", value);
         buffer_push(out, '}');
     }
     buffer_push(out, ']');

@@ -13,9 +13,9 @@ typedef struct {
 } Item;
 
 typedef struct {
-    VECTOR(Item) items; /* regexes and look-ups */
+    VECTOR(Item) items; /* regexes, look-ups and synonyms */
     Dict groups, intents;
-    int synonyms, names, rules;
+    int names, rules;
     Arena arena;
     Buffer *out;
 } Converter;
@@ -34,10 +34,8 @@ static void add_entry(Converter *converter, const char *path, const RasaEntry *e
     } else if (entry->fault != NULL || !can_be_written(entry)) {
         log_warning("%s:%d: skipped: %s", path, entry->line + 1,
                     entry->fault != NULL ? entry->fault : "it holds a control character");
-    } else if (entry->kind == RASA_SYNONYM) {
-        converter->synonyms++;
     } else if (entry->text.size > 0) {
-        const Str key = arena_printf(&converter->arena, "%d %.*s", (int)entry->kind, STR_BRIEF(entry->name));
+        const Str key = arena_printf(&converter->arena, "%d %.*s", (int)entry->kind, STR_ARGS(entry->name));
         const Item item = {*entry, path, dict_add(&converter->groups, key), converter->items.count};
         VECTOR_PUSH(converter->items, item);
     }
@@ -120,15 +118,9 @@ static bool loads(Str text, Error *error) {
     return ok;
 }
 
-/* Ends the list or definition in `statement`, and adds the rule that calls it. Groups inside a definition
- * are no slots, so a regex may keep its own. */
-static void finish_rule(Converter *converter, const Item *item, Str name, Buffer *statement) {
+/* Empties `statement`. */
+static void add_statement(Converter *converter, const Item *item, Buffer *statement) {
     Error error;
-    const Str label = clean_name(converter, item->entry.name, ".-/");
-    if (dict_find(&converter->intents, item->entry.name) != NONE)
-        buffer_printf(statement, "\nintent \"%.*s\": (?&%s)\n", STR_ARGS(item->entry.name), name.data);
-    else
-        buffer_printf(statement, "\nslot: (?<%.*s>(?&%s))\n", STR_ARGS(label), name.data);
     const bool ok = loads(buffer_str(statement), &error);
     if (!ok)
         log_warning("%s:%d: written as a comment, since %s", item->path, item->entry.line + 1,
@@ -138,6 +130,40 @@ static void finish_rule(Converter *converter, const Item *item, Str name, Buffer
         buffer_printf(converter->out, "%s%.*s\n", ok ? "" : "# ", STR_ARGS(line));
     converter->rules += ok;
     statement->count = 0;
+}
+
+/* Ends the list or definition in `statement`, and adds the rule that calls it. Groups inside a definition
+ * are no slots, so a regex may keep its own. */
+static void finish_rule(Converter *converter, const Item *item, Str name, Buffer *statement) {
+    const Str label = clean_name(converter, item->entry.name, ".-/");
+    if (dict_find(&converter->intents, item->entry.name) != NONE)
+        buffer_printf(statement, "\nintent \"%.*s\": (?&%s)\n", STR_ARGS(item->entry.name), name.data);
+    else
+        buffer_printf(statement, "\nslot: (?<%.*s>(?&%s))\n", STR_ARGS(label), name.data);
+    add_statement(converter, item, statement);
+}
+
+/* No rule calls the list, so it gives its value to a slot of any label, as in Rasa. */
+static void write_synonyms(Converter *converter, const Item *first, const Item *end) {
+    Buffer list = {0};
+    Dict written = {0};
+    for (const Item *item = first; item < end; item++) {
+        const RasaEntry *entry = &item->entry;
+        const int count = dict_count(&written);
+        if (!fits_list(entry->text) || !fits_list(entry->name)) {
+            log_warning("%s:%d: skipped: a synonym cannot hold |, => or a line end", item->path,
+                        entry->line + 1);
+        } else if (dict_add(&written, entry->text) == count) {
+            if (count == 0)
+                buffer_printf(&list, "list synonyms_%d:", ++converter->names);
+            buffer_printf(&list, "%s %.*s => %.*s", count > 0 ? " |" : "", STR_ARGS(entry->text),
+                          STR_ARGS(entry->name));
+        }
+    }
+    if (list.count > 0)
+        add_statement(converter, first, &list);
+    dict_free(&written);
+    VECTOR_FREE(list);
 }
 
 static void write_group(Converter *converter, const Item *first, const Item *end) {
@@ -174,19 +200,20 @@ static int compare_items(const void *a, const void *b) {
 bool export_rasa_rules(const StrVector *names, Buffer *rules, Error *error) {
     Converter converter = {.out = rules};
     bool ok = read_files(&converter, names, error);
-    buffer_append(rules, STR("# Converted from the regexes and look-up tables of a Rasa project.\n"));
+    buffer_append(rules,
+                  STR("# Converted from the regexes, look-up tables and synonyms of a Rasa project.\n"));
     VECTOR_SORT(converter.items, compare_items);
     const Item *items = converter.items.items;
     for (size_t first = 0, end = 0; ok && first < converter.items.count; first = end) {
         while (end < converter.items.count && items[end].group == items[first].group)
             end++;
-        write_group(&converter, items + first, items + end);
+        (items[first].entry.kind == RASA_SYNONYM ? write_synonyms : write_group)(&converter, items + first,
+                                                                                 items + end);
     }
-    ok = ok && (converter.rules > 0 ||
-                FAIL(error, "%s has no regex or look-up table to convert; name a Rasa project's NLU data",
-                     names->items[0].data));
-    if (ok && converter.synonyms > 0)
-        log_info("synonyms are not converted");
+    ok = ok &&
+         (converter.rules > 0 ||
+          FAIL(error, "%s has no regex, look-up table or synonym to convert; name a Rasa project's NLU data",
+               names->items[0].data));
     VECTOR_FREE(converter.items);
     dict_free(&converter.groups);
     dict_free(&converter.intents);

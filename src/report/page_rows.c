@@ -55,6 +55,7 @@ static ShownRow show_row(const ResultHeader *header, const ResultRow *row, SpanV
                       .text = row->text,
                       .reason = row->reason,
                       .columns = row->extra,
+                      .slot_values = row->slot_values,
                       .labels = {intent, spans->items, row->slot_count},
                       .confidence = row->confidence,
                       .fired = row->fired,

@@ -49,6 +49,7 @@ void sample_destroy(Sample *sample) {
 
 static void write_slots(Buffer *out, const ShownRow *row) {
     const size_t start = out->count;
+    Str values = row->slot_values;
     data_open(out, "slots", '[');
     for (int i = 0; i < row->labels.span_count && data_has_room(out, start); i++) {
         const Span *span = &row->labels.spans[i];
@@ -58,6 +59,9 @@ static void write_slots(Buffer *out, const ShownRow *row) {
         data_text(out, "label", span->label);
         data_count(out, "start", span->start);
         data_count(out, "end", span->end);
+        const Str value = slot_values_next(&values);
+        if (value.size > 0)
+            data_text(out, "value", value);
         data_close(out, '}');
     }
     data_close(out, ']');

@@ -11,6 +11,7 @@
 typedef struct {
     RowStatus status;
     Str id, file, text, reason, columns;
+    Str slot_values; /* as in ResultRow */
     int64_t line;
     Labels labels;
     float confidence;

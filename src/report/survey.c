@@ -60,13 +60,16 @@ static Str lower_case(Buffer *lower, Str text) {
 
 static void add_slots(Survey *survey, const ShownRow *row) {
     SpanCursor cursor = {.text = row->text};
+    Str values = row->slot_values;
     for (int i = 0; i < row->labels.span_count; i++) {
         const Span *span = &row->labels.spans[i];
         const size_t slot = (size_t)counter_add(&survey->slots, span->label, 1);
         if (slot >= survey->values.count)
             VECTOR_PUSH(survey->values, (Counter){.limit = VALUES_COUNTED});
         const Str text = span_cursor_take(&cursor, span->start, span->end);
-        counter_add(&survey->values.items[slot], lower_case(&survey->key, str_brief(text)), 1);
+        const Str value = slot_values_next(&values);
+        counter_add(&survey->values.items[slot],
+                    value.size > 0 ? str_brief(value) : lower_case(&survey->key, str_brief(text)), 1);
     }
 }
 

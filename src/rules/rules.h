@@ -17,6 +17,7 @@ static inline bool force_binds(Force force) {
 
 typedef struct Pattern Pattern;
 typedef struct Lists Lists;
+typedef struct Values Values;
 typedef struct Prefilter Prefilter;
 
 typedef struct {
@@ -53,6 +54,7 @@ typedef struct {
     IntVector intent_lines, slot_lines; /* where each is first named */
     int default_intent;                 /* or NONE */
     Lists *lists;
+    Values *values;
     Prefilter *prefilter;
     Arena arena;
 } RuleSet;

@@ -5,6 +5,7 @@
 #include "rules/pattern.h"
 #include "rules/prefilter.h"
 #include "rules/statement.h"
+#include "rules/values.h"
 
 enum { FILE_LIMIT = 256 << 20, RULE_LIMIT = 100000 };
 
@@ -63,10 +64,17 @@ static bool read_list_file(Builder *builder, Str name, Str *content) {
 }
 
 static bool add_entry(Builder *builder, int list, Str entry) {
-    if (str_search(entry, "=>") < entry.size)
+    const size_t arrow = str_search(entry, "=>");
+    const Str words = str_trim(str_slice(entry, 0, arrow));
+    const Str value = str_trim(str_after(entry, MIN(arrow + 2, entry.size)));
+    if (arrow < entry.size && (words.size == 0 || value.size == 0 || str_search(value, "=>") < value.size))
         return FAIL(builder->error,
-                    "this version does not support `=>` in lists; keep only the entry before it");
-    return lists_add_entry(builder->rules->lists, list, entry, builder->error);
+                    "`=>` stands between one entry and its value; write it like `nyc => new york`");
+    if (utf8_length(value) > LIST_ENTRY_LIMIT)
+        return FAIL(builder->error, "a value is longer than %d characters; shorten it", LIST_ENTRY_LIMIT);
+    if (value.size > 0)
+        values_add_entry(builder->rules->values, list, words, value);
+    return lists_add_entry(builder->rules->lists, list, words, builder->error);
 }
 
 static bool add_file_entries(Builder *builder, const Statement *statement, int list) {
@@ -166,6 +174,18 @@ static void keep_groups(RuleSet *rules, const Rule *rule, const Syntax *syntax) 
     }
 }
 
+/* `label` is that of the innermost slot group around `node`, or empty. */
+static void note_list_uses(Values *values, const Syntax *syntax, const Node *node, Str label) {
+    if (node->kind == NODE_LIST && label.size > 0)
+        values_add_use(values, node->list, label);
+    if (node->kind == NODE_GROUP && node->capture > 0) {
+        const Reference *group = &syntax->captures.items[node->capture - 1];
+        label = group->scope == 0 && group->name.size > 0 ? group->name : label;
+    }
+    for (const Node *child = node->child; child != NULL && node->kind != NODE_LOOK; child = child->next)
+        note_list_uses(values, syntax, child, label);
+}
+
 static bool add_rule(Builder *builder, const Statement *statement) {
     RuleSet *rules = builder->rules;
     Rule rule = {.kind = RULE_SLOT,
@@ -199,6 +219,8 @@ static bool add_rule(Builder *builder, const Statement *statement) {
         const Required required = required_derive(&syntax, &builder->scratch);
         prefilter_add(rules->prefilter, &required);
         keep_groups(rules, &rule, &syntax);
+        if (rule.kind == RULE_SLOT && rule.force != FORCE_VETO)
+            note_list_uses(rules->values, &syntax, syntax.root, STR(""));
         builder->last_rule = (int)rules->rules.count;
         VECTOR_PUSH(rules->rules, rule);
     }
@@ -269,6 +291,7 @@ static RuleSet *create(const char *path) {
     rules->path = arena_str(&rules->arena, str_from(path)).data;
     rules->default_intent = NONE;
     rules->lists = lists_create();
+    rules->values = values_create();
     rules->prefilter = prefilter_create();
     return rules;
 }
@@ -325,6 +348,7 @@ void ruleset_destroy(RuleSet *rules) {
     dict_free(&rules->intents);
     dict_free(&rules->slots);
     lists_destroy(rules->lists);
+    values_destroy(rules->values);
     prefilter_destroy(rules->prefilter);
     arena_free(&rules->arena);
     free(rules);

@@ -21,6 +21,8 @@ const ColumnSpec COLUMNS[COLUMN_COUNT] = {
     [COLUMN_SLOT_LABEL] = {"rows/slots/label", TYPE_INT32, SHAPE_VALUES},
     [COLUMN_SLOT_START] = {"rows/slots/start", TYPE_INT32, SHAPE_VALUES},
     [COLUMN_SLOT_END] = {"rows/slots/end", TYPE_INT32, SHAPE_VALUES},
+    [COLUMN_VALUE_OFFSETS] = {"rows/slot_values/offsets", TYPE_INT64, SHAPE_OFFSETS},
+    [COLUMN_VALUE] = {"rows/slot_values/values", TYPE_UINT8, SHAPE_VALUES},
     [COLUMN_FIRED_OFFSETS] = {"rows/rules/offsets", TYPE_INT64, SHAPE_OFFSETS},
     [COLUMN_FIRED] = {"rows/rules/values", TYPE_INT32, SHAPE_VALUES},
     [COLUMN_GAVE_UP_OFFSETS] = {"rows/gave_up/offsets", TYPE_INT64, SHAPE_OFFSETS},
@@ -64,6 +66,7 @@ void block_add_labels(Block *block, const ResultRow *row) {
                         (size_t)row->slot_count * sizeof(int32_t));
     buffer_append_bytes(&block->columns[COLUMN_SLOT_END], row->slot_ends,
                         (size_t)row->slot_count * sizeof(int32_t));
+    add_text(block, COLUMN_VALUE_OFFSETS, row->slot_values);
     add_numbers(block, COLUMN_FIRED_OFFSETS, row->fired, row->fired_count);
     add_numbers(block, COLUMN_GAVE_UP_OFFSETS, row->gave_up, row->gave_up_count);
     add_numbers(block, COLUMN_CONSTRAINT_OFFSETS, row->constraints, row->constraint_count);
@@ -80,6 +83,10 @@ static int row_length(const Block *block, Column offsets, int index) {
 static Str row_text(const Block *block, Column offsets, int index) {
     return str_slice(buffer_str(&block->columns[offsets + 1]), row_start(block, offsets, index),
                      row_start(block, offsets, index + 1));
+}
+
+Str block_text(const Block *block, int index) {
+    return row_text(block, COLUMN_TEXT_OFFSETS, index);
 }
 
 ResultRow block_row(const Block *block, int index) {
@@ -99,6 +106,7 @@ ResultRow block_row(const Block *block, int index) {
         .slot_labels = VALUES(block, COLUMN_SLOT_LABEL, int32_t) + first_slot,
         .slot_starts = VALUES(block, COLUMN_SLOT_START, int32_t) + first_slot,
         .slot_ends = VALUES(block, COLUMN_SLOT_END, int32_t) + first_slot,
+        .slot_values = row_text(block, COLUMN_VALUE_OFFSETS, index),
         .fired_count = row_length(block, COLUMN_FIRED_OFFSETS, index),
         .fired = VALUES(block, COLUMN_FIRED, int32_t) + row_start(block, COLUMN_FIRED_OFFSETS, index),
         .gave_up_count = row_length(block, COLUMN_GAVE_UP_OFFSETS, index),

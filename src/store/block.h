@@ -29,6 +29,8 @@ typedef enum {
     COLUMN_SLOT_LABEL,
     COLUMN_SLOT_START,
     COLUMN_SLOT_END,
+    COLUMN_VALUE_OFFSETS,
+    COLUMN_VALUE,
     COLUMN_FIRED_OFFSETS,
     COLUMN_FIRED,
     COLUMN_GAVE_UP_OFFSETS,
@@ -61,11 +63,19 @@ typedef struct {
     int32_t intent; /* or NONE */
     float confidence;
     Str text, id, reason;
-    Str extra; /* the other input columns as a JSON object, or empty */
+    Str extra;       /* the other input columns as a JSON object, or empty */
+    Str slot_values; /* a line for each slot, up to the last that has a value */
     int slot_count, fired_count, gave_up_count, constraint_count;
     const int32_t *slot_labels, *slot_starts, *slot_ends;
     const int32_t *fired, *gave_up, *constraints;
 } ResultRow;
+
+/* Takes the next slot's value off a copy of ResultRow.slot_values. Empty if it has none. */
+static inline Str slot_values_next(Str *rest) {
+    const Str value = str_slice(*rest, 0, str_find(*rest, '\n'));
+    *rest = str_after(*rest, MIN(value.size + 1, rest->size));
+    return value;
+}
 
 /* All zeros is empty. */
 typedef struct {
@@ -86,6 +96,7 @@ void block_add_input(Block *block, const ResultRow *row);
 void block_add_labels(Block *block, const ResultRow *row);
 
 ResultRow block_row(const Block *block, int index); /* points into the block */
+Str block_text(const Block *block, int index);      /* the same; needs only the input half */
 void block_clear(Block *block);
 void block_free(Block *block);
 

@@ -22,7 +22,7 @@ static void check_columns(Store *store, int64_t rows) {
 }
 
 static bool is_well_formed(const ResultRow *row) {
-    const Str texts[] = {row->text, row->id, row->reason, row->extra};
+    const Str texts[] = {row->text, row->id, row->reason, row->extra, row->slot_values};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         if (utf8_valid_prefix(texts[i]) != texts[i].size)
             return false;

@@ -60,3 +60,22 @@ size_t moment_read(Str text, int64_t *seconds) {
     *seconds = (int64_t)timegm(&date) + take_time_of_day(&rest);
     return rest.size > 0 && ascii_is_digit(rest.data[0]) ? 0 : text.size - rest.size;
 }
+
+static bool take_day_or_month(Str *rest, const char *marks, int *value) {
+    return take(rest, marks, 2, 1, 31, value) || take(rest, marks, 1, 1, 9, value);
+}
+
+/* A year of two digits needs slashes, since 12-10-31 is as likely a bank's sort code. */
+size_t moment_size(Str text) {
+    int64_t seconds = 0;
+    Str rest = text;
+    int first = 0;
+    int second = 0;
+    int year = 0;
+    if (!take_day_or_month(&rest, "", &first) || !take_day_or_month(&rest, "-/.", &second) ||
+        MIN(first, second) > 12 ||
+        !(take(&rest, "-/.", 4, 1900, 2099, &year) || take(&rest, "/", 2, 0, 99, &year)))
+        return moment_read(text, &seconds);
+    take_time_of_day(&rest);
+    return rest.size > 0 && ascii_is_digit(rest.data[0]) ? 0 : text.size - rest.size;
+}

@@ -9,4 +9,7 @@
  * UTC. Years run from 1900 to 2099. */
 size_t moment_read(Str text, int64_t *seconds);
 
+/* The same size, or that of a date with its year last, such as 1/14/2031 or 14.01.2031; or 0. */
+size_t moment_size(Str text);
+
 #endif

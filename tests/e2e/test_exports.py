@@ -86,4 +86,5 @@ def test_the_pandas_recipe(tmp_path, result):
 def test_the_arrow_recipe(tmp_path, result):
     rows = run_recipe(os.environ.get("ARROW_PYTHON", sys.executable), "pyarrow", result, tmp_path, "pyarrow.parquet.read_table('labels.parquet').to_pylist()")
     keys = "id", "text", "intent", "confidence", "slots", "status"
-    assert [[row[key] for key in keys] for row in rows] == [[row[key] for key in keys] for row in export(result)]
+    expected = [{**row, "slots": [{"value": None, **slot} for slot in row["slots"]]} for row in export(result)]
+    assert [[row[key] for key in keys] for row in rows] == [[row[key] for key in keys] for row in expected]

@@ -127,7 +127,7 @@ def test_a_rasa_project_gives_examples_and_rules(tmp_path):
     assert "list city_1: rome | new york\n" in (tmp_path / "r.rules").read_text()
     result = scores("--rules", tmp_path / "r.rules", tmp_path / "data")
     assert (result["frame_accuracy"], result["rows"]) == (100, 1)
-    assert "no regex or look-up" in error_of("rules", "import", tmp_path / "data" / "stories.yml")
+    assert "no regex, look-up table or synonym" in error_of("rules", "import", tmp_path / "data" / "stories.yml")
 
 
 def bomb(start, filler):

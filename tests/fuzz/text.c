@@ -2,6 +2,7 @@
 #include "text/text.h"
 
 #include "fuzz.h"
+#include "text/number.h"
 
 void fuzz_one(Str input, const char *variant) {
     (void)variant;
@@ -20,6 +21,10 @@ void fuzz_one(Str input, const char *variant) {
         REQUIRE(key.size > 0 && utf8_valid_prefix(key) == key.size && str_find(key, ' ') == key.size);
         start = origin.start;
     }
+    Buffer number = {0};
+    REQUIRE(number_read(&text, &number) == (number.count > 0));
+    REQUIRE(strspn(buffer_terminated(&number), "-.0123456789") == number.count);
+    VECTOR_FREE(number);
     text_free(&text);
     VECTOR_FREE(valid);
 }

@@ -131,7 +131,7 @@ TEST(rules, what_is_not_supported_is_refused_by_name) {
     check_refused("intent a [hard, veto]: b", ":1:17: a rule takes one of");
     check_refused("shape a [hard]: b", "a shape always binds");
     check_refused("shape a: (b", "test.rules:1:1");
-    check_refused("list c: a | b => c", ":1:13: this version does not support `=>`");
+    check_refused("list c: a | b =>", ":1:13: `=>` stands between one entry and its value");
 }
 
 TEST(rules, definitions_that_multiply_are_refused) {

@@ -1,0 +1,133 @@
+#include "rules/values.h"
+
+#include "text/number.h"
+
+typedef struct {
+    int list;
+    int next;            /* the entry before it with the same folded text, or NONE */
+    Str spelling, value; /* `spelling` is the normal form */
+    bool implied;        /* it is a value, which stands for itself */
+} Entry;
+
+struct Values {
+    Dict texts;     /* folded */
+    IntVector last; /* by text: its last entry */
+    VECTOR(Entry) entries;
+    VECTOR(Dict) labels; /* by list: those of the groups that call it */
+    Text text;
+    Arena arena;
+};
+
+Values *values_create(void) {
+    return NEW(Values);
+}
+
+void values_destroy(Values *values) {
+    for (size_t i = 0; i < values->labels.count; i++)
+        dict_free(&values->labels.items[i]);
+    dict_free(&values->texts);
+    VECTOR_FREE(values->last);
+    VECTOR_FREE(values->entries);
+    VECTOR_FREE(values->labels);
+    text_free(&values->text);
+    arena_free(&values->arena);
+    free(values);
+}
+
+static void add(Values *values, Str words, Entry entry) {
+    text_set(&values->text, words);
+    const size_t id = (size_t)dict_add(&values->texts, buffer_str(&values->text.folded));
+    if (id == values->last.count)
+        VECTOR_PUSH(values->last, NONE);
+    entry.next = values->last.items[id];
+    if (entry.implied && entry.next != NONE && values->entries.items[entry.next].list == entry.list &&
+        str_equal(values->entries.items[entry.next].value, entry.value))
+        return;
+    entry.spelling = arena_str(&values->arena, buffer_str(&values->text.normal));
+    values->last.items[id] = (int)values->entries.count;
+    VECTOR_PUSH(values->entries, entry);
+}
+
+void values_add_entry(Values *values, int list, Str entry, Str value) {
+    while (values->labels.count <= (size_t)list)
+        VECTOR_PUSH(values->labels, (Dict){0});
+    value = arena_str(&values->arena, value);
+    add(values, entry, (Entry){.list = list, .value = value});
+    add(values, value, (Entry){.list = list, .value = value, .implied = true});
+}
+
+void values_add_use(Values *values, int list, Str label) {
+    if ((size_t)list < values->labels.count)
+        dict_add(&values->labels.items[list], label);
+}
+
+typedef enum { FIT_NONE, FIT_ANY_SLOT, FIT_SHORT_LABEL, FIT_LABEL } Fit;
+
+/* A list that is called only for other slots has nothing to say about this one. */
+static Fit fit_of(const Dict *callers, Str label) {
+    Fit fit = dict_count(callers) == 0 ? FIT_ANY_SLOT : FIT_NONE;
+    for (int i = 0; i < dict_count(callers); i++) {
+        if (label_stands_for(dict_key(callers, i), label))
+            return FIT_LABEL;
+        if (str_equal(label_short_form(dict_key(callers, i)), label_short_form(label)))
+            fit = FIT_SHORT_LABEL;
+    }
+    return fit;
+}
+
+static const Entry *find_entry(const Values *values, Str label, const Text *text) {
+    const int id = dict_find(&values->texts, buffer_str(&text->folded));
+    const Entry *best = NULL;
+    int best_rank = 0;
+    for (int i = id != NONE ? values->last.items[id] : NONE; i != NONE; i = values->entries.items[i].next) {
+        const Entry *entry = &values->entries.items[i];
+        const Fit fit = fit_of(&values->labels.items[entry->list], label);
+        const int rank =
+            4 * (int)fit + 2 * !entry->implied + str_equal(entry->spelling, buffer_str(&text->normal));
+        if (fit != FIT_NONE && rank >= best_rank) {
+            best = entry;
+            best_rank = rank;
+        }
+    }
+    return best;
+}
+
+static Str work_out(ValueFinder *finder, const Values *values, Str label, Str words) {
+    const bool numeric = number_may_start(words);
+    if (!numeric && values->entries.count == 0)
+        return STR("");
+    text_set(&finder->text, words);
+    const Entry *entry = find_entry(values, label, &finder->text);
+    if (entry != NULL)
+        return entry->value;
+    finder->scratch.count = 0;
+    return numeric && number_read(&finder->text, &finder->scratch) ? buffer_str(&finder->scratch) : STR("");
+}
+
+Str value_finder_run(ValueFinder *finder, const Values *values, Str label, Str words) {
+    enum { REMEMBERED = 8192, REMEMBERED_BYTES = 64 };
+    if (words.size > REMEMBERED_BYTES)
+        return work_out(finder, values, label, words);
+    if (finder->answers.count == REMEMBERED) {
+        dict_clear(&finder->asked);
+        arena_reset(&finder->arena);
+        finder->answers.count = 0;
+    }
+    Buffer *key = &finder->scratch;
+    key->count = 0;
+    buffer_append(key, label);
+    buffer_push(key, '\n');
+    buffer_append(key, words);
+    const size_t id = (size_t)dict_add(&finder->asked, buffer_str(key));
+    if (id >= finder->answers.count)
+        VECTOR_PUSH(finder->answers, arena_str(&finder->arena, work_out(finder, values, label, words)));
+    return finder->answers.items[id];
+}
+
+void value_finder_free(ValueFinder *finder) {
+    dict_free(&finder->asked);
+    VECTOR_FREE(finder->answers);
+    arena_free(&finder->arena);
+    VECTOR_FREE(finder->scratch);
+    text_free(&finder->text);
+}

@@ -1,0 +1,84 @@
+"""A slot's value: the canonical form from a list, or the number that it spells."""
+import json
+import random
+
+import h5py
+from spoken import cardinal, dictated
+from support import DEMO, annotate, error_of, retag, write
+
+
+def values(tmp_path, rules, texts, *arguments):
+    rows = annotate("--rules", write(tmp_path / "r.rules", rules), *arguments, write(tmp_path / "a.txt", "\n".join(texts)), "--input-format", "text",
+                    output=tmp_path / "a.h5")
+    return [[slot.get("value") for slot in row["slots"]] for row in rows]
+
+
+def check_whole_rows(tmp_path, cases, rules=""):
+    assert dict(zip(cases, values(tmp_path, rules + "\nslot: (?<all>.+)", cases))) == {text: [value] for text, value in cases.items()}
+
+
+def test_numbers(tmp_path):
+    check_whole_rows(tmp_path, {
+        "twenty five": "25", "$1,200.50": "1200.50", "five five oh one": "5501", "double five 0 1": "5501", "Five, five, OH, one": "5501",
+        "007": "007", "２５": "25", "25th": "25", "twenty-fifth": "25", "25%": "25", "a hundred and one": "101", "nineteen eighty four": "1984",
+        "twelve hundred dollars and fifty cents": "1200.50", "3 dollars 5 cents": "3.05", "five cents": "0.05", "thirty bucks": "30", "12 €": "12",
+        "1.5 million": "1500000", "0.25 thousand": "250", "one point five million": "1500000", "minus two point five": "-2.5", "-$3": "-3",
+        ".5": "0.5", "point oh five": "0.05", "(212) 555-0100": "2125550100", "+1 (212) 555-0100": "12125550100",
+        "one eight hundred five five five one two one two": "18005551212", "9" * 40: "9" * 40,
+        **dict.fromkeys(["oh", "a", "$", "-", "point", "double", "cents", "one moment", "10 am", "10-15", "1/2", "1,5", "1.200,50", "1.2.3", "9:30",
+                         "2031-01-14", "01-14-2031", "first second", "one second", "b12", "12b", "(5", "five and", "5 dollars and", "5. 3", "boston"]),
+    })
+
+
+def test_random_numbers_read_back(tmp_path):
+    chance = random.Random(1)
+    cases = {}
+    for _ in range(3000):
+        number = int("".join(chance.choices("0000123456789", k=chance.randint(1, 12))))
+        digits = "".join(chance.choices("0123456789", k=chance.randint(2, 16)))
+        cases.update({cardinal(number, chance): str(number), f"${number / 100:,.2f}": f"{number / 100:.2f}", dictated(digits, chance): digits})
+    check_whole_rows(tmp_path, cases)
+
+
+def test_lists_give_values_to_the_slots_that_call_them(tmp_path):
+    write(tmp_path / "cities.txt", "boston\nnyc => new york\nnew york\nLA => Los Angeles\n")
+    rules = r"""list city from cities.txt
+        list state: la => Louisiana
+        list anywhere: dozen => 12 | 7 => lucky | us => we | US => USA
+        define place: (?&city)
+        slot: to (?<to.city>(?&place))
+        slot: in (?<state>(?&state))
+        slot: from (?<from.city>\w+)
+        slot: say (?<word>\w+)"""
+    texts = ["😀 to ＮＹＣ to Boston to New  York", "to la in LA from la say la", "say dozen say 7 say 8 say US say us say Us", "to boston"]
+    assert values(tmp_path, rules, texts) == [["new york", None, "new york"], ["Los Angeles", "Louisiana", "Los Angeles", None],
+                                              ["12", "lucky", "8", "USA", "we", "we"], [None]]
+    with h5py.File(tmp_path / "a.h5") as file:
+        data, at = file["rows/slot_values/values"][:].tobytes(), file["rows/slot_values/offsets"][:]
+    assert (data[:at[1]], data[at[3]:]) == (b"new york\n\nnew york", b"")
+    assert "r.rules:1:9: `=>` stands between" in error_of("rules", "test", write(tmp_path / "r.rules", "list a: b => c => d"))
+
+
+def test_the_network_s_slots_get_values(tmp_path, model):
+    write(tmp_path / "cities.txt", (DEMO / "cities.txt").read_text(encoding="utf-8"))
+    rules = (DEMO / "demo.rules").read_text(encoding="utf-8") + "list days: friday => 5\n"
+    assert values(tmp_path, rules, ["Hi, I'd like to pay $84.50 on Friday."], "--model", model) == [["84.50", "5"]]
+
+
+def test_rasa_synonyms(tmp_path):
+    write(tmp_path / "data" / "nlu.yml", """nlu:
+- intent: go
+  examples: |
+    - to [big apple](city:New York) or [la]{"entity": "city", "value": "Los Angeles"} or [rome](city)
+- synonym: New York
+  examples: |
+    - nyc
+    - a|b
+""")
+    write(tmp_path / "data" / "more.json", json.dumps({"rasa_nlu_data": {
+        "entity_synonyms": [{"value": "Boston", "synonyms": ["beantown"]}],
+        "common_examples": [{"text": "😀 philly", "intent": "go", "entities": [{"start": 2, "end": 8, "entity": "city", "value": "Philadelphia"}]}]}}))
+    done = retag("rules", "import", tmp_path / "data")
+    assert "nlu.yml:8: skipped" in done.stderr
+    check_whole_rows(tmp_path, {"NYC": "New York", "big apple": "New York", "la": "Los Angeles", "beantown": "Boston", "philly": "Philadelphia",
+                                "rome": None}, done.stdout)
