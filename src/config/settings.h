@@ -19,6 +19,7 @@ typedef enum { LOGIT_OFF, LOGIT_PLAIN, LOGIT_SHARED } LogitFusion;
 typedef enum { TAGS_FULL, TAGS_SHORT } TagDetail;
 typedef enum { ATTENTION_SINGLE, ATTENTION_TWO } Attention;
 typedef enum { GUIDE_NONE = 0, GUIDE_POSITIVE = 1, GUIDE_NEGATIVE = 2, GUIDE_BOTH = 3 } Guidance;
+typedef enum { SLOT_LOSS_TOKENS, SLOT_LOSS_SEQUENCE } SlotLoss;
 typedef enum { SCHEDULE_LINEAR, SCHEDULE_CONSTANT } Schedule;
 
 /* A choice is held as an int: its place in the enum above. */
@@ -27,9 +28,10 @@ typedef struct {
     int input, embedding, buckets;
     char vectors[PATH_MAX]; /* empty for none */
     int vectors_mode, vectors_limit;
-    int heads, joined, pooling, memory, memory_keys;
+    int heads, joined, pooling, ngrams, slot_loss, memory, memory_keys;
     int feat, tag_embedding, tags, logit, attention, slot_attention, attention_loss;
-    double beta, rule_dropout;
+    double beta, rule_bonus, rule_dropout, clue_dropout;
+    int rounds, unlabelled_rows;
     int common_intents, common_shots;
     int epochs, steps, batch, patience, schedule, warmup, shared_dropout;
     double learning_rate, clip, dropout, word_dropout, smoothing, balance, holdout;

@@ -67,7 +67,7 @@ static const float *word_row(GateTable *table, Str word) {
     const float *row = find_row(table, key, &input);
     if (input != NULL) {
         table->word_rows.count = 0;
-        model_word_rows(model, word, false, &table->word_rows);
+        model_word_rows(model, word, WORD_PLAIN, &table->word_rows);
         nn_mean_of_rows(input, model_matrix(model, model->weights.words), table->word_rows.items,
                         (int)table->word_rows.count);
         input[table->weights.rows - 1] = 1;

@@ -14,6 +14,7 @@ struct Labeller {
     Enforcer *enforcer;
     Encoder *encoder;
     Predictor *predictor;
+    NgramScorer *ngrams; /* or NULL */
     Repeats repeats;
     Text text;
     VECTOR(Prediction) predictions;
@@ -33,6 +34,9 @@ Labeller *labeller_create(const LabelOptions *options) {
     if (options->model != NULL) {
         labeller->encoder = encoder_create(options->model, options->rules);
         labeller->predictor = predictor_create(options->model, options->precision);
+        if (options->model->ngrams.weights.count > 0)
+            labeller->ngrams =
+                ngram_scorer_create(&options->model->ngrams, dict_count(&options->model->intents));
     }
     return labeller;
 }
@@ -44,6 +48,7 @@ void labeller_destroy(Labeller *labeller) {
     enforcer_destroy(labeller->enforcer);
     encoder_destroy(labeller->encoder);
     predictor_destroy(labeller->predictor);
+    ngram_scorer_destroy(labeller->ngrams);
     repeats_free(&labeller->repeats);
     text_free(&labeller->text);
     VECTOR_FREE(labeller->predictions);
@@ -148,19 +153,39 @@ static void choose_bound_intent(const LabelOptions *options, float *logits, cons
     }
 }
 
+/* A text that a rule recognises is not strange, whatever its other words. */
+static const Opinions *gather_opinions(Labeller *labeller, const Sentence *sentence) {
+    const Features *features = &sentence->features;
+    Opinions *opinions = ARENA_ARRAY(&labeller->arena, Opinions, 1);
+    *opinions = (Opinions){sentence->intents, NULL, features->ruled, features->trust, 1};
+    if (labeller->ngrams != NULL) {
+        float *logits = ARENA_ARRAY(&labeller->arena, float, dict_count(&labeller->options.model->intents));
+        const float familiarity =
+            ngram_scorer_run(labeller->ngrams, features->words, features->length, logits);
+        opinions->ngrams = logits;
+        opinions->familiarity = features->by_default ? familiarity : 1;
+    }
+    return opinions;
+}
+
+static float *blended(Labeller *labeller, const Opinions *opinions) {
+    const Model *model = labeller->options.model;
+    float *logits = ARENA_ARRAY(&labeller->arena, float, dict_count(&model->intents));
+    blend_logits(logits, model->blend, opinions, dict_count(&model->intents));
+    return logits;
+}
+
 static void finish(Labeller *labeller, const Sentence *sentence, Labels *free, Prediction *prediction) {
     const LabelOptions *options = &labeller->options;
     Constraints *constraints = sentence->constraints;
     Arena *arena = &labeller->arena;
     if (label_options_predict_intents(options)) {
-        float *logits = constraints == NULL
-                            ? NULL
-                            : arena_copy(arena, sentence->intents,
-                                         (size_t)dict_count(&options->model->intents), sizeof(float));
-        choose_intent(options, sentence->intents, prediction);
+        const Opinions *opinions = gather_opinions(labeller, sentence);
+        prediction->opinions = options->afresh ? opinions : NULL;
+        choose_intent(options, blended(labeller, opinions), prediction);
         free->intent = prediction->labels.intent;
         if (constraints != NULL)
-            choose_bound_intent(options, logits, constraints, prediction);
+            choose_bound_intent(options, blended(labeller, opinions), constraints, prediction);
     }
     if (label_options_predict_slots(options)) {
         spans_of_sentence(free, sentence->tags, &sentence->features, &options->model->slots, arena);

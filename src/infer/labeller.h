@@ -18,6 +18,7 @@ typedef struct {
     Labels labels;
     float confidence; /* of the best intent: 1 from a hard rule or the rules alone, and 0 if there is none */
     const float *probabilities; /* by the model's intent; NULL without `afresh` or without such a model */
+    const Opinions *opinions;   /* that were blended into them; likewise */
     const int *fired, *gave_up; /* rules */
     const int *constraints;     /* the hard rules, vetoes and shapes that changed the answer */
     int fired_count, gave_up_count, constraint_count;

@@ -67,6 +67,21 @@ static void order_windows(Predictor *predictor) {
     order_longest_first(&predictor->order, &predictor->lengths);
 }
 
+/* The rules' own answer at each word gets a bonus, and where they are silent that answer is O. */
+static void favour_ruled_tags(const Model *model, const Features *features, float *const *scores) {
+    const int first = CHANNEL_WINNER * model_tag_count(model);
+    for (int token = 0; token < features->length; token++) {
+        const int count = bags_size(features->slot_evidence, token);
+        if (count == 0)
+            scores[token][TAG_OUTSIDE] += (float)model->blend[BLEND_SILENCE] * features->rules_kept;
+        for (int i = 0; i < count; i++) {
+            const int tag = bags_ids(features->slot_evidence, token)[i] - first;
+            if (tag >= 0 && tag < model_tag_count(model))
+                scores[token][tag] += (float)model->blend[BLEND_SLOT_RULES] * features->slot_trust[token];
+        }
+    }
+}
+
 static void keep_tags(int *kept, const int *tags, const Window *window) {
     memory_copy(kept + window->start + window->kept.start, tags + window->kept.start,
                 (size_t)(window->kept.end - window->kept.start) * sizeof *tags);
@@ -81,6 +96,8 @@ static void decode_window(Predictor *predictor, const Window *window, Matrix log
     int tags[WINDOW];
     for (int token = 0; token < length; token++)
         scores[token] = matrix_row(logits, layout_row(layout, index, token));
+    if (predictor->model->blend[BLEND_SLOT_RULES] > 0)
+        favour_ruled_tags(predictor->model, &window->features, scores);
     decode_tags(tags, (const float *const *)scores, length, dict_count(slots), &predictor->scratch);
     keep_tags(sentence->tags, tags, window);
     if (sentence->constraints == NULL)

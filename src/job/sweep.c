@@ -30,14 +30,27 @@ static Str describe_corpus(const Examples *examples, Arena *arena) {
                                                plural((int64_t)examples->count), hash);
 }
 
-static void make_keys(Runner *runner) {
+/* The pool is known by a large sample of its rows, and by their number. */
+static bool hash_extras(const SweepJob *job, uint64_t *hash, Error *error) {
+    enum { SAMPLED = 100000 };
+    Dataset sample = {0};
+    const bool ok =
+        job->unlabelled == NULL || pool_sample(job->unlabelled, SAMPLED, (Random){0}, &sample, NULL, error);
+    *hash = job->unlabelled != NULL ? examples_hash(&sample.examples, (uint64_t)job->unlabelled->total) : 0;
+    if (job->test_rules != NULL)
+        *hash = hash_number((int64_t)ruleset_hash(job->test_rules), *hash);
+    dataset_free(&sample);
+    return ok;
+}
+
+static void make_keys(Runner *runner, uint64_t extras) {
     const SweepJob *job = runner->job;
     Sweep *sweep = runner->sweep;
     sweep->train = describe_corpus(job->train, &sweep->arena);
     sweep->dev = describe_corpus(job->dev, &sweep->arena);
     sweep->test = describe_corpus(job->test, &sweep->arena);
-    const uint64_t common =
-        str_hash(sweep->train, str_hash(sweep->dev, str_hash(sweep->test, str_hash(STR(RETAG_VERSION), 0))));
+    const uint64_t common = str_hash(
+        sweep->train, str_hash(sweep->dev, str_hash(sweep->test, str_hash(STR(RETAG_VERSION), extras))));
     for (size_t i = 0; i < sweep->cells.count; i++) {
         const SweepCell *cell = &sweep->cells.items[i];
         const Recipe *recipe = &job->grid->recipes.items[i];
@@ -47,13 +60,14 @@ static void make_keys(Runner *runner) {
 }
 
 /* A model's score counts only for a head that it has: the rest would be its rules' score. */
-static void score(SweepOutcome *outcome, const Model *model, const Recipe *recipe, const Examples *test) {
+static void score(SweepOutcome *outcome, const Model *model, const Recipe *recipe, const SweepJob *job) {
+    const RuleSet *rules = model != NULL && job->test_rules != NULL ? job->test_rules : recipe->rules;
     Examples examples = {0};
     Metrics metrics = {0};
-    VECTOR_APPEND(examples, test->items, test->count);
+    VECTOR_APPEND(examples, job->test->items, job->test->count);
     if (recipe->settings.joined == JOINED_FIRST)
         examples_keep_first_intent(&examples);
-    evaluate(&metrics, &(LabelOptions){.model = model, .rules = recipe->rules, .precision = PRECISION_FP32},
+    evaluate(&metrics, &(LabelOptions){.model = model, .rules = rules, .precision = PRECISION_FP32},
              examples.items, examples.count);
     const Scores scores = metrics_scores(&metrics);
     if (metrics.intents.total.gold > 0 && (model == NULL || dict_count(&model->intents) > 0)) {
@@ -72,6 +86,7 @@ static Model *train_quietly(Runner *runner, const SweepCell *cell, const Recipe 
     const TrainJob job = {.settings = recipe->settings,
                           .train = runner->job->train,
                           .dev = runner->job->dev,
+                          .unlabelled = runner->job->unlabelled,
                           .rules = recipe->rules,
                           .shots = (int)cell->shots,
                           .seed = cell->seed,
@@ -92,7 +107,7 @@ static bool find_outcome(Runner *runner, SweepCell *cell, const Recipe *recipe, 
         cell->outcome.scores[i] = NAN;
     if (cell->outcome.diverged)
         return train_diverged(error);
-    score(&cell->outcome, model, recipe, runner->job->test);
+    score(&cell->outcome, model, recipe, runner->job);
     model_destroy(model);
     return true;
 }
@@ -159,8 +174,10 @@ bool sweep_run(const SweepJob *job, const Par *par, int64_t *missing, Error *err
     const bool leader = par_rank(par) == 0;
     Runner runner = {.job = job, .sweep = &job->grid->sweep};
     runner.keys = NEW_ARRAY(uint64_t, runner.sweep->cells.count);
-    make_keys(&runner);
-    bool ok = ledger_open(&runner.ledger, job->folder, par, error);
+    uint64_t extras = 0;
+    bool ok = par_agree(par, hash_extras(job, &extras, error), error);
+    make_keys(&runner, extras);
+    ok = ok && ledger_open(&runner.ledger, job->folder, par, error);
     if (ok) {
         if (leader)
             log_start(&runner, par);

@@ -2,7 +2,7 @@
 #ifndef RETAG_JOB_SWEEP_H
 #define RETAG_JOB_SWEEP_H
 
-#include "corpus/dataset.h"
+#include "corpus/sample.h"
 #include "job/sweep_grid.h"
 #include "par/par.h"
 
@@ -14,7 +14,9 @@ typedef struct {
 
 typedef struct {
     Grid *grid;
-    const Examples *train, *dev, *test; /* dev may be empty */
+    const Examples *train, *dev, *test; /* dev may be empty, and with `unlabelled` so may train */
+    const Pool *unlabelled;             /* or NULL */
+    const RuleSet *test_rules;          /* that score every model, or NULL for its own */
     const char *folder;                 /* of finished cells */
     SweepTask task;
 } SweepJob;

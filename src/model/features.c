@@ -18,6 +18,8 @@ struct Encoder {
     const RuleSet *rules;
     int *intents;       /* by the rules' intent: the model's, or NONE */
     SlotBinding *slots; /* by the rules' slot label */
+    float *trust;       /* by rule, then the default's */
+    float rules_kept;
     IntVector stood_for;
     Entries tags, evidence;
 };
@@ -44,6 +46,7 @@ Encoder *encoder_create(const Model *model, const RuleSet *rules) {
     Encoder *encoder = NEW(Encoder);
     encoder->model = model;
     encoder->rules = rules;
+    encoder->trust = trust_by_rule(&model->trust, rules, &encoder->rules_kept);
     encoder->intents = NEW_ARRAY(int, dict_count(&rules->intents));
     encoder->slots = NEW_ARRAY(SlotBinding, dict_count(&rules->slots));
     for (int i = 0; i < dict_count(&rules->intents); i++)
@@ -58,6 +61,7 @@ void encoder_destroy(Encoder *encoder) {
         return;
     free(encoder->intents);
     free(encoder->slots);
+    free(encoder->trust);
     VECTOR_FREE(encoder->stood_for);
     VECTOR_FREE(encoder->tags);
     VECTOR_FREE(encoder->evidence);
@@ -107,7 +111,7 @@ static void add_slot_hit(Encoder *encoder, const SlotHit *hit, int token, bool i
         if (hit->wins)
             add_evidence(encoder, token, CHANNEL_WINNER, tag, classes);
     }
-    if (binding->exact != NONE)
+    if (binding->exact != NONE && hit->wins)
         add_evidence(encoder, token, CHANNEL_EXACT, model_tag(model, binding->exact, inside), classes);
 }
 
@@ -136,17 +140,29 @@ Features encoder_run(Encoder *encoder, const Text *text, const Matches *matches,
         words[token] = (Str){folded + text->tokens.items[token].key.start, text_key(text, token).size};
         origins[token] = text_origin_of_tokens(text, (Range){token, token + 1});
     }
-    Features features = {.length = length, .words = words, .origins = origins};
+    float *slot_trust = ARENA_ZEROED(arena, float, length);
+    Features features = {.length = length,
+                         .words = words,
+                         .origins = origins,
+                         .slot_trust = slot_trust,
+                         .rules_kept = encoder->rules_kept};
 
     for (size_t i = 0; i < matches->hits.count; i++) {
-        const Range tokens = text_tokens_in_bytes(text, matches->hits.items[i].bytes);
-        for (int token = tokens.start; token < tokens.end; token++)
-            add_slot_hit(encoder, &matches->hits.items[i], token, token > tokens.start);
+        const SlotHit *hit = &matches->hits.items[i];
+        const Range tokens = text_tokens_in_bytes(text, hit->bytes);
+        for (int token = tokens.start; token < tokens.end; token++) {
+            add_slot_hit(encoder, hit, token, token > tokens.start);
+            slot_trust[token] = hit->wins ? encoder->trust[hit->rule] : slot_trust[token];
+        }
     }
     features.slot_tags = take_bags(&encoder->tags, length, arena);
     features.slot_evidence = take_bags(&encoder->evidence, length, arena);
 
     add_intent_matches(encoder, matches);
+    features.ruled = matches->intent != NONE ? encoder->intents[matches->intent] : NONE;
+    features.by_default = matches->decider == NONE;
+    features.trust =
+        encoder->trust[features.by_default ? encoder->rules->rules.count : (size_t)matches->decider];
     features.intent_tags = take_bags(&encoder->tags, 1, arena);
     features.intent_evidence = take_bags(&encoder->evidence, 1, arena);
     return features;
@@ -178,6 +194,7 @@ Features features_window(const Features *features, Range tokens) {
     window.length = tokens.end - tokens.start;
     window.words += tokens.start;
     window.origins += tokens.start;
+    window.slot_trust += tokens.start;
     window.slot_tags.starts += tokens.start;
     window.slot_evidence.starts += tokens.start;
     window.clue_count = window.slot_match_count = 0;

@@ -26,7 +26,12 @@ typedef struct {
     const Range *origins;              /* each token's code points in the original text */
     Bags slot_tags, slot_evidence;     /* a bag a token */
     Bags intent_tags, intent_evidence; /* one bag */
-    const ClueWords *clues;            /* these two only for training */
+    int ruled;                         /* the intent that the rules give, or NONE */
+    bool by_default;
+    float trust;             /* in the rule that gives it */
+    const float *slot_trust; /* by token: in the rule whose span wins there */
+    float rules_kept;        /* the share of the rules judged in training that are still there */
+    const ClueWords *clues;  /* these two only for training */
     const SlotMatch *slot_matches;
     int clue_count, slot_match_count;
 } Features;

@@ -41,6 +41,45 @@ static void get_history(Model *model, Store *store) {
     free(values);
 }
 
+static void put_judges(const Model *model, Store *store) {
+    const Ngrams *ngrams = &model->ngrams;
+    store_put_array(store, "blend", TYPE_FLOAT64, model->blend, BLEND_COUNT, 0);
+    store_put_strings(store, "trust/rule", &model->trust.rules.keys);
+    store_put_array(store, "trust/value", TYPE_FLOAT32, model->trust.values.items,
+                    (int64_t)model->trust.values.count, 0);
+    store_put_strings(store, "ngrams/text", &ngrams->keys.keys);
+    store_put_array(store, "ngrams/idf", TYPE_FLOAT32, ngrams->idf.items, (int64_t)ngrams->idf.count, 0);
+    store_put_array(store, "ngrams/weights", TYPE_FLOAT32, ngrams->weights.items,
+                    (int64_t)ngrams->weights.count, 0);
+}
+
+static void get_finite(Store *store, const char *name, float *values, int64_t count) {
+    store_get_array(store, name, TYPE_FLOAT32, values, count);
+    for (int64_t i = 0; i < count; i++)
+        if (!isfinite(values[i]))
+            store_reject(store, name);
+}
+
+static void get_floats(Store *store, const char *name, FloatVector *values, int64_t count) {
+    VECTOR_ZERO(*values, count);
+    get_finite(store, name, values->items, count);
+}
+
+static void get_judges(Model *model, Store *store) {
+    Ngrams *ngrams = &model->ngrams;
+    store_get_array(store, "blend", TYPE_FLOAT64, model->blend, BLEND_COUNT);
+    for (int part = 0; part < BLEND_COUNT; part++)
+        if (!isfinite(model->blend[part]))
+            store_reject(store, "blend");
+    store_get_dict(store, "trust/rule", &model->trust.rules);
+    get_floats(store, "trust/value", &model->trust.values, dict_count(&model->trust.rules));
+    store_get_dict(store, "ngrams/text", &ngrams->keys);
+    const int64_t keys = dict_count(&ngrams->keys);
+    get_floats(store, "ngrams/idf", &ngrams->idf, keys);
+    get_floats(store, "ngrams/weights", &ngrams->weights,
+               keys > 0 ? (keys + 1) * dict_count(&model->intents) : 0);
+}
+
 bool model_save(const Model *model, const char *path, Error *error) {
     Store *store = store_create(path, &MODEL_FORMAT, error);
     if (store == NULL)
@@ -58,6 +97,7 @@ bool model_save(const Model *model, const char *path, Error *error) {
     store_put_strings(store, "rule_files/name", &model->rules.names);
     store_put_strings(store, "rule_files/content", &model->rules.contents);
     put_history(model, store);
+    put_judges(model, store);
     for (int id = 0; id < dict_count(&model->parameters.names); id++) {
         const Matrix matrix = model_matrix(model, id);
         char *name = weights_name(model, id);
@@ -73,12 +113,8 @@ static void get_weights(Model *model, Store *store) {
     model_declare_weights(model);
     for (int id = 0; id < dict_count(&model->parameters.names); id++) {
         const Matrix matrix = model_matrix(model, id);
-        const int64_t count = (int64_t)matrix.rows * matrix.columns;
         char *name = weights_name(model, id);
-        store_get_array(store, name, TYPE_FLOAT32, matrix.data, count);
-        for (int64_t i = 0; i < count; i++)
-            if (!isfinite(matrix.data[i]))
-                store_reject(store, name);
+        get_finite(store, name, matrix.data, (int64_t)matrix.rows * matrix.columns);
         free(name);
     }
     if (!nn_memory_is_valid(model_memory(model, &model->weights.intent), dict_count(&model->intents)))
@@ -101,6 +137,7 @@ static bool read_model(Model *model, Store *store, const char *path, Error *erro
     if (model->rules.names.count != model->rules.contents.count)
         store_reject(store, "rule_files");
     get_history(model, store);
+    get_judges(model, store);
     if (!store_check(store, error))
         return false;
     if (!settings_read(&model->settings, settings, "settings", error)) {

@@ -9,6 +9,7 @@
 Model *model_create(const Settings *settings) {
     Model *model = NEW(Model);
     model->settings = *settings;
+    model->blend[BLEND_NETWORK] = 1;
     return model;
 }
 
@@ -27,6 +28,8 @@ void model_destroy(Model *model) {
     dict_free(&model->slots);
     dict_free(&model->slot_tags);
     parameters_free(&model->parameters);
+    ngrams_free(&model->ngrams);
+    trust_free(&model->trust);
     VECTOR_FREE(model->rules.names);
     VECTOR_FREE(model->rules.contents);
     VECTOR_FREE(model->history);

@@ -3,8 +3,9 @@
 #define RETAG_MODEL_MODEL_H
 
 #include "config/settings.h"
+#include "model/blend.h"
+#include "model/ngrams.h"
 #include "nn/recall.h"
-#include "rules/rules.h"
 #include "store/store.h"
 
 enum { LAYER_LIMIT = 64, LABEL_LIMIT = 10000 };
@@ -57,6 +58,9 @@ typedef struct {
     Dict slot_tags;             /* the names of slot REtags: labels, and their short forms */
     Parameters parameters;
     Weights weights;
+    Ngrams ngrams;
+    double blend[BLEND_COUNT];
+    Trust trust;
     RuleFiles rules;
     int64_t seed, examples, best_epoch; /* the epoch, from 1, whose weights these are */
     VECTOR(Epoch) history;
@@ -101,9 +105,11 @@ static inline int model_word_row(int id) {
     return 1 + id;
 }
 
-/* Appends the rows of the word table whose mean is the word's vector. `unseen` treats the word as
- * one that training never saw. */
-void model_word_rows(const Model *model, Str word, bool unseen, IntVector *rows);
+/* Training treats some words as if it had never seen them, and hides even the letters of others. */
+typedef enum { WORD_PLAIN, WORD_UNSEEN, WORD_HIDDEN } WordSight;
+
+/* Appends the rows of the word table whose mean is the word's vector. */
+void model_word_rows(const Model *model, Str word, WordSight sight, IntVector *rows);
 int model_word_table_rows(const Model *model);
 
 #endif

@@ -18,8 +18,8 @@ typedef enum { BAG_WORDS, BAG_SLOT_TAGS, BAG_SLOT_EVIDENCE, BAG_INTENT_TAGS, BAG
 static void add_bag(const Pass *pass, const Sample *sample, int token, BagKind kind, IntVector *ids) {
     const Features *features = sample->features;
     if (kind == BAG_WORDS) {
-        model_word_rows(pass->model, features->words[token], sample->unseen != NULL && sample->unseen[token],
-                        ids);
+        model_word_rows(pass->model, features->words[token],
+                        sample->sights != NULL ? sample->sights[token] : WORD_PLAIN, ids);
     } else if (!sample->hide_rules) {
         const Bags bags[] = {[BAG_SLOT_TAGS] = features->slot_tags,
                              features->slot_evidence,
@@ -208,7 +208,9 @@ Logits network_run(Tape *tape, const Model *model, const Sample *samples, int co
         logits.tags = slot_logits(&pass, h, pooled, &logits.tag_recall);
     if (tensor_exists(logits.intents))
         nn_cross_entropy(tape, logits.intents, pass.intents, model->settings.smoothing);
-    if (tensor_exists(logits.tags))
+    if (tensor_exists(logits.tags) && model->settings.slot_loss == SLOT_LOSS_SEQUENCE)
+        nn_chain_loss(tape, logits.tags, pass.tags);
+    else if (tensor_exists(logits.tags))
         nn_cross_entropy(tape, logits.tags, pass.tags, 0);
     return logits;
 }

@@ -43,15 +43,17 @@ static void add_shape(const Model *model, Str word, IntVector *rows) {
     add_bucket(model, (Str){shape, size}, 4, rows);
 }
 
-void model_word_rows(const Model *model, Str word, bool unseen, IntVector *rows) {
+void model_word_rows(const Model *model, Str word, WordSight sight, IntVector *rows) {
     const int input = model->settings.input;
-    const int id = unseen ? NONE : dict_find(&model->words, word);
+    const int id = sight != WORD_PLAIN ? NONE : dict_find(&model->words, word);
     if (id != NONE) {
         VECTOR_PUSH(*rows, model_word_row(id));
         return;
     }
     if (input == INPUT_WORDS || input == INPUT_OTHER)
         VECTOR_PUSH(*rows, ROW_OTHER);
+    if (sight == WORD_HIDDEN)
+        return;
     if (input == INPUT_WORDS || input == INPUT_HASHING)
         add_trigrams(model, word, rows);
     if (input == INPUT_WORDS)

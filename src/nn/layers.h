@@ -44,7 +44,7 @@ float nn_dot(const float *a, const float *b, int count);
 typedef enum {
     CHANNEL_MATCH,   /* a rule for it matched, or one for a short label that stands for it */
     CHANNEL_WINNER,  /* and the rules alone would give that rule's answer */
-    CHANNEL_EXACT,   /* a slot rule named it in full */
+    CHANNEL_EXACT,   /* the slot rule that wins there named it in full */
     CHANNEL_AGAINST, /* its shared weight counts negatively */
     CHANNEL_COUNT,
 } Channel;
@@ -57,6 +57,10 @@ float nn_evidence_weight(Matrix offsets, Matrix shared, int id); /* offset + sof
 /* Adds each row's cross-entropy to the loss; a label of NONE adds nothing. The target puts
  * `smoothing` of its mass evenly on all classes. */
 void nn_cross_entropy(Tape *tape, Tensor logits, const int *labels, double smoothing);
+
+/* chain.c: the same for each sentence's tags as a whole, among the sequences in which I-x follows only B-x or
+ * I-x. The columns are O, B- of each label, then I- of each. A sentence has all its tags or none. */
+void nn_chain_loss(Tape *tape, Tensor logits, const int *tags);
 
 /* In place. Returns the log of the sum of exponentials. */
 float nn_softmax(float *values, int count);

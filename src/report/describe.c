@@ -29,6 +29,14 @@ static void add_score(Buffer *out, int width, double score) {
         buffer_printf(out, "%*.2f", width, score);
 }
 
+static void add_doubted_rules(Buffer *out, const Trust *trust) {
+    for (int id = 0, shown = 0; id < dict_count(&trust->rules); id++)
+        if (trust->values.items[id] < 0.5F)
+            buffer_printf(out, "%s  %.2f  %.*s\n",
+                          shown++ == 0 ? "\nRules with little trust, of at most 1\n" : "",
+                          (double)trust->values.items[id], STR_BRIEF(dict_key(&trust->rules, id)));
+}
+
 void describe_model(Buffer *out, const Model *model) {
     buffer_printf(out, "checksum      %016" PRIx64 "\n", model->checksum);
     buffer_printf(out, "trained on    %" PRId64 " example%s, seed %" PRId64 "\n", model->examples,
@@ -38,6 +46,12 @@ void describe_model(Buffer *out, const Model *model) {
     add_names(out, "intents", &model->intents.keys);
     add_names(out, "slot labels", &model->slots.keys);
     add_names(out, "rule files", &model->rules.names);
+    const double *blend = model->blend;
+    buffer_printf(
+        out, "blend         network %.2f, %d n-grams %.2f, intent rules %.2f, slot rules %.2f, doubt %.2f\n",
+        blend[BLEND_NETWORK], dict_count(&model->ngrams.keys), blend[BLEND_NGRAMS], blend[BLEND_RULES],
+        blend[BLEND_SLOT_RULES], blend[BLEND_DOUBT]);
+    add_doubted_rules(out, &model->trust);
 
     Buffer settings = {0};
     settings_write(&model->settings, &settings);

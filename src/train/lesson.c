@@ -1,6 +1,7 @@
 #include "train/lesson.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/log.h"
 #include "train/pretrained.h"
@@ -65,7 +66,7 @@ static void add_rule_labels(Dict *labels, const RuleSet *rules, bool slot) {
     dict_sort(labels);
 }
 
-static const int *encode_tags(Preparer *preparer, const Example *example) {
+static const int *encode_tags(Preparer *preparer, const Example *example, bool guessed) {
     Lesson *lesson = preparer->lesson;
     const Text *text = &preparer->text;
     int *tags = ARENA_ZEROED(&lesson->arena, int, text_length(text));
@@ -74,7 +75,7 @@ static const int *encode_tags(Preparer *preparer, const Example *example) {
         const int label = dict_find(&lesson->model->slots, span->label);
         Range tokens = text_tokens_in_origin(text, (Range){span->start, span->end});
         const Range covered = tokens.start < tokens.end ? text_origin_of_tokens(text, tokens) : (Range){0, 0};
-        if ((covered.start < span->start || covered.end > span->end) &&
+        if (!guessed && (covered.start < span->start || covered.end > span->end) &&
             ++preparer->misaligned <= WARNINGS_SHOWN)
             log_warning("%s:%" PRId64
                         ": the slot %s at %d-%d starts or ends inside a word, so the whole word is tagged",
@@ -88,7 +89,8 @@ static const int *encode_tags(Preparer *preparer, const Example *example) {
     return tags;
 }
 
-static void add_item(Preparer *preparer, Matcher *matcher, Encoder *encoder, const Example *example) {
+static void add_item(Preparer *preparer, Matcher *matcher, Encoder *encoder, const Example *example,
+                     bool guessed) {
     Lesson *lesson = preparer->lesson;
     const Model *model = lesson->model;
     Text *text = &preparer->text;
@@ -101,18 +103,40 @@ static void add_item(Preparer *preparer, Matcher *matcher, Encoder *encoder, con
     }
     const Matches *matches = matcher_run(matcher, text);
     Item item = {.features = encoder_run(encoder, text, matches, &lesson->arena),
-                 .intent = dict_find(&model->intents, example->labels.intent)};
+                 .intent = dict_find(&model->intents, example->labels.intent),
+                 .guessed = guessed};
     encoder_add_guidance(encoder, text, matches, &item.features, &lesson->arena);
     int *counts = ARENA_ARRAY(&lesson->arena, int, text_length(text));
     for (int token = 0; token < text_length(text); token++)
         counts[token] = preparer->word_counts.items[dict_find(&preparer->words, text_key(text, token))];
     item.word_counts = counts;
     if (example->slots_known && dict_count(&model->slots) > 0)
-        item.tags = encode_tags(preparer, example);
+        item.tags = encode_tags(preparer, example, guessed);
     if (item.intent != NONE)
         lesson->intent_counts.items[item.intent]++;
-    if (item.intent != NONE || item.tags != NULL)
+    if (item.intent != NONE || item.tags != NULL) {
         VECTOR_PUSH(lesson->items, item);
+        lesson->gold += !guessed;
+    }
+}
+
+/* An intent with c examples, where the commonest has m, is seen (m / c)^balance times an epoch. Labelled
+ * examples are repeated until they are one to every GUESSED_A_GOLD guessed ones. */
+static void set_repeats(Lesson *lesson) {
+    enum { REPEAT_LIMIT = 10, GUESSED_A_GOLD = 8, GOLD_REPEAT_LIMIT = 100 };
+    const IntVector *counts = &lesson->intent_counts;
+    int commonest = 0;
+    for (size_t k = 0; k < counts->count; k++)
+        commonest = MAX(commonest, counts->items[k]);
+    double totals[2] = {0};
+    for (Item *item = lesson->items.items; item < lesson->items.items + lesson->items.count; item++) {
+        const double rarity = item->intent != NONE ? (double)commonest / counts->items[item->intent] : 1;
+        item->repeats = (int)MIN(lround(pow(rarity, lesson->model->settings.balance)), REPEAT_LIMIT);
+        totals[item->guessed] += item->repeats;
+    }
+    for (size_t i = 0; i < lesson->gold; i++)
+        lesson->items.items[i].repeats *=
+            (int)MIN(MAX(lround(totals[true] / GUESSED_A_GOLD / totals[false]), 1), GOLD_REPEAT_LIMIT);
 }
 
 static void encode_examples(Preparer *preparer, const Examples *train) {
@@ -122,7 +146,9 @@ static void encode_examples(Preparer *preparer, const Examples *train) {
     VECTOR_ZERO(lesson->intent_counts, dict_count(&lesson->model->intents));
     VECTOR_ZERO(lesson->slot_counts, dict_count(&lesson->model->slots));
     for (size_t i = 0; i < train->count; i++)
-        add_item(preparer, matcher, encoder, &train->items[i]);
+        add_item(preparer, matcher, encoder, &train->items[i], i >= train->count - preparer->job->guessed);
+    if (lesson->items.count > 0)
+        set_repeats(lesson);
     if (preparer->misaligned > WARNINGS_SHOWN)
         log_warning("%d slots in all start or end inside a word", preparer->misaligned);
     if (preparer->overlong > WARNINGS_SHOWN)

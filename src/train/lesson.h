@@ -10,6 +10,8 @@ typedef struct {
     const int *word_counts; /* by token: how often training has that word */
     int intent;             /* or NONE */
     const int *tags;        /* or NULL */
+    bool guessed;           /* its labels are a model's */
+    int repeats;            /* in an epoch */
 } Item;
 
 /* All zeros is empty. */
@@ -17,6 +19,7 @@ typedef struct {
     Model *model; /* NULL once a caller has taken it */
     VECTOR(Item) items;
     IntVector intent_counts, slot_counts; /* by the model's label; 0 for one that only rules name */
+    size_t gold;                          /* the first items, which are not guessed */
     Range frozen;                         /* rows of the word table that training leaves alone */
     Arena arena;
 } Lesson;

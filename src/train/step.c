@@ -26,18 +26,31 @@ static Random step_random(const Stepper *stepper, Stream stream, int key) {
                        (uint64_t)key);
 }
 
-/* Rare words are often hidden, so that the vectors of unseen words get trained. */
+static void hide_some(WordSight *sights, Range tokens, WordSight sight, double rate, Random *random) {
+    for (int token = tokens.start; token < tokens.end; token++)
+        if ((double)random_uniform(random) < rate)
+            sights[token] = sight;
+}
+
+/* Rare words are often hidden, so that the vectors of unseen words get trained. A guessed label mostly
+ * repeats the rules, so its row often loses them and the words that they matched: the network then has
+ * to learn the context. */
 static Sample make_sample(Stepper *stepper, const Item *item, Random random) {
     const Settings *settings = &stepper->job->settings;
-    Sample sample = {&item->features, (double)random_uniform(&random) < settings->rule_dropout, NULL,
-                     item->intent, item->tags};
-    if (settings->word_dropout > 0) {
-        bool *unseen = ARENA_ARRAY(&stepper->tape.arena, bool, item->features.length);
-        for (int token = 0; token < item->features.length; token++)
-            unseen[token] = (double)random_uniform(&random) <
-                            settings->word_dropout + 0.5 / (0.5 + item->word_counts[token]);
-        sample.unseen = unseen;
-    }
+    const Features *features = &item->features;
+    const double rule_dropout = stepper->job->guessed > 0 && settings->rule_dropout > 0
+                                    ? MAX(settings->rule_dropout, 0.5)
+                                    : settings->rule_dropout;
+    WordSight *sights = ARENA_ZEROED(&stepper->tape.arena, WordSight, features->length);
+    const Sample sample = {features, (double)random_uniform(&random) < rule_dropout, sights, item->intent,
+                           item->tags};
+    for (int token = 0; settings->word_dropout > 0 && token < features->length; token++)
+        hide_some(sights, (Range){token, token + 1}, WORD_UNSEEN,
+                  settings->word_dropout + 0.5 / (0.5 + item->word_counts[token]), &random);
+    for (int i = 0; item->guessed && i < features->slot_match_count; i++)
+        hide_some(sights, features->slot_matches[i].tagged, WORD_UNSEEN, settings->clue_dropout, &random);
+    for (int i = 0; item->guessed && i < features->clue_count; i++)
+        hide_some(sights, features->clues[i].tokens, WORD_HIDDEN, settings->clue_dropout, &random);
     return sample;
 }
 

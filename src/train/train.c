@@ -1,250 +1,156 @@
-/* Epochs: their order of examples, the learning rate, and the choice of the best one on dev. */
+/* The course of training: a model from the labelled examples, and then for each round a fresh one, which
+ * also learns from the labels that the one before gave to a sample of the unlabelled rows. */
 #include "train/train.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-#include "base/cadence.h"
-#include "base/stop.h"
-#include "infer/evaluate.h"
-#include "train/checkpoint.h"
+#include "base/log.h"
+#include "train/epochs.h"
+#include "train/guess.h"
+#include "train/reliability.h"
 #include "train/split.h"
-#include "train/step.h"
 
-enum { DEFAULT_EPOCHS = 12, REPEAT_LIMIT = 10, EPOCH_LINES = 20 };
+/* A less confident intent is not learned from, or does not judge a rule. */
+static const double SURE_TO_TEACH = 0.9, SURE_TO_JUDGE = 0.5;
 
 typedef struct {
     const TrainJob *job;
     const Par *par;
-    Examples train, dev;
-    Lesson lesson;
-    Stepper stepper;
-    IntVector order; /* one epoch's items, with repeats */
-    int epochs, epoch_steps;
-    Standing standing;
-    FloatVector spare;
-    Checkpoint checkpoint;
-    Cadence saving;
-    Progress progress;
-} Trainer;
+    Examples gold, dev;
+    Model *model; /* the latest, or NULL while there are only the rules */
+} Course;
 
-/* An intent with c examples, where the commonest has m, is seen (m / c)^balance times an epoch. */
-static void list_items(Trainer *trainer) {
-    const IntVector *counts = &trainer->lesson.intent_counts;
-    int commonest = 0;
-    for (size_t k = 0; k < counts->count; k++)
-        commonest = MAX(commonest, counts->items[k]);
-    for (size_t i = 0; i < trainer->lesson.items.count; i++) {
-        const int intent = trainer->lesson.items.items[i].intent;
-        const double repeats =
-            intent != NONE ? pow((double)commonest / counts->items[intent], trainer->job->settings.balance)
-                           : 1;
-        for (long r = 0; r < MIN(lround(repeats), REPEAT_LIMIT); r++)
-            VECTOR_PUSH(trainer->order, (int)i);
+static bool run_round(Course *course, int round, const Examples *guessed, Error *error) {
+    const TrainJob *whole = course->job;
+    Examples train = {0};
+    VECTOR_APPEND(train, course->gold.items, course->gold.count);
+    VECTOR_APPEND(train, guessed->items, guessed->count);
+    char *checkpoint = whole->checkpoint == NULL ? NULL
+                       : round == 0              ? str_copy(str_from(whole->checkpoint))
+                                                 : str_format("%s.%d", whole->checkpoint, round);
+    TrainJob job = *whole;
+    job.train = &train;
+    job.guessed = guessed->count;
+    job.dev = &course->dev;
+    job.checkpoint = checkpoint;
+    Model *model =
+        epochs_run(&job, whole->unlabelled == NULL || round == whole->settings.rounds, course->par, error);
+    if (model != NULL && course->model != NULL) {
+        trust_free(&model->trust);
+        model->trust = course->model->trust;
+        course->model->trust = (Trust){0};
     }
+    model_destroy(course->model);
+    course->model = model;
+    free(checkpoint);
+    VECTOR_FREE(train);
+    return model != NULL;
 }
 
-static void plan_epochs(Trainer *trainer) {
-    const Settings *settings = &trainer->job->settings;
-    const Model *model = trainer->lesson.model;
-    list_items(trainer);
-    trainer->epoch_steps = DIVIDE_UP((int)trainer->order.count, settings->batch);
-    trainer->epochs = settings->epochs > 0
-                          ? settings->epochs
-                          : MAX(DEFAULT_EPOCHS, DIVIDE_UP(settings->steps, MAX(trainer->epoch_steps, 1)));
-    trainer->progress = progress_start("training", "steps", (int64_t)trainer->epochs * trainer->epoch_steps);
-
-    const int ranks = par_size(trainer->par);
-    log_info("training on %" PRId64
-             " example%s (%zu for dev) with %d intents, %d slot labels and %zu rules: %d epochs on %d rank%s",
-             model->examples, plural(model->examples), trainer->dev.count, dict_count(&model->intents),
-             dict_count(&model->slots), trainer->job->rules->rules.count, trainer->epochs, ranks,
-             plural(ranks));
-    if (ranks > DIVIDE_UP(settings->batch, GRAIN))
-        log_warning("a batch of %d keeps only %d of the %d ranks busy; --set batch=%d would use them all",
-                    settings->batch, DIVIDE_UP(settings->batch, GRAIN), ranks, ranks * GRAIN);
-}
-
-static double learning_rate(const Trainer *trainer) {
-    const Settings *settings = &trainer->job->settings;
-    const double step = (double)trainer->stepper.optimiser.steps;
-    const double total = (double)trainer->progress.total;
-    const double warmup = MIN(settings->warmup, total / 4);
-    return settings->learning_rate * MIN(1, (step + 1) / (warmup + 1)) *
-           (settings->schedule == SCHEDULE_LINEAR ? 1 - step / total : 1);
-}
-
-#define DIVERGED "training diverged"
-
-bool train_diverged(const Error *error) {
-    return str_starts_with(str_from(error->message), DIVERGED);
-}
-
-static bool fail_diverged(const Trainer *trainer, Error *error) {
-    const Settings *settings = &trainer->job->settings;
-    return FAIL(error,
-                DIVERGED
-                " at step %" PRId64
-                ": the loss or the weights blew up, and no model was written. Lower the learning rate, for "
-                "example with --set learning_rate=%g%s",
-                trainer->stepper.optimiser.steps, MIN(settings->learning_rate / 10, 0.01),
-                settings->clip > 0 ? "" : ", or clip gradients with --set clip=5");
-}
-
-static bool weights_are_sound(const Parameters *parameters) {
-    bool sound = true;
-    for (size_t i = 0; i < parameters->dense_count; i++)
-        sound &= fabsf(parameters->values[i]) < 1000;
-    return sound;
-}
-
-static void resume(Trainer *trainer) {
-    Model *model = trainer->lesson.model;
-    if (trainer->job->checkpoint == NULL)
-        return;
-    trainer->checkpoint = (Checkpoint){trainer->job->checkpoint, checkpoint_fingerprint(trainer->job, model),
-                                       model, &trainer->stepper.optimiser, &trainer->standing};
-    checkpoint_restore(&trainer->checkpoint, trainer->par);
-    trainer->saving = cadence_start();
-}
-
-/* Before a step: saves a checkpoint if rank 0 finds it time, or if any rank must stop. */
-static bool save_or_stop(Trainer *trainer, Error *error) {
-    const bool running = stop_check(error);
-    const bool can_save = trainer->job->checkpoint != NULL;
-    int64_t votes = !running || (can_save && par_rank(trainer->par) == 0 && cadence_is_due(trainer->saving));
-    par_sum(trainer->par, &votes, 1);
-    if (votes == 0)
-        return true;
-    const double began = clock_seconds();
-    if (can_save && !checkpoint_save(&trainer->checkpoint, trainer->par, error))
-        return false;
-    trainer->saving = cadence_after(began);
-    return par_agree(trainer->par, running, error);
-}
-
-/* Runs what is left of the epoch. Batches are of equal size, to within one example. */
-static bool run_epoch(Trainer *trainer, int number, Epoch *epoch, Error *error) {
-    Random random = random_fork(train_random(trainer->job, STREAM_ORDER), (uint64_t)number);
-    const int64_t count = (int64_t)trainer->order.count;
-    trainer->order.count = 0;
-    list_items(trainer);
-    random_shuffle(&random, trainer->order.items, (int)count);
-    const int done = (int)(trainer->stepper.optimiser.steps - (int64_t)(number - 1) * trainer->epoch_steps);
-    if (done == 0)
-        *epoch = (Epoch){.dev_accuracy = NAN, .dev_f1 = NAN};
-    for (int step = done; step < trainer->epoch_steps; step++) {
-        if (!save_or_stop(trainer, error))
-            return false;
-        const int64_t first = count * step / trainer->epoch_steps;
-        const int size = (int)(count * (step + 1) / trainer->epoch_steps - first);
-        const StepResult result =
-            stepper_run(&trainer->stepper, trainer->order.items + first, size, learning_rate(trainer));
-        if (result.diverged)
-            return fail_diverged(trainer, error);
-        epoch->loss += result.loss / trainer->epoch_steps;
-        epoch->gradient_norm += result.norm / trainer->epoch_steps;
-        progress_update(&trainer->progress, trainer->stepper.optimiser.steps);
-    }
-    return weights_are_sound(&trainer->lesson.model->parameters) || fail_diverged(trainer, error);
-}
-
-/* Each rank scores a share. Returns the sum of the scores that the model has a head for. */
-static double score_dev(Trainer *trainer, Epoch *epoch) {
-    const Model *model = trainer->lesson.model;
-    const size_t ranks = (size_t)par_size(trainer->par);
-    const size_t rank = (size_t)par_rank(trainer->par);
-    const size_t first = trainer->dev.count * rank / ranks;
-    Metrics metrics = {0};
-    evaluate(&metrics, &(LabelOptions){.model = model, .rules = trainer->job->rules},
-             trainer->dev.items + first, trainer->dev.count * (rank + 1) / ranks - first);
-    int64_t sums[] = {metrics.intents.total.gold, metrics.intents.total.correct, metrics.slots.total.gold,
-                      metrics.slots.total.predicted, metrics.slots.total.correct};
-    metrics_free(&metrics);
-    par_sum(trainer->par, sums, COUNT_OF(sums));
-    double score = 0;
-    if (dict_count(&model->intents) > 0 && sums[0] > 0)
-        score += epoch->dev_accuracy = tally_accuracy((Tally){.gold = sums[0], .correct = sums[1]});
-    if (dict_count(&model->slots) > 0 && sums[2] > 0)
-        score += epoch->dev_f1 = tally_f1((Tally){sums[2], sums[3], sums[4]});
-    return score;
-}
-
-/* Among equals, the later epoch wins. */
-static void keep_if_best(Trainer *trainer, int number, Epoch *epoch) {
-    Model *model = trainer->lesson.model;
-    if (trainer->dev.count == 0) {
-        model->best_epoch = number;
-        return;
-    }
-    trainer->spare.count = 0;
-    VECTOR_APPEND(trainer->spare, model->parameters.values, model->parameters.dense_count);
-    lesson_trust_untaught_labels(&trainer->lesson);
-    const double score = score_dev(trainer, epoch);
-    memory_copy(model->parameters.values, trainer->spare.items, trainer->spare.count * sizeof(float));
-    if (score > trainer->standing.best_score || model->best_epoch == 0)
-        trainer->standing.improved = number;
-    if (score >= trainer->standing.best_score) {
-        trainer->standing.best_score = score;
-        model->best_epoch = number;
-        trainer->standing.best.count = 0;
-        VECTOR_APPEND(trainer->standing.best, model->parameters.values, model->parameters.count);
-    }
-}
-
-static void log_epoch(const Trainer *trainer, int number, const Epoch *epoch) {
-    if (number % DIVIDE_UP(trainer->epochs, EPOCH_LINES) != 0 && number != trainer->epochs)
-        return;
-    Buffer line = {0};
-    buffer_printf(&line, "epoch %d of %d: loss %.4f", number, trainer->epochs, epoch->loss);
-    if (!isnan(epoch->dev_accuracy))
-        buffer_printf(&line, ", dev intent accuracy %.2f", epoch->dev_accuracy);
-    if (!isnan(epoch->dev_f1))
-        buffer_printf(&line, ", dev slot F1 %.2f", epoch->dev_f1);
-    log_info("%s", buffer_terminated(&line));
-    VECTOR_FREE(line);
-}
-
-static bool run_epochs(Trainer *trainer, Error *error) {
-    Model *model = trainer->lesson.model;
-    const int patience = trainer->dev.count > 0 ? trainer->job->settings.patience : 0;
-    plan_epochs(trainer);
-    resume(trainer);
-    for (int number = (int)model->history.count + 1; number <= trainer->epochs; number++) {
-        Epoch *epoch = &trainer->standing.epoch;
-        if (!run_epoch(trainer, number, epoch, error))
-            return false;
-        keep_if_best(trainer, number, epoch);
-        VECTOR_PUSH(model->history, *epoch);
-        log_epoch(trainer, number, epoch);
-        if (patience > 0 && number - trainer->standing.improved >= patience) {
-            log_info("stopping early: dev has not improved for %d epoch%s", patience, plural(patience));
-            break;
+/* By the model's intent; each is seen once more than it was. */
+static double *shares_of(const Model *model, const Examples *examples) {
+    const int intents = dict_count(&model->intents);
+    double *shares = NEW_ARRAY(double, intents);
+    double total = intents;
+    for (size_t i = 0; i < examples->count; i++) {
+        const int intent = dict_find(&model->intents, examples->items[i].labels.intent);
+        if (intent != NONE) {
+            shares[intent]++;
+            total++;
         }
     }
-    memory_copy(model->parameters.values, trainer->standing.best.items,
-                trainer->standing.best.count * sizeof(float));
-    lesson_trust_untaught_labels(&trainer->lesson);
+    for (int k = 0; k < intents; k++)
+        shares[k] = (shares[k] + 1) / total;
+    return shares;
+}
+
+/* A few examples an intent teach that all intents are equally common. This estimates how common they
+ * really are, and adds the log of the ratio to the model's logits. */
+static void correct_balance(Course *course, Dataset *sample) {
+    Model *model = course->model;
+    guess_labels(sample, &(LabelOptions){.model = model, .rules = course->job->rules}, course->par);
+    double *real = shares_of(model, &sample->examples);
+    double *taught = shares_of(model, &course->gold);
+    for (int k = 0; k < dict_count(&model->intents); k++)
+        model_matrix(model, model->weights.intent.bias).data[k] +=
+            (float)(log(real[k] / taught[k]) / model->blend[BLEND_NETWORK]);
+    free(real);
+    free(taught);
+}
+
+/* A model that has learned the context is a second opinion on each rule. */
+static bool reassess_rules(Course *course, Dataset *sample, Error *error) {
+    RuleSet *none = ruleset_load(NULL, error);
+    if (none == NULL)
+        return false;
+    guess_labels(sample, &(LabelOptions){.model = course->model, .rules = none, .threshold = SURE_TO_JUDGE},
+                 course->par);
+    reliability_estimate(&course->model->trust, course->job->rules, &course->gold, &sample->examples);
+    ruleset_destroy(none);
     return true;
 }
 
-Model *train_model(const TrainJob *job, const Par *par, Error *error) {
-    Trainer trainer = {.job = job, .par = par};
-    Model *model = NULL;
-    split_examples(job, &trainer.train, &trainer.dev);
-    if (par_agree(par, lesson_prepare(&trainer.lesson, job, &trainer.train, error), error)) {
-        stepper_init(&trainer.stepper, job, &trainer.lesson, par);
-        if (run_epochs(&trainer, error)) {
-            model = trainer.lesson.model;
-            trainer.lesson.model = NULL;
-        }
-        stepper_free(&trainer.stepper);
+/* Drops what teaches nothing: rows with no label, and texts that a labelled example has. */
+static void keep_informative(Examples *guessed, const Examples *gold) {
+    Dict known = {0};
+    for (size_t i = 0; i < gold->count; i++)
+        dict_add(&known, gold->items[i].text);
+    size_t kept = 0;
+    for (size_t i = 0; i < guessed->count; i++) {
+        const Example *example = &guessed->items[i];
+        if ((example->labels.intent.size > 0 || example->slots_known) &&
+            dict_find(&known, example->text) == NONE)
+            guessed->items[kept++] = *example;
     }
-    lesson_free(&trainer.lesson);
-    VECTOR_FREE(trainer.train);
-    VECTOR_FREE(trainer.dev);
-    VECTOR_FREE(trainer.order);
-    VECTOR_FREE(trainer.standing.best);
-    VECTOR_FREE(trainer.spare);
-    return model;
+    guessed->count = kept;
+    dict_free(&known);
+}
+
+static void log_round(const Course *course, int round, const Examples *guessed) {
+    size_t intents = 0;
+    for (size_t i = 0; i < guessed->count; i++)
+        intents += guessed->items[i].labels.intent.size > 0;
+    log_info("round %d of %d: learning from %zu of the %" PRId64 " unlabelled rows; %s gave %zu an intent",
+             round, course->job->settings.rounds, guessed->count, course->job->unlabelled->total,
+             course->model != NULL ? "the model and the rules" : "the rules", intents);
+}
+
+static bool learn_from_sample(Course *course, int round, Error *error) {
+    const TrainJob *job = course->job;
+    Dataset sample = {0};
+    bool ok = pool_sample(job->unlabelled, job->settings.unlabelled_rows,
+                          random_fork(train_random(job, STREAM_SAMPLE), (uint64_t)round), &sample,
+                          course->par, error);
+    if (ok && round == 1 && course->model != NULL)
+        correct_balance(course, &sample);
+    ok = ok && (round == 1 || reassess_rules(course, &sample, error));
+    if (ok) {
+        guess_labels(&sample,
+                     &(LabelOptions){.model = course->model, .rules = job->rules, .threshold = SURE_TO_TEACH},
+                     course->par);
+        keep_informative(&sample.examples, &course->gold);
+        log_round(course, round, &sample.examples);
+        ok = (course->gold.count + sample.examples.count > 0 ||
+              FAIL(error, "the rules give no unlabelled row a label; check them with `retag rules test`, or "
+                          "add --train")) &&
+             run_round(course, round, &sample.examples, error);
+    }
+    dataset_free(&sample);
+    return ok;
+}
+
+Model *train_model(const TrainJob *job, const Par *par, Error *error) {
+    Course course = {.job = job, .par = par};
+    split_examples(job, &course.gold, &course.dev);
+    bool ok =
+        (course.gold.count == 0 && job->unlabelled != NULL) || run_round(&course, 0, &(Examples){0}, error);
+    for (int round = 1; ok && job->unlabelled != NULL && round <= job->settings.rounds; round++)
+        ok = learn_from_sample(&course, round, error);
+    VECTOR_FREE(course.gold);
+    VECTOR_FREE(course.dev);
+    if (ok)
+        return course.model;
+    model_destroy(course.model);
+    return NULL;
 }

@@ -3,7 +3,7 @@
 #ifndef RETAG_TRAIN_TRAIN_H
 #define RETAG_TRAIN_TRAIN_H
 
-#include "corpus/dataset.h"
+#include "corpus/sample.h"
 #include "corpus/vectors.h"
 #include "model/model.h"
 #include "par/par.h"
@@ -11,7 +11,9 @@
 typedef struct {
     Settings settings;
     const Examples *train;
-    const Examples *dev; /* may be empty */
+    const Examples *dev;    /* may be empty */
+    const Pool *unlabelled; /* or NULL; with it, `train` may be empty */
+    size_t guessed; /* the trainer's own: how many examples at the end of `train` have a model's labels */
     const RuleSet *rules;
     int shots; /* examples to keep an intent, or 0 for all */
     int64_t seed;
@@ -31,7 +33,9 @@ typedef enum {
     STREAM_WEIGHTS,
     STREAM_ORDER,
     STREAM_EXAMPLE,
-    STREAM_DROPOUT
+    STREAM_DROPOUT,
+    STREAM_NGRAMS,
+    STREAM_SAMPLE,
 } Stream;
 
 static inline Random train_random(const TrainJob *job, Stream stream) {

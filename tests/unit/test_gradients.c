@@ -72,12 +72,12 @@ static void fill_memory(const Model *model, const HeadWeights *head) {
 }
 
 static void check_network(const char *preset, const char *changes) {
-    static const bool UNSEEN[] = {false, true, false, false, true, false, false, false};
+    static const WordSight SIGHTS[8] = {[1] = WORD_UNSEEN, [4] = WORD_UNSEEN, [5] = WORD_HIDDEN};
     char *variant = str_format("%s %s", preset, changes);
     Rig rig;
     rig_init(&rig, preset, changes);
     const Parameters *parameters = &rig.model->parameters;
-    rig.samples[1].unseen = UNSEEN;
+    rig.samples[1].sights = SIGHTS;
     fill_memory(rig.model, &rig.model->weights.intent);
     fill_memory(rig.model, &rig.model->weights.slot);
     rig_run(&rig, true);

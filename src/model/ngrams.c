@@ -1,0 +1,148 @@
+#include "model/ngrams.h"
+
+#include <math.h>
+
+#include "base/utf8.h"
+#include "kernel/kernel.h"
+
+enum { WORD_BYTES = 48, SHORTEST = 2, LONGEST = 5, CACHE_FLOATS = 4 << 20 };
+
+void ngrams_free(Ngrams *ngrams) {
+    dict_free(&ngrams->keys);
+    VECTOR_FREE(ngrams->idf);
+    VECTOR_FREE(ngrams->weights);
+}
+
+/* Words hold no spaces, so the three spellings cannot meet: `w`, `v w`, and `<space><space>run`. */
+typedef struct {
+    char data[2 * WORD_BYTES + 4];
+    size_t size;
+} Key;
+
+static Str clipped(Str word) {
+    if (word.size > WORD_BYTES)
+        word.size = utf8_valid_prefix((Str){word.data, WORD_BYTES});
+    return word;
+}
+
+static Str join(Key *key, Str first, Str second) {
+    memory_copy(key->data, first.data, first.size);
+    key->data[first.size] = ' ';
+    memory_copy(key->data + first.size + 1, second.data, second.size);
+    key->size = first.size + 1 + second.size;
+    return (Str){key->data, key->size};
+}
+
+/* The pair that ends at `token`; there is one with nothing at each end of the text. */
+static Str pair_at(Key *key, const Str *words, int length, int token) {
+    return join(key, token > 0 ? clipped(words[token - 1]) : STR(""),
+                token < length ? clipped(words[token]) : STR(""));
+}
+
+static void visit_characters(Str word, NgramVisitor *visit, void *context) {
+    Key padded;
+    Key key;
+    join(&padded, STR(""), word);
+    padded.data[padded.size++] = ' ';
+    const Str text = {padded.data, padded.size};
+    for (size_t start = 0; start < text.size; start = utf8_skip(text, start, 1)) {
+        size_t end = utf8_skip(text, start, SHORTEST - 1);
+        for (int count = SHORTEST; count <= LONGEST && end < text.size; count++) {
+            end = utf8_skip(text, end, 1);
+            visit(context, NGRAM_CHARACTERS, join(&key, STR(" "), str_slice(text, start, end)));
+        }
+    }
+}
+
+void ngrams_visit(const Str *words, int length, NgramVisitor *visit, void *context) {
+    Key key;
+    for (int token = 0; token <= length; token++)
+        visit(context, NGRAM_WORDS, pair_at(&key, words, length, token));
+    for (int token = 0; token < length; token++) {
+        visit(context, NGRAM_WORDS, clipped(words[token]));
+        visit_characters(clipped(words[token]), visit, context);
+    }
+}
+
+/* A sum holds, for each kind, the weighted rows and then the squares; then the idf of the known words and
+ * of all. Each word's own sum is kept, since only the pairs differ from text to text. */
+struct NgramScorer {
+    const Ngrams *ngrams;
+    int intents, width;
+    float rarest; /* the idf of an unknown word */
+    float *target;
+    Dict words;
+    FloatVector word_sums, sum;
+};
+
+NgramScorer *ngram_scorer_create(const Ngrams *ngrams, int intents) {
+    NgramScorer *scorer = NEW(NgramScorer);
+    scorer->ngrams = ngrams;
+    scorer->intents = intents;
+    scorer->width = ROUND_UP(NGRAM_KINDS * (intents + 1) + 2, 8);
+    for (size_t i = 0; i < ngrams->idf.count; i++)
+        scorer->rarest = MAX(scorer->rarest, ngrams->idf.items[i]);
+    return scorer;
+}
+
+void ngram_scorer_destroy(NgramScorer *scorer) {
+    if (scorer == NULL)
+        return;
+    dict_free(&scorer->words);
+    VECTOR_FREE(scorer->word_sums);
+    VECTOR_FREE(scorer->sum);
+    free(scorer);
+}
+
+static const float *weights_of(const NgramScorer *scorer, int id) {
+    return scorer->ngrams->weights.items + (size_t)id * (size_t)scorer->intents;
+}
+
+static void add_ngram(void *context, NgramKind kind, Str key) {
+    const NgramScorer *scorer = context;
+    const int id = dict_find(&scorer->ngrams->keys, key);
+    if (id == NONE)
+        return;
+    const float idf = scorer->ngrams->idf.items[id];
+    float *part = scorer->target + (int)kind * (scorer->intents + 1);
+    kernels()->add_scaled(part, weights_of(scorer, id), idf, scorer->intents);
+    part[scorer->intents] += idf * idf;
+}
+
+static const float *word_sum(NgramScorer *scorer, Str word) {
+    const size_t width = (size_t)scorer->width;
+    if (scorer->word_sums.count >= CACHE_FLOATS) {
+        dict_clear(&scorer->words);
+        scorer->word_sums.count = 0;
+    }
+    const size_t place = width * (size_t)dict_add(&scorer->words, word);
+    if (place == scorer->word_sums.count) {
+        VECTOR_RESIZE(scorer->word_sums, place + width);
+        scorer->target = memset(scorer->word_sums.items + place, 0, width * sizeof(float));
+        add_ngram(scorer, NGRAM_WORDS, word);
+        visit_characters(word, add_ngram, scorer);
+        const float idf = sqrtf(scorer->target[scorer->intents]);
+        scorer->target[width - 2] = idf;
+        scorer->target[width - 1] = idf > 0 ? idf : scorer->rarest;
+    }
+    return scorer->word_sums.items + place;
+}
+
+float ngram_scorer_run(NgramScorer *scorer, const Str *words, int length, float *logits) {
+    const Kernels *set = kernels();
+    const int intents = scorer->intents;
+    VECTOR_ZERO(scorer->sum, scorer->width);
+    float *sum = scorer->sum.items;
+    for (int token = 0; token < length; token++)
+        set->add_scaled(sum, word_sum(scorer, clipped(words[token])), 1, scorer->width);
+    scorer->target = sum;
+    Key key;
+    for (int token = 0; token <= length; token++)
+        add_ngram(scorer, NGRAM_WORDS, pair_at(&key, words, length, token));
+    memory_copy(logits, weights_of(scorer, dict_count(&scorer->ngrams->keys)),
+                (size_t)intents * sizeof *logits);
+    for (const float *part = sum; part < sum + NGRAM_KINDS * (intents + 1); part += intents + 1)
+        if (part[intents] > 0)
+            set->add_scaled(logits, part, 1 / sqrtf(part[intents]), intents);
+    return sum[scorer->width - 2] / sum[scorer->width - 1];
+}

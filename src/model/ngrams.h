@@ -1,0 +1,39 @@
+/* A linear model of intents over tf-idf n-grams, whose logits are added to the network's. It is the better
+ * judge of rare words and of many fine intents.
+ *
+ *     logits = bias + sum over both kinds of (sum_g idf_g weights[g]) / sqrt(sum_g idf_g^2)
+ *
+ * where g runs over the text's known n-grams of that kind. Saved models depend on how they are spelt. */
+#ifndef RETAG_MODEL_NGRAMS_H
+#define RETAG_MODEL_NGRAMS_H
+
+#include "base/dict.h"
+
+typedef enum { NGRAM_WORDS, NGRAM_CHARACTERS, NGRAM_KINDS } NgramKind;
+
+/* All zeros is none. */
+typedef struct {
+    Dict keys;
+    FloatVector idf;     /* by key */
+    FloatVector weights; /* [keys + 1, intents]; the last row is the bias */
+} Ngrams;
+
+void ngrams_free(Ngrams *ngrams);
+
+/* The key lasts only for the call. */
+typedef void NgramVisitor(void *context, NgramKind kind, Str key);
+
+/* Every word, each pair of neighbours, and each word's runs of 2 to 5 characters. */
+void ngrams_visit(const Str *words, int length, NgramVisitor *visit, void *context);
+
+/* The n-grams must outlive it, unchanged. */
+typedef struct NgramScorer NgramScorer;
+
+NgramScorer *ngram_scorer_create(const Ngrams *ngrams, int intents);
+void ngram_scorer_destroy(NgramScorer *scorer);
+
+/* Sets the logits. Returns how familiar the text is: the share of its words, weighed by idf, that the
+ * model knows. */
+float ngram_scorer_run(NgramScorer *scorer, const Str *words, int length, float *logits);
+
+#endif

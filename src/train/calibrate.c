@@ -1,0 +1,142 @@
+#include "train/calibrate.h"
+
+#include <math.h>
+
+#include "base/pulse.h"
+#include "infer/labeller.h"
+#include "nn/layers.h"
+
+enum { ROW_LIMIT = 5000, VALUE_LIMIT = 1 << 20, SWEEPS = 40, HALVING_EXAMPLES = 500, UNSEEN_WORDS = 4 };
+
+/* How nearly the rules tag every slot word of the labelled examples, from 0 to 1. A few examples cannot show
+ * it, since the rules may have been written from them. */
+static double completeness(const Lesson *lesson) {
+    double words = UNSEEN_WORDS;
+    double tagged = 0;
+    for (const Item *item = lesson->items.items; item < lesson->items.items + lesson->gold; item++)
+        for (int token = 0; item->tags != NULL && token < item->features.length; token++)
+            if (item->tags[token] != TAG_OUTSIDE) {
+                words++;
+                tagged += bags_size(item->features.slot_evidence, token) > 0;
+            }
+    return MIN(MAX((tagged / words - 0.8) / 0.1, 0), 1);
+}
+
+/* The rules' weight is halved at HALVING_EXAMPLES, and for a network that has learned from their labels. */
+void calibrate_start(const Lesson *lesson) {
+    Model *model = lesson->model;
+    const double plenty = (double)lesson->gold / HALVING_EXAMPLES;
+    const double bonus =
+        model->settings.rule_bonus / (1 + plenty * plenty) / (lesson->gold < lesson->items.count ? 2 : 1);
+    const double blend[BLEND_COUNT] = {
+        [BLEND_NETWORK] = 1,        [BLEND_NGRAMS] = model->ngrams.weights.count > 0 ? 1 : 0,
+        [BLEND_RULES] = bonus,      [BLEND_DOUBT] = 1,
+        [BLEND_SLOT_RULES] = bonus, [BLEND_SILENCE] = bonus / 4 * completeness(lesson),
+    };
+    memcpy(model->blend, blend, sizeof blend);
+}
+
+typedef struct {
+    Opinions opinions;
+    int intent;
+} Case;
+
+typedef struct {
+    VECTOR(Case) cases;
+    int intents;
+    double start[BLEND_COUNT];
+    float *logits;
+    Arena arena;
+} Calibration;
+
+static void add_cases(Calibration *calibration, Labeller *labeller, const int *intents) {
+    const size_t count = (size_t)calibration->intents;
+    int ready = 0;
+    const Prediction *predictions = labeller_run(labeller, &ready);
+    for (int i = 0; i < ready; i++) {
+        Opinions opinions = *predictions[i].opinions;
+        opinions.network = arena_copy(&calibration->arena, opinions.network, count, sizeof(float));
+        if (opinions.ngrams != NULL)
+            opinions.ngrams = arena_copy(&calibration->arena, opinions.ngrams, count, sizeof(float));
+        VECTOR_PUSH(calibration->cases, (Case){opinions, intents[i]});
+    }
+}
+
+/* A large dev set is sampled evenly. */
+static void collect(Calibration *calibration, const Model *model, const RuleSet *rules, const Examples *dev) {
+    Labeller *labeller = labeller_create(&(LabelOptions){.model = model, .rules = rules, .afresh = true});
+    const size_t most = (size_t)MIN(ROW_LIMIT, VALUE_LIMIT / calibration->intents);
+    IntVector intents = {0};
+    for (size_t i = 0; i < dev->count; i += DIVIDE_UP(dev->count, most)) {
+        const int intent = dict_find(&model->intents, dev->items[i].labels.intent);
+        if (intent == NONE)
+            continue;
+        labeller_add(labeller, dev->items[i].text);
+        VECTOR_PUSH(intents, intent);
+        if (labeller_is_full(labeller)) {
+            add_cases(calibration, labeller, intents.items);
+            intents.count = 0;
+        }
+    }
+    if (intents.count > 0)
+        add_cases(calibration, labeller, intents.items);
+    VECTOR_FREE(intents);
+    labeller_destroy(labeller);
+}
+
+/* The usual size of a change in each part. A change of that size costs as much as one surprising row,
+ * which keeps a small dev set from misleading. */
+static double scale_of(const Calibration *calibration, int part) {
+    return part == BLEND_RULES ? 1 + calibration->start[part] / 2 : part == BLEND_DOUBT ? 0.25 : 0.5;
+}
+
+static double cost(const Calibration *calibration, const double blend[BLEND_COUNT]) {
+    double total = 0;
+    for (size_t i = 0; i < calibration->cases.count; i++) {
+        const Case *one = &calibration->cases.items[i];
+        blend_logits(calibration->logits, blend, &one->opinions, calibration->intents);
+        const float right = calibration->logits[one->intent];
+        total += fmin((double)(nn_softmax(calibration->logits, calibration->intents) - right), 12);
+    }
+    for (int part = 0; part < BLEND_COUNT; part++)
+        total += pow((blend[part] - calibration->start[part]) / scale_of(calibration, part), 2);
+    pulse_beat();
+    return total;
+}
+
+/* Steps along each part in turn, and halves the steps when none helps. */
+static void search(const Calibration *calibration, double blend[BLEND_COUNT],
+                   const bool movable[BLEND_COUNT]) {
+    double best = cost(calibration, blend);
+    double step = 0.5;
+    for (int sweep = 0; sweep < SWEEPS && step > 0.03; sweep++) {
+        const double before = best;
+        for (int move = 0; move < 2 * BLEND_COUNT; move++) {
+            const int part = move / 2;
+            const double old = blend[part];
+            blend[part] += (move % 2 == 0 ? step : -step) * scale_of(calibration, part);
+            const bool valid = movable[part] && blend[part] >= (part == BLEND_NETWORK ? 0.05 : 0);
+            const double tried = valid ? cost(calibration, blend) : best;
+            blend[part] = tried < best ? blend[part] : old;
+            best = MIN(best, tried);
+        }
+        step /= best < before ? 1 : 2;
+    }
+}
+
+void calibrate_on_dev(Model *model, const RuleSet *rules, const Examples *dev) {
+    Calibration calibration = {.intents = dict_count(&model->intents)};
+    if (calibration.intents == 0 || dev->count == 0)
+        return;
+    const bool has_ngrams = model->ngrams.weights.count > 0;
+    const bool movable[BLEND_COUNT] = {[BLEND_NETWORK] = true,
+                                       [BLEND_NGRAMS] = has_ngrams,
+                                       [BLEND_RULES] = model->settings.rule_bonus > 0,
+                                       [BLEND_DOUBT] = has_ngrams};
+    memcpy(calibration.start, model->blend, sizeof calibration.start);
+    calibration.logits = ARENA_ARRAY(&calibration.arena, float, calibration.intents);
+    collect(&calibration, model, rules, dev);
+    search(&calibration, model->blend, movable);
+    VECTOR_FREE(calibration.cases);
+    arena_free(&calibration.arena);
+}
