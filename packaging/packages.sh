@@ -12,7 +12,7 @@ packages() {
     bench) echo time libsimgrid-dev ;;
     fuzz) echo clang libclang-rt-dev ;;
     lint) echo clang-format clang-tidy mypy shellcheck ;;
-    full) echo slurmctld slurmd slurm-client slurm-wlm-basic-plugins munge iproute2 chromium \
+    full) echo time slurmctld slurmd slurm-client slurm-wlm-basic-plugins munge iproute2 chromium \
         qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross ;;
     *) echo "packages.sh: unknown group $1" >&2 && exit 2 ;;
     esac

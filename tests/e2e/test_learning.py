@@ -1,0 +1,147 @@
+"""Few labels: trust in rules, learning from unlabelled logs, and knowing when not to answer."""
+import csv
+import random
+import re
+import signal
+import subprocess
+
+import h5py
+import numpy
+import pytest
+from support import DEMO, ROOT, TINY, annotate, command, data, environment, error_of, retag, scores, write
+
+RULES = ["--rules", DEMO / "demo.rules"]
+ATIS_RULES = ["--rules", ROOT / "conf" / "atis.rules"]
+SMALL = ["--set", "hidden=24", "--set", "embedding=24", "--set", "buckets=256"]
+
+
+@pytest.fixture
+def log(tmp_path):
+    """The demo's training texts, without their labels."""
+    with open(DEMO / "train.csv", encoding="utf-8", newline="") as file:
+        texts = [re.sub(r"\[(.*?)\]\(.*?\)", r"\1", row["text"]) for row in csv.DictReader(file)]
+    return write(tmp_path / "log.txt", "".join(f"{text}\n" for text in texts))
+
+
+def both(result):
+    return numpy.array([result["intent"]["accuracy"], result["slot"]["f1"]])
+
+
+def trained(tmp_path, test, *arguments, name="m.h5"):
+    retag("train", *arguments, "-o", tmp_path / name, fast=True, timeout=3000)
+    return both(scores("--model", tmp_path / name, test, fast=True))
+
+
+def test_rules_and_a_log_make_a_model_that_outlives_the_rules(tmp_path, log):
+    alone = both(scores(*RULES, DEMO / "test.csv"))
+    assert trained(tmp_path, DEMO / "test.csv", *RULES, "--unlabelled", log, *SMALL)[0] > alone[0] + 3
+    without = both(scores("--model", tmp_path / "m.h5", "--rules", write(tmp_path / "none.rules", ""), DEMO / "test.csv"))
+    assert all(without > alone - 10)
+
+
+def test_the_same_bytes_at_any_rank_count_from_a_sample_of_several_files(tmp_path, log):
+    lines = log.read_text().splitlines(keepends=True)
+    parts = [write(tmp_path / f"logs/{i}.txt", "".join(lines[i::3])) for i in range(3)]
+
+    def train(ranks, seed=1):
+        retag("train", "--train", DEMO / "train.csv", "--shots", 2, *RULES, *TINY, "--unlabelled", parts[0].parent, "--seed", seed,
+              "--set", "epochs=1", "--set", "unlabelled_rows=100", "-o", tmp_path / "m.h5", ranks=ranks)
+        return (tmp_path / "m.h5").read_bytes()
+
+    assert train(None) == train(2) != train(None, seed=2)
+    with h5py.File(tmp_path / "m.h5") as file:
+        assert 16 + 60 < file.attrs["examples"] < 16 + 140
+
+
+def test_a_stop_in_a_later_round_continues_to_the_same_bytes(tmp_path, log):
+    arguments = ["train", "--train", DEMO / "train.csv", "--shots", 2, *RULES, *TINY, "--unlabelled", log, "--set", "epochs=40", "-o"]
+    retag(*arguments, tmp_path / "whole.h5", fast=True)
+    with subprocess.Popen(command(*arguments, tmp_path / "m.h5", fast=True), env=environment(), stderr=subprocess.PIPE, text=True) as run:
+        assert run.stderr is not None
+        next(line for line in run.stderr if "round 2 of 2" in line)
+        run.send_signal(signal.SIGTERM)
+        run.stderr.read()
+    assert run.returncode == 75 and not (tmp_path / "m.h5").exists()
+    assert "epoch 2 of 40" not in retag(*arguments, tmp_path / "m.h5", fast=True).stderr.split("round 2 of 2")[0]
+    assert (tmp_path / "m.h5").read_bytes() == (tmp_path / "whole.h5").read_bytes()
+
+
+def test_nothing_to_learn_from_is_explained(tmp_path, log):
+    output = ["-o", tmp_path / "m.h5"]
+    assert "--rules and --unlabelled" in error_of("train", "--unlabelled", log, *output, status=2)
+    assert "add --train" in error_of("train", "--unlabelled", log, "--rules", write(tmp_path / "r.rules", "intent a: xyzzy\n"), *output)
+    assert "gone.txt" in error_of("train", "--unlabelled", tmp_path / "gone.txt", *RULES, *output, ranks=2)
+    assert not (tmp_path / "m.h5").exists()
+
+
+def test_a_rule_that_the_examples_refute_loses_its_trust(tmp_path):
+    wrong = "intent pay_bill: \\b(cancel)\\b"
+    rules = write(tmp_path / "r.rules", wrong + "\n" + (DEMO / "demo.rules").read_text())
+    retag("train", "--train", DEMO / "train.csv", "--shots", 20, "--rules", rules, *SMALL, "-o", tmp_path / "m.h5", fast=True)
+    with h5py.File(tmp_path / "m.h5") as file:
+        trust = dict(zip(file["trust/rule"].asstr(), file["trust/value"]))
+    assert trust.pop(wrong) == 0 and numpy.median(list(trust.values())) == 1
+    [row] = annotate("--model", tmp_path / "m.h5", write(tmp_path / "a.txt", "please cancel my service\n"), output=tmp_path / "a.h5")
+    assert row["intent"] == "cancel_service"
+
+
+def test_a_sweep_cell_is_train_then_eval(tmp_path, log):
+    common = [*RULES, *TINY, "--unlabelled", log, "--set", "epochs=3"]
+    none = write(tmp_path / "none.rules", "")
+    retag("train", *common, "-o", tmp_path / "m.h5", fast=True)
+    found = set()
+    for swept, scored in (([], []), (["--test-rules", none], ["--rules", none])):
+        retag("sweep", *common, *swept, "--test", DEMO / "test.csv", "--csv", tmp_path / "s.csv", "-o", tmp_path / "s.h5", fast=True)
+        with open(tmp_path / "s.csv", encoding="utf-8-sig", newline="") as file:
+            [mean] = [float(row["mean"]) for row in csv.DictReader(file) if (row["preset"], row["score"]) == ("default", "intent_accuracy")]
+        assert mean == pytest.approx(both(scores("--model", tmp_path / "m.h5", "--precision", "fp32", *scored, DEMO / "test.csv"))[0], abs=0.01)
+        found.add(mean)
+    assert len(found) == 2
+
+
+def test_a_strange_text_gets_no_intent_under_a_threshold(tmp_path):
+    retag("train", "--train", data("atis/train"), "--shots", 20, *ATIS_RULES, "-o", tmp_path / "m.h5", fast=True)
+    texts = write(tmp_path / "a.txt", "my dog is barking\nshow me flights from boston to denver\n")
+    rows = annotate("--model", tmp_path / "m.h5", "--threshold", 0.5, texts, output=tmp_path / "a.h5")
+    assert [row["intent"] for row in rows] == [None, "atis_flight"]
+
+
+def spoiled(rules, seed):
+    """Points a fifth of the rules at another rule's label."""
+    chance = random.Random(seed)
+    lines = [line for line in rules.split("\n") if not re.match(r"\s*(yes|no):", line)]
+    patterns = {"intent": r"(?<=^intent )[^\s:]+", "slot": r"(?<=\(\?<)[a-z][^>]*(?=>)"}
+    chosen = [i for i, line in enumerate(lines) if line.startswith(tuple(patterns))]
+    for i in chance.sample(chosen, len(chosen) // 5):
+        pattern = patterns[re.split(r"\W", lines[i])[0]]
+        labels = sorted(set(re.findall(pattern, rules, re.M)) - set(re.findall(pattern, lines[i])))
+        lines[i] = re.sub(pattern, lambda _: chance.choice(labels), lines[i])
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize("seed", [1, *(pytest.param(seed, marks=pytest.mark.full) for seed in (2, 3))])
+def test_bad_rules_are_no_worse_than_none(tmp_path, seed):
+    common = [data("atis/dev"), "--train", data("atis/train"), "--shots", 20, "--seed", seed]
+    rules = write(tmp_path / "bad.rules", spoiled(ATIS_RULES[1].read_text(), seed))
+    assert both(scores("--rules", rules, data("atis/dev"), fast=True)).sum() < both(scores(*ATIS_RULES, data("atis/dev"), fast=True)).sum() - 5
+    assert all(trained(tmp_path, *common, "--rules", rules) >= trained(tmp_path, *common))
+
+
+@pytest.mark.full
+def test_first_rules_and_a_log_beat_either_part(tmp_path):
+    train, dev = data("multidogo/airline/train.tsv"), data("multidogo/airline/dev.tsv")
+    rules = ["--rules", ROOT / "conf" / "airline-first.rules"]
+    common = [dev, "--train", train, "--shots", 10]
+    whole = trained(tmp_path, *common, *rules, "--unlabelled", train)
+    assert all(whole >= both(scores(*rules, dev, fast=True)) + 3) and all(whole >= trained(tmp_path, *common) + 3)
+
+
+@pytest.mark.full
+def test_memory_does_not_grow_with_the_log(tmp_path, log):
+    def peak(copies):
+        large = write(tmp_path / "large.txt", log.read_text() * copies)
+        timed = ["/usr/bin/time", "-f", "%M", *command("train", *RULES, *TINY, "--unlabelled", large, "--set", "unlabelled_rows=2000",
+                                                       "--set", "epochs=1", "-o", tmp_path / "m.h5", fast=True)]
+        return int(subprocess.run(timed, env=environment(), capture_output=True, text=True, check=True).stderr.split()[-1])
+
+    assert peak(10000) < 1.2 * peak(500)
