@@ -153,17 +153,15 @@ static void choose_bound_intent(const LabelOptions *options, float *logits, cons
     }
 }
 
-/* A text that a rule recognises is not strange, whatever its other words. */
 static const Opinions *gather_opinions(Labeller *labeller, const Sentence *sentence) {
     const Features *features = &sentence->features;
     Opinions *opinions = ARENA_ARRAY(&labeller->arena, Opinions, 1);
-    *opinions = (Opinions){sentence->intents, NULL, features->ruled, features->trust, 1};
+    *opinions =
+        (Opinions){sentence->intents, NULL, features->ruled, !features->by_default, features->trust, 1};
     if (labeller->ngrams != NULL) {
         float *logits = ARENA_ARRAY(&labeller->arena, float, dict_count(&labeller->options.model->intents));
-        const float familiarity =
-            ngram_scorer_run(labeller->ngrams, features->words, features->length, logits);
+        opinions->familiarity = ngram_scorer_run(labeller->ngrams, features->words, features->length, logits);
         opinions->ngrams = logits;
-        opinions->familiarity = features->by_default ? familiarity : 1;
     }
     return opinions;
 }

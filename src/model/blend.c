@@ -2,10 +2,19 @@
 
 #include <math.h>
 
+/* A default wins by the rules' whole bonus, but is weak evidence: it is scaled to under this many logits. */
+static const double DEFAULT_WORTH = 6;
+
+/* A scale changes the confidence, and never the order of the intents. */
+static double scale_of(const double blend[BLEND_COUNT], const Opinions *opinions) {
+    const double bonus = opinions->ruled != NONE ? blend[BLEND_RULES] * (double)opinions->trust : 0;
+    return opinions->matched ? 1
+                             : pow(MAX((double)opinions->familiarity, 0.05), blend[BLEND_DOUBT]) *
+                                   DEFAULT_WORTH / (DEFAULT_WORTH + bonus);
+}
+
 void blend_logits(float *logits, const double blend[BLEND_COUNT], const Opinions *opinions, int intents) {
-    /* Wholly strange text still keeps its order of intents. */
-    const double scale =
-        opinions->familiarity < 1 ? pow(MAX((double)opinions->familiarity, 0.05), blend[BLEND_DOUBT]) : 1;
+    const double scale = scale_of(blend, opinions);
     const float network = (float)(scale * blend[BLEND_NETWORK]);
     const float ngrams = (float)(scale * blend[BLEND_NGRAMS]);
     for (int k = 0; k < intents; k++)

@@ -21,6 +21,7 @@ typedef enum {
 typedef struct {
     const float *network, *ngrams; /* logits; `ngrams` may be NULL */
     int ruled;                     /* the rules' intent, or NONE */
+    bool matched; /* a rule gave it, and not the default; such a text is not strange, whatever its words */
     float trust, familiarity;
 } Opinions;
 

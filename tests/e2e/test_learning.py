@@ -2,6 +2,7 @@
 import csv
 import random
 import re
+import shutil
 import signal
 import subprocess
 
@@ -34,9 +35,9 @@ def trained(tmp_path, test, *arguments, name="m.h5"):
 
 def test_rules_and_a_log_make_a_model_that_outlives_the_rules(tmp_path, log):
     alone = both(scores(*RULES, DEMO / "test.csv"))
-    assert trained(tmp_path, DEMO / "test.csv", *RULES, "--unlabelled", log, *SMALL)[0] > alone[0] + 3
+    assert trained(tmp_path, DEMO / "test.csv", *RULES, "--unlabelled", log)[0] > alone[0] + 3
     without = both(scores("--model", tmp_path / "m.h5", "--rules", write(tmp_path / "none.rules", ""), DEMO / "test.csv"))
-    assert all(without > alone - 10)
+    assert without[0] > alone[0] + 3 and without[1] > alone[1] / 2
 
 
 def test_the_same_bytes_at_any_rank_count_from_a_sample_of_several_files(tmp_path, log):
@@ -76,7 +77,8 @@ def test_nothing_to_learn_from_is_explained(tmp_path, log):
 
 def test_a_rule_that_the_examples_refute_loses_its_trust(tmp_path):
     wrong = "intent pay_bill: \\b(cancel)\\b"
-    rules = write(tmp_path / "r.rules", wrong + "\n" + (DEMO / "demo.rules").read_text())
+    shutil.copytree(DEMO, tmp_path / "demo")
+    rules = write(tmp_path / "demo" / "r.rules", wrong + "\n" + (DEMO / "demo.rules").read_text())
     retag("train", "--train", DEMO / "train.csv", "--shots", 20, "--rules", rules, *SMALL, "-o", tmp_path / "m.h5", fast=True)
     with h5py.File(tmp_path / "m.h5") as file:
         trust = dict(zip(file["trust/rule"].asstr(), file["trust/value"]))
@@ -130,7 +132,7 @@ def test_bad_rules_are_no_worse_than_none(tmp_path, seed):
 @pytest.mark.full
 def test_first_rules_and_a_log_beat_either_part(tmp_path):
     train, dev = data("multidogo/airline/train.tsv"), data("multidogo/airline/dev.tsv")
-    rules = ["--rules", ROOT / "conf" / "airline-first.rules"]
+    rules = ["--rules", ROOT / "jobs" / "accuracy" / "airline-first.rules"]
     common = [dev, "--train", train, "--shots", 10]
     whole = trained(tmp_path, *common, *rules, "--unlabelled", train)
     assert all(whole >= both(scores(*rules, dev, fast=True)) + 3) and all(whole >= trained(tmp_path, *common) + 3)

@@ -70,7 +70,7 @@ def test_the_best_epoch_on_dev_is_kept(tmp_path):
     """Dev labels are shifted, so that later epochs get worse on them."""
     rows = demo_rows()
     dev = write_table(tmp_path / "dev.csv", ["text", "intent"], [(re.sub(r"[][()]", " ", t), rows[0][1]) for t, i in rows if i != rows[0][1]])
-    retag("train", "--train", DEMO / "train.csv", "--dev", dev, *TINY, "--set", "epochs=30", "--set", "patience=8", "--set", "heads=intent", "-o", tmp_path / "m.h5", fast=True)
+    retag("train", "--train", DEMO / "train.csv", "--dev", dev, *TINY, "--set", "epochs=30", "--set", "patience=8", "--set", "heads=intent", "--set", "ngrams=0", "-o", tmp_path / "m.h5", fast=True)
     with h5py.File(tmp_path / "m.h5") as file:
         curve, best = file["history/dev_accuracy"][:], file.attrs["best_epoch"]
     assert best < len(curve) < 30 and curve[best - 1] == max(curve) > curve[-1]
