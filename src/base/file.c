@@ -158,6 +158,12 @@ bool file_replace(const char *path, Str content, Error *error) {
            draft_finish(&draft, file_write_all(draft.descriptor, content, path, error), error);
 }
 
+uint64_t file_stamp(const struct stat *status, uint64_t seed) {
+    const int64_t facts[] = {(int64_t)status->st_ino, status->st_size,        status->st_mtim.tv_sec,
+                             status->st_mtim.tv_nsec, status->st_ctim.tv_sec, status->st_ctim.tv_nsec};
+    return str_hash(STR_OF(facts), seed);
+}
+
 bool path_exists(const char *path) {
     return access(path, F_OK) == 0;
 }

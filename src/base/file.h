@@ -2,6 +2,8 @@
 #ifndef RETAG_BASE_FILE_H
 #define RETAG_BASE_FILE_H
 
+#include <sys/stat.h>
+
 #include "base/arena.h"
 
 /* Fails with "cannot VERB PATH: " and errno's text, and a remedy where errno suggests one. */
@@ -36,6 +38,9 @@ bool file_replace(const char *path, Str content, Error *error);
 
 /* Creates the missing folders above `path` and checks that it could be published there. */
 bool file_prepare_output(const char *path, Error *error);
+
+/* A hash that changes whenever the file does, and says nothing of its content but its size. */
+uint64_t file_stamp(const struct stat *status, uint64_t seed);
 
 bool path_exists(const char *path);
 bool path_is_folder(const char *path);

@@ -16,6 +16,28 @@ static const Option PREVIOUS = {"previous", 0, "OLD.h5", OPTION_PATH | OPTION_RE
 static const Option EXCLUDE = {"exclude", 0, "FILE", OPTION_PATH | OPTION_REPEATS | OPTION_MAY_BE_OUTPUT,
                                "pass over this file in an input folder; may be repeated"};
 
+static const Option REDACT = {"redact", 0, NULL, 0,
+                              "mask card, phone and account numbers and e-mail addresses"};
+static const Option REDACT_SLOT = {"redact-slot", 0, "LABEL", OPTION_REPEATS,
+                                   "also mask these slots; may be repeated"};
+static const Option REDACT_RULES = {"redact-rules", 0, "FILE", OPTION_PATH,
+                                    "also mask what the slot rules of this file match"};
+static const Option REDACT_KEEP = {"redact-keep", 0, "COLUMN", OPTION_REPEATS,
+                                   "leave this column, or the id, unmasked; may be repeated"};
+
+/* Naming something to mask asks for redaction. */
+static bool load_redaction(AnnotateJob *job, Redaction *redaction, const Arguments *arguments, Error *error) {
+    const char *rules = arguments_text(arguments, &REDACT_RULES);
+    redaction->slots = arguments_list(arguments, &REDACT_SLOT);
+    redaction->kept = arguments_list(arguments, &REDACT_KEEP);
+    if (arguments_text(arguments, &REDACT) == NULL && rules == NULL && redaction->slots->count == 0)
+        return redaction->kept->count == 0 ||
+               FAIL_USAGE(error, "--redact-keep masks nothing by itself; add --redact");
+    job->redaction = redaction;
+    job->read.confidential = true;
+    return redaction_prepare(redaction, rules, &job->label, error);
+}
+
 static void offer_counts(const ResultHeader *header, int unread) {
     Buffer json = {0};
     buffer_printf(&json, "{\"rows\":%" PRId64, result_header_rows(header));
@@ -45,6 +67,7 @@ static bool summarise(const ResultHeader *header, const char *output, double sec
 static bool run(const Arguments *arguments, const Par *par, Error *error) {
     const double started = clock_seconds();
     Labelling labelling = {0};
+    Redaction redaction = {0};
     ResultHeader header = {0};
     AnnotateJob job = {.inputs = arguments_list(arguments, &INPUT),
                        .model_path = arguments_text(arguments, &OPTION_MODEL),
@@ -58,17 +81,20 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
                             labelling_load(&labelling, arguments, error),
                         error);
     job.label = labelling.options;
-    ok = ok && annotate_run(&job, par, &header, error) &&
+    ok = ok && par_agree(par, load_redaction(&job, &redaction, arguments, error), error) &&
+         annotate_run(&job, par, &header, error) &&
          summarise(&header, job.output, clock_seconds() - started, error);
     result_header_free(&header);
+    redaction_free(&redaction);
     labelling_free(&labelling);
     return ok;
 }
 
 const Command COMMAND_ANNOTATE = {
     .signature = {"annotate", &INPUT,
-                  OPTIONS(LABEL_OPTIONS, READ_OPTIONS, &EXCLUDE, &PREVIOUS, &OPTION_RANKS,
-                          &OPTION_STALL_TIMEOUT, &OPTION_QUIET, &OUTPUT)},
+                  OPTIONS(LABEL_OPTIONS, READ_OPTIONS, &EXCLUDE, &PREVIOUS, &REDACT, &REDACT_SLOT,
+                          &REDACT_RULES, &REDACT_KEEP, &OPTION_RANKS, &OPTION_STALL_TIMEOUT, &OPTION_QUIET,
+                          &OUTPUT)},
     .summary = "Give every row of a corpus an intent and slot spans",
     .example = "retag annotate --model model.h5 calls/ --ranks 8 -o labels.h5",
     .collective = true,

@@ -139,10 +139,14 @@ static void list_names(Buffer *names, const Json *record, Str prefix, Arena *are
     }
 }
 
-bool fields_fail_missing(const Json *record, Str name, const char *option, Error *error) {
+bool fields_fail_missing(const ReadOptions *options, const Json *record, Str name, const char *option,
+                         Error *error) {
     Buffer names = {0};
     Arena arena = {0};
-    list_names(&names, record, STR(""), &arena);
+    if (options->confidential)
+        buffer_append(&names, STR("not shown with --redact"));
+    else
+        list_names(&names, record, STR(""), &arena);
     error_set(error, STATUS_FAILED,
               "there is no column \"%.*s\"; name the right one with %s. The columns are: %s", STR_BRIEF(name),
               option, buffer_terminated(&names));
@@ -157,8 +161,8 @@ bool roles_check(const Roles *roles, const ReadOptions *options, const Json *rec
         const bool found =
             role == ROLE_TEXT ? field_is_text(roles->fields[role]) : roles->fields[role] != NULL;
         if (!found && (name != NULL || role == ROLE_TEXT) && !wants_no_slots(options, role))
-            return fields_fail_missing(record, str_from(name != NULL ? name : "text"), ROLES[role].option,
-                                       error);
+            return fields_fail_missing(options, record, str_from(name != NULL ? name : "text"),
+                                       ROLES[role].option, error);
     }
     return true;
 }

@@ -27,6 +27,7 @@ Roles roles_find(const ReadOptions *options, const Json *record);
 bool roles_check(const Roles *roles, const ReadOptions *options, const Json *record, Error *error);
 
 /* Fails, saying that `record` has no such column and which it has. */
-bool fields_fail_missing(const Json *record, Str name, const char *option, Error *error);
+bool fields_fail_missing(const ReadOptions *options, const Json *record, Str name, const char *option,
+                         Error *error);
 
 #endif

@@ -208,7 +208,8 @@ static bool check_columns(Reader *reader, const Table *table, Error *error) {
     where_selects(reader, &table->record);
     const Str missing = table->roles.exported ? STR("") : where_missing_column(reader);
     return roles_check(&table->roles, &reader->options, &table->record, error) &&
-           (missing.size == 0 || fields_fail_missing(&table->record, missing, "--where", error));
+           (missing.size == 0 ||
+            fields_fail_missing(&reader->options, &table->record, missing, "--where", error));
 }
 
 static bool fail_header(const Reader *reader, int64_t line, bool may_be_a_row, Error *error) {

@@ -171,7 +171,8 @@ static void take_items(Walk *walk, const Json *value, const Json *inherited, con
 }
 
 static void describe_miss(const Walk *walk, const Json *value, Error *miss) {
-    const char *given = walk->reader->options.text_column;
+    const ReadOptions *options = &walk->reader->options;
+    const char *given = options->text_column;
     Buffer places = {0};
     for (int i = 0; i < dict_count(&walk->places); i++) {
         const Str path = dict_key(&walk->places, i);
@@ -181,11 +182,11 @@ static void describe_miss(const Walk *walk, const Json *value, Error *miss) {
     if (places.count > 0)
         error_set(miss, STATUS_FAILED,
                   "there is text in several places: %s. Choose by writing FILE#NAME or FILE#NAME,NAME",
-                  buffer_terminated(&places));
+                  options->confidential ? "not shown with --redact" : buffer_terminated(&places));
     else if (walk->part.size > 0)
-        fields_fail_missing(value, str_slice(walk->part, 0, walk->part.size - 1), "FILE#NAME", miss);
+        fields_fail_missing(options, value, str_slice(walk->part, 0, walk->part.size - 1), "FILE#NAME", miss);
     else
-        fields_fail_missing(value, str_from(given != NULL ? given : "text"), "--text-column", miss);
+        fields_fail_missing(options, value, str_from(given != NULL ? given : "text"), "--text-column", miss);
     VECTOR_FREE(places);
 }
 

@@ -13,6 +13,7 @@ typedef struct {
     const char *intent_separator; /* what the files write for the # in a#b */
     const StrVector *where;       /* each COLUMN=VALUE or COLUMN!=VALUE */
     bool labelled;                /* read intents and slots; otherwise they are ordinary columns and text */
+    bool confidential;            /* messages name none of the file's columns, which may be a row's text */
 } ReadOptions;
 
 bool read_options_check(const ReadOptions *options, Error *error);

@@ -15,6 +15,8 @@ static Str describe_options(const AnnotateJob *job, Arena *arena) {
         buffer_printf(&text, "precision = %s\nthreshold = %.15g\n",
                       job->label.precision == PRECISION_INT8 ? "int8" : "fp32", job->label.threshold);
     read_options_describe(&job->read, &text);
+    if (job->redaction != NULL)
+        redaction_describe(job->redaction, &text);
     const Str options = arena_str(arena, buffer_str(&text));
     VECTOR_FREE(text);
     return options;
@@ -56,9 +58,12 @@ static void describe_run(ResultHeader *header, const AnnotateJob *job, const Pla
 }
 
 /* Ranks that read different copies would label their shares differently, and silently. */
-static bool check_same_setup(const LabelOptions *options, const Par *par, Error *error) {
+static bool check_same_setup(const AnnotateJob *job, const Par *par, Error *error) {
+    const LabelOptions *options = &job->label;
+    const RuleSet *masks = job->redaction != NULL ? job->redaction->rules : NULL;
     const uint64_t mine[] = {options->model != NULL ? options->model->checksum : 0,
-                             ruleset_hash(options->rules)};
+                             ruleset_hash(options->rules), masks != NULL ? ruleset_hash(masks) : 0,
+                             masks != NULL ? job->redaction->rules_stamp : 0};
     Buffer first = {0};
     buffer_append_bytes(&first, mine, sizeof mine);
     par_broadcast(par, &first);
@@ -96,7 +101,7 @@ static bool run_plan(const AnnotateJob *job, const Plan *plan, const Workspace *
 bool annotate_run(const AnnotateJob *job, const Par *par, ResultHeader *header, Error *error) {
     Workspace workspace = {0};
     Plan plan = {0};
-    const bool ok = check_same_setup(&job->label, par, error) &&
+    const bool ok = check_same_setup(job, par, error) &&
                     workspace_open(&workspace, job->output, job->stall_limit, par, error) &&
                     plan_make(&plan, job->inputs, job->excluded, &job->read, par, error) &&
                     run_plan(job, &plan, &workspace, header, error);

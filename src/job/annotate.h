@@ -3,7 +3,7 @@
 #define RETAG_JOB_ANNOTATE_H
 
 #include "corpus/reader.h"
-#include "infer/labeller.h"
+#include "job/redaction.h"
 #include "par/par.h"
 #include "store/result.h"
 
@@ -11,8 +11,9 @@ typedef struct {
     const StrVector *inputs, *excluded;
     ReadOptions read;
     LabelOptions label;
-    const char *model_path;    /* or NULL */
-    const StrVector *previous; /* earlier results to reuse */
+    const Redaction *redaction; /* or NULL; it goes with read.confidential */
+    const char *model_path;     /* or NULL */
+    const StrVector *previous;  /* earlier results to reuse */
     const char *output;
     int stall_limit; /* seconds, or 0 */
 } AnnotateJob;

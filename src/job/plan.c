@@ -55,11 +55,20 @@ static bool cut_units(Reader *reader, int file, Units *units, Error *error) {
             unit.rows++;
             unit.bytes = reader_position(reader).offset - unit.start.offset;
         }
-        unit.hash = reader_take_hash(reader);
+        unit.hash = unit.content = reader_take_hash(reader);
         if (unit.rows > 0)
             VECTOR_PUSH(*units, unit);
     }
     return true;
+}
+
+/* Whoever has a masked row and a hash of the original can try every phone number. So these units are known
+ * by their place in a file that has not been touched since. */
+static void replace_hashes(Units *units, const char *path, const struct stat *status) {
+    const uint64_t stamp = file_stamp(status, str_hash(str_from(path), 0));
+    for (size_t i = 0; i < units->count; i++)
+        units->items[i].hash =
+            str_hash(STR_OF(units->items[i].start), stamp + (uint64_t)units->items[i].rows);
 }
 
 static bool scan_file(const char *path, const ReadOptions *options, Report *report, Units *units,
@@ -79,6 +88,8 @@ static bool scan_file(const char *path, const ReadOptions *options, Report *repo
         return false;
     const bool ok = cut_units(reader, (int)report->file, units, error) && reader_check(reader, error);
     reader_close(reader);
+    if (options->confidential)
+        replace_hashes(units, path, &status);
     return ok;
 }
 

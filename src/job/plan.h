@@ -16,8 +16,9 @@ typedef struct {
 typedef struct {
     int file, rows;
     Position start;
-    int64_t bytes; /* decompressed */
-    uint64_t hash; /* as reader_take_hash gives it */
+    int64_t bytes;    /* decompressed */
+    uint64_t content; /* as reader_take_hash gives it */
+    uint64_t hash;    /* what files know it by: `content`, unless the input is confidential */
 } Unit;
 
 /* The same on every rank. All zeros is empty. */

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/stop.h"
+#include "job/masker.h"
 #include "rules/values.h"
 
 /* A task is one unit, or a run of small ones, which would not repay a message each. */
@@ -15,6 +16,7 @@ typedef struct {
     ParQueue *queue;
     Progress progress;
     Labeller *labeller;
+    Masker *masker; /* or NULL */
     Reader *reader; /* stays open, since a gzip file can only be read forwards */
     int reader_file;
     Block block;
@@ -141,10 +143,11 @@ static bool label_unit(Worker *worker, int index, Error *error) {
             label_waiting_rows(worker);
     }
     label_waiting_rows(worker);
-    if (block_rows(&worker->block) != unit->rows || reader_take_hash(worker->reader) != unit->hash)
+    if (block_rows(&worker->block) != unit->rows || reader_take_hash(worker->reader) != unit->content)
         return FAIL(error, "%s was rewritten or became unreadable during the run; run the command again",
                     worker->plan->files.items[unit->file].path);
-    return journal_append(worker->journal, index, &worker->block, error);
+    const Block *block = worker->masker != NULL ? masker_run(worker->masker, &worker->block) : &worker->block;
+    return journal_append(worker->journal, index, block, error);
 }
 
 bool worker_run(const AnnotateJob *job, const Plan *plan, const IntVector *pending,
@@ -158,6 +161,7 @@ bool worker_run(const AnnotateJob *job, const Plan *plan, const IntVector *pendi
         .queue = par_queue_create(par, (int64_t)firsts.count - 1),
         .progress = progress_start("annotating", "rows", count_rows(plan, pending)),
         .labeller = labeller_create(&job->label),
+        .masker = job->redaction != NULL ? masker_create(job->redaction, &header->slots) : NULL,
     };
     bool ok = true;
     for (int64_t task = 0; par_queue_next(worker.queue, &task);) {
@@ -168,6 +172,7 @@ bool worker_run(const AnnotateJob *job, const Plan *plan, const IntVector *pendi
     }
     par_queue_destroy(worker.queue);
     labeller_destroy(worker.labeller);
+    masker_destroy(worker.masker);
     reader_close(worker.reader);
     block_free(&worker.block);
     VECTOR_FREE(worker.rejected);

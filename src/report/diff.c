@@ -103,8 +103,23 @@ static void note_cause(Diff *diff, const ResultRow rows[SIDES], const RowChange 
         example->values[side] = excerpt(diff, rows[side].text);
 }
 
-static void note_row(void *context, const ResultRow rows[SIDES]) {
+static bool agree_outside_masks(Str a, Str b) {
+    size_t i = 0;
+    size_t k = 0;
+    while (i < a.size && k < b.size) {
+        const int32_t codes[] = {utf8_next(a, &i), utf8_next(b, &k)};
+        if (codes[0] != codes[1] && codes[0] != RESULT_MASK && codes[1] != RESULT_MASK)
+            return false;
+    }
+    return i == a.size && k == b.size;
+}
+
+/* The old text may show what the new result masks, so it is then never quoted. */
+static void note_row(void *context, const ResultRow pair[SIDES]) {
     Diff *diff = context;
+    ResultRow rows[SIDES] = {pair[OLD], pair[NEW]};
+    if (result_header_is_redacted(diff->headers[NEW]))
+        rows[OLD].text = agree_outside_masks(rows[OLD].text, rows[NEW].text) ? rows[NEW].text : STR("");
     RowChange change = {.labels = {label_of(&diff->headers[OLD]->intents, rows[OLD].intent),
                                    label_of(&diff->headers[NEW]->intents, rows[NEW].intent)}};
     change.of_intent = !str_equal(change.labels[OLD], change.labels[NEW]);

@@ -112,6 +112,11 @@ int64_t result_header_rows(const ResultHeader *header) {
     return rows;
 }
 
+bool result_header_is_redacted(const ResultHeader *header) {
+    return str_starts_with(header->options, RESULT_REDACTED) ||
+           str_search(header->options, "\n" RESULT_REDACTED) < header->options.size;
+}
+
 static Result *read_result(Store *store, Error *error) {
     if (store == NULL)
         return NULL;

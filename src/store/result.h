@@ -6,6 +6,9 @@
 
 extern const StoreFormat RESULT_FORMAT;
 
+#define RESULT_REDACTED "redact = yes\n" /* among the options of a result that has masks */
+enum { RESULT_MASK = '*' };
+
 typedef VECTOR(int64_t) CountVector;
 
 /* Everything but the rows. All zeros is empty. Its vectors are its own; their strings are borrowed,
@@ -29,6 +32,7 @@ typedef struct {
 void result_header_write(const ResultHeader *header, Store *store);
 void result_header_free(ResultHeader *header);
 int64_t result_header_rows(const ResultHeader *header);
+bool result_header_is_redacted(const ResultHeader *header);
 
 /* Of all that decides a row besides its input: the release, the model, the rules and the options. */
 uint64_t result_header_fingerprint(const ResultHeader *header);

@@ -67,6 +67,8 @@ static bool take(Cursor *cursor, const char *const *names) {
 
 /* The value of a word below a hundred, or -1. */
 static int word_value(Str word, bool *ordinal) {
+    if (word.size < 3 || strchr("efnostz", word.data[0]) == NULL)
+        return -1;
     for (int i = 0; i < (int)(COUNT_OF(SMALL) + COUNT_OF(TENS)); i++)
         for (int form = 0; form < 2; form++)
             if (word_is(word, i < 20 ? SMALL[i][form] : TENS[i - 20][form])) {
@@ -149,9 +151,19 @@ static bool take_spoken(Cursor *cursor, Buffer *digits) {
     return true;
 }
 
+static bool may_start_group(Str word) {
+    bool unused = false;
+    for (int scale = 0; scale < SCALE_COUNT; scale++)
+        if (word_is(word, SCALES[scale].name))
+            return true;
+    return word_value(word, &unused) >= 0 || is_among(word, ZEROS) ||
+           is_among(word, WORDS("a", "double", "triple", "treble"));
+}
+
 int number_take_spoken(const Text *text, int token, Buffer *digits) {
     Cursor cursor = {text, token, false};
-    take_spoken(&cursor, digits);
+    if (may_start_group(peek(&cursor)))
+        take_spoken(&cursor, digits);
     return cursor.token;
 }
 
@@ -310,10 +322,6 @@ bool number_may_start(Str original) {
     }
     if (word.size == 0 || (word.size < original.size && (unsigned char)original.data[word.size] >= 0x80))
         return true;
-    bool unused = false;
-    for (int scale = 0; scale < SCALE_COUNT; scale++)
-        if (word_is(word, SCALES[scale].name))
-            return true;
-    return word_value(word, &unused) >= 0 || is_among(word, ZEROS) || is_among(word, SIGNS) ||
-           is_among(word, CURRENCIES) || is_among(word, WORDS("a", "double", "triple", "treble", "point"));
+    return may_start_group(word) || is_among(word, SIGNS) || is_among(word, CURRENCIES) ||
+           word_is(word, "point");
 }

@@ -3,6 +3,7 @@
 
 #include "fuzz.h"
 #include "text/number.h"
+#include "text/sensitive.h"
 
 void fuzz_one(Str input, const char *variant) {
     (void)variant;
@@ -25,6 +26,13 @@ void fuzz_one(Str input, const char *variant) {
     REQUIRE(number_read(&text, &number) == (number.count > 0));
     REQUIRE(strspn(buffer_terminated(&number), "-.0123456789") == number.count);
     VECTOR_FREE(number);
+    Sensitive sensitive = {0};
+    sensitive_find(&sensitive, &text, true);
+    for (size_t i = 0; i < sensitive.found.count; i++) {
+        const Range found = sensitive.found.items[i];
+        REQUIRE(0 <= found.start && found.start < found.end && found.end <= text_length(&text));
+    }
+    sensitive_free(&sensitive);
     text_free(&text);
     VECTOR_FREE(valid);
 }
