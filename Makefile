@@ -1,5 +1,5 @@
-# make [all] | demo | test [DATA=dir] | test-full [DATA=dir] | lint | format | install | clean
-#    | fuzz | bench DATA=dir | study DATA=dir [OUT=dir] [RANKS=n]
+# make [all] | demo | test [DATA=dir] | test-full [DATA=dir] | lint | format | clean
+#    | install | uninstall | deb | fuzz | bench DATA=dir | study DATA=dir [OUT=dir] [RANKS=n]
 #
 # Libraries are found through pkg-config, and MPI also through mpicc. Where they come as modules, set
 # PKG_CONFIG_PATH, or give one library's flags directly: make hdf5_CFLAGS=-I... hdf5_LIBS='-L... -lhdf5'
@@ -12,7 +12,7 @@ MPICC ?= mpicc
 PYTHON ?= /usr/bin/python3
 JOBS ?= $(shell nproc 2>/dev/null || echo 1)
 
-.PHONY: all demo test test-full lint format bench study install clean
+.PHONY: all demo test test-full lint format bench study clean
 .DELETE_ON_ERROR:
 MAKEFLAGS += --no-print-directory
 
@@ -20,6 +20,7 @@ all: $(BUILD)/retag
 
 include packaging/libraries.mk
 include packaging/build.mk
+include packaging/install.mk
 include tests/tests.mk
 include tests/fuzz/fuzz.mk
 
@@ -40,12 +41,6 @@ study: $(BUILD)/retag
 	for job in jobs/study-*.ini; do \
 		$(MPI_ALLOW) $< run $$job DATA='$(DATA)' OUT='$(or $(OUT),$(BUILD)/study)' --ranks $(or $(RANKS),$(JOBS)) || exit; \
 	done
-
-install: $(BUILD)/retag
-	install -D -m 755 $(BUILD)/retag $(DESTDIR)$(PREFIX)/bin/retag
-	install -d $(DESTDIR)$(PREFIX)/share/retag $(DESTDIR)$(PREFIX)/share/doc/retag
-	cp -R conf jobs schemas slurm $(DESTDIR)$(PREFIX)/share/retag
-	cp -R README.md docs $(DESTDIR)$(PREFIX)/share/doc/retag
 
 clean:
 	rm -rf $(BUILD)

@@ -8,11 +8,13 @@ packages() {
     case $1 in
     build) echo gcc libc6-dev make pkg-config openmpi-bin libopenmpi-dev libhdf5-dev libpcre2-dev \
         libopenblas-dev libutf8proc-dev zlib1g-dev libdeflate-dev libzstd-dev libxxhash-dev libyajl-dev libyaml-dev ;;
-    test) echo libcunit1-dev libsimde-dev python3 python3-pytest python3-h5py python3-pandas ;;
+    test) echo groff-base libcunit1-dev libsimde-dev python3 python3-pytest python3-h5py python3-pandas ;;
     bench) echo time libsimgrid-dev ;;
+    deb) echo dpkg-dev ;;
     fuzz) echo clang libclang-rt-dev ;;
     lint) echo clang-format clang-tidy mypy shellcheck ;;
     full) echo time slurmctld slurmd slurm-client slurm-wlm-basic-plugins munge iproute2 chromium \
+        git dpkg-dev environment-modules \
         qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross ;;
     *) echo "packages.sh: unknown group $1" >&2 && exit 2 ;;
     esac

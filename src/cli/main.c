@@ -29,10 +29,24 @@ static const Command *take_command(int *count, char *const **words, Error *error
     return command;
 }
 
-static bool print_about(const Command *command, bool version, Error *error) {
+static void write_version(Buffer *text) {
+    buffer_printf(text, "retag %s (%s kernels)\n", RETAG_VERSION, kernels()->name);
+}
+
+typedef void AboutWriter(Buffer *text);
+
+/* For a word that asks about the program itself; or NULL. */
+static AboutWriter *find_about(int count, char *const *words) {
+    return has_word(count, words, "--version")           ? write_version
+           : has_word(count, words, "--man-page")        ? help_write_man_page
+           : has_word(count, words, "--bash-completion") ? help_write_completion
+                                                         : NULL;
+}
+
+static bool print_about(const Command *command, AboutWriter *about, Error *error) {
     Buffer text = {0};
-    if (version)
-        buffer_printf(&text, "retag %s (%s kernels)\n", RETAG_VERSION, kernels()->name);
+    if (about != NULL)
+        about(&text);
     else
         help_write(&text, command);
     const bool ok = print_output(buffer_str(&text), error);
@@ -74,12 +88,12 @@ static bool dispatch(int argc, char *const *argv, const Par *par, Error *error) 
     int count = argc - 1 - asks_help;
     char *const *words = argv + 1 + asks_help;
     const bool help = asks_help || has_word(count, words, "--help") || has_word(count, words, "-h");
-    const bool version = has_word(count, words, "--version");
+    AboutWriter *about = find_about(count, words);
     const Command *command = NULL;
     if (count > 0 && words[0][0] != '-' && (command = take_command(&count, &words, error)) == NULL && !help)
         return false;
-    if (help || version)
-        return par_rank(par) != 0 || print_about(command, version, error);
+    if (help || about != NULL)
+        return par_rank(par) != 0 || print_about(command, about, error);
     if (command == NULL)
         return FAIL_USAGE(error, "a command must come first; `retag --help` lists them");
     Arguments arguments = {.signature = &command->signature};

@@ -160,7 +160,7 @@ static void write_value(const Option *option, Buffer *help) {
 }
 
 void signature_write_usage(const Signature *signature, Buffer *help) {
-    buffer_printf(help, "Usage: retag %s [OPTIONS]", signature->name);
+    buffer_printf(help, "retag %s [OPTIONS]", signature->name);
     for (const Option *const *option = signature->options; *option != NULL; option++)
         if (has_flag(*option, OPTION_LEADS))
             write_value(*option, help);
@@ -177,21 +177,25 @@ void signature_write_usage(const Signature *signature, Buffer *help) {
     buffer_push(help, '\n');
 }
 
-static void write_option(const Option *option, bool operands, Buffer *help) {
+void signature_write_option_name(const Signature *signature, const Option *option, Buffer *help) {
+    if (option->letter != '\0')
+        buffer_printf(help, " -%c,", option->letter);
+    if (option != signature->operands)
+        buffer_printf(help, " --%s", option->name);
+    write_value(option, help);
+}
+
+static void write_option(const Signature *signature, const Option *option, Buffer *help) {
     enum { COLUMN = 28 };
     const size_t start = help->count;
     buffer_push(help, ' ');
-    if (option->letter != '\0')
-        buffer_printf(help, " -%c,", option->letter);
-    if (!operands)
-        buffer_printf(help, " --%s", option->name);
-    write_value(option, help);
+    signature_write_option_name(signature, option, help);
     buffer_printf(help, "%*s%s\n", MAX(1, COLUMN - (int)(help->count - start)), "", option->help);
 }
 
 void signature_write_options(const Signature *signature, Buffer *help) {
     if (signature->operands != NULL)
-        write_option(signature->operands, true, help);
+        write_option(signature, signature->operands, help);
     for (const Option *const *option = signature->options; *option != NULL; option++)
-        write_option(*option, false, help);
+        write_option(signature, *option, help);
 }

@@ -59,6 +59,7 @@ bool arguments_number(const Arguments *arguments, const Option *option, double l
                       double *value, Error *error);
 
 void signature_write_usage(const Signature *signature, Buffer *help);
+void signature_write_option_name(const Signature *signature, const Option *option, Buffer *help);
 void signature_write_options(const Signature *signature, Buffer *help);
 
 #endif
