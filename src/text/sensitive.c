@@ -15,7 +15,8 @@ enum {
 /* Each word has a space on both sides. */
 static const char CUES[] =
     " account acct card pin cvv cvc ssn social security routing ending ends digits code ";
-static const char GAPS[] = " - ‐ – — − . , / ( ) _ uh um uhm er erm ah dash hyphen dot space then ";
+static const char GAPS[] =
+    " - ‐ – — − . , ; / \\ | * # · ( ) _ uh um uhm er erm ah dash hyphen dot space then ";
 static const char MONTHS[] =
     " january february march april may june july august september october november december "
     "jan feb mar apr jun jul aug sep sept oct nov dec ";
@@ -79,8 +80,11 @@ static bool add_group(Run *run, const Text *text, int token, Buffer *spoken) {
     return true;
 }
 
-/* An account number may be spelled with letters, but "a" and "I" are more often words. */
+/* An account number may be spelled with letters, but "a" and "I" are more often words. A colon before
+ * two digits is a time's. */
 static bool is_gap(const Text *text, int token) {
+    if (is_among(text, token, " : "))
+        return is_attached(text, token + 1) && key_at(text, token + 1).size > 2;
     return is_among(text, token, GAPS) || (is_letter(text, token) && !is_among(text, token, " a i "));
 }
 

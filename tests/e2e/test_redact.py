@@ -45,7 +45,7 @@ def test_what_is_masked_and_what_is_kept(tmp_path):
         "😀 card «4111 1111 1111 1111», thanks", "«4111-1111-1111-1111»", "call «+1 (212) 555-0187» or «(212) 555.0187»", "«555.0187»",
         "it's «４１１１\u200b１１１１» or «٤١١١١١١١»", "电话«2125550187»吧", "iban «GB29NWBK60161331926819»", "«one two three x y four five six»",
         "«one eight hundred five five five twelve twelve»", "«forty one eleven twenty two»", "ok «four one one one»", "«4111».", "the card ending in «1111»",
-        "my cvv is «one two three»", "$«4111111111111111»", "«five five five oh one two two» pound", "«2031-01-14-5550187»", "«12-10-31»",
+        "my cvv is «one two three»", "$«4111111111111111»", "«five five five oh one two two» pound", "«2031-01-14-5550187»", "«12-10-31»", "«212:555:0187»", "10:30, 11:45",
         "write to «o'neil.j+x@mail.example.co.uk».", "<«jo@localhost»>", "«josé@exämple.org», ok", "it is «john dot smith at gmail dot com», thanks",
         "use «j s eighty four at g mail dot co dot uk» please", "«jo at example.com»", "«jo @ example.com»",
         "it is «jo 84 gmailcom»", "it is «jogmailcom»", "it is «jo at hotmail»", "my yahoo mail", "c16254a0-f0c3-4c50-b8cd-17936cba59aa",
@@ -60,7 +60,7 @@ def test_random_numbers_are_masked_and_labels_stay(tmp_path, model):
     for _ in range(400):
         digits = "".join(chance.choices("0123456789", k=chance.randint(9, 19)))
         size = chance.randint(1, 5)
-        number = chance.choice([dictated(digits, chance), chance.choice([" ", "-", ", ", "\u00a0"]).join(re.findall(f".{{1,{size}}}", digits))])
+        number = chance.choice([dictated(digits, chance), chance.choice([" ", "-", ", ", "\u00a0", "*", " | "]).join(re.findall(f".{{1,{size}}}", digits))])
         cases.append(chance.choice(["Pay $84.50 with «{}» on Friday", "Ça va 😀, «{}» in Montréal", "«{}»"]).format(number))
     masked = check_masks(tmp_path, cases, "--model", model)
     plain = annotate("--model", model, tmp_path / "a.jsonl", output=tmp_path / "plain.h5", fast=True)
