@@ -92,3 +92,8 @@ size_t utf8_skip(Str text, size_t position, int count) {
     }
     return position;
 }
+
+Str utf8_slice(Str text, int start, int end) {
+    const size_t first = utf8_skip(text, 0, start);
+    return str_slice(text, first, utf8_skip(text, first, end - start));
+}

@@ -14,6 +14,7 @@ bool utf8_is_ascii(Str text);
 size_t utf8_valid_prefix(Str text);                     /* text.size if all of it is valid */
 void utf8_repair(Buffer *repaired, Str text);           /* appends, with U+FFFD for each bad sequence */
 int utf8_length(Str text);                              /* in code points */
+Str utf8_slice(Str text, int start, int end);           /* by code points */
 size_t utf8_skip(Str text, size_t position, int count); /* the byte `count` code points on */
 
 /* Cuts pieces out of a text by code points, in linear time as long as they come in order. */

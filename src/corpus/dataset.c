@@ -33,10 +33,7 @@ static void add_row(Loader *loader, const char *path, const Row *row) {
     text_set(&loader->text, row->text);
     if (text_length(&loader->text) == 0)
         return;
-    Span *spans = arena_copy(arena, row->labels.spans, (size_t)row->labels.span_count, sizeof *spans);
-    for (int i = 0; i < row->labels.span_count; i++)
-        spans[i].label = arena_str(arena, spans[i].label);
-    const Labels labels = {arena_str(arena, row->labels.intent), spans, row->labels.span_count};
+    const Labels labels = labels_copy(&row->labels, arena);
     VECTOR_PUSH(loader->dataset->examples,
                 (Example){arena_str(arena, row->text), labels, row->slots_known, path, row->line});
     loader->repaired += row->repaired;

@@ -27,10 +27,7 @@ static void keep_labels(void *context, size_t row, const Prediction *prediction)
     const Example *example = &trial->examples->items[row];
     const Labels *labels = &prediction->labels;
     keep_best(trial, row, prediction);
-    Span *spans = arena_copy(&trial->arena, labels->spans, (size_t)labels->span_count, sizeof *spans);
-    for (int i = 0; i < labels->span_count; i++)
-        spans[i].label = arena_str(&trial->arena, spans[i].label);
-    trial->guesses[row].labels = (Labels){trial->guesses[row].best, spans, labels->span_count};
+    trial->guesses[row].labels = labels_copy(labels, &trial->arena);
     trial->scores[row] = metrics_add(&trial->metrics, &example->labels, example->slots_known, labels);
 }
 
