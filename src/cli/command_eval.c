@@ -57,7 +57,6 @@ static bool check_combination(const Arguments *arguments, Error *error) {
 }
 
 static bool parse(Evaluation *evaluation, const Arguments *arguments, Error *error) {
-    evaluation->sheet.json = arguments_text(arguments, &OPTION_JSON) != NULL;
     evaluation->details =
         arguments_text(arguments, &DETAILS) != NULL || arguments_text(arguments, &OPTION_TOP) != NULL;
     evaluation->compares =
@@ -69,7 +68,7 @@ static bool parse(Evaluation *evaluation, const Arguments *arguments, Error *err
            arguments_number(arguments, &WANTED_PRECISION, 0, 100, &evaluation->abstention.wanted_precision,
                             error) &&
            arguments_integer(arguments, &FOLDS, 2, FOLD_LIMIT, &evaluation->fold_count, error) &&
-           options_top(arguments, &evaluation->sheet.top, error) &&
+           options_sheet(arguments, &evaluation->sheet, error) &&
            options_settings(arguments, &evaluation->job.settings, error) &&
            options_seed(arguments, &evaluation->job.seed, error);
 }

@@ -16,7 +16,7 @@ static const char EXIT_CODES[] =
 static void write_overview(Buffer *help) {
     buffer_printf(help, "%s\nUsage: retag COMMAND [OPTIONS]\n\n", PURPOSE);
     for (const Command *const *command = COMMANDS; *command != NULL; command++)
-        buffer_printf(help, "  %-14s%s\n", (*command)->signature.name, (*command)->summary);
+        buffer_printf(help, "  %-15s%s\n", (*command)->signature.name, (*command)->summary);
     buffer_printf(help, "\n%s\nExit codes: %s", ADVICE, EXIT_CODES);
 }
 

@@ -1,5 +1,7 @@
 #include "cli/options.h"
 
+#include <unistd.h>
+
 #include "base/file.h"
 #include "corpus/inputs.h"
 
@@ -64,10 +66,13 @@ bool options_settings(const Arguments *arguments, Settings *settings, Error *err
     return ok;
 }
 
-bool options_top(const Arguments *arguments, size_t *top, Error *error) {
-    int64_t value = 20;
-    const bool ok = arguments_integer(arguments, &OPTION_TOP, 0, INT32_MAX, &value, error);
-    *top = (size_t)value;
+bool options_sheet(const Arguments *arguments, Sheet *sheet, Error *error) {
+    int64_t top = 20;
+    const bool ok = arguments_integer(arguments, &OPTION_TOP, 0, INT32_MAX, &top, error);
+    *sheet = (Sheet){.json = arguments_text(arguments, &OPTION_JSON) != NULL,
+                     .colour = isatty(STDOUT_FILENO) && str_from(getenv("NO_COLOR")).size == 0 &&
+                               !str_is(str_from(getenv("TERM")), "dumb"),
+                     .top = (size_t)top};
     return ok;
 }
 

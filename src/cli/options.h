@@ -5,6 +5,7 @@
 #include "config/arguments.h"
 #include "corpus/dataset.h"
 #include "infer/labeller.h"
+#include "workbench/sheet.h"
 
 extern const Option OPTION_RANKS, OPTION_STALL_TIMEOUT, OPTION_QUIET, OPTION_JSON;
 extern const Option OPTION_PRESET, OPTION_SET, OPTION_SEED, OPTION_TOP, OPTION_DATA, OPTION_TRAINED_ON;
@@ -21,7 +22,7 @@ extern const Option OPTION_ENCODING, OPTION_HEADER, OPTION_WHERE, OPTION_SLOTS_C
 
 bool options_stall_limit(const Arguments *arguments, int *seconds, Error *error);
 bool options_settings(const Arguments *arguments, Settings *settings, Error *error);
-bool options_top(const Arguments *arguments, size_t *top, Error *error);
+bool options_sheet(const Arguments *arguments, Sheet *sheet, Error *error); /* empty, for standard output */
 bool options_seed(const Arguments *arguments, int64_t *seed, Error *error);
 bool options_read(const Arguments *arguments, ReadOptions *options, Error *error);
 bool options_name_standard_input(const Arguments *arguments); /* among the files to read rows from */

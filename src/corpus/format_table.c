@@ -19,6 +19,7 @@ typedef struct {
     Json record;
     Str header_line;
     Roles roles;
+    bool guarded; /* retag wrote it, as an export or a label queue, and guarded cells against spreadsheets */
     Arena arena;
 } Table;
 
@@ -94,7 +95,7 @@ static Str column_text(Reader *reader, const Table *table, Row *row, size_t inde
         return STR("");
     const Str text =
         reader_repair(reader, row, cell_value(table->splitter.cells.items[index], &reader->arena));
-    return str_after(text, table->roles.exported && str_starts_with(text, "'") && cell_needs_guard(text));
+    return str_after(text, table->guarded && str_starts_with(text, "'") && cell_needs_guard(text));
 }
 
 /* A column without a name travels only where it has a value. */
@@ -235,6 +236,8 @@ static bool open_table(Reader *reader, char usual, Error *error) {
         table->splitter.separator = '\n';
     reader_add_to_layout(reader, (char[]){table->splitter.separator, (char)header.padded}, 2);
     table->roles = roles_find(&reader->options, &table->record);
+    table->guarded = table->roles.exported || (json_member(&table->record, "alternative") != NULL &&
+                                               json_member(&table->record, "why") != NULL);
     if (!check_columns(reader, table, error))
         return fail_header(reader, line, !header.found && reader->options.header == NULL, error);
     skip_filler(reader, table);

@@ -15,6 +15,11 @@ static inline bool force_binds(Force force) {
     return force >= FORCE_HARD;
 }
 
+static inline Str force_name(Force force) {
+    static const char *const NAMES[] = {"for", "against", "hard", "veto"};
+    return str_from(NAMES[force]);
+}
+
 typedef struct Pattern Pattern;
 typedef struct Lists Lists;
 typedef struct Values Values;

@@ -44,50 +44,35 @@ static const Span *find_partner(const Span *span, const Labels *others) {
 }
 
 /* A label confused with itself has the wrong ends. */
-static void count_span_confusions(Census *pairs, const Labels *gold, const Labels *predicted) {
+static void count_span_confusions(Counter *pairs, const Labels *gold, const Labels *predicted) {
     for (int i = 0; i < gold->span_count; i++) {
         const Span *span = &gold->spans[i];
         const Span *partner = find_partner(span, predicted);
         if (!span_is_same(span, partner))
-            census_add_pair(pairs, span->label, partner != NULL ? partner->label : STR(""), 1);
+            counter_add_pair(pairs, span->label, partner != NULL ? partner->label : STR(""), 1);
     }
     for (int i = 0; i < predicted->span_count; i++)
         if (find_partner(&predicted->spans[i], gold) == NULL)
-            census_add_pair(pairs, STR(""), predicted->spans[i].label, 1);
-}
-
-static void write_pairs(Sheet *sheet, const Census *pairs, const char *key, const char *title) {
-    static const Heading COLUMNS[] = {{"count", "count"}, {"gold", "gold"}, {"predicted", "predicted"}, {0}};
-    Ranking ranking = census_ranking(pairs, SIZE_MAX);
-    table_start(sheet, COLUMNS);
-    for (size_t i = 0; i < ranking.count; i++) {
-        Str gold;
-        Str predicted;
-        census_pair(pairs, ranking.items[i].id, &gold, &predicted);
-        table_number(sheet, ranking.items[i].score, 0);
-        table_text(sheet, gold);
-        table_text(sheet, predicted);
-    }
-    table_end(sheet, key, title, sheet->top);
-    VECTOR_FREE(ranking);
+            counter_add_pair(pairs, STR(""), predicted->spans[i].label, 1);
 }
 
 static void write_confusions(Sheet *sheet, const Trial *trial) {
-    Census intents = {0};
-    Census slots = {0};
+    static const Heading COLUMNS[] = {{"count", "count"}, {"gold", "gold"}, {"predicted", "predicted"}, {0}};
+    Counter intents = {0};
+    Counter slots = {0};
     for (size_t i = 0; i < trial->examples->count; i++) {
         const Labels *gold = &trial->examples->items[i].labels;
         const Labels *predicted = &trial->guesses[i].labels;
         if (row_score_faults(&trial->scores[i], HEADLINE_ACCURACY) > 0)
-            census_add_pair(&intents, gold->intent, predicted->intent, 1);
+            counter_add_pair(&intents, gold->intent, predicted->intent, 1);
         if (row_score_faults(&trial->scores[i], HEADLINE_F1) > 0)
             count_span_confusions(&slots, gold, predicted);
     }
-    write_pairs(sheet, &intents, "intent_confusions", "Intent confusions");
-    write_pairs(sheet, &slots, "slot_confusions",
-                "Slot confusions (a label against itself has the wrong ends)");
-    census_free(&intents);
-    census_free(&slots);
+    counter_write_pairs(&intents, sheet, COLUMNS, "intent_confusions", "Intent confusions");
+    counter_write_pairs(&slots, sheet, COLUMNS, "slot_confusions",
+                        "Slot confusions (a label against itself has the wrong ends)");
+    counter_free(&intents);
+    counter_free(&slots);
 }
 
 /* Wrong intents rank by their confidence, and wrong slots by their number. */

@@ -12,47 +12,69 @@ void ranking_sort(Ranking *ranking, size_t limit) {
     ranking->count = MIN(ranking->count, limit);
 }
 
-int census_add(Census *census, Str key, int64_t count) {
-    const int id = dict_add(&census->keys, key);
-    if ((size_t)id >= census->counts.count)
-        VECTOR_PUSH(census->counts, 0);
-    census->counts.items[id] += count;
-    return id;
-}
-
 /* The two are joined by a byte that UTF-8 never has. */
 #define JOINT '\xFF'
 
-int census_add_pair(Census *census, Str first, Str second, int64_t count) {
+static Buffer join(Str first, Str second) {
     Buffer key = {0};
     buffer_append(&key, first);
     buffer_push(&key, JOINT);
     buffer_append(&key, second);
-    const int id = census_add(census, buffer_str(&key), count);
+    return key;
+}
+
+int counter_add_pair(Counter *counter, Str first, Str second, int64_t count) {
+    Buffer key = join(first, second);
+    const int id = counter_add(counter, buffer_str(&key), count);
     VECTOR_FREE(key);
     return id;
 }
 
-void census_pair(const Census *census, int id, Str *first, Str *second) {
-    const Str key = dict_key(&census->keys, id);
+int64_t counter_count_pair(const Counter *counter, Str first, Str second) {
+    Buffer key = join(first, second);
+    const int64_t count = counter_count(counter, buffer_str(&key));
+    VECTOR_FREE(key);
+    return count;
+}
+
+void counter_pair(const Counter *counter, int id, Str *first, Str *second) {
+    const Str key = dict_key(&counter->keys, id);
     *first = str_slice(key, 0, str_find(key, JOINT));
     *second = str_after(key, first->size + 1);
 }
 
-int64_t census_count(const Census *census, Str key) {
-    const int id = dict_find(&census->keys, key);
-    return id != NONE ? census->counts.items[id] : 0;
+int64_t counter_count(const Counter *counter, Str key) {
+    const int id = dict_find(&counter->keys, key);
+    return id != NONE ? counter->counts.items[id] : 0;
 }
 
-Ranking census_ranking(const Census *census, size_t limit) {
+int64_t counter_total(const Counter *counter) {
+    int64_t total = 0;
+    for (size_t id = 0; id < counter->counts.count; id++)
+        total += counter->counts.items[id];
+    return total;
+}
+
+Ranking counter_ranking(const Counter *counter, size_t limit) {
     Ranking ranking = {0};
-    for (size_t id = 0; id < census->counts.count; id++)
-        VECTOR_PUSH(ranking, (Ranked){(int)id, (double)census->counts.items[id]});
+    for (size_t id = 0; id < counter->counts.count; id++)
+        VECTOR_PUSH(ranking, (Ranked){(int)id, (double)counter->counts.items[id]});
     ranking_sort(&ranking, limit);
     return ranking;
 }
 
-void census_free(Census *census) {
-    dict_free(&census->keys);
-    VECTOR_FREE(census->counts);
+void counter_write_pairs(const Counter *counter, Sheet *sheet, const Heading *columns, const char *key,
+                         const char *title) {
+    Ranking ranking = counter_ranking(counter, SIZE_MAX);
+    table_start(sheet, columns);
+    for (size_t i = 0; i < ranking.count; i++) {
+        Str first;
+        Str second;
+        counter_pair(counter, ranking.items[i].id, &first, &second);
+        table_number(sheet, ranking.items[i].score, 0);
+        table_text(sheet, first);
+        table_text(sheet, second);
+    }
+    table_end(sheet, key, title, sheet->top);
+    VECTOR_FREE(ranking);
 }

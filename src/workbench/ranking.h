@@ -1,8 +1,9 @@
-/* Putting things in order of a score, and counting strings. */
+/* Putting things in order of a score. */
 #ifndef RETAG_WORKBENCH_RANKING_H
 #define RETAG_WORKBENCH_RANKING_H
 
-#include "base/dict.h"
+#include "report/counter.h"
+#include "workbench/sheet.h"
 
 typedef struct {
     int id;
@@ -14,17 +15,16 @@ typedef VECTOR(Ranked) Ranking;
 /* Keeps the best `limit`: the highest score first, and among equals the lowest id. */
 void ranking_sort(Ranking *ranking, size_t limit);
 
-/* All zeros is empty. */
-typedef struct {
-    Dict keys;
-    VECTOR(int64_t) counts; /* by key */
-} Census;
+/* More uses of a counter. */
+int counter_add_pair(Counter *counter, Str first, Str second, int64_t count);
+void counter_pair(const Counter *counter, int id, Str *first, Str *second);
+int64_t counter_count(const Counter *counter, Str key);
+int64_t counter_count_pair(const Counter *counter, Str first, Str second);
+int64_t counter_total(const Counter *counter);
+Ranking counter_ranking(const Counter *counter, size_t limit); /* the commonest; the caller frees it */
 
-int census_add(Census *census, Str key, int64_t count); /* returns the key's id */
-int census_add_pair(Census *census, Str first, Str second, int64_t count);
-void census_pair(const Census *census, int id, Str *first, Str *second);
-int64_t census_count(const Census *census, Str key);
-Ranking census_ranking(const Census *census, size_t limit); /* the commonest; the caller frees it */
-void census_free(Census *census);
+/* A table of three columns: each count and its pair, the commonest first. */
+void counter_write_pairs(const Counter *counter, Sheet *sheet, const Heading *columns, const char *key,
+                         const char *title);
 
 #endif

@@ -30,6 +30,25 @@ const char *sheet_show(Sheet *sheet, Str text) {
     return display_str(&sheet->arena, text).data;
 }
 
+static const char *style_start(const Sheet *sheet, Style style) {
+    static const char *const CODES[] = {[STYLE_PLAIN] = "",
+                                        [STYLE_TITLE] = "\x1b[1m",
+                                        [STYLE_MATCH] = "\x1b[32m",
+                                        [STYLE_SLOT] = "\x1b[36m",
+                                        [STYLE_ALERT] = "\x1b[31m"};
+    return sheet->colour ? CODES[style] : "";
+}
+
+static const char *style_end(const Sheet *sheet, Style style) {
+    return sheet->colour && style != STYLE_PLAIN ? "\x1b[0m" : "";
+}
+
+const char *sheet_paint(Sheet *sheet, Str text, Style style) {
+    return arena_printf(&sheet->arena, "%s%s%s", style_start(sheet, style), sheet_show(sheet, text),
+                        style_end(sheet, style))
+        .data;
+}
+
 static void start_member(Buffer *out) {
     if (out->count == 0 || VECTOR_LAST(*out) != '{')
         buffer_push(out, out->count == 0 ? '{' : ',');
@@ -93,8 +112,8 @@ void table_start(Sheet *sheet, const Heading *columns) {
 }
 
 static void add_cell(Sheet *sheet, Str text, Str json, bool is_number) {
-    VECTOR_PUSH(sheet->cells,
-                (SheetCell){text.size > 0 ? display_str(&sheet->arena, text) : STR("-"), json, is_number});
+    VECTOR_PUSH(sheet->cells, (SheetCell){text.size > 0 ? display_str(&sheet->arena, text) : STR("-"), json,
+                                          is_number, STYLE_PLAIN});
 }
 
 void table_text(Sheet *sheet, Str text) {
@@ -132,8 +151,7 @@ void table_spans(Sheet *sheet, Str text, const Span *spans, int count) {
     Buffer shown = {0};
     Buffer json = {0};
     for (int i = 0; i < count; i++) {
-        const size_t start = utf8_skip(text, 0, spans[i].start);
-        const Str words = str_slice(text, start, utf8_skip(text, start, spans[i].end - spans[i].start));
+        const Str words = utf8_slice(text, spans[i].start, spans[i].end);
         buffer_printf(&shown, "%s[%.*s](%.*s)", i > 0 ? " " : "", STR_ARGS(words), STR_ARGS(spans[i].label));
         buffer_printf(&json, "%s{\"label\":", i > 0 ? "," : "");
         buffer_append_json(&json, spans[i].label);
@@ -142,6 +160,32 @@ void table_spans(Sheet *sheet, Str text, const Span *spans, int count) {
         buffer_push(&json, '}');
     }
     add_list(sheet, &shown, &json);
+}
+
+void table_style(Sheet *sheet, Style style) {
+    SheetCell *cell = &VECTOR_LAST(sheet->cells);
+    cell->style = str_is(cell->shown, "-") ? STYLE_PLAIN : style;
+}
+
+void table_highlight(Sheet *sheet, Str text, const Range *ranges, size_t count) {
+    enum { MOST_RANGES = 16 };
+    table_text(sheet, text);
+    if (!sheet->colour || count == 0)
+        return;
+    Buffer shown = {0};
+    int done = 0;
+    for (size_t i = 0; i < MIN(count, MOST_RANGES); i++) {
+        if (ranges[i].start < done)
+            continue;
+        const size_t start = utf8_skip(text, 0, ranges[i].start - done);
+        const size_t end = utf8_skip(text, start, ranges[i].end - ranges[i].start);
+        buffer_printf(&shown, "%s%s", sheet_show(sheet, str_slice(text, 0, start)),
+                      sheet_paint(sheet, str_slice(text, start, end), STYLE_MATCH));
+        text = str_after(text, end);
+        done = ranges[i].end;
+    }
+    buffer_append(&shown, display_str(&sheet->arena, text));
+    VECTOR_LAST(sheet->cells).shown = keep(sheet, &shown);
 }
 
 void table_place(Sheet *sheet, const char *path, int64_t line) {
@@ -172,8 +216,9 @@ static void write_text_row(Sheet *sheet, const SheetCell *cells, const int *widt
         if (sheet->columns[c].title == NULL)
             continue;
         const int padding = MAX(0, widths[c] - display_width(cells[c].shown));
-        buffer_printf(&sheet->out, "  %*s%.*s%*s", cells[c].is_number ? padding : 0, "",
-                      STR_ARGS(cells[c].shown), cells[c].is_number ? 0 : padding, "");
+        buffer_printf(&sheet->out, "  %*s%s%.*s%s%*s", cells[c].is_number ? padding : 0, "",
+                      style_start(sheet, cells[c].style), STR_ARGS(cells[c].shown),
+                      style_end(sheet, cells[c].style), cells[c].is_number ? 0 : padding, "");
     }
     while (VECTOR_LAST(sheet->out) == ' ')
         sheet->out.count--;
@@ -204,7 +249,8 @@ void table_end(Sheet *sheet, const char *key, const char *title, size_t limit) {
     if (sheet->json) {
         write_json_rows(sheet, key, rows);
     } else if (MIN(rows, limit) > 0) {
-        sheet_say(sheet, "%s%s\n", sheet->out.count > 0 ? "\n" : "", title);
+        sheet_say(sheet, "%s%s\n", sheet->out.count > 0 ? "\n" : "",
+                  sheet_paint(sheet, str_from(title), STYLE_TITLE));
         write_text_rows(sheet, MIN(rows, limit));
         if (rows > limit)
             sheet_say(sheet, "  and %zu more; --top shows them\n", rows - limit);

@@ -4,20 +4,24 @@
 
 #include "base/span.h"
 #include "text/display.h"
+#include "text/text.h"
 
 /* One with no key is left out of JSON, and one with no title out of text. A list ends with neither. */
 typedef struct {
     const char *key, *title;
 } Heading;
 
+typedef enum { STYLE_PLAIN, STYLE_TITLE, STYLE_MATCH, STYLE_SLOT, STYLE_ALERT } Style;
+
 typedef struct {
     Str shown, json;
     bool is_number;
+    Style style;
 } SheetCell;
 
-/* All zeros, with the first two set, is empty. */
+/* All zeros, with the first three set, is empty. */
 typedef struct {
-    bool json;
+    bool json, colour;
     size_t top; /* the longest list that is wanted */
     Buffer out;
     const Heading *columns; /* of the open table */
@@ -32,6 +36,7 @@ void sheet_free(Sheet *sheet);
 /* For text only. Users' text goes through sheet_show. */
 void sheet_say(Sheet *sheet, const char *format, ...) PRINTF_LIKE(2);
 const char *sheet_show(Sheet *sheet, Str text);
+const char *sheet_paint(Sheet *sheet, Str text, Style style); /* shows it, in colour if the sheet has any */
 
 /* For JSON only: members of the open object. NaN is null. */
 void sheet_put_members(Sheet *sheet, Str object);
@@ -47,7 +52,12 @@ void table_number(Sheet *sheet, double value, int decimals);
 void table_count(Sheet *sheet, int64_t count);
 void table_names(Sheet *sheet, const Str *names, size_t count);
 void table_spans(Sheet *sheet, Str text, const Span *spans, int count);
+void table_style(Sheet *sheet, Style style); /* of the last cell */
 void table_place(Sheet *sheet, const char *path, int64_t line);
+
+/* For the last column: text with some of its code points in colour. The ranges are in order of their starts.
+ */
+void table_highlight(Sheet *sheet, Str text, const Range *ranges, size_t count);
 
 /* Text shows at most `limit` rows, and nothing of an empty table. JSON has every row. */
 void table_end(Sheet *sheet, const char *key, const char *title, size_t limit);

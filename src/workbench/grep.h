@@ -1,0 +1,14 @@
+/* Trying one pattern on a corpus. */
+#ifndef RETAG_WORKBENCH_GREP_H
+#define RETAG_WORKBENCH_GREP_H
+
+#include "corpus/reader.h"
+#include "rules/rules.h"
+#include "workbench/sheet.h"
+
+/* The pattern is a slot rule's if it has a named group, and else an intent rule's. It may call the lists and
+ * definitions of `context`. After a failure with STATUS_PARTIAL the sheet is written all the same. */
+bool grep_write(Sheet *sheet, Str pattern, const RuleSet *context, const StrVector *inputs,
+                ReadOptions options, Error *error);
+
+#endif

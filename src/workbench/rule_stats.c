@@ -1,0 +1,323 @@
+#include "workbench/rule_stats.h"
+
+#include <math.h>
+
+#include "workbench/claims.h"
+#include "workbench/ranking.h"
+
+enum { IMPRECISE_PERCENT = 50 };
+
+/* A count of rows, which takes each only once. */
+typedef struct {
+    int64_t count;
+    size_t last_plus_one;
+} RowCount;
+
+typedef struct {
+    IntVector rows;     /* on which it makes a claim */
+    IntVector relevant; /* whose labels may depend on it */
+    int64_t claims, judged, right, gave_up;
+    RowCount overlaps, conflicts;
+    int first_wrong; /* a row, if judged > right */
+    double worth[HEADLINE_COUNT];
+} RuleTally;
+
+typedef struct {
+    RuleSet *rules;
+    const Examples *examples;
+    RuleTally *tallies; /* by rule */
+    double *seconds;    /* likewise */
+    Counter rivals;     /* pairs of rules' names, by the rows on which they conflict */
+    VECTOR(RowCount) rival_rows;
+    Counter gold[2], uncovered[2]; /* by label: intents, then slots */
+    RowScore *scores;              /* by example, with every rule */
+    RowScore changed;              /* their sum, less one rule */
+    Metrics scratch;
+} Stats;
+
+static bool count_row(RowCount *rows, size_t row) {
+    const bool fresh = rows->last_plus_one != row + 1;
+    *rows = (RowCount){rows->count + fresh, row + 1};
+    return fresh;
+}
+
+static void add_row(IntVector *rows, size_t row) {
+    if (rows->count == 0 || VECTOR_LAST(*rows) != (int)row)
+        VECTOR_PUSH(*rows, (int)row);
+}
+
+static void note_rivals(Stats *stats, int first, int second, size_t row) {
+    const Rule *rules = stats->rules->rules.items;
+    const size_t id = (size_t)counter_add_pair(&stats->rivals, rules[MIN(first, second)].name,
+                                               rules[MAX(first, second)].name, 0);
+    if (id >= stats->rival_rows.count)
+        VECTOR_PUSH(stats->rival_rows, (RowCount){0});
+    stats->rivals.counts.items[id] += count_row(&stats->rival_rows.items[id], row);
+}
+
+/* For two claims about the same tokens, or some of them. A denial says nothing of other labels. */
+static void relate(Stats *stats, const Claim *a, const Claim *b, size_t row) {
+    const Rule *rules = stats->rules->rules.items;
+    const RuleKind kind = rules[a->rule].kind;
+    if (a->rule == b->rule || kind == RULE_SHAPE || rules[b->rule].kind != kind)
+        return;
+    const bool alike = kind == RULE_INTENT
+                           ? str_equal(a->label, b->label)
+                           : label_stands_for(a->label, b->label) || label_stands_for(b->label, a->label);
+    if (!alike && (a->denies || b->denies))
+        return;
+    const bool same_place = a->tokens.start == b->tokens.start && a->tokens.end == b->tokens.end;
+    const bool agree = alike && a->denies == b->denies && (a->denies || same_place);
+    RuleTally *both[] = {&stats->tallies[a->rule], &stats->tallies[b->rule]};
+    for (size_t i = 0; i < COUNT_OF(both); i++)
+        count_row(agree ? &both[i]->overlaps : &both[i]->conflicts, row);
+    if (!agree)
+        note_rivals(stats, a->rule, b->rule, row);
+}
+
+static void tally_claims(Stats *stats, const Judge *judge, size_t row) {
+    const Claim *claims = judge->claims.items;
+    for (size_t i = 0; i < judge->claims.count; i++) {
+        RuleTally *tally = &stats->tallies[claims[i].rule];
+        add_row(&tally->rows, row);
+        if (claims[i].judged && !claims[i].right && tally->judged == tally->right)
+            tally->first_wrong = (int)row;
+        tally->claims++;
+        tally->judged += claims[i].judged;
+        tally->right += claims[i].right;
+        for (size_t j = i + 1; j < judge->claims.count && claims[j].tokens.start < claims[i].tokens.end; j++)
+            relate(stats, &claims[i], &claims[j], row);
+    }
+    for (size_t i = 0; i < judge->matches->gave_up.count; i++)
+        stats->tallies[judge->matches->gave_up.items[i]].gave_up++;
+}
+
+static void tally_coverage(Stats *stats, const Judge *judge, const Labels *gold) {
+    bool *covered = NEW_ARRAY(bool, gold->span_count + 1); /* the intent, then each span */
+    for (size_t i = 0; i < judge->claims.count; i++)
+        if (claim_covers(&judge->claims.items[i], stats->rules))
+            covered[judge->claims.items[i].gold_span + 1] = true;
+    for (int i = gold->intent.size > 0 ? 0 : 1; i <= gold->span_count; i++) {
+        const Str label = i > 0 ? gold->spans[i - 1].label : gold->intent;
+        counter_add(&stats->gold[i > 0], label, 1);
+        counter_add(&stats->uncovered[i > 0], label, !covered[i]);
+    }
+    free(covered);
+}
+
+static void match_examples(Stats *stats) {
+    Judge judge;
+    judge_init(&judge, stats->rules);
+    matcher_time_rules(judge.matcher, stats->seconds);
+    for (size_t row = 0; row < stats->examples->count; row++) {
+        judge_run(&judge, &stats->examples->items[row]);
+        tally_claims(stats, &judge, row);
+        tally_coverage(stats, &judge, &stats->examples->items[row].labels);
+    }
+    judge_free(&judge);
+}
+
+static RowScore score_row(Stats *stats, size_t row, const Prediction *prediction) {
+    const Example *example = &stats->examples->items[row];
+    return metrics_add(&stats->scratch, &example->labels, example->slots_known, &prediction->labels);
+}
+
+/* Two shapes may forbid the same span, and only one is named for it, so any constraint implicates them all.
+ */
+static void keep_score(void *context, size_t row, const Prediction *prediction) {
+    Stats *stats = context;
+    stats->scores[row] = score_row(stats, row, prediction);
+    for (int i = 0; i < prediction->fired_count; i++)
+        add_row(&stats->tallies[prediction->fired[i]].relevant, row);
+    for (size_t i = 0; prediction->constraint_count > 0 && i < stats->rules->shapes.count; i++)
+        add_row(&stats->tallies[stats->rules->shapes.items[i]].relevant, row);
+}
+
+static void change_score(void *context, size_t row, const Prediction *prediction) {
+    Stats *stats = context;
+    const RowScore score = score_row(stats, row, prediction);
+    row_score_add(&stats->changed, &score, 1);
+    row_score_add(&stats->changed, &stats->scores[row], -1);
+}
+
+/* Returns the scores with every rule. */
+static RowScore weigh_rules(Stats *stats, LabelOptions options) {
+    const Examples *examples = stats->examples;
+    options.afresh = true;
+    Labeller *labeller = labeller_create(&options);
+    predict_examples(labeller, examples->items, NULL, examples->count, keep_score, stats);
+    const RowScore total = row_score_sum(stats->scores, examples->count);
+    for (size_t r = 0; r < stats->rules->rules.count; r++) {
+        RuleTally *tally = &stats->tallies[r];
+        stats->changed = total;
+        stats->rules->rules.items[r].muted = true;
+        predict_examples(labeller, examples->items, tally->relevant.items, tally->relevant.count,
+                         change_score, stats);
+        stats->rules->rules.items[r].muted = false;
+        for (Headline h = 0; h < HEADLINE_COUNT; h++)
+            tally->worth[h] = total.whole[h] + stats->changed.whole[h] > 0
+                                  ? row_score_percent(&total, h) - row_score_percent(&stats->changed, h)
+                                  : NAN;
+    }
+    labeller_destroy(labeller);
+    return total;
+}
+
+/* A rule that is never wrong is not called harmful: the fault is the model's, or a short label's. */
+static void add_flags(Sheet *sheet, const Rule *rule, const RuleTally *tally) {
+    Str flags[4];
+    size_t count = 0;
+    if (tally->claims == 0 && tally->relevant.count == 0)
+        flags[count++] = STR("dead");
+    if (tally->judged > tally->right &&
+        tally->worth[rule->kind == RULE_INTENT ? HEADLINE_ACCURACY : HEADLINE_F1] < 0)
+        flags[count++] = STR("harmful");
+    if (percent_of(tally->right, tally->judged) < IMPRECISE_PERCENT)
+        flags[count++] = STR("imprecise");
+    if (tally->gave_up > 0)
+        flags[count++] = STR("gives up");
+    table_names(sheet, flags, count);
+    table_style(sheet, STYLE_ALERT);
+}
+
+static Str describe_rule(const RuleSet *rules, const Rule *rule, Arena *arena) {
+    if (rule->kind == RULE_SHAPE)
+        return arena_printf(arena, "shape %.*s", STR_ARGS(rule->shaped));
+    const Str subject = rule->kind == RULE_INTENT ? dict_key(&rules->intents, rule->intent) : STR("slot");
+    return rule->force == FORCE_FOR
+               ? subject
+               : arena_printf(arena, "%.*s [%s]", STR_ARGS(subject), force_name(rule->force).data);
+}
+
+static void write_rules(Sheet *sheet, const Stats *stats) {
+    static const Heading COLUMNS[] = {{"rule", "rule"},
+                                      {"says", "says"},
+                                      {"line", NULL},
+                                      {"rows", "rows"},
+                                      {"coverage", "%"},
+                                      {"matches", NULL},
+                                      {"correct", NULL},
+                                      {"precision", "precision"},
+                                      {"overlaps", "overlaps"},
+                                      {"conflicts", "conflicts"},
+                                      {"gave_up", NULL},
+                                      {"microseconds", "us/row"},
+                                      {"worth_accuracy", "worth: acc"},
+                                      {"worth_f1", "F1"},
+                                      {"flags", "flags"},
+                                      {0}};
+    const int64_t rows = (int64_t)stats->examples->count;
+    table_start(sheet, COLUMNS);
+    for (size_t r = 0; r < stats->rules->rules.count; r++) {
+        const Rule *rule = &stats->rules->rules.items[r];
+        const RuleTally *tally = &stats->tallies[r];
+        table_text(sheet, rule->name);
+        table_text(sheet, describe_rule(stats->rules, rule, &sheet->arena));
+        table_count(sheet, rule->line);
+        table_count(sheet, (int64_t)tally->rows.count);
+        table_number(sheet, percent_of((int64_t)tally->rows.count, rows), 1);
+        table_count(sheet, tally->claims);
+        table_count(sheet, tally->right);
+        table_number(sheet, percent_of(tally->right, tally->judged), 1);
+        table_count(sheet, tally->overlaps.count);
+        table_count(sheet, tally->conflicts.count);
+        table_count(sheet, tally->gave_up);
+        table_number(sheet, rule->kind != RULE_SHAPE ? 1e6 * stats->seconds[r] / (double)rows : NAN, 2);
+        table_number(sheet, tally->worth[HEADLINE_ACCURACY], 2);
+        table_number(sheet, tally->worth[HEADLINE_F1], 2);
+        add_flags(sheet, rule, tally);
+    }
+    table_end(sheet, "rules", "Rules; worth is the points that the scores lose without one", SIZE_MAX);
+}
+
+static void write_mistakes(Sheet *sheet, const Stats *stats) {
+    static const Heading COLUMNS[] = {{"rule", "rule"},   {"wrong", "wrong"}, {"row", "first at"},
+                                      {"intent", "gold"}, {"text", "text"},   {0}};
+    Ranking ranking = {0};
+    for (size_t r = 0; r < stats->rules->rules.count; r++)
+        if (stats->tallies[r].judged > stats->tallies[r].right)
+            VECTOR_PUSH(ranking,
+                        (Ranked){(int)r, (double)(stats->tallies[r].judged - stats->tallies[r].right)});
+    ranking_sort(&ranking, SIZE_MAX);
+    table_start(sheet, COLUMNS);
+    for (size_t i = 0; i < ranking.count; i++) {
+        const Example *example = &stats->examples->items[stats->tallies[ranking.items[i].id].first_wrong];
+        table_text(sheet, stats->rules->rules.items[ranking.items[i].id].name);
+        table_number(sheet, ranking.items[i].score, 0);
+        table_place(sheet, example->path, example->line);
+        table_text(sheet, example->labels.intent);
+        table_text(sheet, example->text);
+    }
+    table_end(sheet, "mistakes", "Rules that are wrong most often", sheet->top);
+    VECTOR_FREE(ranking);
+}
+
+static void write_gaps(Sheet *sheet, const Stats *stats, bool of_slots) {
+    static const Heading COLUMNS[] = {{"label", "label"}, {"uncovered", "uncovered"}, {"gold", "of"}, {0}};
+    const Counter *uncovered = &stats->uncovered[of_slots];
+    Ranking ranking = counter_ranking(uncovered, SIZE_MAX);
+    table_start(sheet, COLUMNS);
+    for (size_t i = 0; i < ranking.count && ranking.items[i].score > 0; i++) {
+        const Str label = dict_key(&uncovered->keys, ranking.items[i].id);
+        table_text(sheet, label);
+        table_number(sheet, ranking.items[i].score, 0);
+        table_count(sheet, counter_count(&stats->gold[of_slots], label));
+    }
+    table_end(sheet, of_slots ? "uncovered_slots" : "uncovered_intents",
+              of_slots ? "Spans that no rule finds" : "Rows that no intent rule matches", sheet->top);
+    VECTOR_FREE(ranking);
+}
+
+static void write_summary(Sheet *sheet, const Stats *stats, const RowScore *total, bool has_model) {
+    static const char *const KEYS[] = {"intent_coverage", "slot_coverage"};
+    static const char *const PHRASES[] = {"intent  rules match", "slot    rules find"};
+    sheet_put_number(sheet, "rows", (double)stats->examples->count);
+    sheet_say(sheet, "rows    %zu\n", stats->examples->count);
+    for (int of_slots = 0; of_slots < 2; of_slots++) {
+        const Headline headline = of_slots ? HEADLINE_F1 : HEADLINE_ACCURACY;
+        const int64_t gold = counter_total(&stats->gold[of_slots]);
+        const double coverage = percent_of(gold - counter_total(&stats->uncovered[of_slots]), gold);
+        const double score = percent_of(total->part[headline], total->whole[headline]);
+        sheet_put_number(sheet, KEYS[of_slots], coverage);
+        sheet_put_number(sheet, HEADLINES[headline].key, score);
+        if (gold > 0)
+            sheet_say(sheet, "%s %.2f%% of %s; %s is %.2f %s\n", PHRASES[of_slots], coverage,
+                      of_slots ? "spans" : "rows", HEADLINES[headline].title, score,
+                      has_model ? "with the model" : "from the rules alone");
+    }
+}
+
+static void stats_free(Stats *stats) {
+    for (size_t r = 0; r < stats->rules->rules.count; r++) {
+        VECTOR_FREE(stats->tallies[r].rows);
+        VECTOR_FREE(stats->tallies[r].relevant);
+    }
+    for (int of_slots = 0; of_slots < 2; of_slots++) {
+        counter_free(&stats->gold[of_slots]);
+        counter_free(&stats->uncovered[of_slots]);
+    }
+    counter_free(&stats->rivals);
+    VECTOR_FREE(stats->rival_rows);
+    metrics_free(&stats->scratch);
+    free(stats->tallies);
+    free(stats->seconds);
+    free(stats->scores);
+}
+
+void rule_stats_write(Sheet *sheet, const LabelOptions *options, RuleSet *rules, const Examples *examples) {
+    static const Heading RIVALS[] = {{"rows", "rows"}, {"rule", "rule"}, {"other", "and"}, {0}};
+    Stats stats = {.rules = rules,
+                   .examples = examples,
+                   .tallies = NEW_ARRAY(RuleTally, rules->rules.count),
+                   .seconds = NEW_ARRAY(double, rules->rules.count),
+                   .scores = NEW_ARRAY(RowScore, examples->count)};
+    match_examples(&stats);
+    const RowScore total = weigh_rules(&stats, *options);
+    write_summary(sheet, &stats, &total, options->model != NULL);
+    write_rules(sheet, &stats);
+    write_mistakes(sheet, &stats);
+    counter_write_pairs(&stats.rivals, sheet, RIVALS, "conflicts", "Rules that conflict");
+    write_gaps(sheet, &stats, false);
+    write_gaps(sheet, &stats, true);
+    stats_free(&stats);
+}

@@ -1,0 +1,199 @@
+#include "workbench/suggest.h"
+
+#include <inttypes.h>
+
+#include "base/log.h"
+#include "metrics/metrics.h"
+#include "workbench/claims.h"
+
+enum { EXAMPLE_LIMIT = 50000, ROW_BYTES = 2048 };
+
+/* What a proposal does when it runs as a rule. */
+typedef struct {
+    IntVector found; /* targets */
+    int64_t judged, right;
+    int example; /* the shortest in which it finds an open target, if it finds any */
+} Record;
+
+typedef struct {
+    Examples examples;
+    Targets targets;
+    Standards standards;
+    Proposals proposals;
+    Record *records; /* by proposal */
+    Arena arena;
+} Suggester;
+
+static void choose_examples(Suggester *suggester, const Examples *all) {
+    const size_t count = MIN(all->count, EXAMPLE_LIMIT);
+    for (size_t i = 0; i < count; i++)
+        if (all->items[i * all->count / count].text.size <= ROW_BYTES)
+            VECTOR_PUSH(suggester->examples, all->items[i * all->count / count]);
+    if (suggester->examples.count < all->count)
+        log_info("using %zu of %zu rows: at most %d, of at most %d bytes", suggester->examples.count,
+                 all->count, EXAMPLE_LIMIT, ROW_BYTES);
+}
+
+static size_t target_of(const Targets *targets, size_t row, const Claim *claim) {
+    return targets->starts[row] + (size_t)(claim->gold_span + 1);
+}
+
+static void find_targets(Suggester *suggester, const RuleSet *rules) {
+    const Examples *examples = &suggester->examples;
+    Targets *targets = &suggester->targets;
+    targets->examples = examples;
+    targets->starts = ARENA_ZEROED(&suggester->arena, size_t, examples->count + 1);
+    for (size_t row = 0; row < examples->count; row++)
+        targets->starts[row + 1] = targets->starts[row] + 1 + (size_t)examples->items[row].labels.span_count;
+    targets->open = ARENA_ARRAY(&suggester->arena, bool, targets->starts[examples->count]);
+    memset(targets->open, true, targets->starts[examples->count]);
+    Judge judge;
+    judge_init(&judge, rules);
+    for (size_t row = 0; row < examples->count; row++) {
+        targets->open[targets->starts[row]] = examples->items[row].labels.intent.size > 0;
+        judge_run(&judge, &examples->items[row]);
+        for (size_t i = 0; i < judge.claims.count; i++)
+            if (claim_covers(&judge.claims.items[i], rules))
+                targets->open[target_of(targets, row, &judge.claims.items[i])] = false;
+    }
+    judge_free(&judge);
+}
+
+static void record_claim(Suggester *suggester, size_t row, const Claim *claim) {
+    const Example *examples = suggester->examples.items;
+    const size_t target = target_of(&suggester->targets, row, claim);
+    Record *record = &suggester->records[claim->rule];
+    record->judged += claim->judged;
+    record->right += claim->right;
+    if (!claim->right || !suggester->targets.open[target])
+        return;
+    if (record->found.count == 0 || examples[row].text.size < examples[record->example].text.size)
+        record->example = (int)row;
+    VECTOR_PUSH(record->found, (int)target);
+}
+
+static bool try_proposals(Suggester *suggester, Error *error) {
+    Buffer lines = {0};
+    for (size_t i = 0; i < suggester->proposals.count; i++)
+        buffer_printf(&lines, "%s\n", suggester->proposals.items[i].source.data);
+    Str name = STR("suggestions");
+    Str source = buffer_str(&lines);
+    RuleSet *rules = ruleset_restore(&(RuleFiles){{&name, 1, 1}, {&source, 1, 1}}, error);
+    VECTOR_FREE(lines);
+    if (rules == NULL)
+        return false;
+    Judge judge;
+    judge_init(&judge, rules);
+    for (size_t row = 0; row < suggester->examples.count; row++) {
+        judge_run(&judge, &suggester->examples.items[row]);
+        for (size_t i = 0; i < judge.claims.count; i++)
+            record_claim(suggester, row, &judge.claims.items[i]);
+    }
+    judge_free(&judge);
+    ruleset_destroy(rules);
+    return true;
+}
+
+static int64_t count_open(const Suggester *suggester, const Record *record) {
+    int64_t count = 0;
+    for (size_t i = 0; i < record->found.count; i++)
+        count += suggester->targets.open[record->found.items[i]];
+    return count;
+}
+
+/* The most new targets, discounted for imprecision and cost. There are so many pairs of words
+ * that some fit by chance, so a pair needs twice the support. Returns NONE if none is good enough. */
+static int choose_best(const Suggester *suggester) {
+    int best = NONE;
+    double best_merit = 0;
+    for (size_t i = 0; i < suggester->proposals.count; i++) {
+        const Record *record = &suggester->records[i];
+        const int cost = suggester->proposals.items[i].cost;
+        const int64_t gain = count_open(suggester, record);
+        const double precision = percent_of(record->right, record->judged);
+        const double merit = (double)gain * precision * precision * precision * (1 - 0.05 * cost);
+        if (gain >= suggester->standards.support * (cost == COST_OF_PAIR ? 2 : 1) &&
+            precision >= suggester->standards.precision && merit > best_merit) {
+            best = (int)i;
+            best_merit = merit;
+        }
+    }
+    return best;
+}
+
+static void write_rule(Suggester *suggester, Sheet *sheet, int index) {
+    const Record *record = &suggester->records[index];
+    const Str source = suggester->proposals.items[index].source;
+    const int64_t gain = count_open(suggester, record);
+    Text text = {0};
+    text_set(&text, suggester->examples.items[record->example].text);
+    const Str example = buffer_str(&text.normal);
+    sheet_say(sheet, "\n# %" PRId64 " newly covered; right in %" PRId64 " of %" PRId64 " matches\n%s\n", gain,
+              record->right, record->judged, source.data);
+    if (str_is(example, sheet_show(sheet, example)))
+        sheet_say(sheet, "    yes: %.*s\n", STR_ARGS(example));
+    table_text(sheet, source);
+    table_count(sheet, gain);
+    table_count(sheet, record->judged);
+    table_count(sheet, record->right);
+    table_number(sheet, percent_of(record->right, record->judged), 2);
+    table_text(sheet, example);
+    for (size_t i = 0; i < record->found.count; i++)
+        suggester->targets.open[record->found.items[i]] = false;
+    text_free(&text);
+}
+
+static void write_uncovered(const Suggester *suggester, Sheet *sheet, const char *key) {
+    const Targets *targets = &suggester->targets;
+    int64_t open[2] = {0};
+    for (size_t row = 0; row < suggester->examples.count; row++)
+        for (size_t target = targets->starts[row]; target < targets->starts[row + 1]; target++)
+            open[target > targets->starts[row]] += targets->open[target];
+    sheet_open(sheet, key);
+    sheet_put_number(sheet, "rows", (double)open[0]);
+    sheet_put_number(sheet, "spans", (double)open[1]);
+    sheet_close(sheet);
+    sheet_say(sheet, "no rule covers %" PRId64 " of %zu row%s, and %" PRId64 " span%s.\n", open[0],
+              suggester->examples.count, plural((int64_t)suggester->examples.count), open[1],
+              plural(open[1]));
+}
+
+static void write_rules(Suggester *suggester, Sheet *sheet) {
+    static const Heading COLUMNS[] = {{"rule", NULL},
+                                      {"support", NULL},
+                                      {"matches", NULL},
+                                      {"correct", NULL},
+                                      {"precision", NULL},
+                                      {"example", NULL},
+                                      {0}};
+    sheet_put_number(sheet, "rows", (double)suggester->examples.count);
+    sheet_say(sheet, "\n# Suggested by retag. Before these, ");
+    write_uncovered(suggester, sheet, "uncovered_before");
+    table_start(sheet, COLUMNS);
+    int best = choose_best(suggester);
+    for (size_t count = 0; count < sheet->top && best != NONE; count++, best = choose_best(suggester))
+        write_rule(suggester, sheet, best);
+    table_end(sheet, "suggestions", "", 0);
+    sheet_say(sheet, "\n# With these, ");
+    write_uncovered(suggester, sheet, "uncovered_after");
+    sheet_say(sheet, best != NONE ? "# --top shows more.\n"
+                                  : "# A lower --min-support or --min-precision may find more.\n");
+}
+
+bool suggest_write(Sheet *sheet, const RuleSet *rules, const Examples *examples, Standards standards,
+                   Error *error) {
+    Suggester suggester = {.standards = standards};
+    choose_examples(&suggester, examples);
+    find_targets(&suggester, rules);
+    proposals_find(&suggester.proposals, &suggester.targets, standards, &suggester.arena);
+    suggester.records = ARENA_ZEROED(&suggester.arena, Record, suggester.proposals.count);
+    const bool ok = try_proposals(&suggester, error);
+    if (ok)
+        write_rules(&suggester, sheet);
+    for (size_t i = 0; i < suggester.proposals.count; i++)
+        VECTOR_FREE(suggester.records[i].found);
+    VECTOR_FREE(suggester.proposals);
+    VECTOR_FREE(suggester.examples);
+    arena_free(&suggester.arena);
+    return ok;
+}
