@@ -13,7 +13,7 @@ void ngrams_free(Ngrams *ngrams) {
     VECTOR_FREE(ngrams->weights);
 }
 
-/* Words hold no spaces, so the three spellings cannot meet: `w`, `v w`, and `<space><space>run`. */
+/* Words hold no spaces, so the spellings cannot meet: `w`, `v w`, `<space><space>run` and `<tab>id`. */
 typedef struct {
     char data[2 * WORD_BYTES + 4];
     size_t size;
@@ -54,8 +54,20 @@ static void visit_characters(Str word, NgramVisitor *visit, void *context) {
     }
 }
 
-void ngrams_visit(const Str *words, int length, NgramVisitor *visit, void *context) {
+/* The id's digits go backwards. */
+static void visit_evidence(Bags evidence, NgramVisitor *visit, void *context) {
+    for (int i = 0; i < bags_size(evidence, 0); i++) {
+        char key[12] = "\t";
+        size_t size = 1;
+        for (int id = bags_ids(evidence, 0)[i]; id > 0; id /= 10)
+            key[size++] = (char)('0' + id % 10);
+        visit(context, NGRAM_RULES, (Str){key, size});
+    }
+}
+
+void ngrams_visit(const Str *words, int length, Bags evidence, NgramVisitor *visit, void *context) {
     Key key;
+    visit_evidence(evidence, visit, context);
     for (int token = 0; token <= length; token++)
         visit(context, NGRAM_WORDS, pair_at(&key, words, length, token));
     for (int token = 0; token < length; token++) {
@@ -128,7 +140,7 @@ static const float *word_sum(NgramScorer *scorer, Str word) {
     return scorer->word_sums.items + place;
 }
 
-float ngram_scorer_run(NgramScorer *scorer, const Str *words, int length, float *logits) {
+float ngram_scorer_run(NgramScorer *scorer, const Str *words, int length, Bags evidence, float *logits) {
     const Kernels *set = kernels();
     const int intents = scorer->intents;
     VECTOR_ZERO(scorer->sum, scorer->width);
@@ -136,6 +148,7 @@ float ngram_scorer_run(NgramScorer *scorer, const Str *words, int length, float 
     for (int token = 0; token < length; token++)
         set->add_scaled(sum, word_sum(scorer, clipped(words[token])), 1, scorer->width);
     scorer->target = sum;
+    visit_evidence(evidence, add_ngram, scorer);
     Key key;
     for (int token = 0; token <= length; token++)
         add_ngram(scorer, NGRAM_WORDS, pair_at(&key, words, length, token));

@@ -1,15 +1,16 @@
 /* A linear model of intents over tf-idf n-grams, whose logits are added to the network's. It is the better
  * judge of rare words and of many fine intents.
  *
- *     logits = bias + sum over both kinds of (sum_g idf_g weights[g]) / sqrt(sum_g idf_g^2)
+ *     logits = bias + sum over the kinds of (sum_g idf_g weights[g]) / sqrt(sum_g idf_g^2)
  *
  * where g runs over the text's known n-grams of that kind. Saved models depend on how they are spelt. */
 #ifndef RETAG_MODEL_NGRAMS_H
 #define RETAG_MODEL_NGRAMS_H
 
 #include "base/dict.h"
+#include "nn/bags.h"
 
-typedef enum { NGRAM_WORDS, NGRAM_CHARACTERS, NGRAM_KINDS } NgramKind;
+typedef enum { NGRAM_WORDS, NGRAM_CHARACTERS, NGRAM_RULES, NGRAM_KINDS } NgramKind;
 
 /* All zeros is none. */
 typedef struct {
@@ -23,8 +24,9 @@ void ngrams_free(Ngrams *ngrams);
 /* The key lasts only for the call. */
 typedef void NgramVisitor(void *context, NgramKind kind, Str key);
 
-/* Every word, each pair of neighbours, and each word's runs of 2 to 5 characters. */
-void ngrams_visit(const Str *words, int length, NgramVisitor *visit, void *context);
+/* Every word, each pair of neighbours, each word's runs of 2 to 5 characters, and each id in the one bag of
+ * the intent rules' evidence. */
+void ngrams_visit(const Str *words, int length, Bags evidence, NgramVisitor *visit, void *context);
 
 /* The n-grams must outlive it, unchanged. */
 typedef struct NgramScorer NgramScorer;
@@ -34,6 +36,6 @@ void ngram_scorer_destroy(NgramScorer *scorer);
 
 /* Sets the logits. Returns how familiar the text is: the share of its words, weighed by idf, that the
  * model knows. */
-float ngram_scorer_run(NgramScorer *scorer, const Str *words, int length, float *logits);
+float ngram_scorer_run(NgramScorer *scorer, const Str *words, int length, Bags evidence, float *logits);
 
 #endif

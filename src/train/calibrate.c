@@ -84,13 +84,26 @@ static void collect(Calibration *calibration, const Model *model, const RuleSet 
     labeller_destroy(labeller);
 }
 
-/* The usual size of a change in each part. A change of that size costs as much as one surprising row,
- * which keeps a small dev set from misleading. */
-static double scale_of(const Calibration *calibration, int part) {
-    return part == BLEND_RULES ? 1 + calibration->start[part] / 2 : part == BLEND_DOUBT ? 0.25 : 0.5;
+/* What dev may change. The network and the n-grams move together: on dev sets of a usual size, fitting their
+ * ratio lowers accuracy. */
+enum { DIAL_SHARPNESS, DIAL_RULES, DIAL_DOUBT, DIAL_COUNT };
+
+/* A dial counts in usual sizes of a change. */
+static void blend_at(double blend[BLEND_COUNT], const Calibration *calibration,
+                     const double dials[DIAL_COUNT]) {
+    const double *start = calibration->start;
+    memcpy(blend, start, sizeof calibration->start);
+    blend[BLEND_NETWORK] *= exp(dials[DIAL_SHARPNESS] / 2);
+    blend[BLEND_NGRAMS] *= exp(dials[DIAL_SHARPNESS] / 2);
+    blend[BLEND_RULES] *= exp(dials[DIAL_RULES] / 2);
+    blend[BLEND_DOUBT] = MAX(start[BLEND_DOUBT] + dials[DIAL_DOUBT] / 4, 0);
 }
 
-static double cost(const Calibration *calibration, const double blend[BLEND_COUNT]) {
+/* A change of the usual size costs as much as one surprising row, which keeps a small dev set from
+ * misleading. */
+static double cost(const Calibration *calibration, const double dials[DIAL_COUNT]) {
+    double blend[BLEND_COUNT];
+    blend_at(blend, calibration, dials);
     double total = 0;
     for (size_t i = 0; i < calibration->cases.count; i++) {
         const Case *one = &calibration->cases.items[i];
@@ -98,26 +111,23 @@ static double cost(const Calibration *calibration, const double blend[BLEND_COUN
         const float right = calibration->logits[one->intent];
         total += fmin((double)(nn_softmax(calibration->logits, calibration->intents) - right), 12);
     }
-    for (int part = 0; part < BLEND_COUNT; part++)
-        total += pow((blend[part] - calibration->start[part]) / scale_of(calibration, part), 2);
+    for (int dial = 0; dial < DIAL_COUNT; dial++)
+        total += dials[dial] * dials[dial];
     pulse_beat();
     return total;
 }
 
-/* Steps along each part in turn, and halves the steps when none helps. */
-static void search(const Calibration *calibration, double blend[BLEND_COUNT],
-                   const bool movable[BLEND_COUNT]) {
-    double best = cost(calibration, blend);
+/* Steps along each dial in turn, and halves the steps when none helps. */
+static void search(const Calibration *calibration, double dials[DIAL_COUNT]) {
+    double best = cost(calibration, dials);
     double step = 0.5;
     for (int sweep = 0; sweep < SWEEPS && step > 0.03; sweep++) {
         const double before = best;
-        for (int move = 0; move < 2 * BLEND_COUNT; move++) {
-            const int part = move / 2;
-            const double old = blend[part];
-            blend[part] += (move % 2 == 0 ? step : -step) * scale_of(calibration, part);
-            const bool valid = movable[part] && blend[part] >= (part == BLEND_NETWORK ? 0.05 : 0);
-            const double tried = valid ? cost(calibration, blend) : best;
-            blend[part] = tried < best ? blend[part] : old;
+        for (int move = 0; move < 2 * DIAL_COUNT; move++) {
+            const double old = dials[move / 2];
+            dials[move / 2] += move % 2 == 0 ? step : -step;
+            const double tried = cost(calibration, dials);
+            dials[move / 2] = tried < best ? dials[move / 2] : old;
             best = MIN(best, tried);
         }
         step /= best < before ? 1 : 2;
@@ -128,15 +138,12 @@ void calibrate_on_dev(Model *model, const RuleSet *rules, const Examples *dev) {
     Calibration calibration = {.intents = dict_count(&model->intents)};
     if (calibration.intents == 0 || dev->count == 0)
         return;
-    const bool has_ngrams = model->ngrams.weights.count > 0;
-    const bool movable[BLEND_COUNT] = {[BLEND_NETWORK] = true,
-                                       [BLEND_NGRAMS] = has_ngrams,
-                                       [BLEND_RULES] = model->settings.rule_bonus > 0,
-                                       [BLEND_DOUBT] = has_ngrams};
+    double dials[DIAL_COUNT] = {0};
     memcpy(calibration.start, model->blend, sizeof calibration.start);
     calibration.logits = ARENA_ARRAY(&calibration.arena, float, calibration.intents);
     collect(&calibration, model, rules, dev);
-    search(&calibration, model->blend, movable);
+    search(&calibration, dials);
+    blend_at(model->blend, &calibration, dials);
     VECTOR_FREE(calibration.cases);
     arena_free(&calibration.arena);
 }

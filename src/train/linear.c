@@ -6,7 +6,7 @@
 
 /* A larger training set is sampled, since this work is not shared among ranks. */
 enum { ROW_LIMIT = 50000, WEIGHT_LIMIT = 1 << 23, PASSES = 10, FEWEST_VISITS = 4000 };
-static const float RATE = 1.5F, DROPOUT = 0.5F;
+static const float RATE = 1.5F, DROPOUT = 0.5F, RULE_DROPOUT = 0.3F;
 static const float BIAS_INPUT = 0.2F; /* small, so that the bias learns slowly */
 
 /* The rows as bags of n-gram ids: row r's of kind k are bag NGRAM_KINDS r + k. */
@@ -43,7 +43,7 @@ static void collect(Rows *rows, const Lesson *lesson, Random *random) {
         if ((size_t)rows->row == rows->items.count)
             break;
         const Features *features = &lesson->items.items[rows->items.items[rows->row]].features;
-        ngrams_visit(features->words, features->length, note_ngram, rows);
+        ngrams_visit(features->words, features->length, features->intent_evidence, note_ngram, rows);
     }
 }
 
@@ -75,6 +75,8 @@ static void draw_input(Input *input, const Ngrams *ngrams, const Rows *rows, int
     input->ids.count = input->values.count = 0;
     for (int kind = 0; kind < NGRAM_KINDS; kind++) {
         const size_t first = input->ids.count;
+        if (kind == NGRAM_RULES && rows->ids[kind].count > 0 && random_uniform(random) < RULE_DROPOUT)
+            continue;
         float squares = 0;
         for (int i = rows->starts[kind].items[row]; i < rows->starts[kind].items[row + 1]; i++) {
             const int id = rows->ids[kind].items[i];

@@ -12,7 +12,8 @@ import pytest
 from support import DEMO, ROOT, TINY, annotate, command, data, environment, error_of, retag, scores, write
 
 RULES = ["--rules", DEMO / "demo.rules"]
-ATIS_RULES = ["--rules", ROOT / "conf" / "atis.rules"]
+ATIS_FILE = ROOT / "conf" / "atis.rules"
+ATIS_RULES = ["--rules", ATIS_FILE]
 SMALL = ["--set", "hidden=24", "--set", "embedding=24", "--set", "buckets=256"]
 
 
@@ -124,7 +125,7 @@ def spoiled(rules, seed):
 @pytest.mark.parametrize("seed", [1, *(pytest.param(seed, marks=pytest.mark.full) for seed in (2, 3))])
 def test_bad_rules_are_no_worse_than_none(tmp_path, seed):
     common = [data("atis/dev"), "--train", data("atis/train"), "--shots", 20, "--seed", seed]
-    rules = write(tmp_path / "bad.rules", spoiled(ATIS_RULES[1].read_text(), seed))
+    rules = write(tmp_path / "bad.rules", spoiled(ATIS_FILE.read_text(), seed))
     assert both(scores("--rules", rules, data("atis/dev"), fast=True)).sum() < both(scores(*ATIS_RULES, data("atis/dev"), fast=True)).sum() - 5
     assert all(trained(tmp_path, *common, "--rules", rules) >= trained(tmp_path, *common))
 
