@@ -40,7 +40,7 @@ static const Setting SETTINGS[] = {
     {CHOICE(heads, "both|intent|slot"), "both", "what the network predicts"},
     {CHOICE(joined, "keep|first"), "keep", "whether the intent a#b is a class of its own, or counts as a"},
     {SWITCH(pooling), "on", "a max-pooled sentence vector feeds both heads"},
-    {INTEGER(ngrams, 0, 10000000), "100000", "the most n-grams in the linear intent model; 0 has none"},
+    {INTEGER(ngrams, 0, 10000000), "100000", "the most features in each linear model; 0 has neither"},
     {CHOICE(slot_loss, "tokens|sequence"), "sequence",
      "whether slot tags are learned one by one, or as a CRF"},
     {SWITCH(memory), "off", "each head also consults a key-value memory of training examples"},

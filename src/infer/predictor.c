@@ -2,6 +2,7 @@
 
 #include "infer/decode.h"
 #include "infer/engine.h"
+#include "model/tagger.h"
 
 enum { WINDOW = 256, MARGIN = 32 }; /* tokens; a margin gives context, and its tags are not kept */
 
@@ -15,7 +16,8 @@ typedef struct {
 
 struct Predictor {
     const Model *model;
-    Engine *engine; /* or NULL, and then the tape runs the network */
+    Engine *engine;    /* or NULL, and then the tape runs the network */
+    TagScorer *tagger; /* or NULL */
     Tape tape;
     VECTOR(Window) windows;
     IntVector lengths, order;
@@ -27,6 +29,8 @@ Predictor *predictor_create(const Model *model, Precision precision) {
     predictor->model = model;
     if (engine_covers(model))
         predictor->engine = engine_create(model, kernels(), precision);
+    if (model->tagger.weights.count > 0)
+        predictor->tagger = tag_scorer_create(&model->tagger, model_tag_count(model));
     return predictor;
 }
 
@@ -34,6 +38,7 @@ void predictor_destroy(Predictor *predictor) {
     if (predictor == NULL)
         return;
     engine_destroy(predictor->engine);
+    tag_scorer_destroy(predictor->tagger);
     tape_free(&predictor->tape);
     VECTOR_FREE(predictor->windows);
     VECTOR_FREE(predictor->lengths);
@@ -70,14 +75,16 @@ static void order_windows(Predictor *predictor) {
 /* The rules' own answer at each word gets a bonus, and where they are silent that answer is O. */
 static void favour_ruled_tags(const Model *model, const Features *features, float *const *scores) {
     const int first = CHANNEL_WINNER * model_tag_count(model);
+    const float bonus = (float)model->blend[BLEND_SLOT_RULES];
     for (int token = 0; token < features->length; token++) {
+
         const int count = bags_size(features->slot_evidence, token);
         if (count == 0)
             scores[token][TAG_OUTSIDE] += (float)model->blend[BLEND_SILENCE] * features->rules_kept;
         for (int i = 0; i < count; i++) {
             const int tag = bags_ids(features->slot_evidence, token)[i] - first;
             if (tag >= 0 && tag < model_tag_count(model))
-                scores[token][tag] += (float)model->blend[BLEND_SLOT_RULES] * features->slot_trust[token];
+                scores[token][tag] += bonus * features->slot_trust[token];
         }
     }
 }
@@ -96,6 +103,9 @@ static void decode_window(Predictor *predictor, const Window *window, Matrix log
     int tags[WINDOW];
     for (int token = 0; token < length; token++)
         scores[token] = matrix_row(logits, layout_row(layout, index, token));
+    if (predictor->tagger != NULL)
+        tag_scorer_run(predictor->tagger, window->features.words, length,
+                       (float)predictor->model->blend[BLEND_TAGGER], scores);
     if (predictor->model->blend[BLEND_SLOT_RULES] > 0)
         favour_ruled_tags(predictor->model, &window->features, scores);
     decode_tags(tags, (const float *const *)scores, length, dict_count(slots), &predictor->scratch);

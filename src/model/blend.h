@@ -14,6 +14,7 @@ typedef enum {
     BLEND_DOUBT,
     BLEND_SLOT_RULES, /* added, times its rule's trust, to the tags of a span that the rules give */
     BLEND_SILENCE,    /* added to O at a word that no rule tags */
+    BLEND_TAGGER,     /* times the linear tagger's logits */
     BLEND_COUNT,
 } BlendPart;
 

@@ -51,6 +51,9 @@ static void put_judges(const Model *model, Store *store) {
     store_put_array(store, "ngrams/idf", TYPE_FLOAT32, ngrams->idf.items, (int64_t)ngrams->idf.count, 0);
     store_put_array(store, "ngrams/weights", TYPE_FLOAT32, ngrams->weights.items,
                     (int64_t)ngrams->weights.count, 0);
+    store_put_strings(store, "tagger/text", &model->tagger.keys.keys);
+    store_put_array(store, "tagger/weights", TYPE_FLOAT32, model->tagger.weights.items,
+                    (int64_t)model->tagger.weights.count, 0);
 }
 
 static void get_finite(Store *store, const char *name, float *values, int64_t count) {
@@ -78,6 +81,10 @@ static void get_judges(Model *model, Store *store) {
     get_floats(store, "ngrams/idf", &ngrams->idf, keys);
     get_floats(store, "ngrams/weights", &ngrams->weights,
                keys > 0 ? (keys + 1) * dict_count(&model->intents) : 0);
+    store_get_dict(store, "tagger/text", &model->tagger.keys);
+    const int64_t features = dict_count(&model->tagger.keys);
+    get_floats(store, "tagger/weights", &model->tagger.weights,
+               features > 0 ? (features + 1) * model_tag_count(model) : 0);
 }
 
 bool model_save(const Model *model, const char *path, Error *error) {

@@ -29,6 +29,7 @@ void model_destroy(Model *model) {
     dict_free(&model->slot_tags);
     parameters_free(&model->parameters);
     ngrams_free(&model->ngrams);
+    ngrams_free(&model->tagger);
     trust_free(&model->trust);
     VECTOR_FREE(model->rules.names);
     VECTOR_FREE(model->rules.contents);

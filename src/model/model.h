@@ -58,7 +58,7 @@ typedef struct {
     Dict slot_tags;             /* the names of slot REtags: labels, and their short forms */
     Parameters parameters;
     Weights weights;
-    Ngrams ngrams;
+    Ngrams ngrams, tagger;
     double blend[BLEND_COUNT];
     Trust trust;
     RuleFiles rules;

@@ -5,7 +5,7 @@
 #include "base/utf8.h"
 #include "kernel/kernel.h"
 
-enum { WORD_BYTES = 48, SHORTEST = 2, LONGEST = 5, CACHE_FLOATS = 4 << 20 };
+enum { SHORTEST = 2, LONGEST = 5, CACHE_FLOATS = 4 << 20 };
 
 void ngrams_free(Ngrams *ngrams) {
     dict_free(&ngrams->keys);
@@ -15,13 +15,13 @@ void ngrams_free(Ngrams *ngrams) {
 
 /* Words hold no spaces, so the spellings cannot meet: `w`, `v w`, `<space><space>run` and `<tab>id`. */
 typedef struct {
-    char data[2 * WORD_BYTES + 4];
+    char data[2 * NGRAM_WORD_BYTES + 4];
     size_t size;
 } Key;
 
-static Str clipped(Str word) {
-    if (word.size > WORD_BYTES)
-        word.size = utf8_valid_prefix((Str){word.data, WORD_BYTES});
+Str ngrams_clip(Str word) {
+    if (word.size > NGRAM_WORD_BYTES)
+        word.size = utf8_valid_prefix((Str){word.data, NGRAM_WORD_BYTES});
     return word;
 }
 
@@ -35,8 +35,8 @@ static Str join(Key *key, Str first, Str second) {
 
 /* The pair that ends at `token`; there is one with nothing at each end of the text. */
 static Str pair_at(Key *key, const Str *words, int length, int token) {
-    return join(key, token > 0 ? clipped(words[token - 1]) : STR(""),
-                token < length ? clipped(words[token]) : STR(""));
+    return join(key, token > 0 ? ngrams_clip(words[token - 1]) : STR(""),
+                token < length ? ngrams_clip(words[token]) : STR(""));
 }
 
 static void visit_characters(Str word, NgramVisitor *visit, void *context) {
@@ -71,8 +71,8 @@ void ngrams_visit(const Str *words, int length, Bags evidence, NgramVisitor *vis
     for (int token = 0; token <= length; token++)
         visit(context, NGRAM_WORDS, pair_at(&key, words, length, token));
     for (int token = 0; token < length; token++) {
-        visit(context, NGRAM_WORDS, clipped(words[token]));
-        visit_characters(clipped(words[token]), visit, context);
+        visit(context, NGRAM_WORDS, ngrams_clip(words[token]));
+        visit_characters(ngrams_clip(words[token]), visit, context);
     }
 }
 
@@ -146,7 +146,7 @@ float ngram_scorer_run(NgramScorer *scorer, const Str *words, int length, Bags e
     VECTOR_ZERO(scorer->sum, scorer->width);
     float *sum = scorer->sum.items;
     for (int token = 0; token < length; token++)
-        set->add_scaled(sum, word_sum(scorer, clipped(words[token])), 1, scorer->width);
+        set->add_scaled(sum, word_sum(scorer, ngrams_clip(words[token])), 1, scorer->width);
     scorer->target = sum;
     visit_evidence(evidence, add_ngram, scorer);
     Key key;

@@ -21,6 +21,10 @@ typedef struct {
 
 void ngrams_free(Ngrams *ngrams);
 
+enum { NGRAM_WORD_BYTES = 48 };
+
+Str ngrams_clip(Str word); /* to the part of it that features see */
+
 /* The key lasts only for the call. */
 typedef void NgramVisitor(void *context, NgramKind kind, Str key);
 

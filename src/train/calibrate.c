@@ -22,16 +22,21 @@ static double completeness(const Lesson *lesson) {
     return MIN(MAX((tagged / words - 0.8) / 0.1, 0), 1);
 }
 
-/* The rules' weight is halved at HALVING_EXAMPLES, and for a network that has learned from their labels. */
+/* The rules' weight is halved at HALVING_EXAMPLES, and for a network that has learned from their labels. The
+ * tagger's grows as theirs falls: from few examples it learns to leave rare labels out. */
 void calibrate_start(const Lesson *lesson) {
     Model *model = lesson->model;
     const double plenty = (double)lesson->gold / HALVING_EXAMPLES;
     const double bonus =
         model->settings.rule_bonus / (1 + plenty * plenty) / (lesson->gold < lesson->items.count ? 2 : 1);
     const double blend[BLEND_COUNT] = {
-        [BLEND_NETWORK] = 1,        [BLEND_NGRAMS] = model->ngrams.weights.count > 0 ? 1 : 0,
-        [BLEND_RULES] = bonus,      [BLEND_DOUBT] = 1,
-        [BLEND_SLOT_RULES] = bonus, [BLEND_SILENCE] = bonus / 4 * completeness(lesson),
+        [BLEND_NETWORK] = 1,
+        [BLEND_NGRAMS] = model->ngrams.weights.count > 0 ? 1 : 0,
+        [BLEND_RULES] = bonus,
+        [BLEND_DOUBT] = 1,
+        [BLEND_TAGGER] = model->tagger.weights.count > 0 ? 0.5 * plenty * plenty / (1 + plenty * plenty) : 0,
+        [BLEND_SLOT_RULES] = bonus,
+        [BLEND_SILENCE] = bonus / 4 * completeness(lesson),
     };
     memcpy(model->blend, blend, sizeof blend);
 }

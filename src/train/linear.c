@@ -3,51 +3,83 @@
 #include <math.h>
 
 #include "base/pulse.h"
+#include "model/tagger.h"
 
-/* A larger training set is sampled, since this work is not shared among ranks. */
-enum { ROW_LIMIT = 50000, WEIGHT_LIMIT = 1 << 23, PASSES = 10, FEWEST_VISITS = 4000 };
-static const float RATE = 1.5F, DROPOUT = 0.5F, RULE_DROPOUT = 0.3F;
-static const float BIAS_INPUT = 0.2F; /* small, so that the bias learns slowly */
+enum { WEIGHT_LIMIT = 1 << 23, FEWEST_VISITS = 4000 };
+static const float BIAS_INPUT = 0.2F;   /* small, so that the bias learns slowly */
+static const float RULE_DROPOUT = 0.3F; /* of all a row's evidence at once */
 
-/* The rows as bags of n-gram ids: row r's of kind k are bag NGRAM_KINDS r + k. */
 typedef struct {
-    IntVector items; /* of the lesson */
+    bool by_token;    /* a row is a token, and its features count alike; or a text, with tf-idf */
+    size_t most_rows; /* a larger training set is sampled, since this work is not shared among ranks */
+    size_t passes;
+    float rate, dropout;
+} Recipe;
+
+static const Recipe FOR_INTENTS = {false, 50000, 10, 1.5F, 0.5F};
+static const Recipe FOR_TAGS = {true, 400000, 8, 0.08F, 0.2F};
+
+/* The rows as bags of feature ids, a bag for each kind. */
+typedef struct {
+    const Recipe *recipe;
+    IntVector answers; /* by row */
+    IntVector order;   /* one pass over the rows, with repeats */
     Dict keys;
     IntVector rows_with, last_row; /* by key */
     IntVector ids[NGRAM_KINDS], starts[NGRAM_KINDS];
-    int row;
 } Rows;
 
-static void note_ngram(void *context, NgramKind kind, Str key) {
+static void note_feature(void *context, NgramKind kind, Str key) {
     Rows *rows = context;
+    const int row = (int)rows->answers.count;
     const int id = dict_add(&rows->keys, key);
     if ((size_t)id == rows->rows_with.count) {
         VECTOR_PUSH(rows->rows_with, 0);
         VECTOR_PUSH(rows->last_row, NONE);
     }
-    rows->rows_with.items[id] += rows->last_row.items[id] != rows->row;
-    rows->last_row.items[id] = rows->row;
+    rows->rows_with.items[id] += rows->last_row.items[id] != row;
+    rows->last_row.items[id] = row;
     VECTOR_PUSH(rows->ids[kind], id);
 }
 
-static void collect(Rows *rows, const Lesson *lesson, Random *random) {
-    for (size_t i = 0; i < lesson->items.count; i++)
-        if (lesson->items.items[i].intent != NONE)
-            VECTOR_PUSH(rows->items, (int)i);
-    if (rows->items.count > ROW_LIMIT)
-        random_shuffle(random, rows->items.items, (int)rows->items.count);
-    rows->items.count = MIN(rows->items.count, ROW_LIMIT);
-    for (rows->row = 0; (size_t)rows->row <= rows->items.count; rows->row++) {
-        for (int kind = 0; kind < NGRAM_KINDS; kind++)
-            VECTOR_PUSH(rows->starts[kind], (int)rows->ids[kind].count);
-        if ((size_t)rows->row == rows->items.count)
-            break;
-        const Features *features = &lesson->items.items[rows->items.items[rows->row]].features;
-        ngrams_visit(features->words, features->length, features->intent_evidence, note_ngram, rows);
+static void mark_starts(Rows *rows) {
+    for (int kind = 0; kind < NGRAM_KINDS; kind++)
+        VECTOR_PUSH(rows->starts[kind], (int)rows->ids[kind].count);
+}
+
+static void end_row(Rows *rows, int answer, int repeats) {
+    for (int r = 0; r < repeats; r++)
+        VECTOR_PUSH(rows->order, (int)rows->answers.count);
+    VECTOR_PUSH(rows->answers, answer);
+    mark_starts(rows);
+}
+
+static void add_item(Rows *rows, const Item *item) {
+    const Features *features = &item->features;
+    if (!rows->recipe->by_token && item->intent != NONE) {
+        ngrams_visit(features->words, features->length, features->intent_evidence, note_feature, rows);
+        end_row(rows, item->intent, item->repeats);
+    }
+    for (int token = 0; rows->recipe->by_token && item->tags != NULL && token < features->length; token++) {
+        tagger_visit(features->words, features->length, token, note_feature, rows);
+        end_row(rows, item->tags[token], 1);
     }
 }
 
-/* Keeps the commonest n-grams, and renumbers the rows' ids to theirs or NONE. */
+/* Labelled examples come before guessed ones. */
+static void collect(Rows *rows, const Lesson *lesson, Random *random) {
+    IntVector items = {0};
+    for (size_t i = 0; i < lesson->items.count; i++)
+        VECTOR_PUSH(items, (int)i);
+    random_shuffle(random, items.items, (int)lesson->gold);
+    random_shuffle(random, items.items + lesson->gold, (int)(items.count - lesson->gold));
+    mark_starts(rows);
+    for (size_t i = 0; i < items.count && rows->answers.count < rows->recipe->most_rows; i++)
+        add_item(rows, &lesson->items.items[items.items[i]]);
+    VECTOR_FREE(items);
+}
+
+/* Keeps the commonest features, and renumbers the rows' ids to theirs or NONE. */
 static void choose_keys(Ngrams *ngrams, Rows *rows, size_t most) {
     IntVector order = {0};
     order_longest_first(&order, &rows->rows_with);
@@ -55,9 +87,9 @@ static void choose_keys(Ngrams *ngrams, Rows *rows, size_t most) {
     for (size_t place = 0; place < order.count; place++) {
         const int id = order.items[place];
         renumbered[id] = place < most ? dict_add(&ngrams->keys, dict_key(&rows->keys, id)) : NONE;
-        if (place < most)
+        if (place < most && !rows->recipe->by_token)
             VECTOR_PUSH(ngrams->idf,
-                        1 + logf((float)(rows->items.count + 1) / (float)(rows->rows_with.items[id] + 1)));
+                        1 + logf((float)(rows->answers.count + 1) / (float)(rows->rows_with.items[id] + 1)));
     }
     for (IntVector *ids = rows->ids; ids < rows->ids + NGRAM_KINDS; ids++)
         for (size_t i = 0; i < ids->count; i++)
@@ -71,83 +103,80 @@ typedef struct {
     FloatVector values;
 } Input;
 
+static void draw_bag(Input *input, const Ngrams *ngrams, const Recipe *recipe, const int *ids, int count,
+                     Random *random) {
+    const size_t first = input->ids.count;
+    float squares = 0;
+    for (int i = 0; i < count; i++) {
+        const float value = ids[i] == NONE ? 0 : recipe->by_token ? 1 : ngrams->idf.items[ids[i]];
+        squares += value * value;
+        if (ids[i] != NONE && random_uniform(random) >= recipe->dropout) {
+            VECTOR_PUSH(input->ids, ids[i]);
+            VECTOR_PUSH(input->values, value);
+        }
+    }
+    for (size_t i = first; i < input->values.count; i++)
+        input->values.items[i] /= (recipe->by_token ? 1 : sqrtf(squares)) * (1 - recipe->dropout);
+}
+
 static void draw_input(Input *input, const Ngrams *ngrams, const Rows *rows, int row, Random *random) {
     input->ids.count = input->values.count = 0;
     for (int kind = 0; kind < NGRAM_KINDS; kind++) {
-        const size_t first = input->ids.count;
-        if (kind == NGRAM_RULES && rows->ids[kind].count > 0 && random_uniform(random) < RULE_DROPOUT)
-            continue;
-        float squares = 0;
-        for (int i = rows->starts[kind].items[row]; i < rows->starts[kind].items[row + 1]; i++) {
-            const int id = rows->ids[kind].items[i];
-            const float idf = id != NONE ? ngrams->idf.items[id] : 0;
-            squares += idf * idf;
-            if (id != NONE && random_uniform(random) >= DROPOUT) {
-                VECTOR_PUSH(input->ids, id);
-                VECTOR_PUSH(input->values, idf);
-            }
-        }
-        for (size_t i = first; i < input->values.count; i++)
-            input->values.items[i] /= sqrtf(squares) * (1 - DROPOUT);
+        const int *starts = rows->starts[kind].items + row;
+        if (starts[1] > starts[0] && (kind != NGRAM_RULES || random_uniform(random) >= RULE_DROPOUT))
+            draw_bag(input, ngrams, rows->recipe, rows->ids[kind].items + starts[0], starts[1] - starts[0],
+                     random);
     }
     VECTOR_PUSH(input->ids, dict_count(&ngrams->keys));
     VECTOR_PUSH(input->values, BIAS_INPUT);
 }
 
 /* One step of gradient descent on the cross-entropy. */
-static void update(Matrix weights, const Input *input, int intent, float rate, float *errors) {
+static void update(Matrix weights, const Input *input, int answer, float rate, float *errors) {
     const Kernels *set = kernels();
     memset(errors, 0, (size_t)weights.columns * sizeof *errors);
     for (size_t i = 0; i < input->ids.count; i++)
         set->add_scaled(errors, matrix_row(weights, input->ids.items[i]), input->values.items[i],
                         weights.columns);
     nn_softmax(errors, weights.columns);
-    errors[intent] -= 1;
-    for (size_t i = 0; errors[intent] < -1e-3F && i < input->ids.count; i++)
+    errors[answer] -= 1;
+    for (size_t i = 0; errors[answer] < -1e-3F && i < input->ids.count; i++)
         set->add_scaled(matrix_row(weights, input->ids.items[i]), errors, -rate * input->values.items[i],
                         weights.columns);
 }
 
-static void descend(const Lesson *lesson, const Rows *rows, Matrix weights, Random *random) {
-    IntVector order = {0};
+static void descend(Ngrams *ngrams, Rows *rows, int classes, Random *random) {
+    VECTOR_ZERO(ngrams->weights, (dict_count(&ngrams->keys) + 1) * classes);
+    const Matrix weights = matrix_of(ngrams->weights.items, dict_count(&ngrams->keys) + 1, classes);
+    IntVector *order = &rows->order;
     Input input = {0};
-    float *errors = NEW_ARRAY(float, weights.columns);
-    for (size_t row = 0; row < rows->items.count; row++)
-        for (int r = 0; r < lesson->items.items[rows->items.items[row]].repeats; r++)
-            VECTOR_PUSH(order, (int)row);
-    const size_t visits = MAX((size_t)PASSES * order.count, FEWEST_VISITS);
+    float *errors = NEW_ARRAY(float, classes);
+    const size_t visits = MAX(rows->recipe->passes * order->count, FEWEST_VISITS);
     for (size_t visit = 0; visit < visits; visit++) {
-        if (visit % order.count == 0)
-            random_shuffle(random, order.items, (int)order.count);
-        const int row = order.items[visit % order.count];
-        draw_input(&input, &lesson->model->ngrams, rows, row, random);
-        update(weights, &input, lesson->items.items[rows->items.items[row]].intent,
-               RATE * (1 - (float)visit / (float)visits), errors);
+        if (visit % order->count == 0)
+            random_shuffle(random, order->items, (int)order->count);
+        const int row = order->items[visit % order->count];
+        draw_input(&input, ngrams, rows, row, random);
+        update(weights, &input, rows->answers.items[row],
+               rows->recipe->rate * (1 - (float)visit / (float)visits), errors);
         pulse_beat();
     }
-    for (int k = 0; k < weights.columns; k++)
+    for (int k = 0; k < classes; k++)
         matrix_row(weights, weights.rows - 1)[k] *= BIAS_INPUT;
     free(errors);
     VECTOR_FREE(input.ids);
     VECTOR_FREE(input.values);
-    VECTOR_FREE(order);
 }
 
-void linear_train(const Lesson *lesson, Random random) {
-    Model *model = lesson->model;
-    Ngrams *ngrams = &model->ngrams;
-    const int intents = dict_count(&model->intents);
-    if (intents == 0 || model->settings.ngrams == 0)
-        return;
-    Rows rows = {0};
+static void fit(Ngrams *ngrams, const Recipe *recipe, const Lesson *lesson, int classes, Random random) {
+    Rows rows = {.recipe = recipe};
     collect(&rows, lesson, &random);
-    if (rows.items.count > 0) {
-        choose_keys(ngrams, &rows, (size_t)MIN(model->settings.ngrams, WEIGHT_LIMIT / intents));
-        VECTOR_ZERO(ngrams->weights, (dict_count(&ngrams->keys) + 1) * intents);
-        descend(lesson, &rows, matrix_of(ngrams->weights.items, dict_count(&ngrams->keys) + 1, intents),
-                &random);
+    if (rows.order.count > 0) {
+        choose_keys(ngrams, &rows, (size_t)MIN(lesson->model->settings.ngrams, WEIGHT_LIMIT / classes));
+        descend(ngrams, &rows, classes, &random);
     }
-    VECTOR_FREE(rows.items);
+    VECTOR_FREE(rows.answers);
+    VECTOR_FREE(rows.order);
     dict_free(&rows.keys);
     VECTOR_FREE(rows.rows_with);
     VECTOR_FREE(rows.last_row);
@@ -155,4 +184,12 @@ void linear_train(const Lesson *lesson, Random random) {
         VECTOR_FREE(rows.ids[kind]);
         VECTOR_FREE(rows.starts[kind]);
     }
+}
+
+void linear_train(const Lesson *lesson, Random random) {
+    Model *model = lesson->model;
+    if (model->settings.ngrams > 0 && dict_count(&model->intents) > 0)
+        fit(&model->ngrams, &FOR_INTENTS, lesson, dict_count(&model->intents), random);
+    if (model->settings.ngrams > 0 && dict_count(&model->slots) > 0)
+        fit(&model->tagger, &FOR_TAGS, lesson, model_tag_count(model), random);
 }

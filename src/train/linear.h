@@ -1,4 +1,5 @@
-/* Trains a model's n-grams, apart from its network. Every rank does the same work, and gets the same. */
+/* Trains a model's n-grams and its tagger, apart from its network. Every rank does the same work, and gets
+ * the same. */
 #ifndef RETAG_TRAIN_LINEAR_H
 #define RETAG_TRAIN_LINEAR_H
 

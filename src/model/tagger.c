@@ -1,0 +1,119 @@
+#include "model/tagger.h"
+
+#include "base/utf8.h"
+#include "kernel/kernel.h"
+
+enum {
+    REACH = 2,
+    PLACES = 2 * REACH + 1,
+    SHAPE_BYTES = 12,
+    SHORTEST = 2,
+    LONGEST = 4,
+    CACHE_FLOATS = 4 << 20
+};
+
+/* A key is a letter for its kind, a digit for the word's place, and the text. */
+static void visit_feature(char kind, int offset, Str text, NgramVisitor *visit, void *context) {
+    char key[2 + NGRAM_WORD_BYTES] = {kind, (char)('0' + REACH + offset)};
+    memory_copy(key + 2, text.data, text.size);
+    visit(context, NGRAM_WORDS, (Str){key, 2 + text.size});
+}
+
+/* Digits become 0 and all else a; past three bytes, a run of a is not made longer. */
+static Str shape_of(Str word, char shape[SHAPE_BYTES]) {
+    size_t size = 0;
+    for (size_t i = 0; i < word.size && size < SHAPE_BYTES; i++) {
+        const char kind = ascii_is_digit(word.data[i]) ? '0' : 'a';
+        if (kind == '0' || size < 3 || shape[size - 1] != kind)
+            shape[size++] = kind;
+    }
+    return (Str){shape, size};
+}
+
+/* What a word, `offset` places after a token, says of it. Beyond the ends of a text, words are empty. */
+static void visit_word(Str word, int offset, NgramVisitor *visit, void *context) {
+    char shape[SHAPE_BYTES];
+    word = ngrams_clip(word);
+    visit_feature('w', offset, word, visit, context);
+    visit_feature('h', offset, shape_of(word, shape), visit, context);
+    const int characters = offset == 0 ? (int)utf8_length(word) : 0;
+    for (int count = SHORTEST; count <= MIN(LONGEST, characters); count++) {
+        visit_feature('p', 0, str_slice(word, 0, utf8_skip(word, 0, count)), visit, context);
+        visit_feature('s', 0, str_after(word, utf8_skip(word, 0, characters - count)), visit, context);
+    }
+}
+
+static Str word_at(const Str *words, int length, int token) {
+    return token >= 0 && token < length ? words[token] : STR("");
+}
+
+void tagger_visit(const Str *words, int length, int token, NgramVisitor *visit, void *context) {
+    for (int offset = -REACH; offset <= REACH; offset++)
+        visit_word(word_at(words, length, token + offset), offset, visit, context);
+}
+
+/* A word's sums are kept: a row of logits for each place. */
+struct TagScorer {
+    const Ngrams *tagger;
+    int tags;
+    float *target;
+    Dict words;
+    FloatVector sums;
+};
+
+TagScorer *tag_scorer_create(const Ngrams *tagger, int tags) {
+    TagScorer *scorer = NEW(TagScorer);
+    scorer->tagger = tagger;
+    scorer->tags = tags;
+    return scorer;
+}
+
+void tag_scorer_destroy(TagScorer *scorer) {
+    if (scorer == NULL)
+        return;
+    dict_free(&scorer->words);
+    VECTOR_FREE(scorer->sums);
+    free(scorer);
+}
+
+static void add_row(const TagScorer *scorer, int row) {
+    kernels()->add_scaled(scorer->target, scorer->tagger->weights.items + (size_t)row * (size_t)scorer->tags,
+                          1, scorer->tags);
+}
+
+static void add_feature(void *context, NgramKind kind, Str key) {
+    (void)kind;
+    const TagScorer *scorer = context;
+    const int id = dict_find(&scorer->tagger->keys, key);
+    if (id != NONE)
+        add_row(scorer, id);
+}
+
+static Matrix sums_of(TagScorer *scorer, Str word) {
+    const size_t width = PLACES * (size_t)scorer->tags;
+    if (scorer->sums.count >= CACHE_FLOATS) {
+        dict_clear(&scorer->words);
+        scorer->sums.count = 0;
+    }
+    const size_t place = width * (size_t)dict_add(&scorer->words, ngrams_clip(word));
+    const bool fresh = place == scorer->sums.count;
+    if (fresh)
+        VECTOR_RESIZE(scorer->sums, place + width);
+    const Matrix sums = matrix_of(scorer->sums.items + place, PLACES, scorer->tags);
+    for (int offset = -REACH; fresh && offset <= REACH; offset++) {
+        scorer->target = memset(matrix_row(sums, REACH + offset), 0, (size_t)scorer->tags * sizeof(float));
+        visit_word(word, offset, add_feature, scorer);
+        if (offset == 0)
+            add_row(scorer, dict_count(&scorer->tagger->keys));
+    }
+    return sums;
+}
+
+void tag_scorer_run(TagScorer *scorer, const Str *words, int length, float weight, float *const *scores) {
+    const Kernels *set = kernels();
+    for (int from = -REACH; from < length + REACH; from++) {
+        const Matrix sums = sums_of(scorer, word_at(words, length, from));
+        for (int token = MAX(from - REACH, 0); token <= MIN(from + REACH, length - 1); token++)
+            set->add_scaled(scores[token], matrix_row(sums, REACH + from - token), weight, scorer->tags);
+    }
+}

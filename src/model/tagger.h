@@ -1,0 +1,24 @@
+/* A linear model of slot tags, whose logits are added to the network's. It overfits in other ways than the
+ * network does, so the two together err less.
+ *
+ *     logits_t = bias + the weights of the features of words t - 2 to t + 2
+ *
+ * It is kept as Ngrams with no idf. Saved models depend on how the features are spelt. */
+#ifndef RETAG_MODEL_TAGGER_H
+#define RETAG_MODEL_TAGGER_H
+
+#include "model/ngrams.h"
+
+/* Each of those words and its shape, and the first and last 2 to 4 characters of the token's own. */
+void tagger_visit(const Str *words, int length, int token, NgramVisitor *visit, void *context);
+
+/* The tagger must outlive it, unchanged. */
+typedef struct TagScorer TagScorer;
+
+TagScorer *tag_scorer_create(const Ngrams *tagger, int tags);
+void tag_scorer_destroy(TagScorer *scorer);
+
+/* Adds `weight` times the logits of each token to its scores. */
+void tag_scorer_run(TagScorer *scorer, const Str *words, int length, float weight, float *const *scores);
+
+#endif

@@ -1,0 +1,108 @@
+/* The scorers keep sums for each word. They are held against sums over a text's features, one by one. */
+#include <math.h>
+
+#include "base/random.h"
+#include "model/tagger.h"
+#include "test.h"
+
+enum { CLASSES = 11, LONGEST = 7, TEXTS = 200 };
+
+typedef struct {
+    Ngrams model;
+    Random random;
+    double sums[NGRAM_KINDS][CLASSES], squares[NGRAM_KINDS];
+} Reference;
+
+static int draw_text(Str *words, Random *random) {
+    static const char *const WORDS[] = {"a",  "to", "boston",           "k204",
+                                        "né", "上", "1234567890123456", "bostonian"};
+    const int length = 1 + random_below(random, LONGEST);
+    for (int token = 0; token < length; token++)
+        words[token] = str_from(WORDS[random_below(random, COUNT_OF(WORDS))]);
+    return length;
+}
+
+static void add_row(Reference *reference) {
+    for (int k = 0; k < CLASSES; k++)
+        VECTOR_PUSH(reference->model.weights, random_uniform(&reference->random) - 0.5F);
+}
+
+/* A third of the features stay unknown. */
+static void learn(void *context, NgramKind kind, Str key) {
+    Reference *reference = context;
+    if (str_hash(key, (uint64_t)kind) % 3 == 0 || dict_find(&reference->model.keys, key) != NONE)
+        return;
+    dict_add(&reference->model.keys, key);
+    VECTOR_PUSH(reference->model.idf, 1 + random_uniform(&reference->random));
+    add_row(reference);
+}
+
+static void add(void *context, NgramKind kind, Str key) {
+    Reference *reference = context;
+    const int id = dict_find(&reference->model.keys, key);
+    if (id == NONE)
+        return;
+    const double idf = reference->model.idf.count > 0 ? (double)reference->model.idf.items[id] : 1;
+    reference->squares[kind] += idf * idf;
+    for (int k = 0; k < CLASSES; k++)
+        reference->sums[kind][k] += idf * (double)reference->model.weights.items[id * CLASSES + k];
+}
+
+/* Compares the sums so far, and starts anew. */
+static void check_logits(Reference *reference, const float *logits) {
+    const FloatVector *weights = &reference->model.weights;
+    for (int k = 0; k < CLASSES; k++) {
+        double expected = (double)weights->items[weights->count - CLASSES + (size_t)k];
+        for (int kind = 0; kind < NGRAM_KINDS; kind++)
+            if (reference->squares[kind] > 0)
+                expected += reference->sums[kind][k] /
+                            (reference->model.idf.count > 0 ? sqrt(reference->squares[kind]) : 1);
+        CHECK_THAT(fabs(expected - (double)logits[k]) < 1e-4, "logit %d is %g, not %g", k, (double)logits[k],
+                   expected);
+    }
+    *reference = (Reference){.model = reference->model, .random = reference->random};
+}
+
+TEST(linear, intent_logits_are_the_normalised_sums) {
+    const Bags evidence = {(const int[]){0, 3}, (const int[]){0, 12, 21}};
+    Reference reference = {.random = {1}};
+    Str words[LONGEST];
+    for (int i = 0; i < TEXTS / 10; i++)
+        ngrams_visit(words, draw_text(words, &reference.random), evidence, learn, &reference);
+    add_row(&reference);
+    NgramScorer *scorer = ngram_scorer_create(&reference.model, CLASSES);
+    for (int i = 0; i < TEXTS; i++) {
+        float logits[CLASSES];
+        const int length = draw_text(words, &reference.random);
+        const float familiarity = ngram_scorer_run(scorer, words, length, evidence, logits);
+        CHECK(familiarity >= 0 && familiarity <= 1);
+        ngrams_visit(words, length, evidence, add, &reference);
+        check_logits(&reference, logits);
+    }
+    ngram_scorer_destroy(scorer);
+    ngrams_free(&reference.model);
+}
+
+TEST(linear, tag_logits_are_the_sums) {
+    Reference reference = {.random = {2}};
+    Str words[LONGEST];
+    for (int i = 0; i < TEXTS; i++)
+        tagger_visit(words, draw_text(words, &reference.random), i % 3, learn, &reference);
+    add_row(&reference);
+    reference.model.idf.count = 0;
+    TagScorer *scorer = tag_scorer_create(&reference.model, CLASSES);
+    for (int i = 0; i < TEXTS; i++) {
+        float logits[LONGEST][CLASSES] = {{0}};
+        float *rows[LONGEST];
+        for (int token = 0; token < LONGEST; token++)
+            rows[token] = logits[token];
+        const int length = draw_text(words, &reference.random);
+        tag_scorer_run(scorer, words, length, 1, rows);
+        for (int token = 0; token < length; token++) {
+            tagger_visit(words, length, token, add, &reference);
+            check_logits(&reference, logits[token]);
+        }
+    }
+    tag_scorer_destroy(scorer);
+    ngrams_free(&reference.model);
+}
