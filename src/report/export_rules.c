@@ -1,6 +1,7 @@
 #include "report/export_rules.h"
 
 #include "base/log.h"
+#include "base/utf8.h"
 #include "corpus/inputs.h"
 #include "corpus/rasa.h"
 #include "rules/rules.h"
@@ -63,8 +64,8 @@ static bool read_files(Converter *converter, const StrVector *names, Error *erro
 /* Where Python's syntax differs from PCRE2's, and a line end, which a rule cannot hold. */
 static void add_pattern(Buffer *out, Str pattern) {
     for (size_t taken = 0; pattern.size > 0; pattern = str_after(pattern, taken)) {
-        const size_t digits = str_starts_with(pattern, "\\u") ? 4 : str_starts_with(pattern, "\\U") ? 8 : 0;
-        taken = MIN(pattern.data[0] == '\\' ? 2 + digits : 1, pattern.size);
+        const int digits = str_starts_with(pattern, "\\u") ? 4 : str_starts_with(pattern, "\\U") ? 8 : 0;
+        taken = utf8_skip(pattern, 0, pattern.data[0] == '\\' ? 2 + digits : 1);
         if (digits > 0)
             buffer_printf(out, "\\x{%.*s}", STR_ARGS(str_slice(pattern, 2, taken)));
         else if (str_starts_with(pattern, "\\Z"))

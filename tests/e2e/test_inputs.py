@@ -218,3 +218,10 @@ def test_chinese_with_default_settings(tmp_path):
     retag("train", "--train", data("cais/train"), "--dev", data("cais/valid"), "-o", tmp_path / "m.h5", fast=True, timeout=3600)
     result = scores("--model", tmp_path / "m.h5", data("cais/test"), fast=True)
     assert result["intent"]["accuracy"] >= 93 and result["slot"]["f1"] >= 83
+
+
+def test_a_short_escape_in_a_rasa_regex_does_not_cut_a_character(tmp_path):
+    source = write(tmp_path / "nlu.yml", "nlu:\n- regex: a\n  examples: |\n    - \\u003é\n    - b\n")
+    converted = retag("rules", "import", source).stdout
+    assert "# define a_1: \\x{003é}\n" in converted
+    assert "1 rule" in retag("rules", "test", write(tmp_path / "r.rules", converted)).stdout
