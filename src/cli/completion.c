@@ -62,7 +62,7 @@ void help_write_completion(Buffer *out) {
     buffer_append(out, STR(SCRIPT_START));
     for (const Command *const *command = COMMANDS; *command != NULL; command++) {
         const Str first = first_word(*command);
-        if (dict_find(&firsts, first) == NONE && !str_is(first, (*command)->signature.name))
+        if (dict_find(&firsts, first) == NONE && strchr((*command)->signature.name, ' ') != NULL)
             write_group(out, first);
         dict_add(&firsts, first);
         write_command(out, &(*command)->signature);

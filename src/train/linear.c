@@ -68,15 +68,16 @@ static void add_item(Rows *rows, const Item *item) {
 
 /* Labelled examples come before guessed ones. */
 static void collect(Rows *rows, const Lesson *lesson, Random *random) {
-    IntVector items = {0};
-    for (size_t i = 0; i < lesson->items.count; i++)
-        VECTOR_PUSH(items, (int)i);
-    random_shuffle(random, items.items, (int)lesson->gold);
-    random_shuffle(random, items.items + lesson->gold, (int)(items.count - lesson->gold));
+    const size_t count = lesson->items.count;
+    int *items = NEW_ARRAY(int, count);
+    for (size_t i = 0; i < count; i++)
+        items[i] = (int)i;
+    random_shuffle(random, items, (int)lesson->gold);
+    random_shuffle(random, items + lesson->gold, (int)(count - lesson->gold));
     mark_starts(rows);
-    for (size_t i = 0; i < items.count && rows->answers.count < rows->recipe->most_rows; i++)
-        add_item(rows, &lesson->items.items[items.items[i]]);
-    VECTOR_FREE(items);
+    for (size_t i = 0; i < count && rows->answers.count < rows->recipe->most_rows; i++)
+        add_item(rows, &lesson->items.items[items[i]]);
+    free(items);
 }
 
 /* Keeps the commonest features, and renumbers the rows' ids to theirs or NONE. */

@@ -72,9 +72,9 @@ static void correct_balance(Course *course, Dataset *sample) {
     guess_labels(sample, &(LabelOptions){.model = model, .rules = course->job->rules}, course->par);
     double *real = shares_of(model, &sample->examples);
     double *taught = shares_of(model, &course->gold);
-    for (int k = 0; k < dict_count(&model->intents); k++)
-        model_matrix(model, model->weights.intent.bias).data[k] +=
-            (float)(log(real[k] / taught[k]) / model->blend[BLEND_NETWORK]);
+    const Matrix bias = model_matrix(model, model->weights.intent.bias);
+    for (int k = 0; k < bias.columns; k++)
+        bias.data[k] += (float)(log(real[k] / taught[k]) / model->blend[BLEND_NETWORK]);
     free(real);
     free(taught);
 }

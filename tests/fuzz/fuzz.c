@@ -51,9 +51,10 @@ const char *fuzz_file(const char *name, Str content) {
     VECTOR_PUSH(written, arena_printf(&paths, "%s/%s", folder, name));
     FILE *file = fopen(VECTOR_LAST(written).data, "wb");
     REQUIRE(file != NULL);
-    if (file != NULL)
-        REQUIRE((content.size == 0 || fwrite(content.data, content.size, 1, file) == 1) &
-                (fclose(file) == 0));
+    if (file != NULL) {
+        REQUIRE(content.size == 0 || fwrite(content.data, content.size, 1, file) == 1);
+        REQUIRE(fclose(file) == 0);
+    }
     return VECTOR_LAST(written).data;
 }
 
