@@ -44,8 +44,7 @@ static void write_command(Buffer *out, const Signature *signature) {
 }
 
 static Str first_word(const Command *command) {
-    const Str name = str_from(command->signature.name);
-    return str_slice(name, 0, str_find(name, ' '));
+    return (Str){command->signature.name, strcspn(command->signature.name, " ")};
 }
 
 /* The second words of the commands that start with `group`. */
