@@ -303,7 +303,7 @@ def test_training_continues_after_signals_to_the_same_bytes(tmp_path, settings):
 
 
 def test_training_continues_after_a_kill_or_a_full_disk(tmp_path):
-    training = Training(tmp_path)
+    training = Training(tmp_path, "--set", "patience=12")  # long enough for three checkpoints
     assert Fault(tmp_path, "rename", 3, signal.SIGKILL, quick_clock=True).run(*training.arguments, ranks=2)[0] != 0
     status, stderr = Fault(tmp_path, "write", 3, "fill", quick_clock=True).run(*training.arguments, fast=False)
     assert status == 1 and "No space left on device" in stderr, stderr
