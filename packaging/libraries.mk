@@ -48,7 +48,10 @@ $(foreach library,$(LIBRARIES) cunit,$(eval $(call find_library,$(library))))
 
 MISSING = $(strip $(foreach library,$(LIBRARIES),$(if $($(library)_LIBS),,$(library))))
 LIBRARY_CFLAGS = $(patsubst -I%,-isystem %,$(foreach library,$(LIBRARIES) cunit,$($(library)_CFLAGS)))
-LIBRARY_LIBS = $(foreach library,$(LIBRARIES),$($(library)_LIBS)) -lm -pthread
+# A library's prefix may hold GNU libiconv, whose header then hides the C library's.
+ICONV_FOUND = $(firstword $(wildcard $(patsubst %/include,%/lib/libiconv.so,$(filter %/include,$(LIBRARY_CFLAGS)))))
+iconv_LIBS ?= $(if $(ICONV_FOUND),$(call with_rpath,-L$(dir $(ICONV_FOUND)) -liconv))
+LIBRARY_LIBS = $(foreach library,$(LIBRARIES) iconv,$($(library)_LIBS)) -lm -pthread
 
 .PHONY: libraries
 libraries:
