@@ -151,10 +151,10 @@ class Bench:
     def simulated(self) -> None:
         cluster = simulate.Cluster(ROOT, self.build, self.folder)
         split = self.data / "atis" / "train"
-        cluster.annotate("default model", (1, 16, 128), self.rows, "--model", self.model)
-        cluster.annotate("rules alone", (1, 16, 128, 1024), self.rows, "--rules", RULES)
-        cluster.train("baseline preset", (1, 16, 128), split, 100)
-        cluster.train("48 units, 4 words", (1, 16, 128, 1024), split, 4, "hidden=48", "embedding=48", "buckets=64")
+        cluster.annotate("default model", (2, 16, 128), self.rows, "--model", self.model)
+        cluster.annotate("rules alone", (2, 16, 128, 1024), self.rows, "--rules", RULES)
+        cluster.train("baseline preset", (2, 16, 128), split, 100)
+        cluster.train("48 units, 4 words", (2, 16, 128, 1024), split, 4, "hidden=48", "embedding=48", "buckets=64")
 
     def batches(self) -> None:
         atis = self.data / "atis"

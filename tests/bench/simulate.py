@@ -2,6 +2,7 @@
 
 Computation is executed and timed on this CPU; the network is modelled; the file system is this
 machine's cache. The work grows with the ranks, so perfect efficiency is a constant time.
+One rank does not start MPI and has no simulated clock, so efficiency is against two.
 All ranks share this machine's memory, so the largest runs use rules alone and a narrow network.
 """
 import os
