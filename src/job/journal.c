@@ -12,7 +12,7 @@
 #include "base/stop.h"
 #include "job/entry.h"
 
-enum { OPEN_LIMIT = 64 };
+enum { OPEN_LIMIT = 16 }; /* journals a rank; simulated ranks all share one limit on open files */
 
 typedef struct {
     int journal, descriptor;

@@ -14,6 +14,8 @@ MOST_RANKS = 1024
 CORES = 16
 ROWS_A_RANK = 4096
 GRAIN = 16
+# Logarithmic algorithms, as real MPIs use. SimGrid's own send a message between every two ranks.
+COLLECTIVES = [f"--cfg=smpi/{choice}" for choice in ("allreduce:rab_rdb", "allgather:bruck", "allgatherv:ompi_bruck", "barrier:ompi_bruck")]
 
 PLATFORM = f"""<?xml version='1.0'?>
 <!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
@@ -34,7 +36,7 @@ class Cluster:
     def seconds(self, ranks: int, *arguments: object) -> float:
         """The stall timeout counts real seconds, in which most simulated ranks stand still."""
         words = ["smpirun", "-np", ranks, "-platform", "platform.xml", "-hostfile", "hosts", "--cfg=smpi/host-speed:1Gf",
-                 "--cfg=smpi/display-timing:yes", "--cfg=contexts/stack-size:1024", "--cfg=smpi/allreduce:rab_rdb", self.program, *arguments, "--stall-timeout", 0, "-o", "simulated.h5"]
+                 "--cfg=smpi/display-timing:yes", "--cfg=contexts/stack-size:1024", *COLLECTIVES, self.program, *arguments, "--stall-timeout", 0, "-o", "simulated.h5"]
         done = subprocess.run(list(map(str, words)), cwd=self.folder, env={**os.environ, "OMPI_COMM_WORLD_SIZE": str(ranks)}, capture_output=True, text=True)
         found = re.search(r"Simulated time: ([\d.]+) seconds", done.stderr)
         if done.returncode != 0 or found is None or f" on {ranks} rank" not in done.stderr:
