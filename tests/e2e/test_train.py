@@ -118,6 +118,7 @@ def atis_scores(tmp_path, seed):
     return result["intent"]["accuracy"], result["slot"]["f1"]
 
 
+@pytest.mark.full
 def test_atis_is_learned(tmp_path):
     accuracy, f1 = atis_scores(tmp_path, 1)
     assert accuracy >= 96 and f1 >= 95
