@@ -20,8 +20,8 @@ FOREIGN_SETS = $(if $(filter x86_64,$(MACHINE)),,$(X86_SETS)) $(if $(filter aarc
 SOURCES = $(filter-out $(FOREIGN_SETS:%=src/kernel/%.c),$(sort $(wildcard src/*/*.c)))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/presets.o $(BUILD)/page.o
 PRESET_FILES = $(sort $(wildcard conf/presets/*.ini))
-PAGE_STYLE = src/report/page/page.css
-PAGE_SCRIPTS = $(sort $(wildcard src/report/page/*.js))
+PAGE_STYLE = src/page/assets/page.css
+PAGE_SCRIPTS = $(sort $(wildcard src/page/assets/*.js))
 AS_C_STRING = sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/'
 
 $(BUILD)/retag: $(OBJECTS)
@@ -45,9 +45,9 @@ $(BUILD)/presets.c: $(PRESET_FILES) conf/presets
 	done; echo '{NULL, NULL}};'; } > $@
 
 # So are the style and the script of a report.
-$(BUILD)/page.c: $(PAGE_STYLE) $(PAGE_SCRIPTS) src/report/page
+$(BUILD)/page.c: $(PAGE_STYLE) $(PAGE_SCRIPTS) src/page/assets
 	@mkdir -p $(@D)
-	@{ echo '#include "report/page.h"'; echo 'const char PAGE_STYLE[] ='; $(AS_C_STRING) $(PAGE_STYLE); \
+	@{ echo '#include "page/page.h"'; echo 'const char PAGE_STYLE[] ='; $(AS_C_STRING) $(PAGE_STYLE); \
 	echo ', PAGE_SCRIPT[] ='; $(AS_C_STRING) $(PAGE_SCRIPTS); echo ';'; } > $@
 
 -include $(OBJECTS:.o=.d)

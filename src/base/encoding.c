@@ -59,9 +59,9 @@ static bool suits_windows_1252(Str rest) {
 
 typedef struct {
     size_t valid, invalid, unsuited, lines, foreign_lines;
-} Evidence;
+} ByteEvidence;
 
-static void weigh_line(Evidence *evidence, Str line) {
+static void weigh_line(ByteEvidence *evidence, Str line) {
     enum { FOREIGN_RUN = 5 };
     size_t run = 0;
     size_t longest = 0;
@@ -82,7 +82,7 @@ static void weigh_line(Evidence *evidence, Str line) {
 }
 
 ByteKind encoding_judge(Str bytes) {
-    Evidence evidence = {0};
+    ByteEvidence evidence = {0};
     if (utf8_is_ascii(bytes))
         return BYTES_ASCII;
     for (Str line; str_next_piece(&bytes, '\n', &line);)

@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "cli/options.h"
-#include "corpus/inputs.h"
+#include "read/inputs.h"
 
 const Command *const COMMANDS[] = {
     &COMMAND_TRAIN,

@@ -4,8 +4,8 @@
 #include "cli/command.h"
 #include "cli/options.h"
 #include "cli/summary.h"
+#include "inspect/describe.h"
 #include "job/annotate.h"
-#include "report/describe.h"
 
 static const Option INPUT = {"input", 0, "INPUT", OPTION_PATH | OPTION_LIST | OPTION_REQUIRED,
                              "files, folders or patterns to label"};

@@ -7,8 +7,8 @@
 #include "cli/command.h"
 #include "cli/options.h"
 #include "cli/summary.h"
+#include "inspect/diff.h"
 #include "job/workspace.h"
-#include "report/diff.h"
 
 static const Option RESULTS = {"input", 0, "OLD.h5 NEW.h5", OPTION_PATH | OPTION_REPEATS | OPTION_REQUIRED,
                                "two results of annotate"};

@@ -1,12 +1,12 @@
 #include "cli/command.h"
 #include "cli/options.h"
 #include "cli/summary.h"
-#include "report/describe.h"
-#include "workbench/abstention.h"
-#include "workbench/audit.h"
-#include "workbench/certainty.h"
-#include "workbench/folds.h"
-#include "workbench/mistakes.h"
+#include "inspect/abstention.h"
+#include "inspect/audit.h"
+#include "inspect/certainty.h"
+#include "inspect/describe.h"
+#include "inspect/mistakes.h"
+#include "study/folds.h"
 
 static const Option MIN_ACCURACY = {"min-accuracy", 0, "PERCENT", 0,
                                     "exit with 4 if intent accuracy is lower"};

@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "cli/command.h"
 #include "cli/options.h"
-#include "workbench/explain.h"
+#include "inspect/explain.h"
 
 static const Option TEXT = {"text", 0, "TEXT", OPTION_LIST,
                             "an utterance; without one, each line of standard input"};

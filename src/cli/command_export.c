@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "cli/command.h"
 #include "cli/options.h"
-#include "report/export.h"
+#include "write/export.h"
 
 static const Option RESULT = {"input", 0, "OUT.h5", OPTION_PATH | OPTION_REQUIRED, "a result of annotate"};
 static const Option FORMAT = {"format", 0, "jsonl|csv|conll", 0,

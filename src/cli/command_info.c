@@ -1,6 +1,6 @@
 #include "cli/command.h"
-#include "report/describe.h"
-#include "report/sweep.h"
+#include "inspect/describe.h"
+#include "study/tables.h"
 
 static const Option FILE_OPERAND = {"input", 0, "FILE.h5", OPTION_PATH | OPTION_REQUIRED,
                                     "a file that retag wrote"};

@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "cli/command.h"
 #include "cli/options.h"
-#include "report/page.h"
+#include "page/page.h"
 
 static const Option FILES = {"input", 0, "FILE.h5", OPTION_PATH | OPTION_LIST | OPTION_REQUIRED,
                              "a result, or an old and a new one; a model; a sweep"};

@@ -1,7 +1,7 @@
 #include "base/file.h"
 #include "cli/command.h"
 #include "cli/options.h"
-#include "report/export_rules.h"
+#include "workbench/rasa_import.h"
 
 static const Option PROJECT = {"input", 0, "RASA", OPTION_PATH | OPTION_LIST | OPTION_REQUIRED,
                                "Rasa NLU data: YAML or JSON files, folders or patterns"};

@@ -4,8 +4,8 @@
 #include "base/log.h"
 #include "cli/command.h"
 #include "cli/options.h"
-#include "job/sweep.h"
-#include "report/sweep.h"
+#include "study/sweep.h"
+#include "study/tables.h"
 
 static const Option TRAIN = {"train", 0, "DATA", OPTION_PATH | OPTION_LIST,
                              "labelled data that every cell draws its examples from"};
@@ -50,7 +50,7 @@ typedef struct {
     Pool unlabelled;
     RuleSet *test_rules;
     SweepTask task;
-} Setup;
+} SweepSetup;
 
 static int64_t environment_number(const char *name, int64_t fallback) {
     int64_t number = 0;
@@ -90,7 +90,7 @@ static bool parse_task(SweepTask *task, const Arguments *arguments, Error *error
     return true;
 }
 
-static bool load(Setup *setup, const Arguments *arguments, Error *error) {
+static bool load(SweepSetup *setup, const Arguments *arguments, Error *error) {
     const StrVector *dev = arguments_list(arguments, &DEV);
     const SweepAxes axes = {.presets = arguments_list(arguments, &PRESETS_AXIS),
                             .rules = arguments_list(arguments, &RULES),
@@ -169,7 +169,7 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
     const char *chosen = arguments_text(arguments, &CELLS);
     char *folder = chosen != NULL ? str_copy(str_from(chosen))
                                   : str_format("%s.cells", arguments_text(arguments, &OUTPUT));
-    Setup setup = {0};
+    SweepSetup setup = {0};
     int64_t missing = 0;
     bool ok = par_agree(par, load(&setup, arguments, error), error) &&
               par_agree(par, !leader || prepare_outputs(arguments, error), error);

@@ -23,7 +23,7 @@ typedef struct {
     Pool unlabelled;
     RuleSet *rules;
     int stall_limit;
-} Setup;
+} TrainSetup;
 
 static bool parse_job(TrainJob *job, const Arguments *arguments, Error *error) {
     int64_t shots = 0;
@@ -34,7 +34,7 @@ static bool parse_job(TrainJob *job, const Arguments *arguments, Error *error) {
     return ok;
 }
 
-static bool load(Setup *setup, const Arguments *arguments, Error *error) {
+static bool load(TrainSetup *setup, const Arguments *arguments, Error *error) {
     const StrVector *dev = arguments_list(arguments, &DEV);
     const StrVector *train = arguments_list(arguments, &TRAIN);
     const ReadOptions *read = &setup->read;
@@ -53,7 +53,7 @@ static bool load(Setup *setup, const Arguments *arguments, Error *error) {
            (dev->count == 0 || dataset_load(&setup->dev, dev, read, error));
 }
 
-static bool open_unlabelled(Setup *setup, const Arguments *arguments, const Par *par, Error *error) {
+static bool open_unlabelled(TrainSetup *setup, const Arguments *arguments, const Par *par, Error *error) {
     const StrVector *names = arguments_list(arguments, &UNLABELLED);
     if (names->count == 0)
         return true;
@@ -73,7 +73,7 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
     const double started = clock_seconds();
     const char *output = arguments_text(arguments, &OUTPUT);
     const bool leader = par_rank(par) == 0;
-    Setup setup = {0};
+    TrainSetup setup = {0};
     Workspace workspace = {0};
     Model *model = NULL;
     const bool ok = par_agree(par, load(&setup, arguments, error), error) &&

@@ -1,8 +1,8 @@
 #include "base/log.h"
 #include "cli/command.h"
 #include "model/model.h"
-#include "report/sweep.h"
 #include "store/result.h"
+#include "study/tables.h"
 
 static const Option FILES = {"input", 0, "FILE.h5", OPTION_PATH | OPTION_LIST | OPTION_REQUIRED,
                              "files that retag wrote"};

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "corpus/inputs.h"
+#include "read/inputs.h"
 
 const Option OPTION_RANKS = {"ranks", 0, "N", 0, "start mpirun with this many ranks"};
 const Option OPTION_STALL_TIMEOUT = {"stall-timeout", 0, "SECONDS", 0,

@@ -3,9 +3,9 @@
 #define RETAG_CLI_OPTIONS_H
 
 #include "config/arguments.h"
-#include "corpus/dataset.h"
-#include "infer/labeller.h"
-#include "workbench/sheet.h"
+#include "inspect/sheet.h"
+#include "label/labeller.h"
+#include "read/dataset.h"
 
 extern const Option OPTION_RANKS, OPTION_STALL_TIMEOUT, OPTION_QUIET, OPTION_JSON;
 extern const Option OPTION_PRESET, OPTION_SET, OPTION_SEED, OPTION_TOP, OPTION_DATA, OPTION_TRAINED_ON;

@@ -12,10 +12,10 @@ typedef struct {
     char date[16], time[16];
     Buffer value;
     bool from_outside; /* `value` starts with what the user's command line or environment gave */
-} Loader;
+} JobLoader;
 
 /* No data if the variable is not set. */
-static Str look_up(Loader *loader, Str name) {
+static Str look_up(JobLoader *loader, Str name) {
     Str value = {0};
     for (size_t i = 0; i < loader->variables->count; i++) {
         const Str assignment = loader->variables->items[i];
@@ -35,7 +35,7 @@ static Str look_up(Loader *loader, Str name) {
 }
 
 /* ${NAME} and ${NAME:-fallback}. What is put in stays text: it is neither split nor expanded. */
-static bool expand(Loader *loader, Str text, Error *error) {
+static bool expand(JobLoader *loader, Str text, Error *error) {
     loader->value.count = 0;
     loader->from_outside = false;
     for (size_t start; (start = str_search(text, "${")) < text.size;) {
@@ -74,7 +74,7 @@ static Str path_setting_prefix(const Option *option, Str text) {
 
 /* A value that comes to nothing, as ${NAME:-} may, leaves the option unset. A path from the command
  * line or the environment is relative to the working folder, as its giver meant it. */
-static bool add_value(Loader *loader, Arguments *arguments, const Option *option, Str text, Error *error) {
+static bool add_value(JobLoader *loader, Arguments *arguments, const Option *option, Str text, Error *error) {
     const Str prefix = path_setting_prefix(option, unquoted(text));
     if (!expand(loader, unquoted(str_after(unquoted(text), prefix.size)), error))
         return false;
@@ -111,7 +111,7 @@ static bool is_operand_key(const Signature *signature, Str key) {
     return found;
 }
 
-static bool add_entry(Loader *loader, Arguments *arguments, const IniEntry *entry, Error *error) {
+static bool add_entry(JobLoader *loader, Arguments *arguments, const IniEntry *entry, Error *error) {
     const Signature *signature = arguments->signature;
     const Option *option = signature_find(signature, entry->key, error);
     if (option == NULL && is_operand_key(signature, entry->key))
@@ -124,7 +124,7 @@ static bool add_entry(Loader *loader, Arguments *arguments, const IniEntry *entr
     return true;
 }
 
-static bool read_steps(Loader *loader, JobSteps *steps, const Ini *ini, StepFinder *find, Error *error) {
+static bool read_steps(JobLoader *loader, JobSteps *steps, const Ini *ini, StepFinder *find, Error *error) {
     for (size_t i = 0; i < ini->entries.count; i++) {
         const IniEntry *entry = &ini->entries.items[i];
         const Signature *signature = entry->is_section ? find(entry->key, error) : NULL;
@@ -152,7 +152,7 @@ bool jobfile_load(JobSteps *steps, const char *path, const StrVector *variables,
         if (str_find(variables->items[i], '=') == variables->items[i].size)
             return FAIL_USAGE(error, "\"%.*s\" is not a variable; write NAME=VALUE",
                               STR_BRIEF(variables->items[i]));
-    Loader loader = {.path = path, .variables = variables};
+    JobLoader loader = {.path = path, .variables = variables};
     struct tm local;
     localtime_r(&(time_t){(time_t)now}, &local);
     strftime(loader.date, sizeof loader.date, "%F", &local);

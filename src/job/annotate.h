@@ -2,9 +2,9 @@
 #ifndef RETAG_JOB_ANNOTATE_H
 #define RETAG_JOB_ANNOTATE_H
 
-#include "corpus/reader.h"
-#include "job/redaction.h"
+#include "label/redaction.h"
 #include "par/par.h"
+#include "read/reader.h"
 #include "store/result.h"
 
 typedef struct {

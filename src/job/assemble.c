@@ -3,7 +3,7 @@
 typedef struct {
     const Plan *plan;
     Journal *journal;
-    const Record *records;
+    const Placement *records;
     ResultHeader *header;
     const Par *par;
     Store *store; /* on rank 0 */
@@ -20,25 +20,25 @@ typedef struct {
     size_t unit;
     int64_t start;        /* the index in the file of the unit's first value */
     int64_t values_start; /* for an offsets column: the same in the columns that it indexes */
-} Cursor;
+} UnitCursor;
 
-static int64_t record_length(const Record *record, Column column) {
+static int64_t record_length(const Placement *record, Column column) {
     return (int64_t)(record->bytes[column] / store_type_size(COLUMNS[column].type));
 }
 
-static Cursor first_unit(Column column) {
-    return (Cursor){.column = column, .start = COLUMNS[column].shape == SHAPE_OFFSETS};
+static UnitCursor first_unit(Column column) {
+    return (UnitCursor){.column = column, .start = COLUMNS[column].shape == SHAPE_OFFSETS};
 }
 
-static void next_unit(const Assembler *assembler, Cursor *cursor) {
-    const Record *record = &assembler->records[cursor->unit++];
+static void next_unit(const Assembler *assembler, UnitCursor *cursor) {
+    const Placement *record = &assembler->records[cursor->unit++];
     cursor->start += record_length(record, cursor->column);
     if (COLUMNS[cursor->column].shape == SHAPE_OFFSETS)
         cursor->values_start += record_length(record, cursor->column + 1);
 }
 
 /* Turns a block's own numbering into the file's. */
-static void renumber(const Assembler *assembler, const Cursor *cursor, void *values, int64_t count) {
+static void renumber(const Assembler *assembler, const UnitCursor *cursor, void *values, int64_t count) {
     const Unit *unit = &assembler->plan->units.items[cursor->unit];
     if (cursor->column == COLUMN_FILE)
         for (int64_t i = 0; i < count; i++)
@@ -71,12 +71,12 @@ static void count_values(ResultHeader *header, Column column, const void *values
 }
 
 /* The chunk of the values from `first` on, compressed; empty after a failure. */
-static Str build_chunk(Assembler *assembler, Cursor *cursor, int64_t first, int64_t length) {
+static Str build_chunk(Assembler *assembler, UnitCursor *cursor, int64_t first, int64_t length) {
     const StoreType type = COLUMNS[cursor->column].type;
     const size_t size = store_type_size(type);
     VECTOR_ZERO(assembler->values, (size_t)length * size);
     while (assembler->ok && cursor->unit < assembler->plan->units.count) {
-        const Record *record = &assembler->records[cursor->unit];
+        const Placement *record = &assembler->records[cursor->unit];
         const int64_t unit_end = cursor->start + record_length(record, cursor->column);
         const int64_t from = MAX(first, cursor->start);
         const int64_t count = MIN(first + length, unit_end) - from;
@@ -99,7 +99,7 @@ static Str build_chunk(Assembler *assembler, Cursor *cursor, int64_t first, int6
 static void write_column(Assembler *assembler, Column column) {
     const ColumnSpec *spec = &COLUMNS[column];
     const int rank = par_rank(assembler->par);
-    Cursor cursor = first_unit(column);
+    UnitCursor cursor = first_unit(column);
     while (cursor.unit < assembler->plan->units.count)
         next_unit(assembler, &cursor);
     const int64_t total = cursor.start;

@@ -29,7 +29,7 @@ struct Journal {
     int64_t written;
     Cadence flush;
     Buffer bytes;
-    VECTOR(Record) records; /* this rank's; once shared, everyone's */
+    VECTOR(Placement) records; /* this rank's; once shared, everyone's */
     OpenFile reading[OPEN_LIMIT];
     Arena arena;
 };
@@ -40,8 +40,8 @@ static bool close_file(OpenFile *file) {
     return closed;
 }
 
-static Record record_of(const EntryHeader *header, int64_t unit, int journal, int64_t offset) {
-    Record record = {.unit = unit, .offset = offset + (int64_t)sizeof *header, .journal = journal};
+static Placement record_of(const EntryHeader *header, int64_t unit, int journal, int64_t offset) {
+    Placement record = {.unit = unit, .offset = offset + (int64_t)sizeof *header, .journal = journal};
     memcpy(record.bytes, header->bytes, sizeof record.bytes);
     return record;
 }
@@ -86,7 +86,7 @@ static bool name_journals(Journal *journal, const char *folder, Error *error) {
     return true;
 }
 
-/* Appends a Record for each whole entry, with the unit's hash in place of its number. What cannot be
+/* Appends a Placement for each whole entry, with the unit's hash in place of its number. What cannot be
  * read is simply labelled again. */
 static void scan_journal(Journal *journal, int index, Buffer *found) {
     const int descriptor = open(journal->paths.items[index].data, O_RDONLY | O_CLOEXEC);
@@ -98,7 +98,7 @@ static void scan_journal(Journal *journal, int index, Buffer *found) {
     for (int64_t offset = 0;
          entry_read(&journal->bytes, &header, descriptor, offset, status.st_size, journal->fingerprint);
          offset += (int64_t)journal->bytes.count) {
-        const Record record = record_of(&header, (int64_t)header.unit_hash, index, offset);
+        const Placement record = record_of(&header, (int64_t)header.unit_hash, index, offset);
         buffer_append(found, STR_OF(record));
     }
     close(descriptor);
@@ -106,7 +106,7 @@ static void scan_journal(Journal *journal, int index, Buffer *found) {
 
 /* Units are matched by content, so a changed input costs only its own changed units. */
 static void take_over(Journal *journal, const Buffer *found, IntVector *pending) {
-    const Record *all = (const void *)buffer_str(found).data;
+    const Placement *all = (const void *)buffer_str(found).data;
     Dict hashes = {0};
     const size_t count = found->count / sizeof *all;
     size_t *places = NEW_ARRAY(size_t, count); /* by hash */
@@ -190,16 +190,16 @@ bool journal_append(Journal *journal, int64_t unit, const Block *block, Error *e
 }
 
 /* On NFS, closing is what makes the bytes visible to other nodes, and what reports a full disk. */
-const Record *journal_share(Journal *journal, int64_t units, Error *error) {
+const Placement *journal_share(Journal *journal, int64_t units, Error *error) {
     const char *path = journal->own.path;
     if (!par_agree(journal->par, close_file(&journal->own) || FAIL_FILE(error, "write", path), error))
         return NULL;
     Buffer *all = &journal->bytes;
     par_gather(journal->par,
-               (Str){(const char *)journal->records.items, journal->records.count * sizeof(Record)}, all);
+               (Str){(const char *)journal->records.items, journal->records.count * sizeof(Placement)}, all);
     VECTOR_ZERO(journal->records, units);
-    for (size_t offset = 0; offset < all->count; offset += sizeof(Record)) {
-        Record record;
+    for (size_t offset = 0; offset < all->count; offset += sizeof(Placement)) {
+        Placement record;
         memcpy(&record, all->items + offset, sizeof record);
         journal->records.items[record.unit] = record;
     }
@@ -207,7 +207,7 @@ const Record *journal_share(Journal *journal, int64_t units, Error *error) {
     return journal->records.items;
 }
 
-bool journal_read(Journal *journal, const Record *record, Column column, size_t start, size_t size,
+bool journal_read(Journal *journal, const Placement *record, Column column, size_t start, size_t size,
                   void *bytes, Error *error) {
     OpenFile *file = &journal->reading[record->journal % OPEN_LIMIT];
     if (file->path == NULL || file->journal != record->journal) {

@@ -12,7 +12,7 @@ typedef struct {
     int64_t offset;
     int32_t journal;
     uint32_t bytes[COLUMN_COUNT];
-} Record;
+} Placement;
 
 typedef struct Journal Journal;
 
@@ -26,11 +26,11 @@ void journal_close(Journal *journal); /* the files stay */
 bool journal_append(Journal *journal, int64_t unit, const Block *block, Error *error);
 
 /* Collective. Ends writing, and returns every rank's records by unit, or NULL on failure. */
-const Record *journal_share(Journal *journal, int64_t units, Error *error);
+const Placement *journal_share(Journal *journal, int64_t units, Error *error);
 
 /* Reads `size` bytes of a record's column, from `start` on. Any rank can read any record.
  * Also fails after a signal to stop. */
-bool journal_read(Journal *journal, const Record *record, Column column, size_t start, size_t size,
+bool journal_read(Journal *journal, const Placement *record, Column column, size_t start, size_t size,
                   void *bytes, Error *error);
 
 #endif

@@ -20,7 +20,7 @@ struct Lock {
     char host[256];
 };
 
-typedef enum { CLAIM_WON, CLAIM_HELD, CLAIM_GONE, CLAIM_FAILED } Claim;
+typedef enum { CLAIM_WON, CLAIM_HELD, CLAIM_GONE, CLAIM_FAILED } LockAttempt;
 
 /* "process 12 on node7", or empty. */
 static void read_owner(const Lock *lock, char owner[OWNER_BYTES]) {
@@ -53,7 +53,7 @@ static bool is_still_linked(const Lock *lock) {
            opened.st_ino == named.st_ino;
 }
 
-static Claim claim(Lock *lock) {
+static LockAttempt claim(Lock *lock) {
     if (mkdir(lock->folder, 0777) != 0 && errno != EEXIST)
         return CLAIM_FAILED;
     lock->descriptor = open(lock->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
@@ -103,7 +103,7 @@ Lock *lock_take(const char *folder, const char *output, Error *error) {
     Lock *lock = NEW(Lock);
     *lock = (Lock){str_copy(str_from(folder)), str_format("%s/%s", folder, LOCK_NAME), -1, ""};
     gethostname(lock->host, sizeof lock->host - 1);
-    Claim result = claim(lock);
+    LockAttempt result = claim(lock);
     for (int attempt = 1; result == CLAIM_GONE && attempt < ATTEMPTS; attempt++) {
         if (lock->descriptor >= 0)
             close(lock->descriptor);

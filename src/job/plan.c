@@ -7,7 +7,7 @@
 #include "base/log.h"
 #include "base/pulse.h"
 #include "base/stop.h"
-#include "corpus/inputs.h"
+#include "read/inputs.h"
 
 /* A unit is about a tenth of a second of work. */
 enum { UNIT_ROWS = 4096, UNIT_BYTES = 1 << 20 };

@@ -3,8 +3,8 @@
 #ifndef RETAG_JOB_PLAN_H
 #define RETAG_JOB_PLAN_H
 
-#include "corpus/reader.h"
 #include "par/par.h"
+#include "read/reader.h"
 
 typedef struct {
     const char *path;

@@ -2,7 +2,7 @@
 
 #include "base/log.h"
 #include "base/stop.h"
-#include "job/masker.h"
+#include "label/masker.h"
 #include "rules/values.h"
 
 /* A task is one unit, or a run of small ones, which would not repay a message each. */

@@ -2,18 +2,18 @@
 
 /* What a slot rule's label means to the model. */
 typedef struct {
-    Range labels; /* in Encoder.stood_for */
+    Range labels; /* in Featuriser.stood_for */
     int exact;    /* the one label that it names in full, or NONE */
     int tags[2];  /* its REtags, short and full; or NONE */
 } SlotBinding;
 
 typedef struct {
     int token, id;
-} Entry;
+} BagEntry;
 
-typedef VECTOR(Entry) Entries;
+typedef VECTOR(BagEntry) BagEntries;
 
-struct Encoder {
+struct Featuriser {
     const Model *model;
     const RuleSet *rules;
     int *intents;       /* by the rules' intent: the model's, or NONE */
@@ -21,20 +21,20 @@ struct Encoder {
     float *trust;       /* by rule, then the default's */
     float rules_kept;
     IntVector stood_for;
-    Entries tags, evidence;
+    BagEntries tags, evidence;
 };
 
-static SlotBinding bind_slot(Encoder *encoder, Str name) {
-    const Model *model = encoder->model;
+static SlotBinding bind_slot(Featuriser *featuriser, Str name) {
+    const Model *model = featuriser->model;
     const Str short_form = label_short_form(name);
     const bool full = model->settings.tags == TAGS_FULL;
-    SlotBinding binding = {{(int)encoder->stood_for.count, 0},
+    SlotBinding binding = {{(int)featuriser->stood_for.count, 0},
                            dict_find(&model->slots, name),
                            {dict_find(&model->slot_tags, short_form), NONE}};
     for (int label = 0; label < dict_count(&model->slots); label++)
         if (label_stands_for(full ? name : short_form, dict_key(&model->slots, label)))
-            VECTOR_PUSH(encoder->stood_for, label);
-    binding.labels.end = (int)encoder->stood_for.count;
+            VECTOR_PUSH(featuriser->stood_for, label);
+    binding.labels.end = (int)featuriser->stood_for.count;
     if (binding.labels.end - binding.labels.start > 1)
         binding.exact = NONE;
     if (full && short_form.size < name.size)
@@ -42,34 +42,34 @@ static SlotBinding bind_slot(Encoder *encoder, Str name) {
     return binding;
 }
 
-Encoder *encoder_create(const Model *model, const RuleSet *rules) {
-    Encoder *encoder = NEW(Encoder);
-    encoder->model = model;
-    encoder->rules = rules;
-    encoder->trust = trust_by_rule(&model->trust, rules, &encoder->rules_kept);
-    encoder->intents = NEW_ARRAY(int, dict_count(&rules->intents));
-    encoder->slots = NEW_ARRAY(SlotBinding, dict_count(&rules->slots));
+Featuriser *featuriser_create(const Model *model, const RuleSet *rules) {
+    Featuriser *featuriser = NEW(Featuriser);
+    featuriser->model = model;
+    featuriser->rules = rules;
+    featuriser->trust = trust_by_rule(&model->trust, rules, &featuriser->rules_kept);
+    featuriser->intents = NEW_ARRAY(int, dict_count(&rules->intents));
+    featuriser->slots = NEW_ARRAY(SlotBinding, dict_count(&rules->slots));
     for (int i = 0; i < dict_count(&rules->intents); i++)
-        encoder->intents[i] = dict_find(&model->intents, dict_key(&rules->intents, i));
+        featuriser->intents[i] = dict_find(&model->intents, dict_key(&rules->intents, i));
     for (int i = 0; i < dict_count(&rules->slots); i++)
-        encoder->slots[i] = bind_slot(encoder, dict_key(&rules->slots, i));
-    return encoder;
+        featuriser->slots[i] = bind_slot(featuriser, dict_key(&rules->slots, i));
+    return featuriser;
 }
 
-void encoder_destroy(Encoder *encoder) {
-    if (encoder == NULL)
+void featuriser_destroy(Featuriser *featuriser) {
+    if (featuriser == NULL)
         return;
-    free(encoder->intents);
-    free(encoder->slots);
-    free(encoder->trust);
-    VECTOR_FREE(encoder->stood_for);
-    VECTOR_FREE(encoder->tags);
-    VECTOR_FREE(encoder->evidence);
-    free(encoder);
+    free(featuriser->intents);
+    free(featuriser->slots);
+    free(featuriser->trust);
+    VECTOR_FREE(featuriser->stood_for);
+    VECTOR_FREE(featuriser->tags);
+    VECTOR_FREE(featuriser->evidence);
+    free(featuriser);
 }
 
 /* Sorts the entries into one bag a token, and empties them. */
-static Bags take_bags(Entries *entries, int length, Arena *arena) {
+static Bags take_bags(BagEntries *entries, int length, Arena *arena) {
     int *starts = ARENA_ZEROED(arena, int, length + 2);
     int *ids = ARENA_ARRAY(arena, int, entries->count);
     for (size_t i = 0; i < entries->count; i++)
@@ -91,47 +91,48 @@ static Bags take_bags(Entries *entries, int length, Arena *arena) {
     return (Bags){starts, ids};
 }
 
-static inline void add_evidence(Encoder *encoder, int token, Channel channel, int class_id, int classes) {
-    const int fusion = encoder->model->settings.logit;
+static inline void add_evidence(Featuriser *featuriser, int token, Channel channel, int class_id,
+                                int classes) {
+    const int fusion = featuriser->model->settings.logit;
     if (fusion == LOGIT_SHARED ||
         (fusion == LOGIT_PLAIN && (channel == CHANNEL_MATCH || channel == CHANNEL_AGAINST)))
-        VECTOR_PUSH(encoder->evidence, (Entry){token, (int)channel * classes + class_id});
+        VECTOR_PUSH(featuriser->evidence, (BagEntry){token, (int)channel * classes + class_id});
 }
 
-static void add_slot_hit(Encoder *encoder, const SlotHit *hit, int token, bool inside) {
-    const Model *model = encoder->model;
-    const SlotBinding *binding = &encoder->slots[hit->label];
+static void add_slot_hit(Featuriser *featuriser, const SlotHit *hit, int token, bool inside) {
+    const Model *model = featuriser->model;
+    const SlotBinding *binding = &featuriser->slots[hit->label];
     const int classes = model_tag_count(model);
     for (size_t i = 0; i < COUNT_OF(binding->tags); i++)
         if (binding->tags[i] != NONE && model->settings.feat)
-            VECTOR_PUSH(encoder->tags, (Entry){token, 2 * binding->tags[i] + inside});
+            VECTOR_PUSH(featuriser->tags, (BagEntry){token, 2 * binding->tags[i] + inside});
     for (int i = binding->labels.start; i < binding->labels.end; i++) {
-        const int tag = model_tag(model, encoder->stood_for.items[i], inside);
-        add_evidence(encoder, token, CHANNEL_MATCH, tag, classes);
+        const int tag = model_tag(model, featuriser->stood_for.items[i], inside);
+        add_evidence(featuriser, token, CHANNEL_MATCH, tag, classes);
         if (hit->wins)
-            add_evidence(encoder, token, CHANNEL_WINNER, tag, classes);
+            add_evidence(featuriser, token, CHANNEL_WINNER, tag, classes);
     }
     if (binding->exact != NONE && hit->wins)
-        add_evidence(encoder, token, CHANNEL_EXACT, model_tag(model, binding->exact, inside), classes);
+        add_evidence(featuriser, token, CHANNEL_EXACT, model_tag(model, binding->exact, inside), classes);
 }
 
-static void add_intent_matches(Encoder *encoder, const Matches *matches) {
-    const int classes = dict_count(&encoder->model->intents);
+static void add_intent_matches(Featuriser *featuriser, const Matches *matches) {
+    const int classes = dict_count(&featuriser->model->intents);
     for (size_t i = 0; i < matches->fired.count; i++) {
-        const Rule *rule = &encoder->rules->rules.items[matches->fired.items[i]];
+        const Rule *rule = &featuriser->rules->rules.items[matches->fired.items[i]];
         const bool against = rule->force == FORCE_AGAINST;
         const int intent =
-            rule->kind == RULE_INTENT && !force_binds(rule->force) ? encoder->intents[rule->intent] : NONE;
-        if (intent != NONE && encoder->model->settings.feat)
-            VECTOR_PUSH(encoder->tags, (Entry){0, 2 * intent + against});
+            rule->kind == RULE_INTENT && !force_binds(rule->force) ? featuriser->intents[rule->intent] : NONE;
+        if (intent != NONE && featuriser->model->settings.feat)
+            VECTOR_PUSH(featuriser->tags, (BagEntry){0, 2 * intent + against});
         if (intent != NONE)
-            add_evidence(encoder, 0, against ? CHANNEL_AGAINST : CHANNEL_MATCH, intent, classes);
+            add_evidence(featuriser, 0, against ? CHANNEL_AGAINST : CHANNEL_MATCH, intent, classes);
     }
-    if (matches->intent != NONE && encoder->intents[matches->intent] != NONE)
-        add_evidence(encoder, 0, CHANNEL_WINNER, encoder->intents[matches->intent], classes);
+    if (matches->intent != NONE && featuriser->intents[matches->intent] != NONE)
+        add_evidence(featuriser, 0, CHANNEL_WINNER, featuriser->intents[matches->intent], classes);
 }
 
-Features encoder_run(Encoder *encoder, const Text *text, const Matches *matches, Arena *arena) {
+Features featuriser_run(Featuriser *featuriser, const Text *text, const Matches *matches, Arena *arena) {
     const int length = text_length(text);
     const char *folded = ARENA_VECTOR(arena, text->folded);
     Str *words = ARENA_ARRAY(arena, Str, length);
@@ -145,38 +146,38 @@ Features encoder_run(Encoder *encoder, const Text *text, const Matches *matches,
                          .words = words,
                          .origins = origins,
                          .slot_trust = slot_trust,
-                         .rules_kept = encoder->rules_kept};
+                         .rules_kept = featuriser->rules_kept};
 
     for (size_t i = 0; i < matches->hits.count; i++) {
         const SlotHit *hit = &matches->hits.items[i];
         const Range tokens = text_tokens_in_bytes(text, hit->bytes);
         for (int token = tokens.start; token < tokens.end; token++) {
-            add_slot_hit(encoder, hit, token, token > tokens.start);
-            slot_trust[token] = hit->wins ? encoder->trust[hit->rule] : slot_trust[token];
+            add_slot_hit(featuriser, hit, token, token > tokens.start);
+            slot_trust[token] = hit->wins ? featuriser->trust[hit->rule] : slot_trust[token];
         }
     }
-    features.slot_tags = take_bags(&encoder->tags, length, arena);
-    features.slot_evidence = take_bags(&encoder->evidence, length, arena);
+    features.slot_tags = take_bags(&featuriser->tags, length, arena);
+    features.slot_evidence = take_bags(&featuriser->evidence, length, arena);
 
-    add_intent_matches(encoder, matches);
-    features.ruled = matches->intent != NONE ? encoder->intents[matches->intent] : NONE;
+    add_intent_matches(featuriser, matches);
+    features.ruled = matches->intent != NONE ? featuriser->intents[matches->intent] : NONE;
     features.by_default = matches->decider == NONE;
     features.trust =
-        encoder->trust[features.by_default ? encoder->rules->rules.count : (size_t)matches->decider];
-    features.intent_tags = take_bags(&encoder->tags, 1, arena);
-    features.intent_evidence = take_bags(&encoder->evidence, 1, arena);
+        featuriser->trust[features.by_default ? featuriser->rules->rules.count : (size_t)matches->decider];
+    features.intent_tags = take_bags(&featuriser->tags, 1, arena);
+    features.intent_evidence = take_bags(&featuriser->evidence, 1, arena);
     return features;
 }
 
-void encoder_add_guidance(const Encoder *encoder, const Text *text, const Matches *matches,
-                          Features *features, Arena *arena) {
+void featuriser_add_guidance(const Featuriser *featuriser, const Text *text, const Matches *matches,
+                             Features *features, Arena *arena) {
     ClueWords *clues = ARENA_ARRAY(arena, ClueWords, matches->clues.count);
     for (size_t i = 0; i < matches->clues.count; i++) {
         const Clue *clue = &matches->clues.items[i];
-        const Rule *rule = &encoder->rules->rules.items[clue->rule];
-        if (encoder->intents[rule->intent] != NONE)
+        const Rule *rule = &featuriser->rules->rules.items[clue->rule];
+        if (featuriser->intents[rule->intent] != NONE)
             clues[features->clue_count++] =
-                (ClueWords){encoder->intents[rule->intent], rule->force == FORCE_AGAINST,
+                (ClueWords){featuriser->intents[rule->intent], rule->force == FORCE_AGAINST,
                             text_tokens_in_bytes(text, clue->bytes)};
     }
     SlotMatch *slot_matches = ARENA_ARRAY(arena, SlotMatch, matches->hits.count);

@@ -37,15 +37,15 @@ typedef struct {
 } Features;
 
 /* Binds a rule set to a model; both must outlive it. Labels that the model lacks are ignored. */
-typedef struct Encoder Encoder;
+typedef struct Featuriser Featuriser;
 
-Encoder *encoder_create(const Model *model, const RuleSet *rules);
-void encoder_destroy(Encoder *encoder);
+Featuriser *featuriser_create(const Model *model, const RuleSet *rules);
+void featuriser_destroy(Featuriser *featuriser);
 
 /* The result lives in `arena`. */
-Features encoder_run(Encoder *encoder, const Text *text, const Matches *matches, Arena *arena);
-void encoder_add_guidance(const Encoder *encoder, const Text *text, const Matches *matches,
-                          Features *features, Arena *arena);
+Features featuriser_run(Featuriser *featuriser, const Text *text, const Matches *matches, Arena *arena);
+void featuriser_add_guidance(const Featuriser *featuriser, const Text *text, const Matches *matches,
+                             Features *features, Arena *arena);
 
 /* A view of some of the tokens, without guidance. */
 Features features_window(const Features *features, Range tokens);

@@ -9,7 +9,7 @@ typedef struct {
     Tensor recurrent; /* h' U; the gates themselves unless the cell is split */
     Matrix memory;
     const float *zeros;
-} Run;
+} RecurrentRun;
 
 /* A time step, and the one that it follows in the layer's direction. */
 typedef struct {
@@ -25,7 +25,7 @@ static Step step_at(const Layout *layout, bool reverse, int index) {
                   MIN(running, layout_running(layout, before))};
 }
 
-static CellStep cell_step(const Tape *tape, const Run *run, Step step, int sentence) {
+static CellStep cell_step(const Tape *tape, const RecurrentRun *run, Step step, int sentence) {
     const int row = step.start + sentence;
     const bool carried = sentence < step.carried;
     return (CellStep){
@@ -49,7 +49,7 @@ static Matrix transposed(Tape *tape, Matrix matrix) {
 
 /* Backpropagation through time. The gradient of U is one large product at the end. */
 static void recurrent_backward(Tape *tape, const void *operands) {
-    const Run *run = operands;
+    const RecurrentRun *run = operands;
     const Layout *layout = &tape->layout;
     const int units = run->y.value.columns;
     const bool recurs = tensor_exists(run->layer.recurrent);
@@ -88,7 +88,7 @@ Tensor nn_recurrent(Tape *tape, Tensor x, const Recurrent *layer) {
     const Layout *layout = &tape->layout;
     const int width = layer->input.value.columns;
     const int units = width / layer->cell->gates;
-    Run run = {.layer = *layer, .inputs = nn_product(tape, x, layer->input, layer->bias)};
+    RecurrentRun run = {.layer = *layer, .inputs = nn_product(tape, x, layer->input, layer->bias)};
     run.gates = run.inputs;
     if (layer->rows != NULL)
         run.gates =

@@ -3,9 +3,9 @@
 /* Says that the path to a trie node spells an entry of a list. */
 typedef struct {
     int list;
-    int next;     /* the node's next Ending, or NONE */
+    int next;     /* the node's next EntryEnding, or NONE */
     Str spelling; /* the entry's normal form; empty if that is its folded form */
-} Ending;
+} EntryEnding;
 
 typedef struct {
     int first_ending;
@@ -17,7 +17,7 @@ struct Lists {
     VECTOR(ListShape) shapes;
     Dict edges; /* an edge's id is that of the node it leads to */
     VECTOR(TrieNode) nodes;
-    VECTOR(Ending) endings;
+    VECTOR(EntryEnding) endings;
     Arena spellings;
     Text entry;
     Buffer key;
@@ -75,8 +75,8 @@ static void add_ending(Lists *lists, int node, int list, Str spelling) {
     for (int i = *first; i != NONE; i = lists->endings.items[i].next)
         if (lists->endings.items[i].list == list && str_equal(lists->endings.items[i].spelling, spelling))
             return;
-    const Ending ending = {list, *first,
-                           spelling.size > 0 ? arena_str(&lists->spellings, spelling) : spelling};
+    const EntryEnding ending = {list, *first,
+                                spelling.size > 0 ? arena_str(&lists->spellings, spelling) : spelling};
     *first = (int)lists->endings.count;
     VECTOR_PUSH(lists->endings, ending);
 }
@@ -119,7 +119,7 @@ static void add_hits(const Lists *lists, int node, const Text *text, Range token
     const Str normal = str_slice(buffer_str(&text->normal), (size_t)bytes.start, (size_t)bytes.end);
     const Str folded = str_slice(buffer_str(&text->folded), (size_t)first->key.start, (size_t)last->key.end);
     for (int i = lists->nodes.items[node].first_ending; i != NONE; i = lists->endings.items[i].next) {
-        const Ending *ending = &lists->endings.items[i];
+        const EntryEnding *ending = &lists->endings.items[i];
         const bool same_case = str_equal(normal, ending->spelling.size > 0 ? ending->spelling : folded);
         VECTOR_PUSH(found->hits, (ListHit){ending->list, bytes, same_case});
         found->last.items[ending->list] = bytes.start;

@@ -12,7 +12,7 @@ typedef struct {
 typedef struct {
     Exact exact;
     Required required; /* besides `exact` */
-} Summary;
+} NodeSummary;
 
 static Exact exact_one(Arena *arena, Str string) {
     return (Exact){arena_copy(arena, &string, 1, sizeof string), 1};
@@ -72,13 +72,13 @@ static void require_exact(Arena *arena, Required *required, Exact exact) {
     require(required, (Clause){atoms, exact.count, weakest});
 }
 
-static Required all_clauses(Arena *arena, Summary summary) {
+static Required all_clauses(Arena *arena, NodeSummary summary) {
     require_exact(arena, &summary.required, summary.exact);
     return summary.required;
 }
 
-static Summary summary_of_atom(Arena *arena, Str atom) {
-    Summary summary = {0};
+static NodeSummary summary_of_atom(Arena *arena, Str atom) {
+    NodeSummary summary = {0};
     require(&summary.required, (Clause){exact_one(arena, atom).strings, 1, CLASS_STRENGTH});
     return summary;
 }
@@ -91,17 +91,17 @@ static Str folded_character(Arena *arena, int32_t code) {
     return result;
 }
 
-static Summary summarise_class(Arena *arena, const Node *node) {
+static NodeSummary summarise_class(Arena *arena, const Node *node) {
     const int count = utf8_length(node->members);
     if (count == 0 || count > CLASS_LIMIT)
         return node->digits_only ? summary_of_atom(arena, arena_printf(arena, "%c", MARK_DIGIT))
-                                 : (Summary){0};
-    Summary summary = {.exact = {ARENA_ARRAY(arena, Str, count), count}};
+                                 : (NodeSummary){0};
+    NodeSummary summary = {.exact = {ARENA_ARRAY(arena, Str, count), count}};
     size_t position = 0;
     for (int i = 0; i < count; i++) {
         const int32_t code = utf8_next(node->members, &position);
         if (code < ' ')
-            return (Summary){0};
+            return (NodeSummary){0};
         summary.exact.strings[i] = folded_character(arena, code);
     }
     return summary;
@@ -121,14 +121,14 @@ static bool can_join(Exact left, Exact right) {
            left.count * right.count <= MAX(EXACT_LIMIT, MAX(left.count, right.count));
 }
 
-static Summary summarise(Arena *arena, const Node *node);
+static NodeSummary summarise(Arena *arena, const Node *node);
 
-static Summary summarise_sequence(Arena *arena, const Node *node) {
-    Summary summary = {0};
+static NodeSummary summarise_sequence(Arena *arena, const Node *node) {
+    NodeSummary summary = {0};
     Exact run = exact_one(arena, STR(""));
     bool unbroken = true;
     for (const Node *child = node->child; child != NULL; child = child->next) {
-        const Summary part = summarise(arena, child);
+        const NodeSummary part = summarise(arena, child);
         require_all(&summary.required, &part.required);
         if (can_join(run, part.exact)) {
             run = join(arena, run, part.exact);
@@ -168,20 +168,20 @@ static Required either(Arena *arena, const Required *branches, int count) {
     return required;
 }
 
-static Summary summarise_choice(Arena *arena, const Node *node) {
+static NodeSummary summarise_choice(Arena *arena, const Node *node) {
     if (node->child->next == NULL)
         return summarise(arena, node->child);
     VECTOR(Required) branches = {0};
     StrVector strings = {0};
     bool exact = true;
     for (const Node *child = node->child; child != NULL; child = child->next) {
-        const Summary branch = summarise(arena, child);
+        const NodeSummary branch = summarise(arena, child);
         exact &= branch.exact.strings != NULL && strings.count < CHOICE_LIMIT;
         if (exact)
             VECTOR_APPEND(strings, branch.exact.strings, branch.exact.count);
         VECTOR_PUSH(branches, all_clauses(arena, branch));
     }
-    Summary summary = {0};
+    NodeSummary summary = {0};
     if (exact)
         summary.exact = (Exact){ARENA_VECTOR(arena, strings), (int)strings.count};
     else
@@ -191,32 +191,33 @@ static Summary summarise_choice(Arena *arena, const Node *node) {
     return summary;
 }
 
-static Summary summarise_repeat(Arena *arena, const Node *node) {
-    const Summary once = summarise(arena, node->child);
+static NodeSummary summarise_repeat(Arena *arena, const Node *node) {
+    const NodeSummary once = summarise(arena, node->child);
     const Exact exact = once.exact;
     /* Normal text never has two spaces in a row. */
     const bool at_most_once =
         node->most == 1 || (node->most > 1 && exact.count == 1 && str_is(exact.strings[0], " "));
     if (node->least > 0)
-        return at_most_once ? once : (Summary){.required = all_clauses(arena, once)};
+        return at_most_once ? once : (NodeSummary){.required = all_clauses(arena, once)};
     if (!at_most_once || exact.strings == NULL)
-        return (Summary){0};
-    Summary summary = {.exact = {ARENA_ARRAY(arena, Str, exact.count + 1), exact.count + 1}};
+        return (NodeSummary){0};
+    NodeSummary summary = {.exact = {ARENA_ARRAY(arena, Str, exact.count + 1), exact.count + 1}};
     memory_copy(summary.exact.strings, exact.strings, (size_t)exact.count * sizeof(Str));
     summary.exact.strings[exact.count] = STR("");
     return summary;
 }
 
-static Summary summarise(Arena *arena, const Node *node) {
-    Summary nothing = {.exact = exact_one(arena, STR(""))};
+static NodeSummary summarise(Arena *arena, const Node *node) {
+    NodeSummary nothing = {.exact = exact_one(arena, STR(""))};
     switch (node->kind) {
     case NODE_LITERAL:
-        return (Summary){.exact = exact_one(arena, folded_character(arena, node->code))};
+        return (NodeSummary){.exact = exact_one(arena, folded_character(arena, node->code))};
     case NODE_CLASS:
         return summarise_class(arena, node);
     case NODE_BOUNDARY:
-        return node->negated ? nothing
-                             : (Summary){.exact = exact_one(arena, arena_printf(arena, "%c", MARK_BOUNDARY))};
+        return node->negated
+                   ? nothing
+                   : (NodeSummary){.exact = exact_one(arena, arena_printf(arena, "%c", MARK_BOUNDARY))};
     case NODE_MARKER:
         return nothing;
     case NODE_LOOK:
@@ -234,7 +235,7 @@ static Summary summarise(Arena *arena, const Node *node) {
     case NODE_LIST:
         return summary_of_atom(arena, arena_printf(arena, "%c%d", MARK_LIST, node->list));
     default:
-        return (Summary){0};
+        return (NodeSummary){0};
     }
 }
 

@@ -18,10 +18,10 @@ typedef struct {
     Arena scratch;
     int last_rule; /* the rule that a test would belong to */
     Error *error;
-} Builder;
+} RuleSetBuilder;
 
 /* Puts file, line and column before the error's message. */
-static bool locate(Builder *builder, const Statement *statement, const char *place) {
+static bool locate(RuleSetBuilder *builder, const Statement *statement, const char *place) {
     const int column = 1 + utf8_length((Str){statement->line.data, (size_t)(place - statement->line.data)});
     return FAIL_WITHIN(builder->error, "%s:%d:%d: ", builder->rules->path, statement->number, column);
 }
@@ -47,7 +47,7 @@ static bool read_file(RuleSet *rules, const char *path, Str name, Str *content, 
     return ok;
 }
 
-static bool read_list_file(Builder *builder, Str name, Str *content) {
+static bool read_list_file(RuleSetBuilder *builder, Str name, Str *content) {
     const RuleFiles *carried = builder->carried;
     if (carried == NULL) {
         char *path = path_beside(builder->rules->path, name);
@@ -63,7 +63,7 @@ static bool read_list_file(Builder *builder, Str name, Str *content) {
     return FAIL(builder->error, "the list file %.*s is not among the stored files", STR_BRIEF(name));
 }
 
-static bool add_entry(Builder *builder, int list, Str entry) {
+static bool add_entry(RuleSetBuilder *builder, int list, Str entry) {
     const size_t arrow = str_search(entry, "=>");
     const Str words = str_trim(str_slice(entry, 0, arrow));
     const Str value = str_trim(str_after(entry, MIN(arrow + 2, entry.size)));
@@ -77,7 +77,7 @@ static bool add_entry(Builder *builder, int list, Str entry) {
     return lists_add_entry(builder->rules->lists, list, words, builder->error);
 }
 
-static bool add_file_entries(Builder *builder, const Statement *statement, int list) {
+static bool add_file_entries(RuleSetBuilder *builder, const Statement *statement, int list) {
     Str rest;
     if (!read_list_file(builder, statement->body, &rest))
         return locate(builder, statement, statement->body.data);
@@ -90,7 +90,7 @@ static bool add_file_entries(Builder *builder, const Statement *statement, int l
     return true;
 }
 
-static bool check_new_name(Builder *builder, const Statement *statement) {
+static bool check_new_name(RuleSetBuilder *builder, const Statement *statement) {
     const Str name = statement->subject;
     if (lists_find(builder->rules->lists, name) == NONE &&
         dict_find(&builder->definitions.names, name) == NONE)
@@ -100,7 +100,7 @@ static bool check_new_name(Builder *builder, const Statement *statement) {
                    STR_BRIEF(name));
 }
 
-static bool add_list(Builder *builder, const Statement *statement) {
+static bool add_list(RuleSetBuilder *builder, const Statement *statement) {
     if (!check_new_name(builder, statement))
         return false;
     const int list = lists_declare(builder->rules->lists, statement->subject);
@@ -112,12 +112,12 @@ static bool add_list(Builder *builder, const Statement *statement) {
     return true;
 }
 
-static Node *new_node(Builder *builder, Node node) {
+static Node *new_node(RuleSetBuilder *builder, Node node) {
     return arena_copy(&builder->scratch, &node, 1, sizeof node);
 }
 
 /* \A(?:pattern)\z */
-static Node *anchored(Builder *builder, Node *pattern) {
+static Node *anchored(RuleSetBuilder *builder, Node *pattern) {
     Node *end = new_node(builder, (Node){.kind = NODE_MARKER, .text = STR("\\z"), .wide_text = STR("\\z")});
     Node *group =
         new_node(builder, (Node){.kind = NODE_GROUP, .text = STR("(?:"), .child = pattern, .next = end});
@@ -127,7 +127,7 @@ static Node *anchored(Builder *builder, Node *pattern) {
 }
 
 /* The caller frees syntax->captures, also after a failure. */
-static Pattern *compile(Builder *builder, const Statement *statement, Syntax *syntax) {
+static Pattern *compile(RuleSetBuilder *builder, const Statement *statement, Syntax *syntax) {
     arena_reset(&builder->scratch);
     Pattern *pattern = NULL;
     if (syntax_parse(syntax, statement->body, &builder->definitions, &builder->scratch, builder->error)) {
@@ -140,7 +140,7 @@ static Pattern *compile(Builder *builder, const Statement *statement, Syntax *sy
     return pattern;
 }
 
-static bool add_definition(Builder *builder, const Statement *statement) {
+static bool add_definition(RuleSetBuilder *builder, const Statement *statement) {
     if (!check_new_name(builder, statement))
         return false;
     Syntax syntax;
@@ -186,7 +186,7 @@ static void note_list_uses(Values *values, const Syntax *syntax, const Node *nod
         note_list_uses(values, syntax, child, label);
 }
 
-static bool add_rule(Builder *builder, const Statement *statement) {
+static bool add_rule(RuleSetBuilder *builder, const Statement *statement) {
     RuleSet *rules = builder->rules;
     Rule rule = {.kind = RULE_SLOT,
                  .intent = NONE,
@@ -231,7 +231,7 @@ static bool add_rule(Builder *builder, const Statement *statement) {
     return rule.pattern != NULL;
 }
 
-static bool add_default(Builder *builder, const Statement *statement) {
+static bool add_default(RuleSetBuilder *builder, const Statement *statement) {
     RuleSet *rules = builder->rules;
     Str intent = statement->body;
     if (rules->default_intent != NONE)
@@ -242,7 +242,7 @@ static bool add_default(Builder *builder, const Statement *statement) {
     return true;
 }
 
-static bool add_test(Builder *builder, const Statement *statement) {
+static bool add_test(RuleSetBuilder *builder, const Statement *statement) {
     if (builder->last_rule == NONE)
         return FAIL_AT(
             builder, statement, str_trim(statement->line),
@@ -252,10 +252,10 @@ static bool add_test(Builder *builder, const Statement *statement) {
     return true;
 }
 
-static bool add_statements(Builder *builder) {
+static bool add_statements(RuleSetBuilder *builder) {
     static const struct {
         int pass;
-        bool (*add)(Builder *, const Statement *);
+        bool (*add)(RuleSetBuilder *, const Statement *);
     } STEPS[] = {
         [STATEMENT_LIST] = {0, add_list},       [STATEMENT_DEFINE] = {1, add_definition},
         [STATEMENT_INTENT] = {2, add_rule},     [STATEMENT_SLOT] = {2, add_rule},
@@ -273,7 +273,7 @@ static bool add_statements(Builder *builder) {
     return true;
 }
 
-static bool read_statements(Builder *builder, Str rest) {
+static bool read_statements(RuleSetBuilder *builder, Str rest) {
     int number = 1;
     for (Str line; str_next_piece(&rest, '\n', &line); number++) {
         Statement statement;
@@ -298,11 +298,11 @@ static RuleSet *create(const char *path) {
 
 /* Destroys `rules` on failure. */
 static RuleSet *build(RuleSet *rules, Str source, const RuleFiles *carried, Error *error) {
-    Builder builder = {.rules = rules,
-                       .carried = carried,
-                       .definitions.lists = rules->lists,
-                       .last_rule = NONE,
-                       .error = error};
+    RuleSetBuilder builder = {.rules = rules,
+                              .carried = carried,
+                              .definitions.lists = rules->lists,
+                              .last_rule = NONE,
+                              .error = error};
     if (read_statements(&builder, source) && add_statements(&builder)) {
         prefilter_finish(rules->prefilter, dict_count(lists_names(rules->lists)));
     } else {

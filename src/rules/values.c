@@ -1,18 +1,18 @@
 #include "rules/values.h"
 
-#include "text/number.h"
+#include "values/number.h"
 
 typedef struct {
     int list;
     int next;            /* the entry before it with the same folded text, or NONE */
     Str spelling, value; /* `spelling` is the normal form */
     bool implied;        /* it is a value, which stands for itself */
-} Entry;
+} ValueEntry;
 
 struct Values {
     Dict texts;     /* folded */
     IntVector last; /* by text: its last entry */
-    VECTOR(Entry) entries;
+    VECTOR(ValueEntry) entries;
     VECTOR(Dict) labels; /* by list: those of the groups that call it */
     Text text;
     Arena arena;
@@ -34,7 +34,7 @@ void values_destroy(Values *values) {
     free(values);
 }
 
-static void add(Values *values, Str words, Entry entry) {
+static void add(Values *values, Str words, ValueEntry entry) {
     text_set(&values->text, words);
     const size_t id = (size_t)dict_add(&values->texts, buffer_str(&values->text.folded));
     if (id == values->last.count)
@@ -52,8 +52,8 @@ void values_add_entry(Values *values, int list, Str entry, Str value) {
     while (values->labels.count <= (size_t)list)
         VECTOR_PUSH(values->labels, (Dict){0});
     value = arena_str(&values->arena, value);
-    add(values, entry, (Entry){.list = list, .value = value});
-    add(values, value, (Entry){.list = list, .value = value, .implied = true});
+    add(values, entry, (ValueEntry){.list = list, .value = value});
+    add(values, value, (ValueEntry){.list = list, .value = value, .implied = true});
 }
 
 void values_add_use(Values *values, int list, Str label) {
@@ -61,11 +61,11 @@ void values_add_use(Values *values, int list, Str label) {
         dict_add(&values->labels.items[list], label);
 }
 
-typedef enum { FIT_NONE, FIT_ANY_SLOT, FIT_SHORT_LABEL, FIT_LABEL } Fit;
+typedef enum { FIT_NONE, FIT_ANY_SLOT, FIT_SHORT_LABEL, FIT_LABEL } ValueFit;
 
 /* A list that is called only for other slots has nothing to say about this one. */
-static Fit fit_of(const Dict *callers, Str label) {
-    Fit fit = dict_count(callers) == 0 ? FIT_ANY_SLOT : FIT_NONE;
+static ValueFit fit_of(const Dict *callers, Str label) {
+    ValueFit fit = dict_count(callers) == 0 ? FIT_ANY_SLOT : FIT_NONE;
     for (int i = 0; i < dict_count(callers); i++) {
         if (label_stands_for(dict_key(callers, i), label))
             return FIT_LABEL;
@@ -75,13 +75,13 @@ static Fit fit_of(const Dict *callers, Str label) {
     return fit;
 }
 
-static const Entry *find_entry(const Values *values, Str label, const Text *text) {
+static const ValueEntry *find_entry(const Values *values, Str label, const Text *text) {
     const int id = dict_find(&values->texts, buffer_str(&text->folded));
-    const Entry *best = NULL;
+    const ValueEntry *best = NULL;
     int best_rank = 0;
     for (int i = id != NONE ? values->last.items[id] : NONE; i != NONE; i = values->entries.items[i].next) {
-        const Entry *entry = &values->entries.items[i];
-        const Fit fit = fit_of(&values->labels.items[entry->list], label);
+        const ValueEntry *entry = &values->entries.items[i];
+        const ValueFit fit = fit_of(&values->labels.items[entry->list], label);
         const int rank =
             4 * (int)fit + 2 * !entry->implied + str_equal(entry->spelling, buffer_str(&text->normal));
         if (fit != FIT_NONE && rank >= best_rank) {
@@ -97,7 +97,7 @@ static Str work_out(ValueFinder *finder, const Values *values, Str label, Str wo
     if (!numeric && values->entries.count == 0)
         return STR("");
     text_set(&finder->text, words);
-    const Entry *entry = find_entry(values, label, &finder->text);
+    const ValueEntry *entry = find_entry(values, label, &finder->text);
     if (entry != NULL)
         return entry->value;
     finder->scratch.count = 0;

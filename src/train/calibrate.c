@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/pulse.h"
-#include "infer/labeller.h"
+#include "label/labeller.h"
 #include "nn/layers.h"
 
 enum { ROW_LIMIT = 5000, VALUE_LIMIT = 1 << 20, SWEEPS = 40, HALVING_EXAMPLES = 500, UNSEEN_WORDS = 4 };

@@ -2,7 +2,7 @@
 #ifndef RETAG_TRAIN_CALIBRATE_H
 #define RETAG_TRAIN_CALIBRATE_H
 
-#include "corpus/dataset.h"
+#include "read/dataset.h"
 #include "train/lesson.h"
 
 /* Before any dev data: the fewer the labelled examples, the more the rules count. */

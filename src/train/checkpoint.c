@@ -6,14 +6,14 @@
 #include "base/log.h"
 #include "base/version.h"
 
-/* Private to one release, so its content is simply memory: a Summary, then the parts. */
+/* Private to one release, so its content is simply memory: a CheckpointHead, then the parts. */
 static const StoreFormat CHECKPOINT_FORMAT = {"checkpoint", 1};
 
 typedef struct {
     int64_t steps, epochs, best_epoch, best_count, improved;
     double best_score;
     Epoch epoch;
-} Summary;
+} CheckpointHead;
 
 typedef struct {
     void *data;
@@ -48,13 +48,13 @@ static bool write_file(const Checkpoint *checkpoint, Error *error) {
     if (store == NULL)
         return false;
     const Standing *standing = checkpoint->standing;
-    const Summary summary = {checkpoint->optimiser->steps,
-                             (int64_t)checkpoint->model->history.count,
-                             checkpoint->model->best_epoch,
-                             (int64_t)standing->best.count,
-                             standing->improved,
-                             standing->best_score,
-                             standing->epoch};
+    const CheckpointHead summary = {checkpoint->optimiser->steps,
+                                    (int64_t)checkpoint->model->history.count,
+                                    checkpoint->model->best_epoch,
+                                    (int64_t)standing->best.count,
+                                    standing->improved,
+                                    standing->best_score,
+                                    standing->epoch};
     Buffer state = {0};
     Part parts[PART_COUNT];
     list_parts(checkpoint, parts);
@@ -94,7 +94,7 @@ static void read_file(const Checkpoint *checkpoint, Buffer *state) {
 
 static void apply(const Checkpoint *checkpoint, Str state) {
     Standing *standing = checkpoint->standing;
-    Summary summary;
+    CheckpointHead summary;
     memcpy(&summary, state.data, sizeof summary);
     checkpoint->optimiser->steps = summary.steps;
     checkpoint->model->best_epoch = summary.best_epoch;

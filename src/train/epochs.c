@@ -5,7 +5,7 @@
 
 #include "base/cadence.h"
 #include "base/stop.h"
-#include "infer/evaluate.h"
+#include "label/evaluate.h"
 #include "train/calibrate.h"
 #include "train/checkpoint.h"
 #include "train/linear.h"
@@ -123,7 +123,7 @@ static bool save_or_stop(Trainer *trainer, Error *error) {
 
 /* Runs what is left of the epoch. Batches are of equal size, to within one example. */
 static bool run_epoch(Trainer *trainer, int number, Epoch *epoch, Error *error) {
-    Random random = random_fork(train_random(trainer->job, STREAM_ORDER), (uint64_t)number);
+    Random random = random_fork(train_random(trainer->job, RANDOM_ORDER), (uint64_t)number);
     list_items(trainer, number);
     const int64_t count = (int64_t)trainer->order.count;
     random_shuffle(&random, trainer->order.items, (int)count);
@@ -227,7 +227,7 @@ static void prepare_judges(Trainer *trainer) {
     const TrainJob *job = trainer->job;
     Model *model = trainer->lesson.model;
     const Examples gold = {job->train->items, job->train->count - job->guessed, 0};
-    linear_train(&trainer->lesson, train_random(job, STREAM_NGRAMS));
+    linear_train(&trainer->lesson, train_random(job, RANDOM_NGRAMS));
     calibrate_start(&trainer->lesson);
     if (job->settings.rule_bonus > 0)
         reliability_estimate(&model->trust, job->rules, &gold, &(Examples){0});

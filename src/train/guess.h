@@ -2,9 +2,9 @@
 #ifndef RETAG_TRAIN_GUESS_H
 #define RETAG_TRAIN_GUESS_H
 
-#include "corpus/dataset.h"
-#include "infer/labeller.h"
+#include "label/labeller.h"
 #include "par/par.h"
+#include "read/dataset.h"
 
 /* Collective. Replaces the labels of the dataset's examples. */
 void guess_labels(Dataset *dataset, const LabelOptions *options, const Par *par);

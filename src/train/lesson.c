@@ -89,7 +89,7 @@ static const int *encode_tags(Preparer *preparer, const Example *example, bool g
     return tags;
 }
 
-static void add_item(Preparer *preparer, Matcher *matcher, Encoder *encoder, const Example *example,
+static void add_item(Preparer *preparer, Matcher *matcher, Featuriser *featuriser, const Example *example,
                      bool guessed) {
     Lesson *lesson = preparer->lesson;
     const Model *model = lesson->model;
@@ -102,10 +102,10 @@ static void add_item(Preparer *preparer, Matcher *matcher, Encoder *encoder, con
         return;
     }
     const Matches *matches = matcher_run(matcher, text);
-    Item item = {.features = encoder_run(encoder, text, matches, &lesson->arena),
+    Item item = {.features = featuriser_run(featuriser, text, matches, &lesson->arena),
                  .intent = dict_find(&model->intents, example->labels.intent),
                  .guessed = guessed};
-    encoder_add_guidance(encoder, text, matches, &item.features, &lesson->arena);
+    featuriser_add_guidance(featuriser, text, matches, &item.features, &lesson->arena);
     int *counts = ARENA_ARRAY(&lesson->arena, int, text_length(text));
     for (int token = 0; token < text_length(text); token++)
         counts[token] = preparer->word_counts.items[dict_find(&preparer->words, text_key(text, token))];
@@ -142,18 +142,18 @@ static void set_repeats(Lesson *lesson) {
 static void encode_examples(Preparer *preparer, const Examples *train) {
     Lesson *lesson = preparer->lesson;
     Matcher *matcher = matcher_create(preparer->job->rules);
-    Encoder *encoder = encoder_create(lesson->model, preparer->job->rules);
+    Featuriser *featuriser = featuriser_create(lesson->model, preparer->job->rules);
     VECTOR_ZERO(lesson->intent_counts, dict_count(&lesson->model->intents));
     VECTOR_ZERO(lesson->slot_counts, dict_count(&lesson->model->slots));
     for (size_t i = 0; i < train->count; i++)
-        add_item(preparer, matcher, encoder, &train->items[i], i >= train->count - preparer->job->guessed);
+        add_item(preparer, matcher, featuriser, &train->items[i], i >= train->count - preparer->job->guessed);
     if (lesson->items.count > 0)
         set_repeats(lesson);
     if (preparer->misaligned > WARNINGS_SHOWN)
         log_warning("%d slots in all start or end inside a word", preparer->misaligned);
     if (preparer->overlong > WARNINGS_SHOWN)
         log_warning("%d rows in all were too long to train on", preparer->overlong);
-    encoder_destroy(encoder);
+    featuriser_destroy(featuriser);
     matcher_destroy(matcher);
 }
 
@@ -174,7 +174,7 @@ static void start_weights(const Preparer *preparer) {
     const Range rows =
         vectors->width > 0 ? pretrained_add_words(model, vectors, &preparer->words) : (Range){0, 0};
     model_declare_weights(model);
-    parameters_randomise(&model->parameters, train_random(preparer->job, STREAM_WEIGHTS));
+    parameters_randomise(&model->parameters, train_random(preparer->job, RANDOM_WEIGHTS));
     pretrained_set_rows(model, vectors, rows);
     if (model->settings.vectors_mode == VECTORS_FROZEN)
         preparer->lesson->frozen = rows;

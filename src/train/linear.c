@@ -14,14 +14,14 @@ typedef struct {
     size_t most_rows; /* a larger training set is sampled, since this work is not shared among ranks */
     size_t passes;
     float rate, dropout;
-} Recipe;
+} LinearRecipe;
 
-static const Recipe FOR_INTENTS = {false, 50000, 10, 1.5F, 0.5F};
-static const Recipe FOR_TAGS = {true, 400000, 8, 0.08F, 0.2F};
+static const LinearRecipe FOR_INTENTS = {false, 50000, 10, 1.5F, 0.5F};
+static const LinearRecipe FOR_TAGS = {true, 400000, 8, 0.08F, 0.2F};
 
 /* The rows as bags of feature ids, a bag for each kind. */
 typedef struct {
-    const Recipe *recipe;
+    const LinearRecipe *recipe;
     IntVector answers; /* by row */
     IntVector order;   /* one pass over the rows, with repeats */
     Dict keys;
@@ -104,8 +104,8 @@ typedef struct {
     FloatVector values;
 } Input;
 
-static void draw_bag(Input *input, const Ngrams *ngrams, const Recipe *recipe, const int *ids, int count,
-                     Random *random) {
+static void draw_bag(Input *input, const Ngrams *ngrams, const LinearRecipe *recipe, const int *ids,
+                     int count, Random *random) {
     const size_t first = input->ids.count;
     float squares = 0;
     for (int i = 0; i < count; i++) {
@@ -169,7 +169,8 @@ static void descend(Ngrams *ngrams, Rows *rows, int classes, Random *random) {
     VECTOR_FREE(input.values);
 }
 
-static void fit(Ngrams *ngrams, const Recipe *recipe, const Lesson *lesson, int classes, Random random) {
+static void fit(Ngrams *ngrams, const LinearRecipe *recipe, const Lesson *lesson, int classes,
+                Random random) {
     Rows rows = {.recipe = recipe};
     collect(&rows, lesson, &random);
     if (rows.order.count > 0) {

@@ -11,7 +11,7 @@ static const double FULL_TRUST = 0.95, NO_TRUST = 0.5, NO_TRUST_IN_DEFAULT = 0.7
 
 typedef struct {
     double right, wrong;
-} Record;
+} Verdicts;
 
 static bool has_span(const Labels *labels, Str label, Range origin) {
     int low = 0;
@@ -27,13 +27,13 @@ static bool has_span(const Labels *labels, Str label, Range origin) {
            label_stands_for(label, span->label);
 }
 
-static void mark(Record *record, bool right) {
+static void mark(Verdicts *record, bool right) {
     *(right ? &record->right : &record->wrong) += 1;
 }
 
 /* Only the rule that the rules alone would follow is judged on a row or a span. The default claims that the
  * other rules miss little, so every row that one of them decides bears it out. */
-static void judge_row(Record *records, const RuleSet *rules, const Text *text, const Matches *matches,
+static void judge_row(Verdicts *records, const RuleSet *rules, const Text *text, const Matches *matches,
                       const Example *example) {
     if (matches->intent != NONE && example->labels.intent.size > 0) {
         const bool right = str_equal(dict_key(&rules->intents, matches->intent), example->labels.intent);
@@ -51,8 +51,8 @@ static void judge_row(Record *records, const RuleSet *rules, const Text *text, c
     }
 }
 
-static Record *judge(const RuleSet *rules, const Examples *examples) {
-    Record *records = NEW_ARRAY(Record, rules->rules.count + 1);
+static Verdicts *judge(const RuleSet *rules, const Examples *examples) {
+    Verdicts *records = NEW_ARRAY(Verdicts, rules->rules.count + 1);
     Matcher *matcher = matcher_create(rules);
     Text text = {0};
     for (size_t i = 0; i < examples->count; i++) {
@@ -76,8 +76,8 @@ static double weight_of_right(const RuleSet *rules, size_t rule, const Examples 
 }
 
 void reliability_estimate(Trust *trust, const RuleSet *rules, const Examples *gold, const Examples *judged) {
-    Record *by_gold = judge(rules, gold);
-    Record *by_model = judge(rules, judged);
+    Verdicts *by_gold = judge(rules, gold);
+    Verdicts *by_model = judge(rules, judged);
     trust_free(trust);
     for (size_t rule = 0; rule <= rules->rules.count; rule++) {
         if (by_gold[rule].wrong > 0)

@@ -2,8 +2,8 @@
 #ifndef RETAG_TRAIN_RELIABILITY_H
 #define RETAG_TRAIN_RELIABILITY_H
 
-#include "corpus/dataset.h"
 #include "model/blend.h"
+#include "read/dataset.h"
 
 /* Sets `trust` from labelled examples, and from `judged`: unlabelled texts with the labels that a model
  * gave them without seeing the rules, which count for less. */

@@ -4,9 +4,9 @@
 typedef struct {
     Dict labels;
     IntVector counts;
-} Counter;
+} LabelCounter;
 
-static int *count_of(Counter *counter, Str label) {
+static int *count_of(LabelCounter *counter, Str label) {
     const int id = dict_add(&counter->labels, label);
     if ((size_t)id == counter->counts.count)
         VECTOR_PUSH(counter->counts, 0);
@@ -21,7 +21,7 @@ static int *shuffled(size_t count, Random random) {
     return order;
 }
 
-static void counter_free(Counter *counter) {
+static void counter_free(LabelCounter *counter) {
     dict_free(&counter->labels);
     VECTOR_FREE(counter->counts);
 }
@@ -49,14 +49,14 @@ static Str label_at(const Quota *quota, const Labels *labels, int index) {
     return quota->by_intent ? labels->intent : labels->spans[index].label;
 }
 
-static void count_labels(Counter *counter, const Quota *quota, const Labels *labels) {
+static void count_labels(LabelCounter *counter, const Quota *quota, const Labels *labels) {
     for (int i = 0; i < label_count(quota, labels); i++)
         ++*count_of(counter, label_at(quota, labels, i));
 }
 
 /* Among equally common labels, the one that the data has first. */
 static void find_commonest(Quota *quota, const Examples *examples, int wanted) {
-    Counter counter = {0};
+    LabelCounter counter = {0};
     for (size_t i = 0; i < examples->count; i++)
         count_labels(&counter, quota, &examples->items[i].labels);
     while ((size_t)dict_count(&quota->common) < MIN((size_t)wanted, counter.counts.count)) {
@@ -70,7 +70,7 @@ static void find_commonest(Quota *quota, const Examples *examples, int wanted) {
 }
 
 /* Takes the example if one of its labels is still short of its quota, and counts them all. */
-static bool take_if_needed(Counter *counter, const Quota *quota, const Labels *labels) {
+static bool take_if_needed(LabelCounter *counter, const Quota *quota, const Labels *labels) {
     bool needed = false;
     for (int i = 0; i < label_count(quota, labels); i++) {
         const Str label = label_at(quota, labels, i);
@@ -85,7 +85,7 @@ static bool take_if_needed(Counter *counter, const Quota *quota, const Labels *l
 /* Marks, in the given order, enough examples to meet the quota. */
 static bool *choose_per_label(const Examples *examples, const Quota *quota, const int *order) {
     bool *chosen = NEW_ARRAY(bool, examples->count);
-    Counter counter = {0};
+    LabelCounter counter = {0};
     for (size_t i = 0; i < examples->count; i++)
         chosen[order[i]] = take_if_needed(&counter, quota, &examples->items[order[i]].labels);
     counter_free(&counter);
@@ -105,7 +105,7 @@ static void keep_marked(Examples *examples, const bool *marked, Examples *rest) 
 }
 
 static void keep_shots(const TrainJob *job, Examples *train) {
-    int *order = shuffled(train->count, train_random(job, STREAM_SHOTS));
+    int *order = shuffled(train->count, train_random(job, RANDOM_SHOTS));
     Quota quota = quota_of(train, job->settings.heads != HEADS_SLOT, job->shots);
     quota.each_common = job->settings.common_shots;
     find_commonest(&quota, train, job->settings.common_intents);
@@ -121,7 +121,7 @@ static void hold_out(const TrainJob *job, Examples *train, Examples *dev) {
     enum { PROTECTED = 3, DEV_LIMIT = 5000 };
     const Quota by_head = quota_of(train, job->settings.heads != HEADS_SLOT, PROTECTED);
     const Quota by_slot = quota_of(train, false, PROTECTED);
-    int *order = shuffled(train->count, train_random(job, STREAM_HOLDOUT));
+    int *order = shuffled(train->count, train_random(job, RANDOM_HOLDOUT));
     bool *stays = choose_per_label(train, &by_head, order);
     bool *stays_for_slots = choose_per_label(train, &by_slot, order);
     int wanted = MIN((int)((double)train->count * job->settings.holdout), DEV_LIMIT);

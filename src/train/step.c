@@ -21,8 +21,8 @@ void stepper_free(Stepper *stepper) {
     VECTOR_FREE(stepper->by_length);
 }
 
-static Random step_random(const Stepper *stepper, Stream stream, int key) {
-    return random_fork(random_fork(train_random(stepper->job, stream), (uint64_t)stepper->optimiser.steps),
+static Random step_random(const Stepper *stepper, RandomUse use, int key) {
+    return random_fork(random_fork(train_random(stepper->job, use), (uint64_t)stepper->optimiser.steps),
                        (uint64_t)key);
 }
 
@@ -61,7 +61,7 @@ static void run_grain(Stepper *stepper, const int *batch, int count, int grain, 
     int members[GRAIN];
     int size = 0;
     tape_start(&stepper->tape, &model->parameters, &stepper->optimiser.gradients,
-               step_random(stepper, STREAM_DROPOUT, grain));
+               step_random(stepper, RANDOM_DROPOUT, grain));
     for (int round = 0; round < GRAIN; round++) {
         const int place = round * grains + (round % 2 == 0 ? grain : grains - 1 - grain);
         if (place >= count)
@@ -69,7 +69,7 @@ static void run_grain(Stepper *stepper, const int *batch, int count, int grain, 
         const int member = stepper->by_length.items[place];
         members[size] = member;
         samples[size++] = make_sample(stepper, &stepper->lesson->items.items[batch[member]],
-                                      step_random(stepper, STREAM_EXAMPLE, member));
+                                      step_random(stepper, RANDOM_EXAMPLE, member));
     }
     const Logits logits = network_run(&stepper->tape, model, samples, size, stepper->beta);
     for (int s = 0; s < size && model->settings.memory; s++)

@@ -120,7 +120,7 @@ static bool learn_from_sample(Course *course, int round, Error *error) {
     const TrainJob *job = course->job;
     Dataset sample = {0};
     bool ok = pool_sample(job->unlabelled, job->settings.unlabelled_rows,
-                          random_fork(train_random(job, STREAM_SAMPLE), (uint64_t)round), &sample,
+                          random_fork(train_random(job, RANDOM_SAMPLE), (uint64_t)round), &sample,
                           course->par, error);
     if (ok && round == 1 && course->model != NULL)
         correct_balance(course, &sample);

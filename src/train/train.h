@@ -3,10 +3,10 @@
 #ifndef RETAG_TRAIN_TRAIN_H
 #define RETAG_TRAIN_TRAIN_H
 
-#include "corpus/sample.h"
-#include "corpus/vectors.h"
 #include "model/model.h"
 #include "par/par.h"
+#include "read/vectors.h"
+#include "train/pool.h"
 
 typedef struct {
     Settings settings;
@@ -28,18 +28,18 @@ bool train_diverged(const Error *error); /* whether that is why train_model fail
 
 /* Separate random streams under the seed. */
 typedef enum {
-    STREAM_SHOTS = 1,
-    STREAM_HOLDOUT,
-    STREAM_WEIGHTS,
-    STREAM_ORDER,
-    STREAM_EXAMPLE,
-    STREAM_DROPOUT,
-    STREAM_NGRAMS,
-    STREAM_SAMPLE,
-} Stream;
+    RANDOM_SHOTS = 1,
+    RANDOM_HOLDOUT,
+    RANDOM_WEIGHTS,
+    RANDOM_ORDER,
+    RANDOM_EXAMPLE,
+    RANDOM_DROPOUT,
+    RANDOM_NGRAMS,
+    RANDOM_SAMPLE,
+} RandomUse;
 
-static inline Random train_random(const TrainJob *job, Stream stream) {
-    return random_fork((Random){(uint64_t)job->seed}, stream);
+static inline Random train_random(const TrainJob *job, RandomUse use) {
+    return random_fork((Random){(uint64_t)job->seed}, use);
 }
 
 #endif

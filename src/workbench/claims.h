@@ -2,7 +2,7 @@
 #ifndef RETAG_WORKBENCH_CLAIMS_H
 #define RETAG_WORKBENCH_CLAIMS_H
 
-#include "corpus/dataset.h"
+#include "read/dataset.h"
 #include "rules/rules.h"
 
 /* An intent rule makes one claim where it fires, and a slot rule one for each group of each match. A shape

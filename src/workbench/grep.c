@@ -3,10 +3,10 @@
 #include <inttypes.h>
 
 #include "base/log.h"
+#include "inspect/ranking.h"
+#include "inspect/scan.h"
 #include "metrics/metrics.h"
 #include "workbench/claims.h"
-#include "workbench/ranking.h"
-#include "workbench/scan.h"
 
 #define FILE_NAME "pattern"
 #define AS_SLOT "slot: "

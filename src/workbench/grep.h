@@ -2,9 +2,9 @@
 #ifndef RETAG_WORKBENCH_GREP_H
 #define RETAG_WORKBENCH_GREP_H
 
-#include "corpus/reader.h"
+#include "inspect/sheet.h"
+#include "read/reader.h"
 #include "rules/rules.h"
-#include "workbench/sheet.h"
 
 /* The pattern is a slot rule's if it has a named group, and else an intent rule's. It may call the lists and
  * definitions of `context`. After a failure with STATUS_PARTIAL the sheet is written all the same. */

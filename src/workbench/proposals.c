@@ -1,8 +1,8 @@
 #include "workbench/proposals.h"
 
+#include "inspect/ranking.h"
 #include "rules/rules.h"
 #include "text/display.h"
-#include "workbench/ranking.h"
 
 enum {
     PHRASE_TOKENS = 3,

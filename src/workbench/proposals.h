@@ -3,7 +3,7 @@
 #ifndef RETAG_WORKBENCH_PROPOSALS_H
 #define RETAG_WORKBENCH_PROPOSALS_H
 
-#include "corpus/dataset.h"
+#include "read/dataset.h"
 
 /* What rules are to find: each example's intent, and then each of its spans. */
 typedef struct {

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "inspect/ranking.h"
 #include "workbench/claims.h"
-#include "workbench/ranking.h"
 
 enum { IMPRECISE_PERCENT = 50 };
 

@@ -2,8 +2,8 @@
 #ifndef RETAG_WORKBENCH_RULE_STATS_H
 #define RETAG_WORKBENCH_RULE_STATS_H
 
-#include "infer/evaluate.h"
-#include "workbench/sheet.h"
+#include "inspect/sheet.h"
+#include "label/evaluate.h"
 
 /* `rules` is the set that the options name, in which each rule is muted for a while. */
 void rule_stats_write(Sheet *sheet, const LabelOptions *options, RuleSet *rules, const Examples *examples);

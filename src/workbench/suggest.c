@@ -13,14 +13,14 @@ typedef struct {
     IntVector found; /* targets */
     int64_t judged, right;
     int example; /* the shortest in which it finds an open target, if it finds any */
-} Record;
+} ProposalRecord;
 
 typedef struct {
     Examples examples;
     Targets targets;
     Standards standards;
     Proposals proposals;
-    Record *records; /* by proposal */
+    ProposalRecord *records; /* by proposal */
     Arena arena;
 } Suggester;
 
@@ -62,7 +62,7 @@ static void find_targets(Suggester *suggester, const RuleSet *rules) {
 static void record_claim(Suggester *suggester, size_t row, const Claim *claim) {
     const Example *examples = suggester->examples.items;
     const size_t target = target_of(&suggester->targets, row, claim);
-    Record *record = &suggester->records[claim->rule];
+    ProposalRecord *record = &suggester->records[claim->rule];
     record->judged += claim->judged;
     record->right += claim->right;
     if (!claim->right || !suggester->targets.open[target])
@@ -94,7 +94,7 @@ static bool try_proposals(Suggester *suggester, Error *error) {
     return true;
 }
 
-static int64_t count_open(const Suggester *suggester, const Record *record) {
+static int64_t count_open(const Suggester *suggester, const ProposalRecord *record) {
     int64_t count = 0;
     for (size_t i = 0; i < record->found.count; i++)
         count += suggester->targets.open[record->found.items[i]];
@@ -107,7 +107,7 @@ static int choose_best(const Suggester *suggester) {
     int best = NONE;
     double best_merit = 0;
     for (size_t i = 0; i < suggester->proposals.count; i++) {
-        const Record *record = &suggester->records[i];
+        const ProposalRecord *record = &suggester->records[i];
         const int cost = suggester->proposals.items[i].cost;
         const int64_t gain = count_open(suggester, record);
         const double precision = percent_of(record->right, record->judged);
@@ -122,7 +122,7 @@ static int choose_best(const Suggester *suggester) {
 }
 
 static void write_rule(Suggester *suggester, Sheet *sheet, int index) {
-    const Record *record = &suggester->records[index];
+    const ProposalRecord *record = &suggester->records[index];
     const Str source = suggester->proposals.items[index].source;
     const int64_t gain = count_open(suggester, record);
     Text text = {0};
@@ -186,7 +186,7 @@ bool suggest_write(Sheet *sheet, const RuleSet *rules, const Examples *examples,
     choose_examples(&suggester, examples);
     find_targets(&suggester, rules);
     proposals_find(&suggester.proposals, &suggester.targets, standards, &suggester.arena);
-    suggester.records = ARENA_ZEROED(&suggester.arena, Record, suggester.proposals.count);
+    suggester.records = ARENA_ZEROED(&suggester.arena, ProposalRecord, suggester.proposals.count);
     const bool ok = try_proposals(&suggester, error);
     if (ok)
         write_rules(&suggester, sheet);

@@ -2,9 +2,9 @@
 #ifndef RETAG_WORKBENCH_SUGGEST_H
 #define RETAG_WORKBENCH_SUGGEST_H
 
+#include "inspect/sheet.h"
 #include "rules/rules.h"
 #include "workbench/proposals.h"
-#include "workbench/sheet.h"
 
 /* As text, it is a piece of a rule file. Of very many examples it uses an evenly spaced share. */
 bool suggest_write(Sheet *sheet, const RuleSet *rules, const Examples *examples, Standards standards,

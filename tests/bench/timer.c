@@ -10,7 +10,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "infer/predictor.h"
+#include "label/predictor.h"
 
 enum { PASSES = 3, BATCH_ROWS = 2048 };
 
@@ -58,19 +58,20 @@ static bool time_network(const StrVector *texts, const char *path, Precision pre
     RuleSet *rules = model != NULL ? ruleset_restore(&model->rules, error) : NULL;
     if (rules != NULL) {
         Matcher *matcher = matcher_create(rules);
-        Encoder *encoder = encoder_create(model, rules);
+        Featuriser *featuriser = featuriser_create(model, rules);
         Network network = {
             predictor_create(model, precision), ARENA_ZEROED(arena, Sentence, texts->count), {0}};
         Text text = {0};
         for (size_t i = 0; i < texts->count; i++) {
             text_set(&text, texts->items[i]);
-            network.sentences[i].features = encoder_run(encoder, &text, matcher_run(matcher, &text), arena);
+            network.sentences[i].features =
+                featuriser_run(featuriser, &text, matcher_run(matcher, &text), arena);
         }
         report(run_network, &network, texts);
         text_free(&text);
         arena_free(&network.results);
         predictor_destroy(network.predictor);
-        encoder_destroy(encoder);
+        featuriser_destroy(featuriser);
         matcher_destroy(matcher);
     }
     ruleset_destroy(rules);

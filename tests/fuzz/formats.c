@@ -1,9 +1,9 @@
 /* The reader that the variant names, or whichever is detected. The parts are the file, and those beside it.
  */
+#include "base/json.h"
 #include "base/utf8.h"
-#include "corpus/json.h"
-#include "corpus/reader.h"
 #include "fuzz.h"
+#include "read/reader.h"
 
 static bool is_valid(Str text) {
     return utf8_valid_prefix(text) == text.size;

@@ -1,7 +1,7 @@
 /* Whatever a Rasa file converts to is a rule file that loads. */
 #include "fuzz.h"
-#include "report/export_rules.h"
 #include "rules/rules.h"
+#include "workbench/rasa_import.h"
 
 void fuzz_one(Str input, const char *variant) {
     (void)variant;

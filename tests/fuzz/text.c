@@ -2,8 +2,8 @@
 #include "text/text.h"
 
 #include "fuzz.h"
-#include "text/number.h"
-#include "text/sensitive.h"
+#include "values/number.h"
+#include "values/sensitive.h"
 
 void fuzz_one(Str input, const char *variant) {
     (void)variant;

@@ -1,5 +1,5 @@
 /* A file of word vectors. */
-#include "corpus/vectors.h"
+#include "read/vectors.h"
 
 #include "fuzz.h"
 

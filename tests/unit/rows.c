@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/utf8.h"
-#include "corpus/inputs.h"
+#include "read/inputs.h"
 
 static void write_text(Buffer *out, const Row *row) {
     size_t position = 0;

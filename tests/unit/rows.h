@@ -2,7 +2,7 @@
 #ifndef RETAG_TESTS_ROWS_H
 #define RETAG_TESTS_ROWS_H
 
-#include "corpus/reader.h"
+#include "read/reader.h"
 #include "test.h"
 
 /* A line for each row, and one for an error:

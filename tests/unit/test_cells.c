@@ -1,7 +1,7 @@
 /* What the recurrent cells are known to compute. */
 #include <math.h>
 
-#include "infer/evaluate.h"
+#include "label/evaluate.h"
 #include "nn/recurrent.h"
 #include "rig.h"
 #include "test.h"

@@ -3,8 +3,8 @@
 #include <zstd.h>
 
 #include "base/random.h"
-#include "corpus/dataset.h"
-#include "corpus/source.h"
+#include "read/dataset.h"
+#include "read/source.h"
 #include "rows.h"
 
 TEST(corpus, an_empty_line_of_text_is_a_row) {

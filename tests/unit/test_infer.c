@@ -1,7 +1,7 @@
 #include <math.h>
 
-#include "infer/decode.h"
-#include "infer/engine.h"
+#include "label/decode.h"
+#include "label/engine.h"
 #include "test.h"
 
 enum { LABELS = 2, TAGS = 1 + 2 * LABELS, LONGEST = 5 };
@@ -73,15 +73,15 @@ static void encode(const Model *model, Sample *samples, Arena *arena) {
     RuleSet *rules = ruleset_load(test_file("infer.rules", STR(RULES)), &error);
     REQUIRE(rules != NULL);
     Matcher *matcher = matcher_create(rules);
-    Encoder *encoder = encoder_create(model, rules);
+    Featuriser *featuriser = featuriser_create(model, rules);
     Text text = {0};
     for (int s = 0; s < SENTENCES; s++) {
         text_set(&text, str_from(TEXTS[s]));
-        const Features features = encoder_run(encoder, &text, matcher_run(matcher, &text), arena);
+        const Features features = featuriser_run(featuriser, &text, matcher_run(matcher, &text), arena);
         samples[s] = (Sample){.features = arena_copy(arena, &features, 1, sizeof features), .intent = NONE};
     }
     text_free(&text);
-    encoder_destroy(encoder);
+    featuriser_destroy(featuriser);
     matcher_destroy(matcher);
     ruleset_destroy(rules);
 }

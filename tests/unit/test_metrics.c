@@ -1,6 +1,6 @@
 #include "base/file.h"
-#include "corpus/dataset.h"
 #include "metrics/metrics.h"
+#include "read/dataset.h"
 #include "test.h"
 
 /* Scores tag sequences through the product's own reader of tags. */

@@ -1,7 +1,7 @@
 /* The key-value memory, on keys in the plane. */
 #include <math.h>
 
-#include "infer/engine.h"
+#include "label/engine.h"
 #include "nn/recall.h"
 #include "rig.h"
 #include "test.h"

@@ -1,5 +1,5 @@
 #include "base/random.h"
-#include "corpus/vectors.h"
+#include "read/vectors.h"
 #include "test.h"
 
 TEST(vectors, numbers_are_read_as_strtod_reads_them) {

@@ -1,0 +1,169 @@
+#include "inspect/describe.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/log.h"
+
+enum { LIST_LIMIT = 20 };
+
+static void add_indented(Buffer *out, const char *title, Str lines) {
+    if (lines.size > 0)
+        buffer_printf(out, "\n%s\n", title);
+    for (Str line; str_next_piece(&lines, '\n', &line);)
+        if (line.size > 0)
+            buffer_printf(out, "  %.*s\n", STR_ARGS(line));
+}
+
+static void add_names(Buffer *out, const char *title, const StrVector *names) {
+    buffer_printf(out, "%-13s %zu", title, names->count);
+    for (size_t i = 0; i < MIN(names->count, LIST_LIMIT); i++)
+        buffer_printf(out, "%s%.*s", i == 0 ? ": " : ", ", STR_ARGS(names->items[i]));
+    buffer_printf(out, "%s\n", names->count > LIST_LIMIT ? ", ..." : "");
+}
+
+static void add_score(Buffer *out, int width, double score) {
+    if (isnan(score))
+        buffer_printf(out, "%*s", width, "-");
+    else
+        buffer_printf(out, "%*.2f", width, score);
+}
+
+static void add_doubted_rules(Buffer *out, const Trust *trust) {
+    for (int id = 0, shown = 0; id < dict_count(&trust->rules); id++)
+        if (trust->values.items[id] < 0.5F)
+            buffer_printf(out, "%s  %.2f  %.*s\n",
+                          shown++ == 0 ? "\nRules with little trust, of at most 1\n" : "",
+                          (double)trust->values.items[id], STR_BRIEF(dict_key(&trust->rules, id)));
+}
+
+void describe_model(Buffer *out, const Model *model) {
+    buffer_printf(out, "checksum      %016" PRIx64 "\n", model->checksum);
+    buffer_printf(out, "trained on    %" PRId64 " example%s, seed %" PRId64 "\n", model->examples,
+                  plural(model->examples), model->seed);
+    buffer_printf(out, "weights       %zu\nwords         %d\n", model->parameters.count,
+                  dict_count(&model->words));
+    add_names(out, "intents", &model->intents.keys);
+    add_names(out, "slot labels", &model->slots.keys);
+    add_names(out, "rule files", &model->rules.names);
+    const double *blend = model->blend;
+    buffer_printf(out,
+                  "blend         network %.2f, %d n-grams %.2f, intent rules %.2f, tagger %.2f, slot rules "
+                  "%.2f, doubt %.2f\n",
+                  blend[BLEND_NETWORK], dict_count(&model->ngrams.keys), blend[BLEND_NGRAMS],
+                  blend[BLEND_RULES], blend[BLEND_TAGGER], blend[BLEND_SLOT_RULES], blend[BLEND_DOUBT]);
+    add_doubted_rules(out, &model->trust);
+
+    Buffer settings = {0};
+    settings_write(&model->settings, &settings);
+    add_indented(out, "Settings", buffer_str(&settings));
+    VECTOR_FREE(settings);
+
+    buffer_printf(out, "\nTraining\n  epoch      loss  gradient norm  dev accuracy  dev F1\n");
+    for (size_t i = 0; i < model->history.count; i++) {
+        const Epoch *epoch = &model->history.items[i];
+        buffer_printf(out, "  %5zu %9.4f %14.4f", i + 1, epoch->loss, epoch->gradient_norm);
+        add_score(out, 14, epoch->dev_accuracy);
+        add_score(out, 8, epoch->dev_f1);
+        buffer_printf(out, "%s\n", (int64_t)i + 1 == model->best_epoch ? "  <- kept" : "");
+    }
+}
+
+void describe_row_counts(Buffer *out, const ResultHeader *header) {
+    const int64_t rows = result_header_rows(header);
+    buffer_printf(out, "%" PRId64 " row%s", rows, plural(rows));
+    for (int status = 0; status < ROW_STATUS_COUNT; status++)
+        buffer_printf(out, "%s %" PRId64 " %s", status == 0 ? ":" : ",", header->status_counts[status],
+                      ROW_STATUS_NAMES[status]);
+}
+
+int describe_problems(Buffer *out, const ResultHeader *header) {
+    int unread = 0;
+    for (size_t i = 0; i < header->input_errors.count; i++)
+        if (header->input_errors.items[i].size > 0 && ++unread <= LIST_LIMIT)
+            buffer_printf(out, "%s (%" PRId64 " row%s of it kept)\n", header->input_errors.items[i].data,
+                          header->input_rows.items[i], plural(header->input_rows.items[i]));
+    if (unread > LIST_LIMIT)
+        buffer_printf(out, "%d more inputs could not be read in full; the result's inputs/error names them\n",
+                      unread - LIST_LIMIT);
+    if (header->status_counts[ROW_REJECTED] > 0)
+        buffer_printf(out, "%" PRId64 " row%s rejected; `retag export` gives each one's reason\n",
+                      header->status_counts[ROW_REJECTED], plural(header->status_counts[ROW_REJECTED]));
+    if (header->repaired > 0)
+        buffer_printf(out, "bytes that are not UTF-8 became U+FFFD in %" PRId64 " row%s\n", header->repaired,
+                      plural(header->repaired));
+    for (size_t i = 0, shown = 0; i < header->gave_up_counts.count; i++)
+        if (header->gave_up_counts.items[i] > 0 && ++shown <= LIST_LIMIT)
+            buffer_printf(out,
+                          "the rule %.*s gave up on %" PRId64
+                          " row%s, which were labelled without it; remove its nested or unbounded repeats\n",
+                          STR_ARGS(header->rule_names.items[i]), header->gave_up_counts.items[i],
+                          plural(header->gave_up_counts.items[i]));
+    return unread;
+}
+
+typedef struct {
+    int64_t count;
+    Str label;
+} RankedLabel;
+
+static int compare_ranked(const void *a, const void *b) {
+    const RankedLabel *first = a;
+    const RankedLabel *second = b;
+    return first->count != second->count ? COMPARE(second->count, first->count)
+                                         : str_compare(first->label, second->label);
+}
+
+static void add_commonest(Buffer *out, const char *title, const Dict *labels, const CountVector *counts) {
+    RankedLabel *ranked = NEW_ARRAY(RankedLabel, counts->count);
+    for (size_t i = 0; i < counts->count; i++)
+        ranked[i] = (RankedLabel){counts->items[i], labels->keys.items[i]};
+    memory_sort(ranked, counts->count, sizeof *ranked, compare_ranked);
+    for (size_t i = 0; i < MIN(counts->count, LIST_LIMIT) && ranked[i].count > 0; i++)
+        buffer_printf(out, "%s  %12" PRId64 "  %s\n", i == 0 ? title : "", ranked[i].count,
+                      ranked[i].label.data);
+    free(ranked);
+}
+
+void describe_result(Buffer *out, const ResultHeader *header) {
+    buffer_printf(out, "written by    retag %.*s\ncontent       ", STR_ARGS(header->version));
+    describe_row_counts(out, header);
+    if (header->model.size > 0)
+        buffer_printf(out, "\nmodel         %.*s, checksum %.*s\n", STR_ARGS(header->model),
+                      STR_ARGS(header->model_checksum));
+    else
+        buffer_printf(out, "\nmodel         none: rules alone\n");
+    buffer_printf(out, "rules         %zu\n", header->rule_names.count);
+    add_names(out, "rule files", &header->rule_file_names);
+    add_names(out, "inputs", &header->input_paths);
+    add_indented(out, "Options", header->options);
+    add_commonest(out, "\nCommonest intents\n", &header->intents, &header->intent_counts);
+    add_commonest(out, "\nCommonest slots\n", &header->slots, &header->slot_counts);
+    Buffer problems = {0};
+    describe_problems(&problems, header);
+    add_indented(out, "Problems", buffer_str(&problems));
+    VECTOR_FREE(problems);
+}
+
+void describe_scores(Buffer *out, const Metrics *metrics) {
+    const Scores s = metrics_scores(metrics);
+    buffer_printf(out, "rows    %" PRId64 "\n", s.rows);
+    if (metrics->intents.total.gold > 0)
+        buffer_printf(out, "intent  accuracy %.2f, any of a joined intent %.2f, macro-F1 %.2f\n", s.accuracy,
+                      s.accuracy_any, s.intent_macro_f1);
+    if (metrics->slots.total.gold + metrics->slots.total.predicted > 0)
+        buffer_printf(out, "slot    F1 %.2f (precision %.2f, recall %.2f), strict F1 %.2f, macro-F1 %.2f\n",
+                      s.f1, s.precision, s.recall, s.strict_f1, s.slot_macro_f1);
+    buffer_printf(out, "frame   accuracy %.2f\n", s.frame_accuracy);
+}
+
+void describe_scores_json(Buffer *out, const Metrics *metrics) {
+    const Scores s = metrics_scores(metrics);
+    buffer_printf(out, "{\"intent\":{\"accuracy\":%.4f,\"accuracy_any\":%.4f,\"macro_f1\":%.4f},", s.accuracy,
+                  s.accuracy_any, s.intent_macro_f1);
+    buffer_printf(
+        out,
+        "\"slot\":{\"f1\":%.4f,\"strict_f1\":%.4f,\"macro_f1\":%.4f,\"precision\":%.4f,\"recall\":%.4f},",
+        s.f1, s.strict_f1, s.slot_macro_f1, s.precision, s.recall);
+    buffer_printf(out, "\"frame_accuracy\":%.4f,\"rows\":%" PRId64 "}\n", s.frame_accuracy, s.rows);
+}

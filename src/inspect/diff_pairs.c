@@ -1,0 +1,310 @@
+/* Units that both results hold in the same place are compared side by side, or not at all if nothing
+ * else differs. The other rows are reduced to hashes and joined by sorting, on ever looser keys. */
+#include "inspect/diff_pairs.h"
+
+#include "base/sorter.h"
+#include "base/stop.h"
+
+enum { LOAD_ID, LOAD_FILE, LOAD_TEXT, LOAD_LABELS };             /* of a row's record; no id is 0 */
+enum { LOAD_OFFSET, LOAD_SIZE };                                 /* of a changed pair's */
+enum { BY_FILE = 1, BY_TEXT = 2, NO_PASS = -1, PASS_LIMIT = 4 }; /* what a key holds besides the id */
+
+/* Ids that start afresh in each daily file must not pair one day's rows with another's. So an id alone
+ * is enough only between results with no file in common. */
+static const int WITH_COMMON_FILES[PASS_LIMIT] = {BY_FILE | BY_TEXT, BY_TEXT, BY_FILE, NO_PASS};
+static const int WITH_OTHER_FILES[PASS_LIMIT] = {BY_TEXT, 0, NO_PASS};
+
+typedef VECTOR(uint64_t) Hashes;
+
+typedef struct {
+    Result *result;
+    Hashes paths, intents, slots; /* by number: the hashes of their names */
+    CountVector unit_starts;      /* each unit's first row */
+    IntVector partners;           /* by unit: the other side's, or NONE */
+    Sorter rows;
+} Side;
+
+typedef struct {
+    Side sides[SIDES];
+    ChangeVisitor *visit;
+    void *context;
+    int64_t paired;
+    Sorter changed; /* the old row's number, then the new one's */
+    Error *error;
+} Pairer;
+
+static uint64_t mix(uint64_t hash, uint64_t value) {
+    return str_hash(STR_OF(value), hash);
+}
+
+static void hash_names(Hashes *hashes, const StrVector *names) {
+    VECTOR_RESIZE(*hashes, names->count);
+    for (size_t i = 0; i < names->count; i++)
+        hashes->items[i] = str_hash(names->items[i], 0);
+}
+
+static void prepare_side(Side *side, Result *result) {
+    const ResultHeader *header = &result->header;
+    side->result = result;
+    hash_names(&side->intents, &header->intents.keys);
+    hash_names(&side->slots, &header->slots.keys);
+    VECTOR_RESIZE(side->paths, header->input_paths.count);
+    for (size_t i = 0; i < header->input_paths.count; i++) {
+        const Str path = header->input_paths.items[i];
+        side->paths.items[i] = str_hash(str_after(path, str_starts_with(path, "./") ? 2 : 0), 0);
+    }
+    int64_t start = 0;
+    for (size_t unit = 0; unit < header->unit_rows.count; start += header->unit_rows.items[unit++]) {
+        VECTOR_PUSH(side->unit_starts, start);
+        VECTOR_PUSH(side->partners, NONE);
+    }
+}
+
+static uint64_t hash_labels(const Side *side, const ResultRow *row) {
+    uint64_t hash = row->intent != NONE ? side->intents.items[row->intent] : 0;
+    for (int i = 0; i < row->slot_count; i++) {
+        const uint64_t span[] = {side->slots.items[row->slot_labels[i]], (uint64_t)row->slot_starts[i],
+                                 (uint64_t)row->slot_ends[i]};
+        hash = str_hash(STR_OF(span), hash);
+    }
+    return hash;
+}
+
+/* Takes the next pair of records with equal keys, or else the next record that has no partner. Gives
+ * SIDES for a pair, the side for a single record, and NONE at the end. */
+typedef struct {
+    Sorter *sorters[SIDES];
+    SortRecord heads[SIDES];
+    bool has[SIDES];
+    int last;
+} Join;
+
+static Join join_start(Sorter *old, Sorter *new) {
+    return (Join){{old, new}, .last = SIDES};
+}
+
+static int join_next(Join *join) {
+    for (int side = 0; side < SIDES; side++)
+        if (join->last == side || join->last == SIDES)
+            join->has[side] = sorter_next(join->sorters[side], &join->heads[side]);
+    if (!join->has[OLD] || !join->has[NEW])
+        return join->last = join->has[OLD] ? OLD : join->has[NEW] ? NEW : NONE;
+    const int order = COMPARE(join->heads[OLD].key, join->heads[NEW].key);
+    return join->last = order < 0 ? OLD : order > 0 ? NEW : SIDES;
+}
+
+static bool join_finish(Join *join, Error *error) {
+    const bool ok = sorter_check(join->sorters[OLD], error) && sorter_check(join->sorters[NEW], error);
+    sorter_free(join->sorters[OLD]);
+    sorter_free(join->sorters[NEW]);
+    return ok;
+}
+
+static void list_units(Side *side) {
+    const ResultHeader *header = &side->result->header;
+    size_t file = 0;
+    int64_t file_start = 0;
+    for (size_t unit = 0; unit < side->unit_starts.count; unit++) {
+        while (file + 1 < side->paths.count &&
+               side->unit_starts.items[unit] >= file_start + header->input_rows.items[file])
+            file_start += header->input_rows.items[file++];
+        const int64_t identity[] = {header->unit_hashes.items[unit], header->unit_rows.items[unit],
+                                    header->unit_lines.items[unit]};
+        const uint64_t seed = str_hash(header->options, side->paths.items[file]);
+        sorter_add(&side->rows, (SortRecord){str_hash(STR_OF(identity), seed), .place = (int64_t)unit});
+    }
+}
+
+static bool match_units(Pairer *pairer) {
+    Side *sides = pairer->sides;
+    list_units(&sides[OLD]);
+    list_units(&sides[NEW]);
+    Join join = join_start(&sides[OLD].rows, &sides[NEW].rows);
+    for (int found; (found = join_next(&join)) != NONE;)
+        for (int side = 0; found == SIDES && side < SIDES; side++)
+            sides[side].partners.items[join.heads[side].place] = (int)join.heads[!side].place;
+    return join_finish(&join, pairer->error);
+}
+
+static bool compare_unit(Pairer *pairer, const int units[SIDES], int64_t count) {
+    const Side *sides = pairer->sides;
+    for (int64_t i = 0; i < count; i++) {
+        ResultRow rows[SIDES];
+        for (int side = 0; side < SIDES; side++)
+            if (!result_row(sides[side].result, sides[side].unit_starts.items[units[side]] + i, &rows[side],
+                            pairer->error))
+                return false;
+        if (hash_labels(&sides[OLD], &rows[OLD]) != hash_labels(&sides[NEW], &rows[NEW]))
+            pairer->visit(pairer->context, rows);
+    }
+    return stop_check(pairer->error);
+}
+
+static bool compare_matched_units(Pairer *pairer) {
+    const Side *new = &pairer->sides[NEW];
+    const ResultHeader *header = &new->result->header;
+    const bool alike = result_header_difference(&pairer->sides[OLD].result->header, header) == NULL;
+    for (int unit = 0; (size_t)unit < new->partners.count; unit++) {
+        const int units[SIDES] = {new->partners.items[unit], unit};
+        if (units[OLD] == NONE)
+            continue;
+        pairer->paired += header->unit_rows.items[unit];
+        if (!alike && !compare_unit(pairer, units, header->unit_rows.items[unit]))
+            return false;
+    }
+    return true;
+}
+
+static SortRecord with_key(SortRecord record, int pass) {
+    const uint64_t *load = record.load;
+    const uint64_t parts[] = {load[LOAD_ID], pass & BY_FILE ? load[LOAD_FILE] : 0,
+                              pass & BY_TEXT ? load[LOAD_TEXT] : 0};
+    record.key = str_hash(STR_OF(parts), 0);
+    return record;
+}
+
+static SortRecord record_of(const Side *side, const ResultRow *row, int64_t index, int pass) {
+    const uint64_t file = side->paths.items[row->file];
+    const SortRecord record = {mix(file, (uint64_t)row->line),
+                               index,
+                               {[LOAD_ID] = row->id.size > 0 ? str_hash(row->id, 0) | 1 : 0,
+                                [LOAD_FILE] = file,
+                                [LOAD_TEXT] = str_hash(row->text, 0),
+                                [LOAD_LABELS] = hash_labels(side, row)}};
+    return row->id.size > 0 ? with_key(record, pass) : record;
+}
+
+static bool list_other_rows(Side *side, int pass, Error *error) {
+    for (size_t unit = 0; unit < side->partners.count; unit++) {
+        const int64_t start = side->unit_starts.items[unit];
+        const int64_t count =
+            side->partners.items[unit] == NONE ? side->result->header.unit_rows.items[unit] : 0;
+        for (int64_t index = start; index < start + count; index++) {
+            ResultRow row;
+            if (!stop_check(error) || !result_row(side->result, index, &row, error))
+                return false;
+            sorter_add(&side->rows, record_of(side, &row, index, pass));
+        }
+    }
+    return true;
+}
+
+/* Leaves the rows that are still single keyed for the `next` pass. */
+static bool run_pass(Pairer *pairer, int next) {
+    Sorter singles[SIDES] = {0};
+    Join join = join_start(&pairer->sides[OLD].rows, &pairer->sides[NEW].rows);
+    const SortRecord *heads = join.heads;
+    for (int found; (found = join_next(&join)) != NONE;) {
+        pairer->paired += found == SIDES;
+        if (found == SIDES && heads[OLD].load[LOAD_LABELS] != heads[NEW].load[LOAD_LABELS])
+            sorter_add(&pairer->changed, (SortRecord){(uint64_t)heads[OLD].place, .place = heads[NEW].place});
+        if (found != SIDES && next != NO_PASS && heads[found].load[LOAD_ID] != 0)
+            sorter_add(&singles[found], with_key(heads[found], next));
+    }
+    const bool ok = join_finish(&join, pairer->error) && stop_check(pairer->error);
+    for (int side = 0; side < SIDES; side++)
+        pairer->sides[side].rows = singles[side];
+    return ok;
+}
+
+static bool have_a_common_file(const Side sides[SIDES]) {
+    Dict paths = {0};
+    bool found = false;
+    for (size_t i = 0; i < sides[OLD].paths.count; i++)
+        dict_add(&paths, STR_OF(sides[OLD].paths.items[i]));
+    for (size_t i = 0; i < sides[NEW].paths.count; i++)
+        found |= dict_find(&paths, STR_OF(sides[NEW].paths.items[i])) != NONE;
+    dict_free(&paths);
+    return found;
+}
+
+static bool join_other_rows(Pairer *pairer) {
+    Side *sides = pairer->sides;
+    const int *pass = have_a_common_file(sides) ? WITH_COMMON_FILES : WITH_OTHER_FILES;
+    bool ok = list_other_rows(&sides[OLD], *pass, pairer->error) &&
+              list_other_rows(&sides[NEW], *pass, pairer->error);
+    for (; ok && *pass != NO_PASS && sides[OLD].rows.count > 0 && sides[NEW].rows.count > 0; pass++)
+        ok = run_pass(pairer, pass[1]);
+    sorter_free(&sides[OLD].rows);
+    sorter_free(&sides[NEW].rows);
+    return ok;
+}
+
+enum { PACKED_INTENT, PACKED_SLOTS, PACKED_FIRED, PACKED_HEAD };
+
+static void pack_row(Buffer *bytes, const ResultRow *row) {
+    const int32_t head[PACKED_HEAD] = {row->intent, row->slot_count, row->fired_count};
+    const int32_t *const spans[] = {row->slot_labels, row->slot_starts, row->slot_ends};
+    bytes->count = 0;
+    buffer_append(bytes, STR_OF(head));
+    for (size_t i = 0; i < COUNT_OF(spans); i++)
+        buffer_append_bytes(bytes, spans[i], (size_t)row->slot_count * sizeof(int32_t));
+    buffer_append_bytes(bytes, row->fired, (size_t)row->fired_count * sizeof(int32_t));
+    buffer_append(bytes, row->text);
+}
+
+static ResultRow unpack_row(const Buffer *bytes) {
+    const int32_t *head = (const void *)bytes->items;
+    ResultRow row = {
+        .intent = head[PACKED_INTENT], .slot_count = head[PACKED_SLOTS], .fired_count = head[PACKED_FIRED]};
+    row.slot_labels = head + PACKED_HEAD;
+    row.slot_starts = row.slot_labels + row.slot_count;
+    row.slot_ends = row.slot_starts + row.slot_count;
+    row.fired = row.slot_ends + row.slot_count;
+    row.text = str_after(buffer_str(bytes), (size_t)(row.fired + row.fired_count - head) * sizeof *head);
+    return row;
+}
+
+/* A result can only be read quickly in order. So the old rows are first set aside in theirs, and then
+ * fetched in that of the new ones. */
+static bool visit_changed_pairs(Pairer *pairer) {
+    Error *error = pairer->error;
+    Spill old_rows = {0};
+    Sorter by_new = {0};
+    Buffer bytes = {0};
+    ResultRow rows[SIDES];
+    bool ok = true;
+    for (SortRecord pair; ok && sorter_next(&pairer->changed, &pair);) {
+        if (!(ok = result_row(pairer->sides[OLD].result, (int64_t)pair.key, &rows[OLD], error)))
+            break;
+        pack_row(&bytes, &rows[OLD]);
+        sorter_add(
+            &by_new,
+            (SortRecord){.place = pair.place,
+                         .load = {[LOAD_OFFSET] = (uint64_t)old_rows.size, [LOAD_SIZE] = bytes.count}});
+        ok = stop_check(error) && spill_append(&old_rows, buffer_str(&bytes), error);
+    }
+    for (SortRecord pair; ok && sorter_next(&by_new, &pair);) {
+        VECTOR_RESIZE(bytes, pair.load[LOAD_SIZE]);
+        if (!(ok = stop_check(error) &&
+                   spill_read(&old_rows, bytes.items, bytes.count, (int64_t)pair.load[LOAD_OFFSET], error) &&
+                   result_row(pairer->sides[NEW].result, pair.place, &rows[NEW], error)))
+            break;
+        rows[OLD] = unpack_row(&bytes);
+        pairer->visit(pairer->context, rows);
+    }
+    ok = ok && sorter_check(&pairer->changed, error) && sorter_check(&by_new, error);
+    VECTOR_FREE(bytes);
+    sorter_free(&by_new);
+    spill_free(&old_rows);
+    return ok;
+}
+
+bool diff_pair_rows(Result *const results[SIDES], ChangeVisitor *visit, void *context, int64_t *paired,
+                    Error *error) {
+    Pairer pairer = {.visit = visit, .context = context, .error = error};
+    for (int side = 0; side < SIDES; side++)
+        prepare_side(&pairer.sides[side], results[side]);
+    const bool ok = match_units(&pairer) && compare_matched_units(&pairer) && join_other_rows(&pairer) &&
+                    visit_changed_pairs(&pairer);
+    *paired = pairer.paired;
+    for (Side *side = pairer.sides; side < pairer.sides + SIDES; side++) {
+        VECTOR_FREE(side->paths);
+        VECTOR_FREE(side->intents);
+        VECTOR_FREE(side->slots);
+        VECTOR_FREE(side->unit_starts);
+        VECTOR_FREE(side->partners);
+    }
+    sorter_free(&pairer.changed);
+    return ok;
+}

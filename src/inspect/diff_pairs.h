@@ -1,0 +1,19 @@
+/* Pairs the rows of two results, in bounded memory.
+ *
+ * A row without an id pairs by file and line. Rows that share an id, as a call's turns do, pair first
+ * where their text is the same and then in order, so a turn that was put in does not shift the rest. */
+#ifndef RETAG_INSPECT_DIFF_PAIRS_H
+#define RETAG_INSPECT_DIFF_PAIRS_H
+
+#include "store/result.h"
+
+enum { OLD, NEW, SIDES };
+
+/* Of the old row, only the text, intent, slots and fired rules are certain to be set. */
+typedef void ChangeVisitor(void *context, const ResultRow rows[SIDES]);
+
+/* Counts the pairs, and visits those whose intent or spans differ. */
+bool diff_pair_rows(Result *const results[SIDES], ChangeVisitor *visit, void *context, int64_t *paired,
+                    Error *error);
+
+#endif

@@ -1,0 +1,52 @@
+/* How the rules of two results differ, and which difference explains a changed row. A rule is known by
+ * its text and by the lists and definitions that it calls, never by its line number. */
+#ifndef RETAG_INSPECT_DIFF_RULES_H
+#define RETAG_INSPECT_DIFF_RULES_H
+
+#include "inspect/diff_pairs.h"
+
+typedef enum { RULE_ADDED, RULE_REMOVED, RULE_EDITED, RULE_REORDERED, RULE_CHANGE_KINDS } RuleChangeKind;
+
+extern const char *const RULE_CHANGE_NAMES[RULE_CHANGE_KINDS];
+
+typedef struct {
+    RuleChangeKind kind;
+    Str name;
+    Str sources[SIDES]; /* empty on a side that lacks it */
+    Str through;        /* the list or definition that changed, if the rule's own text did not */
+} RuleChange;
+
+typedef struct RuleEntry RuleEntry;
+
+/* The rules, followed by the statements that hold for every row, such as `default`. */
+typedef struct {
+    VECTOR(RuleEntry) entries;
+    size_t rules;
+    Dict definitions;
+    VECTOR(uint64_t) meanings; /* by definition: a hash of it and of all that it calls */
+} RuleBook;
+
+/* Borrows from the headers. All zeros is empty. */
+typedef struct {
+    RuleBook books[SIDES];
+    VECTOR(RuleChange) changes;
+    Arena arena;
+} RuleDiff;
+
+void rule_diff_make(RuleDiff *diff, const ResultHeader *old, const ResultHeader *new);
+void rule_diff_free(RuleDiff *diff);
+
+/* What happened to a row: its intent changed or else its spans, from and to these labels. */
+typedef struct {
+    bool of_intent;
+    Str labels[SIDES];
+} RowChange;
+
+typedef struct {
+    int change;  /* in RuleDiff.changes, or NONE if no changed rule touched the row */
+    bool direct; /* it is a rule of the right kind, and names the label or matches on one side only */
+} Suspect;
+
+Suspect rule_diff_suspect(const RuleDiff *diff, const ResultRow rows[SIDES], const RowChange *change);
+
+#endif

@@ -1,0 +1,276 @@
+#include "inspect/explain.h"
+
+#include <math.h>
+
+#include "inspect/ranking.h"
+#include "label/attention.h"
+
+/* The text is labelled as it would be, then with nothing that binds, then with no rules at all. */
+typedef enum { VIEW_FULL, VIEW_UNBOUND, VIEW_BARE, VIEW_COUNT } View;
+
+struct Explainer {
+    LabelOptions options;
+    RuleSet *rules, *no_rules;
+    Labeller *labellers[VIEW_COUNT];
+    Matcher *matcher;
+    Attender *attender; /* or NULL */
+
+    Str original;
+    Text text;
+    const Prediction *views[VIEW_COUNT];
+    const Matches *matches;
+};
+
+Explainer *explainer_create(const LabelOptions *options, RuleSet *rules) {
+    Explainer *explainer = NEW(Explainer);
+    explainer->options = *options;
+    explainer->options.afresh = true;
+    explainer->rules = rules;
+    LabelOptions bare = explainer->options;
+    bare.rules = explainer->no_rules = ruleset_load(NULL, &(Error){0});
+    for (View view = 0; view < VIEW_COUNT; view++)
+        explainer->labellers[view] = labeller_create(view == VIEW_BARE ? &bare : &explainer->options);
+    explainer->matcher = matcher_create(rules);
+    if (label_options_predict_intents(options))
+        explainer->attender = attender_create(options->model, rules);
+    return explainer;
+}
+
+void explainer_destroy(Explainer *explainer) {
+    if (explainer == NULL)
+        return;
+    for (View view = 0; view < VIEW_COUNT; view++)
+        labeller_destroy(explainer->labellers[view]);
+    matcher_destroy(explainer->matcher);
+    attender_destroy(explainer->attender);
+    ruleset_destroy(explainer->no_rules);
+    text_free(&explainer->text);
+    free(explainer);
+}
+
+/* The full view comes last, and leaves the rules as they were. */
+static void label_views(Explainer *explainer) {
+    RuleSet *rules = explainer->rules;
+    for (int view = VIEW_COUNT - 1; view >= 0; view--) {
+        for (size_t i = 0; i < rules->rules.count; i++)
+            rules->rules.items[i].muted = view == VIEW_UNBOUND && force_binds(rules->rules.items[i].force);
+        int count = 0;
+        labeller_add(explainer->labellers[view], explainer->original);
+        explainer->views[view] = labeller_run(explainer->labellers[view], &count);
+    }
+}
+
+static void write_answer(const Explainer *explainer, Sheet *sheet) {
+    const Prediction *answer = explainer->views[VIEW_FULL];
+    const Matches *matches = explainer->matches;
+    const bool predicted = label_options_predict_intents(&explainer->options);
+    sheet_put_text(sheet, "text", explainer->original);
+    sheet_put_text(sheet, "intent", answer->labels.intent);
+    sheet_put_number(sheet, "confidence", answer->confidence);
+    sheet_say(sheet, "text    %s\nintent  %s", sheet_show(sheet, explainer->original),
+              answer->labels.intent.size > 0 ? sheet_paint(sheet, answer->labels.intent, STYLE_TITLE)
+                                             : "none");
+    if (answer->empty)
+        sheet_say(sheet, "; the text has no tokens");
+    else if (predicted)
+        sheet_say(sheet, ", confidence %.3f%s", (double)answer->confidence,
+                  (double)answer->confidence < explainer->options.threshold ? ", below the threshold" : "");
+    else if (matches->intent != NONE &&
+             str_equal(answer->labels.intent, dict_key(&explainer->rules->intents, matches->intent)))
+        sheet_say(sheet, ", by %s",
+                  matches->decider != NONE
+                      ? sheet_show(sheet, explainer->rules->rules.items[matches->decider].name)
+                      : "default");
+    sheet_say(sheet, "\n");
+}
+
+static void write_views(const Explainer *explainer, Sheet *sheet) {
+    static const Heading COLUMNS[] = {{"with", "with"}, {"intent", "intent"}, {"slots", "slots"}, {0}};
+    static const char *const NAMES[VIEW_COUNT] = {"all rules", "no constraints", "no rules"};
+    table_start(sheet, COLUMNS);
+    for (View view = 0; view < VIEW_COUNT; view++) {
+        const Labels *labels = &explainer->views[view]->labels;
+        if ((view == VIEW_UNBOUND && explainer->views[VIEW_FULL]->constraint_count == 0) ||
+            (view == VIEW_BARE && explainer->options.model == NULL))
+            continue;
+        table_text(sheet, str_from(NAMES[view]));
+        table_text(sheet, labels->intent);
+        table_spans(sheet, explainer->original, labels->spans, labels->span_count);
+        table_style(sheet, STYLE_SLOT);
+    }
+    table_end(sheet, "answers", "Answers", SIZE_MAX);
+}
+
+/* Those that are likeliest with rules or without, in the order of the first. */
+static Ranking rank_intents(const Explainer *explainer, size_t limit) {
+    const float *full = explainer->views[VIEW_FULL]->probabilities;
+    const float *bare = explainer->views[VIEW_BARE]->probabilities;
+    Ranking ranking = {0};
+    for (int k = 0; full != NULL && bare != NULL && k < dict_count(&explainer->options.model->intents); k++)
+        VECTOR_PUSH(ranking, (Ranked){k, MAX(full[k], bare[k])});
+    ranking_sort(&ranking, limit);
+    for (size_t i = 0; full != NULL && i < ranking.count; i++)
+        ranking.items[i].score = full[ranking.items[i].id];
+    ranking_sort(&ranking, limit);
+    return ranking;
+}
+
+static void write_intents(const Explainer *explainer, Sheet *sheet) {
+    static const Heading COLUMNS[] = {
+        {"intent", "intent"}, {"probability", "with rules"}, {"without_rules", "without"}, {0}};
+    Ranking ranking = rank_intents(explainer, sheet->top);
+    table_start(sheet, COLUMNS);
+    for (size_t i = 0; i < ranking.count; i++) {
+        table_text(sheet, dict_key(&explainer->options.model->intents, ranking.items[i].id));
+        table_number(sheet, ranking.items[i].score, 3);
+        table_number(sheet, explainer->views[VIEW_BARE]->probabilities[ranking.items[i].id], 3);
+    }
+    table_end(sheet, "intents", "The model's likeliest intents", SIZE_MAX);
+    VECTOR_FREE(ranking);
+}
+
+static void add_hits(const Explainer *explainer, SpanVector *spans, int rule, const SlotHit *hits,
+                     size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        const Range origin = text_origin_of_bytes(&explainer->text, hits[i].bytes);
+        if (hits[i].rule == rule)
+            VECTOR_PUSH(*spans, (Span){dict_key(&explainer->rules->slots, hits[i].label), origin.start,
+                                       origin.end, false});
+    }
+}
+
+static void add_findings(const Explainer *explainer, Sheet *sheet, int rule) {
+    const Matches *matches = explainer->matches;
+    StrVector clues = {0};
+    SpanVector spans = {0};
+    for (size_t i = 0; i < matches->clues.count; i++) {
+        const Range origin = text_origin_of_bytes(&explainer->text, matches->clues.items[i].bytes);
+        if (matches->clues.items[i].rule == rule)
+            VECTOR_PUSH(clues, utf8_slice(explainer->original, origin.start, origin.end));
+    }
+    add_hits(explainer, &spans, rule, matches->hits.items, matches->hits.count);
+    add_hits(explainer, &spans, rule, matches->binding_hits.items, matches->binding_hits.count);
+    table_names(sheet, clues.items, clues.count);
+    table_style(sheet, STYLE_MATCH);
+    table_spans(sheet, explainer->original, spans.items, (int)spans.count);
+    table_style(sheet, STYLE_SLOT);
+    VECTOR_FREE(clues);
+    VECTOR_FREE(spans);
+}
+
+static void write_fired(const Explainer *explainer, Sheet *sheet) {
+    static const Heading COLUMNS[] = {{"rule", "rule"},
+                                      {"force", "force"},
+                                      {"intent", "intent"},
+                                      {"clues", "clue words"},
+                                      {"slots", "slots"},
+                                      {"source", NULL},
+                                      {0}};
+    const IntVector *fired = &explainer->matches->fired;
+    table_start(sheet, COLUMNS);
+    for (size_t i = 0; i < fired->count; i++) {
+        const Rule *rule = &explainer->rules->rules.items[fired->items[i]];
+        table_text(sheet, rule->name);
+        table_text(sheet, force_name(rule->force));
+        table_text(sheet,
+                   rule->intent != NONE ? dict_key(&explainer->rules->intents, rule->intent) : STR(""));
+        add_findings(explainer, sheet, fired->items[i]);
+        table_text(sheet, rule->source);
+    }
+    table_end(sheet, "rules", "Rules that fired", SIZE_MAX);
+    if (fired->count == 0)
+        sheet_say(sheet, "\nNo rule fired.\n");
+}
+
+static void write_rules(const Explainer *explainer, Sheet *sheet, const int *rules, int count,
+                        const char *key, const char *title) {
+    static const Heading COLUMNS[] = {{"rule", "rule"}, {"source", "as written"}, {0}};
+    table_start(sheet, COLUMNS);
+    for (int i = 0; i < count; i++) {
+        table_text(sheet, explainer->rules->rules.items[rules[i]].name);
+        table_style(sheet, STYLE_ALERT);
+        table_text(sheet, explainer->rules->rules.items[rules[i]].source);
+    }
+    table_end(sheet, key, title, SIZE_MAX);
+}
+
+/* For the model's own best intent, which a hard rule or the threshold may have set aside. */
+static const TokenWeight *find_attention(Explainer *explainer, Str *intent) {
+    const float *probabilities = explainer->views[VIEW_FULL]->probabilities;
+    if (probabilities == NULL)
+        return NULL;
+    const Dict *intents = &explainer->options.model->intents;
+    int count = 0;
+    *intent = dict_key(intents, kernels()->argmax(probabilities, dict_count(intents)));
+    return attender_run(explainer->attender, explainer->original, *intent, &count);
+}
+
+typedef struct {
+    bool clue;
+    Str slot;
+} TokenRole;
+
+static const TokenRole *find_roles(const Explainer *explainer, Arena *arena) {
+    const Text *text = &explainer->text;
+    const Labels *labels = &explainer->views[VIEW_FULL]->labels;
+    TokenRole *roles = ARENA_ZEROED(arena, TokenRole, text_length(text));
+    for (size_t i = 0; i < explainer->matches->clues.count; i++)
+        for (Range tokens = text_tokens_in_bytes(text, explainer->matches->clues.items[i].bytes);
+             tokens.start < tokens.end;)
+            roles[tokens.start++].clue = true;
+    for (int i = 0; i < labels->span_count; i++)
+        for (Range tokens =
+                 text_tokens_in_origin(text, (Range){labels->spans[i].start, labels->spans[i].end});
+             tokens.start < tokens.end;)
+            roles[tokens.start++].slot = labels->spans[i].label;
+    return roles;
+}
+
+static void write_tokens(Explainer *explainer, Sheet *sheet) {
+    static const char BAR[] = "####################";
+    const Text *text = &explainer->text;
+    const TokenRole *roles = find_roles(explainer, &sheet->arena);
+    Str intent = {0};
+    const TokenWeight *weights = find_attention(explainer, &intent);
+    const Heading columns[] = {{"token", "token"}, {"start", NULL},
+                               {"end", NULL},      {NULL, "clue"},
+                               {"slot", "slot"},   {"attention", weights != NULL ? "attention" : NULL},
+                               {NULL, ""},         {0}};
+    table_start(sheet, columns);
+    for (int token = 0; token < text_length(text); token++) {
+        const Range origin = text_origin_of_tokens(text, (Range){token, token + 1});
+        const double weight = weights != NULL ? weights[token].weight : NAN;
+        table_text(sheet, text_key(text, token));
+        table_style(sheet, roles[token].clue            ? STYLE_MATCH
+                           : roles[token].slot.size > 0 ? STYLE_SLOT
+                                                        : STYLE_PLAIN);
+        table_count(sheet, origin.start);
+        table_count(sheet, origin.end);
+        table_text(sheet, roles[token].clue ? STR("yes") : STR(""));
+        table_text(sheet, roles[token].slot);
+        table_number(sheet, weight, 3);
+        table_text(sheet, weight >= 0.025 ? (Str){BAR, (size_t)MIN(20, lround(weight * 20))} : STR(" "));
+    }
+    table_end(sheet, "tokens",
+              weights != NULL
+                  ? arena_printf(&sheet->arena, "Tokens, and attention for %.*s", STR_ARGS(intent)).data
+                  : "Tokens",
+              SIZE_MAX);
+}
+
+void explainer_write(Explainer *explainer, Sheet *sheet, Str text) {
+    static const Matches NOTHING = {.intent = NONE, .decider = NONE};
+    explainer->original = text;
+    text_set(&explainer->text, text);
+    label_views(explainer);
+    const Prediction *answer = explainer->views[VIEW_FULL];
+    explainer->matches = answer->empty ? &NOTHING : matcher_run(explainer->matcher, &explainer->text);
+    write_answer(explainer, sheet);
+    write_views(explainer, sheet);
+    write_rules(explainer, sheet, answer->constraints, answer->constraint_count, "constraints",
+                "Constraints that changed the answer");
+    write_fired(explainer, sheet);
+    write_rules(explainer, sheet, answer->gave_up, answer->gave_up_count, "gave_up", "Rules that gave up");
+    write_intents(explainer, sheet);
+    write_tokens(explainer, sheet);
+}

@@ -1,0 +1,147 @@
+#include "inspect/mistakes.h"
+
+#include <math.h>
+
+#include "inspect/ranking.h"
+
+static void write_labels(Sheet *sheet, const LabelTallies *tallies, const char *key, const char *title) {
+    static const Heading COLUMNS[] = {{"label", "label"},
+                                      {"gold", "gold"},
+                                      {"predicted", "predicted"},
+                                      {"correct", "right"},
+                                      {"precision", "precision"},
+                                      {"recall", "recall"},
+                                      {"f1", "F1"},
+                                      {0}};
+    Ranking ranking = {0};
+    for (size_t id = 0; id < tallies->tallies.count; id++) {
+        const Tally *tally = &tallies->tallies.items[id];
+        VECTOR_PUSH(ranking,
+                    (Ranked){(int)id, (double)(tally->gold + tally->predicted - 2 * tally->correct)});
+    }
+    ranking_sort(&ranking, SIZE_MAX);
+    table_start(sheet, COLUMNS);
+    for (size_t i = 0; i < ranking.count; i++) {
+        const Tally tally = tallies->tallies.items[ranking.items[i].id];
+        table_text(sheet, dict_key(&tallies->names, ranking.items[i].id));
+        table_count(sheet, tally.gold);
+        table_count(sheet, tally.predicted);
+        table_count(sheet, tally.correct);
+        table_number(sheet, percent_of(tally.correct, tally.predicted), 2);
+        table_number(sheet, percent_of(tally.correct, tally.gold), 2);
+        table_number(sheet, tally_f1(tally), 2);
+    }
+    table_end(sheet, key, title, sheet->top);
+    VECTOR_FREE(ranking);
+}
+
+/* The first of the others that overlaps it, or NULL. */
+static const Span *find_partner(const Span *span, const Labels *others) {
+    for (int i = 0; i < others->span_count; i++)
+        if (others->spans[i].start < span->end && span->start < others->spans[i].end)
+            return &others->spans[i];
+    return NULL;
+}
+
+/* A label confused with itself has the wrong ends. */
+static void count_span_confusions(Counter *pairs, const Labels *gold, const Labels *predicted) {
+    for (int i = 0; i < gold->span_count; i++) {
+        const Span *span = &gold->spans[i];
+        const Span *partner = find_partner(span, predicted);
+        if (!span_is_same(span, partner))
+            counter_add_pair(pairs, span->label, partner != NULL ? partner->label : STR(""), 1);
+    }
+    for (int i = 0; i < predicted->span_count; i++)
+        if (find_partner(&predicted->spans[i], gold) == NULL)
+            counter_add_pair(pairs, STR(""), predicted->spans[i].label, 1);
+}
+
+static void write_confusions(Sheet *sheet, const Trial *trial) {
+    static const Heading COLUMNS[] = {{"count", "count"}, {"gold", "gold"}, {"predicted", "predicted"}, {0}};
+    Counter intents = {0};
+    Counter slots = {0};
+    for (size_t i = 0; i < trial->examples->count; i++) {
+        const Labels *gold = &trial->examples->items[i].labels;
+        const Labels *predicted = &trial->guesses[i].labels;
+        if (row_score_faults(&trial->scores[i], HEADLINE_ACCURACY) > 0)
+            counter_add_pair(&intents, gold->intent, predicted->intent, 1);
+        if (row_score_faults(&trial->scores[i], HEADLINE_F1) > 0)
+            count_span_confusions(&slots, gold, predicted);
+    }
+    counter_write_pairs(&intents, sheet, COLUMNS, "intent_confusions", "Intent confusions");
+    counter_write_pairs(&slots, sheet, COLUMNS, "slot_confusions",
+                        "Slot confusions (a label against itself has the wrong ends)");
+    counter_free(&intents);
+    counter_free(&slots);
+}
+
+/* Wrong intents rank by their confidence, and wrong slots by their number. */
+static Ranking rank_errors(const Trial *trial, const Trial *baseline, Headline headline, size_t limit) {
+    Ranking ranking = {0};
+    for (size_t i = 0; i < trial->examples->count; i++) {
+        const int64_t faults = row_score_faults(&trial->scores[i], headline);
+        if (faults > 0 && (baseline == NULL || row_score_faults(&baseline->scores[i], headline) == 0))
+            VECTOR_PUSH(ranking,
+                        (Ranked){(int)i, headline == HEADLINE_F1 ? (double)faults
+                                                                 : (double)trial->guesses[i].confidence});
+    }
+    ranking_sort(&ranking, limit);
+    return ranking;
+}
+
+static void write_intent_errors(Sheet *sheet, const Trial *trial, const Trial *baseline, const char *title) {
+    static const Heading COLUMNS[] = {{"row", "row"},   {"confidence", "confidence"},
+                                      {"gold", "gold"}, {"predicted", "predicted"},
+                                      {"text", "text"}, {0}};
+    Ranking ranking = rank_errors(trial, baseline, HEADLINE_ACCURACY, sheet->top);
+    table_start(sheet, COLUMNS);
+    for (size_t i = 0; i < ranking.count; i++) {
+        const Example *example = &trial->examples->items[ranking.items[i].id];
+        table_place(sheet, example->path, example->line);
+        table_number(sheet, trial->has_confidence ? ranking.items[i].score : NAN, 3);
+        table_text(sheet, example->labels.intent);
+        table_text(sheet, trial->guesses[ranking.items[i].id].labels.intent);
+        table_text(sheet, example->text);
+    }
+    table_end(sheet, "intent_errors", title, SIZE_MAX);
+    VECTOR_FREE(ranking);
+}
+
+static void add_unmatched_spans(Sheet *sheet, Str text, const Labels *labels, const Labels *others) {
+    Span *spans = ARENA_ARRAY(&sheet->arena, Span, labels->span_count);
+    int count = 0;
+    for (int i = 0; i < labels->span_count; i++)
+        if (!span_is_same(&labels->spans[i], find_partner(&labels->spans[i], others)))
+            spans[count++] = labels->spans[i];
+    table_spans(sheet, text, spans, count);
+}
+
+static void write_slot_errors(Sheet *sheet, const Trial *trial, const Trial *baseline, const char *title) {
+    static const Heading COLUMNS[] = {
+        {"row", "row"}, {"missed", "missed"}, {"spurious", "given wrongly"}, {"text", "text"}, {0}};
+    Ranking ranking = rank_errors(trial, baseline, HEADLINE_F1, sheet->top);
+    table_start(sheet, COLUMNS);
+    for (size_t i = 0; i < ranking.count; i++) {
+        const Example *example = &trial->examples->items[ranking.items[i].id];
+        const Labels *predicted = &trial->guesses[ranking.items[i].id].labels;
+        table_place(sheet, example->path, example->line);
+        add_unmatched_spans(sheet, example->text, &example->labels, predicted);
+        add_unmatched_spans(sheet, example->text, predicted, &example->labels);
+        table_text(sheet, example->text);
+    }
+    table_end(sheet, "slot_errors", title, SIZE_MAX);
+    VECTOR_FREE(ranking);
+}
+
+void mistakes_write(Sheet *sheet, const Trial *trial) {
+    write_labels(sheet, &trial->metrics.intents, "intents", "Intents, those with most errors first");
+    write_labels(sheet, &trial->metrics.slots, "slots", "Slots, those with most errors first");
+    write_confusions(sheet, trial);
+    write_intent_errors(sheet, trial, NULL, "Wrong intents, the most confident first");
+    write_slot_errors(sheet, trial, NULL, "Rows with most wrong slots");
+}
+
+void mistakes_write_regressions(Sheet *sheet, const Trial *trial, const Trial *baseline) {
+    write_intent_errors(sheet, trial, baseline, "Wrong intents that the baseline has right");
+    write_slot_errors(sheet, trial, baseline, "Wrong slots that the baseline has right");
+}

@@ -1,0 +1,21 @@
+/* The label queue: the unlabelled rows that would teach a model most. */
+#ifndef RETAG_INSPECT_QUEUE_H
+#define RETAG_INSPECT_QUEUE_H
+
+#include "label/evaluate.h"
+
+enum { QUEUE_LIMIT = 5000 };
+
+typedef struct {
+    const StrVector *inputs;
+    ReadOptions read;
+    const Examples *labelled; /* their wordings are not chosen */
+    const LabelOptions *options;
+    int64_t rows, seed;
+} QueueJob;
+
+/* Appends a table that reads back as labelled data, with the predicted labels filled in. After a failure
+ * with STATUS_PARTIAL it is written all the same. */
+bool queue_write(Buffer *csv, const QueueJob *job, Error *error);
+
+#endif

@@ -1,0 +1,61 @@
+/* The labels that a model and a rule set can give together, and the rules that name any other. */
+#include "base/log.h"
+#include "label/labeller.h"
+
+static void add_all(Dict *labels, const Dict *source) {
+    for (int i = 0; i < dict_count(source); i++)
+        dict_add(labels, dict_key(source, i));
+}
+
+void label_options_list_labels(const LabelOptions *options, Dict *intents, Dict *slots) {
+    add_all(intents,
+            label_options_predict_intents(options) ? &options->model->intents : &options->rules->intents);
+    add_all(slots, label_options_predict_slots(options) ? &options->model->slots : &options->rules->slots);
+    ruleset_list_labels(options->rules, FORCE_HARD, intents, slots);
+}
+
+static void warn_unless_known(const RuleSet *rules, int line, Str label, const Dict *known, bool slot,
+                              bool plain) {
+    if (dict_count(known) == 0 ||
+        (slot ? label_stands_for_any(label, known) : dict_find(known, label) != NONE))
+        return;
+    const int nearest = dict_nearest(known, label, 2);
+    char *guess = nearest != NONE ? str_format("; did you mean \"%s\"", dict_key(known, nearest).data) : NULL;
+    log_warning("%s:%d: the model has no label \"%.*s\", so %s%s%s", rules->path, line, STR_BRIEF(label),
+                plain ? "a plain rule cannot give it; make the rule [hard], or train again with it"
+                      : "there is nothing to forbid",
+                guess != NULL ? guess : "", guess != NULL ? "?" : "");
+    free(guess);
+}
+
+static void warn_of_force(const RuleSet *rules, Force force, const Dict *intents, const Dict *slots) {
+    Dict named[2] = {0};
+    ruleset_list_labels(rules, force, &named[0], &named[1]);
+    for (int slot = 0; slot < 2; slot++) {
+        const IntVector *lines = slot ? &rules->slot_lines : &rules->intent_lines;
+        for (int i = 0; i < dict_count(&named[slot]); i++) {
+            const Str label = dict_key(&named[slot], i);
+            warn_unless_known(rules, lines->items[dict_find(slot ? &rules->slots : &rules->intents, label)],
+                              label, slot ? slots : intents, slot, force == FORCE_FOR);
+        }
+        dict_free(&named[slot]);
+    }
+}
+
+void label_options_warn(const LabelOptions *options) {
+    const RuleSet *rules = options->rules;
+    if (options->model == NULL)
+        return;
+    Dict intents = {0};
+    Dict slots = {0};
+    label_options_list_labels(options, &intents, &slots);
+    warn_of_force(rules, FORCE_FOR, &options->model->intents, &options->model->slots);
+    warn_of_force(rules, FORCE_AGAINST, &intents, &slots);
+    warn_of_force(rules, FORCE_VETO, &intents, &slots);
+    for (size_t i = 0; i < rules->shapes.count; i++) {
+        const Rule *shape = &rules->rules.items[rules->shapes.items[i]];
+        warn_unless_known(rules, shape->line, shape->shaped, &slots, true, false);
+    }
+    dict_free(&intents);
+    dict_free(&slots);
+}

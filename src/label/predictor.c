@@ -1,0 +1,186 @@
+#include "label/predictor.h"
+
+#include "label/decode.h"
+#include "label/engine.h"
+#include "model/tagger.h"
+
+enum { WINDOW = 256, MARGIN = 32 }; /* tokens; a margin gives context, and its tags are not kept */
+
+typedef struct {
+    Sentence *sentence;
+    Features features;
+    int start;      /* in the sentence */
+    Range kept;     /* in the window */
+    float *intents; /* its logits */
+} Window;
+
+struct Predictor {
+    const Model *model;
+    Engine *engine;    /* or NULL, and then the tape runs the network */
+    TagScorer *tagger; /* or NULL */
+    Tape tape;
+    VECTOR(Window) windows;
+    IntVector lengths, order;
+    Arena scratch;
+};
+
+Predictor *predictor_create(const Model *model, Precision precision) {
+    Predictor *predictor = NEW(Predictor);
+    predictor->model = model;
+    if (engine_covers(model))
+        predictor->engine = engine_create(model, kernels(), precision);
+    if (model->tagger.weights.count > 0)
+        predictor->tagger = tag_scorer_create(&model->tagger, model_tag_count(model));
+    return predictor;
+}
+
+void predictor_destroy(Predictor *predictor) {
+    if (predictor == NULL)
+        return;
+    engine_destroy(predictor->engine);
+    tag_scorer_destroy(predictor->tagger);
+    tape_free(&predictor->tape);
+    VECTOR_FREE(predictor->windows);
+    VECTOR_FREE(predictor->lengths);
+    VECTOR_FREE(predictor->order);
+    arena_free(&predictor->scratch);
+    free(predictor);
+}
+
+static void add_windows(Predictor *predictor, Sentence *sentence, Arena *arena) {
+    const int length = sentence->features.length;
+    sentence->tags = ARENA_ZEROED(arena, int, length);
+    sentence->bound_tags = sentence->constraints != NULL ? ARENA_ZEROED(arena, int, length) : NULL;
+    for (int done = 0; done < length;) {
+        const int start = MAX(0, MIN(done - MARGIN, length - WINDOW));
+        const int end = MIN(start + WINDOW, length);
+        const int kept_end = end < length ? end - MARGIN : end;
+        VECTOR_PUSH(predictor->windows,
+                    (Window){sentence,
+                             features_window(&sentence->features, (Range){start, end}),
+                             start,
+                             {done - start, kept_end - start},
+                             ARENA_ARRAY(arena, float, dict_count(&predictor->model->intents))});
+        done = kept_end;
+    }
+}
+
+static void order_windows(Predictor *predictor) {
+    VECTOR_RESIZE(predictor->lengths, predictor->windows.count);
+    for (size_t i = 0; i < predictor->windows.count; i++)
+        predictor->lengths.items[i] = predictor->windows.items[i].features.length;
+    order_longest_first(&predictor->order, &predictor->lengths);
+}
+
+/* The rules' own answer at each word gets a bonus, and where they are silent that answer is O. */
+static void favour_ruled_tags(const Model *model, const Features *features, float *const *scores) {
+    const int first = CHANNEL_WINNER * model_tag_count(model);
+    const float bonus = (float)model->blend[BLEND_SLOT_RULES];
+    for (int token = 0; token < features->length; token++) {
+
+        const int count = bags_size(features->slot_evidence, token);
+        if (count == 0)
+            scores[token][TAG_OUTSIDE] += (float)model->blend[BLEND_SILENCE] * features->rules_kept;
+        for (int i = 0; i < count; i++) {
+            const int tag = bags_ids(features->slot_evidence, token)[i] - first;
+            if (tag >= 0 && tag < model_tag_count(model))
+                scores[token][tag] += bonus * features->slot_trust[token];
+        }
+    }
+}
+
+static void keep_tags(int *kept, const int *tags, const Window *window) {
+    memory_copy(kept + window->start + window->kept.start, tags + window->kept.start,
+                (size_t)(window->kept.end - window->kept.start) * sizeof *tags);
+}
+
+static void decode_window(Predictor *predictor, const Window *window, Matrix logits, const Layout *layout,
+                          int index) {
+    const Sentence *sentence = window->sentence;
+    const Dict *slots = &predictor->model->slots;
+    const int length = window->features.length;
+    float *scores[WINDOW];
+    int tags[WINDOW];
+    for (int token = 0; token < length; token++)
+        scores[token] = matrix_row(logits, layout_row(layout, index, token));
+    if (predictor->tagger != NULL)
+        tag_scorer_run(predictor->tagger, window->features.words, length,
+                       (float)predictor->model->blend[BLEND_TAGGER], scores);
+    if (predictor->model->blend[BLEND_SLOT_RULES] > 0)
+        favour_ruled_tags(predictor->model, &window->features, scores);
+    decode_tags(tags, (const float *const *)scores, length, dict_count(slots), &predictor->scratch);
+    keep_tags(sentence->tags, tags, window);
+    if (sentence->constraints == NULL)
+        return;
+    const Stretch stretch = {{window->start, window->start + length}, window->features.origins, scores};
+    bound_decode(tags, &stretch,
+                 (Range){window->start + window->kept.start, window->start + window->kept.end}, slots,
+                 sentence->constraints, &predictor->scratch);
+    keep_tags(sentence->bound_tags, tags, window);
+}
+
+/* Runs as many of the windows as fit in a batch, and returns that number. */
+static size_t run_batch(Predictor *predictor, const int *order, size_t available) {
+    Sample samples[BATCH_SENTENCES];
+    int lengths[BATCH_SENTENCES];
+    int count = 0;
+    for (int tokens = 0; count < BATCH_SENTENCES && (size_t)count < available; count++) {
+        const Features *features = &predictor->windows.items[order[count]].features;
+        tokens += features->length;
+        if (tokens > BATCH_TOKENS)
+            break;
+        samples[count] = (Sample){.features = features, .intent = NONE};
+        lengths[count] = features->length;
+    }
+    arena_reset(&predictor->scratch);
+    tape_start(&predictor->tape, &predictor->model->parameters, NULL, (Random){0});
+    const Layout layout = layout_make(lengths, count, &predictor->scratch);
+    const Logits logits = predictor->engine != NULL
+                              ? engine_run(predictor->engine, samples, &layout)
+                              : network_run(&predictor->tape, predictor->model, samples, count, 0);
+    for (int s = 0; s < count; s++) {
+        const Window *window = &predictor->windows.items[order[s]];
+        if (tensor_exists(logits.intents))
+            memory_copy(window->intents, matrix_row(logits.intents.value, s),
+                        (size_t)logits.intents.value.columns * sizeof(float));
+        if (tensor_exists(logits.tags))
+            decode_window(predictor, window, logits.tags.value, &layout, s);
+    }
+    return (size_t)count;
+}
+
+/* A span that crosses from one window into the next starts anew if the two disagree. */
+static void mend_seam(int *tags, int seam, int labels) {
+    if (tags != NULL && !tag_may_follow(tags[seam], tags[seam - 1], labels))
+        tags[seam] -= labels;
+}
+
+/* A long sentence's intent logits are the mean over its windows. */
+static void join_windows(const Model *model, const Window *windows, int count) {
+    Sentence *sentence = windows[0].sentence;
+    const int intents = dict_count(&model->intents);
+    const int labels = dict_count(&model->slots);
+    sentence->intents = windows[0].intents;
+    for (int w = 1; w < count; w++) {
+        mend_seam(sentence->tags, windows[w].start + windows[w].kept.start, labels);
+        mend_seam(sentence->bound_tags, windows[w].start + windows[w].kept.start, labels);
+        for (int k = 0; k < intents; k++)
+            sentence->intents[k] += (windows[w].intents[k] - sentence->intents[k]) / (float)(w + 1);
+    }
+}
+
+void predictor_run(Predictor *predictor, Sentence *sentences, int count, Arena *arena) {
+    predictor->windows.count = 0;
+    for (int i = 0; i < count; i++)
+        add_windows(predictor, &sentences[i], arena);
+    order_windows(predictor);
+    const size_t total = predictor->windows.count;
+    for (size_t done = 0; done < total;)
+        done += run_batch(predictor, predictor->order.items + done, total - done);
+    const Window *windows = predictor->windows.items;
+    for (size_t first = 0, end = 0; first < total; first = end) {
+        while (end < total && windows[end].sentence == windows[first].sentence)
+            end++;
+        join_windows(predictor->model, windows + first, (int)(end - first));
+    }
+}

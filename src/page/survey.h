@@ -1,0 +1,24 @@
+/* One pass over labelled rows, in bounded memory, for all that a page says about them. */
+#ifndef RETAG_PAGE_SURVEY_H
+#define RETAG_PAGE_SURVEY_H
+
+#include "page/gallery.h"
+
+/* Borrows everything, for as long as the survey lasts. */
+typedef struct {
+    const StrVector *rule_names, *rule_sources;
+    int intents;             /* about how many there are */
+    const char *time_column; /* NULL to find it */
+} SurveyOptions;
+
+typedef struct Survey Survey;
+
+Survey *survey_create(const SurveyOptions *options);
+void survey_destroy(Survey *survey);
+void survey_add(Survey *survey, const ShownRow *row);
+
+/* Page data, which comes last since its examples fill the page. `attender` may be NULL. Fails if the
+ * options name a time column in which no row has a time. */
+bool survey_write(Buffer *out, const Survey *survey, Attender *attender, Error *error);
+
+#endif

@@ -1,0 +1,168 @@
+#include "read/fields.h"
+
+enum { NAMES_A_ROLE = 10 };
+
+#define NAME(text) \
+    { text, sizeof(text) - 1 }
+
+static const struct {
+    const char *option;
+    Str names[NAMES_A_ROLE]; /* the usual ones, best first */
+} ROLES[ROLE_COUNT] = {
+    [ROLE_TEXT] = {"--text-column",
+                   {NAME("text"), NAME("utterance"), NAME("transcript"), NAME("transcription"),
+                    NAME("sentence"), NAME("utt"), NAME("content"), NAME("tokens")}},
+    [ROLE_ID] = {"--id-column", {NAME("id")}},
+    [ROLE_INTENT] = {"--intent-column", {NAME("intent"), NAME("label"), NAME("category")}},
+    [ROLE_SLOTS] = {"--slots-column", {NAME("slots"), NAME("entities"), NAME("spans")}},
+    [ROLE_TAGS] = {NULL,
+                   {NAME("tags"), NAME("slot_tags"), NAME("slot_labels"), NAME("ner_tags"), NAME("bio_tags"),
+                    NAME("bio"), NAME("iob"), NAME("labels")}},
+    [ROLE_MARKUP] = {NULL,
+                     {NAME("annotated_text"), NAME("annotated_utterance"), NAME("sentence_annotation"),
+                      NAME("annot_utt")}},
+};
+
+static size_t skip_padding(Str name, size_t i) {
+    while (i < name.size) {
+        if (name.data[i] == '_' || name.data[i] == '-' || ascii_is_space(name.data[i]))
+            i++;
+        else if (name.data[i] == '\xC2' && str_starts_with(str_after(name, i), "\xC2\xA0"))
+            i += 2;
+        else if (name.data[i] == '\xEF' && str_starts_with(str_after(name, i), "\xEF\xBB\xBF"))
+            i += 3;
+        else
+            break;
+    }
+    return i;
+}
+
+bool names_match(Str a, Str b) {
+    for (size_t i = 0, j = 0;; i++, j++) {
+        i = skip_padding(a, i);
+        j = skip_padding(b, j);
+        if (i == a.size || j == b.size)
+            return i == a.size && j == b.size;
+        if (ascii_lower(a.data[i]) != ascii_lower(b.data[j]))
+            return false;
+    }
+}
+
+/* The exact name comes before a matching one. */
+static const Json *find_member(const Json *parent, Str name) {
+    const Json *found = NULL;
+    int64_t position = 0;
+    if (parent->kind == JSON_ARRAY) {
+        found = str_to_integer(name, &position) && position >= 0 ? parent->child : NULL;
+        for (; found != NULL && position > 0; position--)
+            found = found->next;
+        return found;
+    }
+    for (const Json *field = parent->child; field != NULL; field = field->next)
+        if (str_equal(field->key, name))
+            return field;
+    for (found = parent->child; found != NULL && !names_match(found->key, name);)
+        found = found->next;
+    return found;
+}
+
+const Json *field_find(const Json *record, Str name) {
+    const Json *found = find_member(record, name);
+    for (size_t dot = 1; found == NULL && dot < name.size; dot++) {
+        const Json *parent = name.data[dot] == '.' ? find_member(record, str_slice(name, 0, dot)) : NULL;
+        if (parent != NULL)
+            return field_find(parent, str_after(name, dot + 1));
+    }
+    return found;
+}
+
+bool field_is_text(const Json *field) {
+    JSON_EACH(item, field)
+        if (item->kind != JSON_STRING)
+            return false;
+    return field != NULL && field->kind != JSON_OBJECT;
+}
+
+static const char *given_name(const ReadOptions *options, Role role) {
+    const char *const names[ROLE_COUNT] = {options->text_column, options->id_column, options->intent_column,
+                                           options->slots_column};
+    return names[role];
+}
+
+static bool wants_no_slots(const ReadOptions *options, Role role) {
+    return role == ROLE_SLOTS && str_is(str_from(options->slots_column), "none");
+}
+
+const Json *role_find(const ReadOptions *options, const Json *record, Role role) {
+    const Json *found = NULL;
+    if (given_name(options, role) != NULL)
+        return wants_no_slots(options, role) ? NULL : field_find(record, str_from(given_name(options, role)));
+    for (const Str *name = ROLES[role].names; found == NULL && name->size > 0; name++)
+        found = find_member(record, *name);
+    /* In a call log, `tokens` may well be a count. */
+    const bool is_count = found != NULL && role == ROLE_TEXT && !options->labelled &&
+                          found->kind != JSON_ARRAY && names_match(found->key, STR("tokens"));
+    return is_count ? NULL : found;
+}
+
+static bool is_exported(const Json *record) {
+    for (Str rest = STR("confidence columns status file line slots"), name; str_next_word(&rest, &name);)
+        if (find_member(record, name) == NULL)
+            return false;
+    return true;
+}
+
+static Role roles_wanted(const ReadOptions *options) {
+    return !options->labelled ? ROLE_INTENT : options->slots_column != NULL ? ROLE_TAGS : ROLE_COUNT;
+}
+
+Roles roles_find(const ReadOptions *options, const Json *record) {
+    Roles roles = {.exported = is_exported(record)};
+    for (Role role = 0; role < roles_wanted(options); role++) {
+        roles.fields[role] = role_find(options, record, role);
+        for (Role earlier = 0; earlier < role && given_name(options, role) == NULL; earlier++)
+            if (roles.fields[earlier] == roles.fields[role])
+                roles.fields[role] = NULL;
+    }
+    return roles;
+}
+
+/* A list stands for its first item. */
+static void list_names(Buffer *names, const Json *record, Str prefix, Arena *arena) {
+    for (const Json *field = record->child; field != NULL && names->count < 600; field = field->next) {
+        const Json *inner = json_first(field) != NULL ? field->child : field;
+        const Str name = arena_printf(arena, "%.*s%.*s", STR_BRIEF(prefix), STR_BRIEF(field->key));
+        if (inner->kind == JSON_OBJECT && inner->child != NULL)
+            list_names(names, inner, arena_printf(arena, "%s.", name.data), arena);
+        else
+            buffer_printf(names, "%s\"%s\"", names->count > 0 ? ", " : "", name.data);
+    }
+}
+
+bool fields_fail_missing(const ReadOptions *options, const Json *record, Str name, const char *option,
+                         Error *error) {
+    Buffer names = {0};
+    Arena arena = {0};
+    if (options->confidential)
+        buffer_append(&names, STR("not shown with --redact"));
+    else
+        list_names(&names, record, STR(""), &arena);
+    error_set(error, STATUS_FAILED,
+              "there is no column \"%.*s\"; name the right one with %s. The columns are: %s", STR_BRIEF(name),
+              option, buffer_terminated(&names));
+    VECTOR_FREE(names);
+    arena_free(&arena);
+    return false;
+}
+
+bool roles_check(const Roles *roles, const ReadOptions *options, const Json *record, Error *error) {
+    for (Role role = 0; role < roles_wanted(options); role++) {
+        const char *name = given_name(options, role);
+        const bool found =
+            role == ROLE_TEXT ? field_is_text(roles->fields[role]) : roles->fields[role] != NULL;
+        if (!found && (name != NULL || role == ROLE_TEXT) && !wants_no_slots(options, role))
+            return fields_fail_missing(options, record, str_from(name != NULL ? name : "text"),
+                                       ROLES[role].option, error);
+    }
+    return true;
+}

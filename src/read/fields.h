@@ -1,0 +1,33 @@
+/* Finding the fields of a record by name. A record is a JSON object, whatever format it came from. */
+#ifndef RETAG_READ_FIELDS_H
+#define RETAG_READ_FIELDS_H
+
+#include "base/json.h"
+#include "read/reader.h"
+
+/* Equal but for case, spaces, hyphens and underscores. */
+bool names_match(Str a, Str b);
+
+/* The field with that name, or with that path of names and list positions joined by dots; or NULL. */
+const Json *field_find(const Json *record, Str name);
+
+bool field_is_text(const Json *field); /* not an object, nor a list of anything but strings */
+
+typedef enum { ROLE_TEXT, ROLE_ID, ROLE_INTENT, ROLE_SLOTS, ROLE_TAGS, ROLE_MARKUP, ROLE_COUNT } Role;
+
+typedef struct {
+    const Json *fields[ROLE_COUNT]; /* each may be NULL */
+    bool exported;                  /* the record is a row of an earlier result */
+} Roles;
+
+const Json *role_find(const ReadOptions *options, const Json *record, Role role);
+Roles roles_find(const ReadOptions *options, const Json *record);
+
+/* Fails if the text, or a column that the options name, is missing. The message lists the fields. */
+bool roles_check(const Roles *roles, const ReadOptions *options, const Json *record, Error *error);
+
+/* Fails, saying that `record` has no such column and which it has. */
+bool fields_fail_missing(const ReadOptions *options, const Json *record, Str name, const char *option,
+                         Error *error);
+
+#endif

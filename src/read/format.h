@@ -1,0 +1,107 @@
+/* What a format implements, and what the reader gives it to work with. */
+#ifndef RETAG_READ_FORMAT_H
+#define RETAG_READ_FORMAT_H
+
+#include "base/json.h"
+#include "read/reader.h"
+#include "read/source.h"
+
+enum { SAMPLE_BYTES = 64 << 10 }; /* the start of a file, on which everything is detected */
+
+/* A format has `next` or `load`. Its other functions may be NULL. */
+typedef struct {
+    const char *name;
+    const char *suffixes; /* of its files' names, separated by spaces */
+    const char *claims;   /* suffixes of other formats, under which it is recognised all the same */
+    bool (*recognise)(Str start, const ReadOptions *options);
+    bool (*open)(Reader *reader, Error *error);
+    bool (*next)(Reader *reader, Row *row); /* `row` is blank but for its line; false at the end */
+    bool (*load)(Reader *reader);           /* adds a document's records, if it has any; false at the end */
+    void (*close)(void *state);
+    bool skims; /* `next` takes NULL, and consumes nothing on the call that returns false */
+    bool has_columns;
+} Format;
+
+extern const Format FORMAT_TEXT, FORMAT_CSV, FORMAT_TSV, FORMAT_JSONL, FORMAT_JSON, FORMAT_YAML, FORMAT_SEQ,
+    FORMAT_CONLL, FORMAT_IOB, FORMAT_VTT, FORMAT_SRT, FORMAT_RESULT;
+
+const Format *format_named(const char *name, Error *error); /* NULL on failure */
+const Format *format_detect(const char *path, Str start, const ReadOptions *options, Error *error);
+
+/* What a document's format expects of a record's labels. */
+typedef enum {
+    DIALECT_PLAIN,
+    DIALECT_RASA, /* all slots are given, and + joins intents */
+} Dialect;
+
+/* A row in waiting. Its strings lie in Reader.document. */
+typedef struct {
+    int64_t line;
+    const Json *value;     /* an object; NULL if it is rejected */
+    const Json *inherited; /* members of the objects around it, linked by `next` */
+    const char *text_path; /* within `value`; NULL for the usual names */
+    Dialect dialect;
+    Str reason, raw; /* of a rejected one */
+} Record;
+
+/* How the options fitted the records so far. One record may lack a column, but not all of them. */
+typedef struct {
+    bool fitted, missed;
+    Error first_miss;
+    uint64_t where_found; /* a bit for each condition whose column some record had */
+    bool selected, excluded;
+} Fit;
+
+struct Reader {
+    char *path;
+    ReadOptions options;
+    const Format *format;
+    void *state; /* the format's own */
+    Source *source;
+    bool is_utf8;    /* so a bad byte is damage, and not Windows-1252 */
+    int64_t line;    /* the next to be read */
+    uint64_t layout; /* a hash of the format and of what `open` found */
+    bool failed;     /* the format found the file broken, as `error` says */
+    Error error;
+    Buffer notes; /* warnings, one a line */
+    int64_t moved_spans;
+    Fit fit;
+
+    Arena arena; /* for the current row */
+    Buffer scratch;
+    SpanVector spans;
+    bool left_out; /* the current row is not wanted */
+
+    Arena document;
+    VECTOR(Record) records;
+    bool document_repaired;
+    Position place; /* of the next record, while any are waiting */
+
+    /* Where rows cannot be skimmed, the hash is of the rows themselves. */
+    bool skims;
+    uint64_t row_hash;
+    int64_t hash_line;
+};
+
+/* Takes a line as valid UTF-8; false at the end. A line that is not whole rejects the row. */
+bool reader_line(Reader *reader, Row *row, Str *line);
+
+/* Valid UTF-8 for the bytes: themselves, or a copy that lasts as long as the row, or the document. */
+Str reader_repair(Reader *reader, Row *row, Str bytes);
+Str reader_repair_document(Reader *reader, Str bytes);
+
+/* The first reason stands. Returns false. */
+bool reader_reject(Reader *reader, Row *row, const char *format, ...) PRINTF_LIKE(3);
+
+void reader_add_rejected(Reader *reader, int64_t line, Str raw, const char *format, ...) PRINTF_LIKE(4);
+
+/* Gives up on the rest of the file, naming it and the line. Returns false. */
+bool reader_fail(Reader *reader, int64_t line, const char *format, ...) PRINTF_LIKE(3);
+
+/* Opens the file of labels at `path`, or a compressed copy of it. Leaves `*source` NULL if there is none. */
+bool companion_open(const Reader *reader, const char *path, Source **source, Error *error);
+
+/* Folds what `open` found by looking ahead into the hash of every unit. */
+void reader_add_to_layout(Reader *reader, const void *bytes, size_t size);
+
+#endif

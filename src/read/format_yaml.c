@@ -1,0 +1,67 @@
+/* YAML: Rasa's training data, or else the same records as in JSON. The file is one document. */
+#include "base/utf8.h"
+#include "read/nested.h"
+#include "read/rasa.h"
+#include "read/spans.h"
+#include "read/yaml.h"
+
+static bool recognise(Str start, const ReadOptions *options) {
+    (void)options;
+    for (Str line; str_next_piece(&start, '\n', &line);)
+        if (str_starts_with(line, "nlu:") && str_is(str_trim(line), "nlu:"))
+            return str_search(start, "examples:") < start.size;
+    return false;
+}
+
+/* An unlabelled reading wants the words without their markup. */
+static void add_example(Reader *reader, const RasaEntry *entry) {
+    Row row = {.text = entry->text, .reason = str_from(entry->fault)};
+    arena_reset(&reader->arena);
+    reader->spans.count = 0;
+    if (!reader->options.labelled && entry->fault == NULL)
+        spans_from_markup(reader, &row);
+    if (row.reason.size > 0) {
+        reader_add_rejected(reader, 1 + entry->line, entry->text, "%.*s", STR_ARGS(row.reason));
+        return;
+    }
+    JsonMaker record = json_make(&reader->document, JSON_OBJECT);
+    json_add_text(&record, "text", JSON_STRING, arena_str(&reader->document, row.text));
+    json_add_text(&record, "intent", JSON_STRING, str_slice(entry->name, 0, utf8_skip(entry->name, 0, 512)));
+    VECTOR_PUSH(reader->records,
+                (Record){.line = 1 + entry->line, .value = record.root, .dialect = DIALECT_RASA});
+}
+
+static void add_document(Reader *reader, const Json *document) {
+    RasaEntries entries = {0};
+    if (!rasa_list_yaml(document, &entries) && document->kind != JSON_NULL)
+        nested_add_records(reader, document, 1);
+    for (size_t i = 0; i < entries.count; i++)
+        if (entries.items[i].kind == RASA_INTENT || entries.items[i].kind == RASA_UNKNOWN)
+            add_example(reader, &entries.items[i]);
+    VECTOR_FREE(entries);
+}
+
+static bool load_file(Reader *reader) {
+    const Str bytes = source_sample(reader->source, DOCUMENT_LIMIT + 1);
+    JsonFault fault;
+    Error unread;
+    if (bytes.size > DOCUMENT_LIMIT)
+        return reader_fail(reader, 1, "the YAML file is larger than 128 MiB; split it");
+    if (bytes.size == 0 || !source_check(reader->source, &unread))
+        return false;
+    const Json *documents = yaml_parse(reader_repair_document(reader, bytes), &reader->document, &fault);
+    if (documents == NULL)
+        return reader_fail(reader, 1 + fault.line, "this YAML cannot be read (%.*s); correct it there",
+                           STR_ARGS(fault.message));
+    JSON_EACH(document, documents)
+        add_document(reader, document);
+    source_consume(reader->source, bytes.size);
+    return true;
+}
+
+const Format FORMAT_YAML = {.name = "yaml",
+                            .suffixes = ".yml .yaml",
+                            .claims = ".txt",
+                            .recognise = recognise,
+                            .load = load_file,
+                            .has_columns = true};

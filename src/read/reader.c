@@ -1,0 +1,214 @@
+#include <inttypes.h>
+
+#include "base/encoding.h"
+#include "base/log.h"
+#include "base/utf8.h"
+#include "read/inputs.h"
+#include "read/record.h"
+#include "read/spans.h"
+#include "read/where.h"
+
+/* The sample is cut at a line end, since half a character would look like damage. */
+static bool judge_encoding(Reader *reader, Str start, Error *error) {
+    const char *end = start.size == SAMPLE_BYTES ? memrchr(start.data, '\n', start.size) : NULL;
+    const ByteKind kind =
+        source_knows_encoding(reader->source) || reader->format == &FORMAT_RESULT
+            ? BYTES_UTF8
+            : encoding_judge(end != NULL ? (Str){start.data, (size_t)(end - start.data)} : start);
+    reader->is_utf8 = kind == BYTES_UTF8;
+    reader_add_to_layout(reader, &reader->is_utf8, sizeof reader->is_utf8);
+    if (kind == BYTES_WINDOWS_1252)
+        buffer_printf(&reader->notes,
+                      "%s is not UTF-8, and is read as Windows-1252; --encoding names another\n",
+                      reader->path);
+    return kind != BYTES_FOREIGN ||
+           FAIL_AS(
+               error, STATUS_PARTIAL,
+               "cannot read %s: it is not UTF-8, UTF-16 or Windows-1252; name its encoding with --encoding, "
+               "such as cp1251, gb18030 or shift_jis",
+               reader->path);
+}
+
+static bool check_options_apply(const Reader *reader, Error *error) {
+    const Format *format = reader->format;
+    if (where_count(&reader->options) > 0 && !format->has_columns)
+        return FAIL(error, "%s is read as %s, which has no columns for --where; check --input-format",
+                    reader->path, format->name);
+    if (input_part(reader->path).size > 0 && format != &FORMAT_JSON && format != &FORMAT_JSONL &&
+        format != &FORMAT_YAML)
+        return FAIL(error, "%s: only JSON and YAML have parts to name after #; check the path", reader->path);
+    return true;
+}
+
+static bool start_reading(Reader *reader, Error *error) {
+    const Str start = source_sample(reader->source, SAMPLE_BYTES);
+    reader->format = format_detect(reader->path, start, &reader->options, error);
+    if (reader->format == NULL || !judge_encoding(reader, start, error) ||
+        (start.size > 0 && !check_options_apply(reader, error)) ||
+        (reader->format->open != NULL && !reader->format->open(reader, error)))
+        return false;
+    const uint64_t header = source_take_hash(reader->source);
+    reader_add_to_layout(reader, &header, sizeof header);
+    reader_add_to_layout(reader, reader->format->name, strlen(reader->format->name));
+    reader->skims = reader->format->skims && where_count(&reader->options) == 0;
+    reader->hash_line = reader->line;
+    return true;
+}
+
+Reader *reader_open(const char *path, int64_t size, const ReadOptions *options, Error *error) {
+    Source *source =
+        read_options_check(options, error) ? source_open(path, size, options->encoding, error) : NULL;
+    if (source == NULL)
+        return NULL;
+    Reader *reader = NEW(Reader);
+    *reader = (Reader){.path = str_copy(str_from(path)), .options = *options, .source = source, .line = 1};
+    if (start_reading(reader, error))
+        return reader;
+    reader_close(reader);
+    return NULL;
+}
+
+void reader_close(Reader *reader) {
+    if (reader == NULL)
+        return;
+    if (reader->state != NULL)
+        reader->format->close(reader->state);
+    source_close(reader->source);
+    arena_free(&reader->arena);
+    arena_free(&reader->document);
+    VECTOR_FREE(reader->notes);
+    VECTOR_FREE(reader->scratch);
+    VECTOR_FREE(reader->spans);
+    VECTOR_FREE(reader->records);
+    free(reader->path);
+    free(reader);
+}
+
+static bool has_waiting_record(const Reader *reader) {
+    return (size_t)reader->place.row < reader->records.count;
+}
+
+static bool load_document(Reader *reader) {
+    reader->place = reader_position(reader);
+    reader->records.count = 0;
+    reader->document_repaired = false;
+    arena_reset(&reader->document);
+    return !reader->failed && reader->format->load(reader);
+}
+
+/* Rows that share a line, as in minified JSON, would share the id made of file and line. */
+static bool next_of_document(Reader *reader, Row *row) {
+    Position *place = &reader->place;
+    while (!has_waiting_record(reader))
+        if (!load_document(reader))
+            return false;
+    record_take(reader, &reader->records.items[place->row++], row);
+    row->repaired = reader->document_repaired && str_search(row->text, "\xEF\xBF\xBD") < row->text.size;
+    place->on_line = row->line == place->last_line ? place->on_line + 1 : 1;
+    place->last_line = row->line;
+    if (place->on_line > 1 && row->id.size == 0)
+        row->id = reader_repair(
+            reader, &(Row){0},
+            arena_printf(&reader->arena, "%s:%" PRId64 "#%" PRId64, reader->path, row->line, place->on_line));
+    return true;
+}
+
+static bool next_wanted(Reader *reader, Row *row) {
+    do {
+        arena_reset(&reader->arena);
+        reader->spans.count = 0;
+        reader->left_out = false;
+        *row = (Row){.line = reader->line, .text = STR("")};
+        if (reader->format->load != NULL ? !next_of_document(reader, row)
+                                         : reader->failed || !reader->format->next(reader, row))
+            return false;
+    } while (reader->left_out);
+    return true;
+}
+
+static void limit_size(Reader *reader, Row *row) {
+    if (row->text.size <= ROW_LIMIT)
+        return;
+    reader_reject(reader, row, "the text is longer than 1 MiB, so only its start is kept; split it");
+    row->text.size = utf8_valid_prefix(str_slice(row->text, 0, KEPT_OF_LONG_ROW));
+}
+
+static void hash_row(Reader *reader, const Row *row) {
+    const int64_t numbers[] = {row->line - reader->hash_line, row->repaired};
+    const Str parts[] = {
+        {(const char *)numbers, sizeof numbers}, row->text, row->id, row->columns, row->reason};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        reader->row_hash = str_hash(parts[i], reader->row_hash + parts[i].size);
+}
+
+bool reader_next(Reader *reader, Row *row) {
+    Row unwanted;
+    if (row == NULL && reader->skims)
+        return !reader->failed && reader->format->next(reader, NULL);
+    row = row != NULL ? row : &unwanted;
+    if (!next_wanted(reader, row))
+        return false;
+    limit_size(reader, row);
+    if (reader->options.labelled && row->reason.size == 0)
+        spans_finish(reader, row);
+    if (!reader->skims)
+        hash_row(reader, row);
+    return true;
+}
+
+static bool check_fit(const Reader *reader, Error *error) {
+    const Fit *fit = &reader->fit;
+    if (fit->missed && !fit->fitted) {
+        *error = fit->first_miss;
+        return false;
+    }
+    if ((fit->selected || fit->excluded) && where_missing_column(reader).size > 0)
+        return FAIL(error,
+                    "%s: no row has a column \"%.*s\" for --where; `retag export` shows a result's columns",
+                    reader->path, STR_BRIEF(where_missing_column(reader)));
+    if (fit->excluded && !fit->selected)
+        log_warning("%s: --where selects no row", reader->path);
+    return true;
+}
+
+bool reader_check(const Reader *reader, Error *error) {
+    for (Str rest = buffer_str(&reader->notes), note; str_next_piece(&rest, '\n', &note) && note.size > 0;)
+        log_warning("%.*s", STR_ARGS(note));
+    if (reader->failed)
+        *error = reader->error;
+    return source_check(reader->source, error) && !reader->failed && check_fit(reader, error);
+}
+
+Position reader_position(const Reader *reader) {
+    if (has_waiting_record(reader))
+        return reader->place;
+    return (Position){source_offset(reader->source), reader->line, 0, reader->place.last_line,
+                      reader->place.on_line};
+}
+
+int position_compare(Position a, Position b) {
+    return a.offset != b.offset ? COMPARE(a.offset, b.offset)
+           : a.line != b.line   ? COMPARE(a.line, b.line)
+                                : COMPARE(a.row, b.row);
+}
+
+void reader_seek(Reader *reader, Position position) {
+    const bool is_loaded = has_waiting_record(reader) && reader->place.offset == position.offset &&
+                           reader->place.line == position.line;
+    if (!is_loaded) {
+        source_seek(reader->source, position.offset);
+        reader->line = position.line;
+        reader->records.count = 0;
+    }
+    if (!is_loaded && position.row > 0)
+        load_document(reader);
+    reader->place = position;
+    reader_take_hash(reader);
+}
+
+uint64_t reader_take_hash(Reader *reader) {
+    const uint64_t hash = reader->skims ? source_take_hash(reader->source) : reader->row_hash;
+    reader->row_hash = 0;
+    reader->hash_line = reader_position(reader).line;
+    return str_hash((Str){(const char *)&hash, sizeof hash}, reader->layout);
+}

@@ -1,0 +1,179 @@
+#include "read/record.h"
+
+#include <inttypes.h>
+
+#include "read/spans.h"
+#include "read/where.h"
+#include "read/yaml.h"
+
+/* A list, such as one of words or of tags, is joined. */
+static Str field_text(Reader *reader, const Json *field, char separator) {
+    if (json_first(field) == NULL)
+        return json_text(field);
+    reader->scratch.count = 0;
+    JSON_EACH(item, field) {
+        buffer_append(&reader->scratch, item->text);
+        if (item->next != NULL)
+            buffer_push(&reader->scratch, separator);
+    }
+    return arena_str(&reader->arena, buffer_str(&reader->scratch));
+}
+
+/* A table's cell may hold a list or an object, as JSON or as Python prints it, which YAML reads. */
+static const Json *unpack(Reader *reader, const Json *field) {
+    const Str text = str_trim(json_text(field));
+    JsonFault fault;
+    if (!(str_starts_with(text, "[") && str_ends_with(text, "]")) && !str_starts_with(text, "{"))
+        return field;
+    const Json *value = json_parse(text, &reader->arena, &fault);
+    if (value == NULL && str_search(text, "',") + str_search(text, "']") < 2 * text.size)
+        value = json_first(yaml_parse(text, &reader->arena, &fault));
+    return value != NULL ? value : field;
+}
+
+static void read_slots(Reader *reader, const Json *field, Row *row) {
+    const Json *slots = unpack(reader, field);
+    const Str text = field_is_text(slots) ? field_text(reader, slots, ' ') : STR("");
+    if (!field_is_text(slots))
+        spans_from_json(reader, row, slots);
+    else if (str_trim(text).size == 0)
+        row->slots_known = slots->kind != JSON_NULL;
+    else if (slots->kind == JSON_STRING && str_find(text, '[') < text.size)
+        spans_from_annotation(reader, row, text);
+    else
+        spans_from_tags(reader, row, text);
+}
+
+/* A Rasa parse result names its intent inside an object, and doccano keeps spans under `label`. */
+static void read_labels(Reader *reader, const Roles *roles, Row *row) {
+    const Json *intent = unpack(reader, roles->fields[ROLE_INTENT]);
+    const Json *slots = roles->fields[roles->fields[ROLE_SLOTS] != NULL ? ROLE_SLOTS : ROLE_TAGS];
+    intent = json_member(intent, "name") != NULL ? json_member(intent, "name") : intent;
+    if (intent == NULL || field_is_text(intent))
+        row->labels.intent = field_text(reader, intent, '#');
+    else if (slots == NULL && intent->kind == JSON_ARRAY)
+        slots = intent;
+    else
+        reader_reject(reader, row, "the intent is not a name; name the right field with --intent-column");
+    if (json_text(roles->fields[ROLE_MARKUP]).size > 0)
+        spans_from_annotation(reader, row, roles->fields[ROLE_MARKUP]->text);
+    else if (slots != NULL)
+        read_slots(reader, slots, row);
+    else if (reader->options.slots_column == NULL)
+        spans_from_markup(reader, row);
+}
+
+/* The text is left out wherever it lies, so that a result holds it once. */
+static Str write_columns(Reader *reader, const Json *record, const Roles *roles) {
+    Buffer *columns = &reader->scratch;
+    columns->count = 0;
+    for (const Json *field = record->child; field != NULL; field = field->next) {
+        if (field == roles->fields[ROLE_TEXT] || field == roles->fields[ROLE_ID])
+            continue;
+        buffer_push(columns, columns->count == 0 ? '{' : ',');
+        buffer_append_json(columns, field->key);
+        buffer_push(columns, ':');
+        json_write(columns, field, roles->fields[ROLE_TEXT]);
+    }
+    if (columns->count == 0)
+        return STR("");
+    buffer_push(columns, '}');
+    return arena_str(&reader->arena, buffer_str(columns));
+}
+
+/* An earlier result's row goes on with the columns that it came with. --where sees those, and also what
+ * the result says of the row. */
+static void unfold_exported(Reader *reader, const Json **record, const Json **columns, Row *row) {
+    JsonMaker both = json_make(&reader->arena, JSON_OBJECT);
+    *columns = unpack(reader, field_find(*record, STR("columns")));
+    *columns = (*columns)->kind == JSON_OBJECT ? *columns : json_make(&reader->arena, JSON_OBJECT).root;
+    for (const Json *field = (*record)->child; field != NULL; field = field->next)
+        json_add(&both, field->key, str_is(field->key, "columns") ? *columns : field);
+    *both.tail = (*columns)->child;
+    *record = both.root;
+    if (str_is(json_text(json_member(*record, "status")), "rejected"))
+        reader_reject(reader, row, "%.*s",
+                      STR_ARGS(json_text(json_member(*record, "reason")).size > 0
+                                   ? json_text(json_member(*record, "reason"))
+                                   : STR("an earlier run rejected it")));
+}
+
+static bool is_selected(Reader *reader, const Json *record) {
+    const bool selected = where_selects(reader, record);
+    reader->fit.selected |= selected;
+    reader->fit.excluded |= !selected;
+    return selected;
+}
+
+void record_to_row(Reader *reader, const Json *record, const Roles *roles, Row *row) {
+    const Json *columns = record;
+    if (roles->exported)
+        unfold_exported(reader, &record, &columns, row);
+    /* A rejected row of a result is no example, and no fault of the training data either. */
+    reader->left_out = row->reason.size > 0 ? reader->options.labelled : !is_selected(reader, record);
+    if (reader->left_out)
+        return;
+    if (!reader->options.labelled)
+        row->columns = write_columns(reader, columns, roles);
+    row->id = field_text(reader, roles->fields[ROLE_ID], ' ');
+    if (!field_is_text(roles->fields[ROLE_TEXT])) {
+        reader_reject(reader, row,
+                      "the record has no text in \"%s\"; name the right field with --text-column",
+                      reader->options.text_column != NULL ? reader->options.text_column : "text");
+        return;
+    }
+    const Json *text = roles->fields[ROLE_TEXT];
+    if (reader->options.labelled && text->kind == JSON_STRING && names_match(text->key, STR("tokens")))
+        text = unpack(reader, text);
+    row->text = field_text(reader, text, ' ');
+    if (reader->options.labelled)
+        read_labels(reader, roles, row);
+}
+
+void reader_note_miss(Reader *reader, int64_t line, const Error *miss) {
+    if (!reader->fit.missed)
+        error_set(&reader->fit.first_miss, STATUS_FAILED, "%s:%" PRId64 ": %s", reader->path, line,
+                  miss->message);
+    reader->fit.missed = true;
+}
+
+/* An inherited `id` would give many rows one id, so it is renamed, like any name that the record has. */
+static const Json *with_inherited(Reader *reader, const Record *record) {
+    if (record->inherited == NULL)
+        return record->value;
+    JsonMaker all = json_make(&reader->arena, JSON_OBJECT);
+    for (const Json *field = record->value->child; field != NULL; field = field->next)
+        json_add(&all, field->key, field);
+    for (const Json *field = record->inherited; field != NULL; field = field->next) {
+        const bool taken =
+            names_match(field->key, STR("id")) || json_member(all.root, field->key.data) != NULL;
+        json_add(&all, taken ? arena_printf(&reader->arena, "parent_%s", field->key.data) : field->key,
+                 field);
+    }
+    return all.root;
+}
+
+void record_take(Reader *reader, const Record *record, Row *row) {
+    row->line = record->line;
+    row->text = record->raw;
+    row->reason = record->reason;
+    if (record->value == NULL)
+        return;
+    const Json *value = with_inherited(reader, record);
+    ReadOptions options = reader->options;
+    Error miss;
+    options.text_column = record->text_path;
+    const Roles roles = roles_find(&options, value);
+    if (!reader->fit.fitted && !(reader->fit.fitted = roles_check(&roles, &options, value, &miss)))
+        reader_note_miss(reader, record->line, &miss);
+    if (!field_is_text(roles.fields[ROLE_TEXT])) {
+        reader->scratch.count = 0;
+        json_write(&reader->scratch, record->value, NULL);
+        row->text = arena_str(&reader->arena, buffer_str(&reader->scratch));
+    }
+    record_to_row(reader, value, &roles, row);
+    if (record->dialect == DIALECT_RASA && options.labelled) {
+        row->slots_known = options.slots_column == NULL || reader->spans.count > 0;
+        row->labels.intent = intent_rejoin(reader, row->labels.intent, "+");
+    }
+}

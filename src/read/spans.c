@@ -1,0 +1,249 @@
+#include "read/spans.h"
+
+#include <inttypes.h>
+
+#include "read/fields.h"
+#include "text/unicode.h"
+
+enum { LABEL_LIMIT = 256 }; /* bytes */
+
+int words_count(Str text) {
+    int count = 0;
+    for (Str word; str_next_word(&text, &word);)
+        count++;
+    return count;
+}
+
+bool tag_is_prefixed(Str tag) {
+    return tag.size > 2 && tag.data[0] != '\0' &&
+           ((tag.data[1] == '-' && strchr("BIESLUMbi", tag.data[0]) != NULL) ||
+            (tag.data[1] == '_' && strchr("BI", tag.data[0]) != NULL));
+}
+
+bool tag_is_certain(Str tag) {
+    return str_is(tag, "O") || tag_is_prefixed(tag);
+}
+
+void spans_add_tag(Reader *reader, Row *row, Str tag, int start, int end, bool *open) {
+    const bool prefixed = tag_is_prefixed(tag);
+    const bool outside = str_equal_caseless(tag, STR("O"));
+    const char place = ascii_lower((char)(prefixed ? tag.data[0] : 'I'));
+    const Str label = str_after(tag, prefixed ? 2 : 0);
+    const bool begins = strchr("bsu", place) != NULL;
+    int64_t number = 0;
+    if (!outside && str_to_integer(tag, &number))
+        reader_reject(reader, row, "the tag %.*s is a number; write tags by name, like O and B-city",
+                      STR_BRIEF(tag));
+    if (*open && !begins && !outside && str_equal(label, VECTOR_LAST(reader->spans).label))
+        VECTOR_LAST(reader->spans).end = end;
+    else if (!outside)
+        VECTOR_PUSH(reader->spans,
+                    (Span){.label = label, .start = start, .end = end, .loose = prefixed && !begins});
+    *open = !outside && strchr("bim", place) != NULL;
+}
+
+/* What a tag stands for, in the order of trying. */
+typedef enum { UNIT_WORD, UNIT_WORD_AT_ANY_SPACE, UNIT_CHARACTER, UNIT_COUNT } TaggedUnit;
+
+typedef struct {
+    Str text;
+    TaggedUnit unit;
+    size_t position;
+    int start, end; /* of the last unit, in code points */
+} WordCursor;
+
+static bool next_unit(WordCursor *cursor) {
+    bool inside = false;
+    while (cursor->position < cursor->text.size && !(inside && cursor->unit == UNIT_CHARACTER)) {
+        size_t next = cursor->position;
+        const int32_t code = utf8_next(cursor->text, &next);
+        const bool space =
+            code < 0x80 ? ascii_is_space((char)code) : cursor->unit != UNIT_WORD && unicode_is_space(code);
+        if (space && inside)
+            break;
+        cursor->start = inside ? cursor->start : cursor->end;
+        cursor->end++;
+        cursor->position = next;
+        inside = !space;
+    }
+    return inside;
+}
+
+static bool has_unspaced_letter(Str text) {
+    for (size_t position = 0; position < text.size;)
+        if (unicode_class(utf8_next(text, &position)) == CHARACTER_UNSPACED)
+            return true;
+    return false;
+}
+
+static bool fits_tags(WordCursor cursor, int tags) {
+    while (next_unit(&cursor))
+        tags--;
+    return tags == 0 && (cursor.unit != UNIT_CHARACTER || has_unspaced_letter(cursor.text));
+}
+
+void spans_from_tags(Reader *reader, Row *row, Str tags) {
+    WordCursor cursor = {.text = row->text};
+    bool open = false;
+    row->slots_known = true;
+    while (cursor.unit < UNIT_COUNT && !fits_tags(cursor, words_count(tags)))
+        cursor.unit++;
+    if (cursor.unit == UNIT_COUNT) {
+        reader_reject(reader, row, "%d words have %d tags; give each word one tag%s", words_count(row->text),
+                      words_count(tags),
+                      reader->format->has_columns ? ", or name the column of slots with --slots-column" : "");
+        return;
+    }
+    for (Str tag; next_unit(&cursor) && str_next_word(&tags, &tag);)
+        spans_add_tag(reader, row, tag, cursor.start, cursor.end, &open);
+}
+
+static const Json *first_member(const Json *object, const char *keys) {
+    for (Str rest = str_from(keys), key; object->kind == JSON_OBJECT && str_next_word(&rest, &key);)
+        if (field_find(object, key) != NULL)
+            return field_find(object, key);
+    return NULL;
+}
+
+Str span_label(Arena *arena, const Json *object) {
+    const Json *member = first_member(object, "label slot slot_name entity type labels");
+    const Str label = json_text(json_first(member) != NULL ? member->child : member);
+    const Str role = json_text(json_member(object, "role"));
+    return role.size > 0 && label.size > 0 ? arena_printf(arena, "%.*s.%.*s", STR_ARGS(role), STR_ARGS(label))
+                                           : label;
+}
+
+/* pandas writes 3.0 for 3 in a column with gaps. */
+static bool read_offset(const Json *member, int *offset) {
+    double value = 0;
+    if (!str_to_number(json_text(member), &value) || value < 0 || value > INT32_MAX)
+        return false;
+    *offset = (int)value;
+    return *offset == value;
+}
+
+static bool read_span(Reader *reader, const Json *item, Span *span) {
+    const Json *start = json_first(item);
+    if (start != NULL) {
+        span->label = json_text(start->next != NULL ? start->next->next : NULL);
+        return read_offset(start, &span->start) && read_offset(start->next, &span->end);
+    }
+    span->label = span_label(&reader->arena, item);
+    return read_offset(first_member(item, "start start_offset start_char begin"), &span->start) &&
+           read_offset(first_member(item, "end end_offset end_char exclusive_end"), &span->end);
+}
+
+/* Where a span quotes its words, they show offsets that count bytes, or words, or include the end. */
+static bool has_words(Str text, const Span *span, Str words) {
+    const size_t start = utf8_skip(text, 0, span->start);
+    const size_t end = utf8_skip(text, start, span->end - span->start);
+    return str_equal_caseless(str_trim(str_slice(text, start, end)), str_trim(words));
+}
+
+/* A `value` may be a synonym, so it proves nothing by differing. But if it is exactly the text one
+ * character away, the offsets are off by one. */
+static void follow_value(Reader *reader, const Row *row, Span *span, Str value) {
+    if (value.size == 0 || span->end - span->start != utf8_length(value) || span->end >= ROW_LIMIT ||
+        has_words(row->text, span, value))
+        return;
+    for (int shift = span->start > 0 ? -1 : 1; shift <= 1; shift += 2) {
+        const Span moved = {.label = span->label, .start = span->start + shift, .end = span->end + shift};
+        if (!has_words(row->text, &moved, value))
+            continue;
+        if (reader->moved_spans++ == 0)
+            buffer_printf(
+                &reader->notes,
+                "%s:%" PRId64
+                ": the slot %.*s is one character from its value, and is moved there, like any others such\n",
+                reader->path, row->line, STR_BRIEF(span->label));
+        *span = moved;
+        return;
+    }
+}
+
+void spans_from_json(Reader *reader, Row *row, const Json *list) {
+    enum { QUOTES_CHECKED = 32 }; /* each check walks the text */
+    bool valid = list->kind == JSON_ARRAY;
+    JSON_EACH(item, list) {
+        Span span = {0};
+        const Str words = json_text(json_member(item, "text"));
+        valid = valid && read_span(reader, item, &span);
+        if (valid && words.size > 0 && reader->spans.count < QUOTES_CHECKED &&
+            !has_words(row->text, &span, words))
+            reader_reject(
+                reader, row,
+                "the text at %d-%d is not \"%.*s\"; offsets count characters from 0, without the end",
+                span.start, span.end, STR_BRIEF(words));
+        if (valid && words.size == 0 && reader->spans.count < QUOTES_CHECKED)
+            follow_value(reader, row, &span, json_text(json_member(item, "value")));
+        VECTOR_PUSH(reader->spans, span);
+    }
+    row->slots_known = true;
+    if (!valid)
+        reader_reject(
+            reader, row,
+            "the slots are not understood; write them like [{\"label\":\"city\",\"start\":3,\"end\":9}]");
+}
+
+Str intent_rejoin(Reader *reader, Str intent, const char *separator) {
+    Buffer *joined = &reader->scratch;
+    joined->count = 0;
+    for (Str rest = intent;;) {
+        const size_t end = str_search(rest, separator);
+        const Str part = str_trim(str_slice(rest, 0, end));
+        if (part.size == 0)
+            return intent;
+        buffer_append(joined, part);
+        if (end == rest.size)
+            return arena_str(&reader->arena, buffer_str(joined));
+        buffer_push(joined, '#');
+        rest = str_after(rest, end + strlen(separator));
+    }
+}
+
+static bool check_label(Reader *reader, Row *row, Str label) {
+    bool valid = label.size <= LABEL_LIMIT;
+    for (size_t i = 0; i < label.size; i++)
+        valid &= (unsigned char)label.data[i] >= ' ';
+    return valid ||
+           reader_reject(reader, row,
+                         "the label \"%.*s\" has control characters or more than %d bytes; check the columns",
+                         STR_BRIEF(label), LABEL_LIMIT);
+}
+
+static int compare_starts(const void *a, const void *b) {
+    return COMPARE(((const Span *)a)->start, ((const Span *)b)->start);
+}
+
+void spans_finish(Reader *reader, Row *row) {
+    if (reader->options.intent_separator != NULL)
+        row->labels.intent = intent_rejoin(reader, row->labels.intent, reader->options.intent_separator);
+    row->labels = (Labels){str_trim(row->labels.intent), reader->spans.items, (int)reader->spans.count};
+    check_label(reader, row, row->labels.intent);
+    VECTOR_SORT(reader->spans, compare_starts);
+    const int length = utf8_length(row->text);
+    size_t position = 0;
+    int end = 0;
+    for (size_t i = 0; i < reader->spans.count; i++) {
+        Span *span = &reader->spans.items[i];
+        if (span->start < end || span->end > length) {
+            reader_reject(reader, row,
+                          "the slot %.*s at %d-%d overlaps another or lies outside the text; offsets count "
+                          "characters from 0",
+                          STR_BRIEF(span->label), span->start, span->end);
+            return;
+        }
+        const size_t first = utf8_skip(row->text, position, span->start - end);
+        position = utf8_skip(row->text, first, span->end - span->start);
+        end = span->end;
+        const Str words = str_trim(str_slice(row->text, first, position));
+        if (words.size == 0 || span->label.size == 0) {
+            reader_reject(reader, row, "the slot at %d-%d has no words or no label; remove it", span->start,
+                          span->end);
+            return;
+        }
+        span->start += (int)(words.data - (row->text.data + first));
+        span->end = span->start + utf8_length(words);
+        check_label(reader, row, span->label);
+    }
+}

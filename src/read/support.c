@@ -1,0 +1,92 @@
+/* What the reader does for its formats. */
+#include <inttypes.h>
+
+#include "base/encoding.h"
+#include "base/file.h"
+#include "base/utf8.h"
+#include "read/format.h"
+
+/* Each piece is judged alone, so that it reads the same whichever rank gets it. */
+static Str repair(const Reader *reader, Arena *arena, Str bytes, bool *repaired) {
+    if (utf8_valid_prefix(bytes) == bytes.size)
+        return bytes;
+    Buffer copy = {0};
+    const bool is_windows = !reader->is_utf8 && encoding_judge(bytes) == BYTES_WINDOWS_1252;
+    (is_windows ? encoding_append_windows_1252 : utf8_repair)(&copy, bytes);
+    const Str text = arena_str(arena, buffer_str(&copy));
+    VECTOR_FREE(copy);
+    *repaired |= !is_windows;
+    return text;
+}
+
+Str reader_repair(Reader *reader, Row *row, Str bytes) {
+    return repair(reader, &reader->arena, bytes, &row->repaired);
+}
+
+Str reader_repair_document(Reader *reader, Str bytes) {
+    return repair(reader, &reader->document, bytes, &reader->document_repaired);
+}
+
+bool reader_line(Reader *reader, Row *row, Str *line) {
+    const char *fault = NULL;
+    if (!source_line(reader->source, line, &fault))
+        return false;
+    reader->line++;
+    if (row != NULL) {
+        row->text = *line = reader_repair(reader, row, *line);
+        row->reason = fault != NULL ? str_from(fault) : row->reason;
+    }
+    return true;
+}
+
+__attribute__((format(printf, 2, 0))) static Str print(Arena *arena, const char *format, va_list arguments) {
+    Buffer text = {0};
+    buffer_vprintf(&text, format, arguments);
+    const Str copy = arena_str(arena, buffer_str(&text));
+    VECTOR_FREE(text);
+    return copy;
+}
+
+bool reader_reject(Reader *reader, Row *row, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    if (row->reason.size == 0)
+        row->reason = reader_repair(reader, &(Row){0}, print(&reader->arena, format, arguments));
+    va_end(arguments);
+    return false;
+}
+
+void reader_add_rejected(Reader *reader, int64_t line, Str raw, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const Str message = print(&reader->document, format, arguments);
+    va_end(arguments);
+    const Str reason = str_slice(message, 0, utf8_valid_prefix(message));
+    VECTOR_PUSH(reader->records,
+                (Record){.line = line, .reason = reason, .raw = arena_str(&reader->document, raw)});
+}
+
+bool reader_fail(Reader *reader, int64_t line, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    reader->failed = true;
+    error_set(&reader->error, STATUS_PARTIAL, "%s:%" PRId64 ": %s", reader->path, line,
+              print(&reader->arena, format, arguments).data);
+    va_end(arguments);
+    return false;
+}
+
+bool companion_open(const Reader *reader, const char *path, Source **source, Error *error) {
+    static const char *const SUFFIXES[] = {"", ".gz", ".zst"};
+    bool ok = true;
+    for (size_t i = 0; ok && *source == NULL && i < COUNT_OF(SUFFIXES); i++) {
+        char *name = str_format("%s%s", path, SUFFIXES[i]);
+        ok = !path_exists(name) || (*source = source_open(name, -1, reader->options.encoding, error)) != NULL;
+        free(name);
+    }
+    return ok;
+}
+
+void reader_add_to_layout(Reader *reader, const void *bytes, size_t size) {
+    reader->layout = str_hash((Str){bytes, size}, reader->layout);
+}

@@ -1,0 +1,20 @@
+/* --where: selecting records by their columns. Of several COLUMN=VALUE on one column any may hold; all
+ * other conditions must. Values are compared without regard to case or to spaces at the ends. */
+#ifndef RETAG_READ_WHERE_H
+#define RETAG_READ_WHERE_H
+
+#include "read/format.h"
+
+static inline size_t where_count(const ReadOptions *options) {
+    return options->where != NULL ? options->where->count : 0;
+}
+
+bool where_check(const ReadOptions *options, Error *error);
+
+/* Also notes in reader->fit which columns the record has. */
+bool where_selects(Reader *reader, const Json *record);
+
+/* The column of the first condition that no record so far has had; or empty. */
+Str where_missing_column(const Reader *reader);
+
+#endif
