@@ -1,6 +1,6 @@
 #!/bin/sh
-# Checks that a module includes only modules on lower levels, and that each outside library has the
-# one user that docs/architecture.md gives it. The levels are read from that page.
+# Checks that a module includes only modules on lower levels, that each outside library has the one user that
+# docs/architecture.md gives it, and that no files include one another in a circle. The levels are read from that page.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -30,6 +30,8 @@ FNR == 1 {
     split($2, included, /["\/]/)
     if (included[2] != module && !((included[2] in level) && level[included[2]] < level[module]))
         complain(module " may not include " included[2])
+    if (included[2] == "par" && module ~ /^(batch|read|write|nn|model|label|encoder)$/)
+        complain(module " must know nothing of ranks")
 }
 /^#include </ {
     only_in("mpi\\.h", "par")
@@ -39,3 +41,12 @@ FNR == 1 {
 }
 END { exit failed }
 ' docs/architecture.md src/*/*.[ch]
+
+# A source file and its header are one node, as are the files behind a module's private header. tsort names any loop.
+grep '^#include "' src/*/*.[ch] | sed -E 's|^src/(.*)\.[ch]:#include "(.*)\.[a-z]+"|\1 \2|; s|store/internal|store/store|g; s|par/world|par/par|g' |
+    tsort >/dev/null
+
+# Each instruction set has its own vector types, under the same names.
+twice=$(grep -hoE '^(\}|typedef [^(]*[ *}]) ?[A-Z][A-Za-z]+;' --exclude-dir=kernel -r src --include='*.[ch]' |
+    grep -v '^typedef struct [A-Za-z]* [A-Za-z]*;' | grep -oE '[A-Za-z]+;' | sort | uniq -d)
+[ -z "$twice" ] || { echo "Each of these names two types: $twice" >&2; exit 1; }

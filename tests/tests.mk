@@ -70,6 +70,19 @@ bench: $(BUILD)/retag $(BUILD)/timer $(PEERS)/bin/python
 	@packaging/packages.sh install bench
 	$(MPI_ALLOW) $(PEERS)/bin/python -B tests/bench/bench.py --build $(BUILD) --data '$(DATA)' $(ONLY)
 
+# The datasets of a result's columns are listed first, and come from the column table.
+$(BUILD)/columns: $(BUILD)/tests/schema/columns.o $(PRODUCT_OBJECTS)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS)
+
+-include $(BUILD)/tests/schema/columns.d
+
+$(BUILD)/result.json: $(BUILD)/columns schemas/result.json
+	@{ sed '/"datasets"/q' schemas/result.json; $<; sed -n '/^    "labels\/status"/,$$p' schemas/result.json; } > $@
+
+.PHONY: schemas
+schemas: $(BUILD)/result.json
+	cp $< schemas/result.json
+
 C_FILES = $(sort $(wildcard src/*/*.[ch] tests/*/*.[ch]))
 LINTED = $(SOURCES) $(sort $(wildcard tests/*/*.c))
 SCRIPTS = $(wildcard .ci/run packaging/*.sh slurm/*.sbatch slurm/*.sh tests/*.sh tests/*/*.sh)
@@ -94,7 +107,8 @@ lint:
 	@tests/layers.sh
 	@shellcheck -x $(SCRIPTS)
 	@$(PYTHON) -m mypy --config-file tests/mypy.ini --cache-dir $(BUILD)/mypy $(PYTHON_FILES)
-	@$(MAKE) -j$(JOBS) -k lint-c
+	@$(MAKE) -j$(JOBS) -k lint-c $(BUILD)/result.json
+	@diff schemas/result.json $(BUILD)/result.json || { echo "The column table has changed: run make schemas" >&2; exit 1; }
 
 format:
 	clang-format -i $(C_FILES)

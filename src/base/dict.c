@@ -40,6 +40,14 @@ int dict_add(Dict *dict, Str key) {
     return slot->id_plus_one - 1;
 }
 
+int dict_append(Dict *dict, Str key) {
+    const int known = dict_count(dict);
+    const int id = dict_add(dict, key);
+    if (id < known)
+        VECTOR_PUSH(dict->keys, dict_key(dict, id));
+    return known;
+}
+
 int dict_find(const Dict *dict, Str key) {
     return dict->slots != NULL ? probe(dict, key, hash_key(key))->id_plus_one - 1 : NONE;
 }

@@ -19,6 +19,7 @@ typedef struct {
 } Dict;
 
 int dict_add(Dict *dict, Str key);        /* the key's id, old or new */
+int dict_append(Dict *dict, Str key);     /* a new id even for an old key, which then has several */
 int dict_find(const Dict *dict, Str key); /* or NONE */
 void dict_sort(Dict *dict);               /* renumbers the keys in bytewise order */
 void dict_clear(Dict *dict);              /* keeps the memory */

@@ -7,20 +7,19 @@
 /* The result lies in `bytes` or in `converted`. What cannot be converted is left to fail as UTF-8. */
 static Str convert(Str bytes, const char *path, Buffer *converted) {
     size_t mark = 0;
-    const char *encoding = encoding_of_start(bytes, &mark);
-    Decoder *decoder = encoding != NULL && strcmp(encoding, "UTF-8") != 0 ? decoder_create(encoding) : NULL;
+    Decoder *decoder = decoder_create(bytes, NULL, &mark);
     bytes = str_after(bytes, mark);
-    if (decoder != NULL) {
+    if (decoder != NULL &&
+        (decoder_converts(decoder) || decoder_judge(decoder, bytes) == BYTES_WINDOWS_1252)) {
+        if (!decoder_converts(decoder))
+            log_warning("%s is not UTF-8, and is read as Windows-1252; if it is neither, save it as UTF-8",
+                        path);
         decoder_run(decoder, bytes, converted);
         decoder_run(decoder, STR(""), converted);
-        decoder_destroy(decoder);
-        return buffer_str(converted);
+        bytes = buffer_str(converted);
     }
-    if (encoding != NULL || encoding_judge(bytes) != BYTES_WINDOWS_1252)
-        return bytes;
-    log_warning("%s is not UTF-8, and is read as Windows-1252; if it is neither, save it as UTF-8", path);
-    encoding_append_windows_1252(converted, bytes);
-    return buffer_str(converted);
+    decoder_destroy(decoder);
+    return bytes;
 }
 
 static void append_lines(Buffer *text, Str lines) {

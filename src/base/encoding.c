@@ -17,7 +17,7 @@ static const char *unmarked_utf16(Str start) {
     return NULL;
 }
 
-const char *encoding_of_start(Str start, size_t *mark) {
+static const char *encoding_of_start(Str start, size_t *mark) {
     static const struct {
         const char *name, *mark;
         size_t size;
@@ -34,27 +34,13 @@ const char *encoding_of_start(Str start, size_t *mark) {
     return unmarked_utf16(start);
 }
 
-/* 0 where Windows-1252 has no character. From 0xA0 on it is Latin-1. */
-static int32_t windows_1252(unsigned char byte) {
-    static const uint16_t CODES[32] = {0x20AC, 0,      0x201A, 0x0192, 0x201E, 0x2026, 0x2020, 0x2021,
-                                       0x02C6, 0x2030, 0x0160, 0x2039, 0x0152, 0,      0x017D, 0,
-                                       0,      0x2018, 0x2019, 0x201C, 0x201D, 0x2022, 0x2013, 0x2014,
-                                       0x02DC, 0x2122, 0x0161, 0x203A, 0x0153, 0,      0x017E, 0x0178};
-    return byte >= 0x80 && byte < 0xA0 ? CODES[byte - 0x80] : byte;
-}
-
-void encoding_append_windows_1252(Buffer *text, Str bytes) {
-    for (size_t i = 0; i < bytes.size; i++)
-        utf8_append(text, windows_1252((unsigned char)bytes.data[i]));
-}
-
-/* 0xFE and 0xFF, and the first bytes of the commonest UTF-8 characters, are more often damage than the
- * rare letters that they stand for. */
+/* Five bytes are no characters. 0xFE and 0xFF, and the first bytes of the commonest UTF-8 characters, are
+ * more often damage than the rare letters that they stand for. */
 static bool suits_windows_1252(Str rest) {
     const unsigned char byte = (unsigned char)rest.data[0];
     if (byte == 0xC2 || byte == 0xC3)
         return rest.size > 1 && ascii_is_letter(rest.data[1]);
-    return byte < 0xFE && windows_1252(byte) != 0 && !str_starts_with(rest, "\xE2\x80");
+    return strchr("\x81\x8D\x8F\x90\x9D\xFE\xFF", rest.data[0]) == NULL && !str_starts_with(rest, "\xE2\x80");
 }
 
 typedef struct {
@@ -81,7 +67,7 @@ static void weigh_line(ByteEvidence *evidence, Str line) {
     evidence->foreign_lines += longest >= FOREIGN_RUN;
 }
 
-ByteKind encoding_judge(Str bytes) {
+static ByteKind judge(Str bytes) {
     ByteEvidence evidence = {0};
     if (utf8_is_ascii(bytes))
         return BYTES_ASCII;
@@ -95,17 +81,22 @@ ByteKind encoding_judge(Str bytes) {
 }
 
 struct Decoder {
-    iconv_t converter;
+    iconv_t converter; /* from Windows-1252, unless it `converts` */
+    bool converts, is_utf8;
     size_t unit;    /* the bytes to skip after a bad sequence */
     Buffer waiting; /* the start of a character that the last piece cut */
 };
 
-Decoder *decoder_create(const char *encoding) {
+Decoder *decoder_create(Str start, const char *named, size_t *mark) {
+    const char *found = encoding_of_start(start, mark);
+    const char *known = *mark > 0 || named == NULL ? found : named;
+    const bool converts = known != NULL && !str_equal_caseless(str_from(known), STR("UTF-8"));
+    const char *encoding = converts ? known : "WINDOWS-1252";
     iconv_t converter = iconv_open("UTF-8", encoding);
     if ((intptr_t)converter == -1)
         return NULL;
     Decoder *decoder = NEW(Decoder);
-    decoder->converter = converter;
+    *decoder = (Decoder){.converter = converter, .converts = converts, .is_utf8 = known != NULL};
     decoder->unit = strstr(encoding, "-16") != NULL ? 2 : strstr(encoding, "-32") != NULL ? 4 : 1;
     return decoder;
 }
@@ -116,6 +107,25 @@ void decoder_destroy(Decoder *decoder) {
     iconv_close(decoder->converter);
     VECTOR_FREE(decoder->waiting);
     free(decoder);
+}
+
+bool decoder_converts(const Decoder *decoder) {
+    return decoder->converts;
+}
+
+ByteKind decoder_judge(Decoder *decoder, Str sample) {
+    const ByteKind kind = decoder->is_utf8 ? BYTES_UTF8 : judge(sample);
+    decoder->is_utf8 = kind == BYTES_UTF8;
+    return kind;
+}
+
+bool decoder_mend(Decoder *decoder, Str record, Buffer *text) {
+    const bool is_windows = !decoder->is_utf8 && judge(record) == BYTES_WINDOWS_1252;
+    if (is_windows)
+        decoder_run(decoder, record, text);
+    else
+        utf8_repair(text, record);
+    return is_windows;
 }
 
 void decoder_run(Decoder *decoder, Str piece, Buffer *text) {

@@ -1,12 +1,22 @@
-/* Text that was not saved as UTF-8. */
+/* The one place where bytes become text. iconv does all the converting. */
 #ifndef RETAG_BASE_ENCODING_H
 #define RETAG_BASE_ENCODING_H
 
 #include "base/str.h"
 
-/* "UTF-8", "UTF-16LE" and so on, from a byte-order mark or from where the zero bytes lie; else NULL.
- * `*mark` is the size of the mark. */
-const char *encoding_of_start(Str start, size_t *mark);
+typedef struct Decoder Decoder;
+
+/* For the bytes that begin with `start`. A byte-order mark, whose size is put in `*mark`, overrides `named`,
+ * which may be NULL. Returns NULL if iconv does not know the encoding. */
+Decoder *decoder_create(Str start, const char *named, size_t *mark);
+void decoder_destroy(Decoder *decoder);
+
+/* Whether the bytes must go through decoder_run. Otherwise they are UTF-8, or Windows-1252. */
+bool decoder_converts(const Decoder *decoder);
+
+/* Appends to `text`. A bad sequence gives the byte 0xFF, which is never valid UTF-8, so that the caller
+ * can tell. An empty piece marks the end. */
+void decoder_run(Decoder *decoder, Str piece, Buffer *text);
 
 typedef enum {
     BYTES_ASCII,
@@ -16,17 +26,11 @@ typedef enum {
     BYTES_FOREIGN,      /* whole words of another encoding, on most lines */
 } ByteKind;
 
-ByteKind encoding_judge(Str bytes);
-void encoding_append_windows_1252(Buffer *text, Str bytes);
+/* Judges a sample. Once one has been found to be UTF-8, a bad byte is always damage. */
+ByteKind decoder_judge(Decoder *decoder, Str sample);
 
-/* Converts to UTF-8, a piece at a time. */
-typedef struct Decoder Decoder;
-
-Decoder *decoder_create(const char *encoding); /* NULL if iconv does not know the name */
-void decoder_destroy(Decoder *decoder);
-
-/* Appends to `text`. A bad sequence gives the byte 0xFF, which is never valid UTF-8, so that the caller
- * can tell. An empty piece marks the end. */
-void decoder_run(Decoder *decoder, Str piece, Buffer *text);
+/* Appends a record that is not valid UTF-8: as Windows-1252, or else with U+FFFD, and then returns false.
+ * Each is judged alone, so that it reads the same whichever rank gets it. */
+bool decoder_mend(Decoder *decoder, Str record, Buffer *text);
 
 #endif

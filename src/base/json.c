@@ -1,5 +1,6 @@
 #include "base/json.h"
 
+#include <inttypes.h>
 #include <yajl/yajl_parse.h>
 
 typedef struct {
@@ -190,26 +191,25 @@ Str json_text(const Json *value) {
     return value != NULL ? value->text : STR("");
 }
 
-void json_write(Buffer *out, const Json *value, const Json *omitted) {
-    if (value->kind == JSON_STRING) {
-        buffer_append_json(out, value->text);
-    } else if (value->kind != JSON_ARRAY && value->kind != JSON_OBJECT) {
-        buffer_append(out, value->kind == JSON_NULL ? STR("null") : value->text);
-    } else {
-        buffer_push(out, value->kind == JSON_ARRAY ? '[' : '{');
-        const size_t empty = out->count;
-        for (const Json *child = value->child; child != NULL; child = child->next) {
-            if (child == omitted)
-                continue;
-            buffer_append(out, out->count > empty ? STR(",") : STR(""));
-            if (value->kind == JSON_OBJECT) {
-                buffer_append_json(out, child->key);
-                buffer_push(out, ':');
-            }
-            json_write(out, child, omitted);
+const Json *json_of(Arena *arena, JsonKind kind, Str text) {
+    return arena_copy(arena, &(Json){.kind = kind, .text = text}, 1, sizeof(Json));
+}
+
+const Json *json_of_integer(Arena *arena, int64_t value) {
+    return json_of(arena, JSON_NUMBER, arena_printf(arena, "%" PRId64, value));
+}
+
+Json *json_copy(Arena *arena, const Json *value, const Json *omitted) {
+    Json *copy = ARENA_ARRAY(arena, Json, 1);
+    Json **tail = &copy->child;
+    *copy = (Json){value->kind, value->line, arena_str(arena, value->key), arena_str(arena, value->text),
+                   NULL,        NULL};
+    for (const Json *child = value->child; child != NULL; child = child->next)
+        if (child != omitted) {
+            *tail = json_copy(arena, child, omitted);
+            tail = &(*tail)->next;
         }
-        buffer_push(out, value->kind == JSON_ARRAY ? ']' : '}');
-    }
+    return copy;
 }
 
 JsonMaker json_make(Arena *arena, JsonKind kind) {

@@ -7,7 +7,15 @@
 
 enum { JSON_DEPTH_LIMIT = 100, JSON_VALUE_LIMIT = 8000000 };
 
-typedef enum { JSON_NULL, JSON_BOOLEAN, JSON_NUMBER, JSON_STRING, JSON_ARRAY, JSON_OBJECT } JsonKind;
+typedef enum {
+    JSON_NULL,
+    JSON_BOOLEAN,
+    JSON_NUMBER,
+    JSON_STRING,
+    JSON_ARRAY,
+    JSON_OBJECT,
+    JSON_VERBATIM, /* its text is JSON already; the parser never gives it */
+} JsonKind;
 
 typedef struct Json {
     JsonKind kind;
@@ -36,8 +44,11 @@ Str json_text(const Json *value);                             /* empty for NULL 
 
 #define JSON_EACH(item, list) for (const Json *item = json_first(list); item != NULL; item = item->next)
 
-/* Leaves out `omitted`, which may be NULL. */
-void json_write(Buffer *out, const Json *value, const Json *omitted);
+const Json *json_of(Arena *arena, JsonKind kind, Str text); /* borrows `text` */
+const Json *json_of_integer(Arena *arena, int64_t value);
+
+/* A copy that borrows nothing. It leaves out `omitted`, which may be NULL, wherever that lies. */
+Json *json_copy(Arena *arena, const Json *value, const Json *omitted);
 
 /* Builds an object or a list, a value at a time. */
 typedef struct {

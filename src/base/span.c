@@ -1,12 +1,5 @@
 #include "base/span.h"
 
-Labels labels_copy(const Labels *labels, Arena *arena) {
-    Span *spans = arena_copy(arena, labels->spans, (size_t)labels->span_count, sizeof *spans);
-    for (int i = 0; i < labels->span_count; i++)
-        spans[i].label = arena_str(arena, spans[i].label);
-    return (Labels){arena_str(arena, labels->intent), spans, labels->span_count};
-}
-
 Str label_short_form(Str label) {
     const char *dot = label.size > 0 ? memrchr(label.data, '.', label.size - 1) : NULL;
     return dot != NULL ? str_after(label, (size_t)(dot - label.data) + 1) : label;

@@ -20,8 +20,6 @@ typedef struct {
     int span_count;
 } Labels;
 
-Labels labels_copy(const Labels *labels, Arena *arena); /* with all its strings */
-
 int span_compare(const void *a, const void *b); /* by start, then label; for qsort */
 
 /* city_name for fromloc.city_name. A rule's label stands for itself and for every label that ends

@@ -178,26 +178,6 @@ void buffer_printf(Buffer *buffer, const char *format, ...) {
     va_end(arguments);
 }
 
-void buffer_append_json(Buffer *buffer, Str text) {
-    size_t plain = 0;
-    buffer_push(buffer, '"');
-    for (size_t i = 0; i < text.size; i++) {
-        const unsigned char c = (unsigned char)text.data[i];
-        if (c >= ' ' && c != '"' && c != '\\')
-            continue;
-        buffer_append(buffer, str_slice(text, plain, i));
-        plain = i + 1;
-        if (c >= ' ')
-            buffer_printf(buffer, "\\%c", c);
-        else if (c == '\n' || c == '\t')
-            buffer_append(buffer, c == '\n' ? STR("\\n") : STR("\\t"));
-        else
-            buffer_printf(buffer, "\\u%04x", c);
-    }
-    buffer_append(buffer, str_after(text, plain));
-    buffer_push(buffer, '"');
-}
-
 const char *buffer_terminated(Buffer *buffer) {
     VECTOR_RESERVE(*buffer, buffer->count + 1);
     buffer->items[buffer->count] = '\0';

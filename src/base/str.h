@@ -104,7 +104,6 @@ static inline void buffer_push(Buffer *buffer, char c) {
 void buffer_printf(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
 void buffer_vprintf(Buffer *buffer, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
-void buffer_append_json(Buffer *buffer, Str text); /* as a quoted JSON string */
-const char *buffer_terminated(Buffer *buffer);     /* valid until the buffer changes */
+const char *buffer_terminated(Buffer *buffer); /* valid until the buffer changes */
 
 #endif

@@ -48,10 +48,25 @@ const Command *command_find(Str name, Error *error) {
     return NULL;
 }
 
+/* Collective. Gives each rank a copy of rank 0's standard input. */
+static bool share_standard_input(const Par *par, Error *error) {
+    if (input_has_copy())
+        return true;
+    Buffer piece = {0};
+    bool ok = par_agree(par, input_start_copy(error), error);
+    for (bool more = true; ok && more; more = piece.count > 0) {
+        ok = par_rank(par) != 0 || input_read_standard(&piece, error);
+        par_broadcast(par, &piece);
+        ok = par_agree(par, ok && input_extend_copy(buffer_str(&piece), error), error);
+    }
+    VECTOR_FREE(piece);
+    return ok || FAIL_WITHIN(error, "standard input is copied to the folder that TMPDIR names: ");
+}
+
 bool command_run(const Command *command, const Arguments *arguments, const Par *par, Error *error) {
     const LogLevel level = log_set_level(LOG_WARNINGS);
     log_set_level(arguments_text(arguments, &OPTION_QUIET) != NULL ? MIN(level, LOG_WARNINGS) : level);
-    const bool ok = (!options_name_standard_input(arguments) || input_keep_standard(par, error)) &&
+    const bool ok = (!options_name_standard_input(arguments) || share_standard_input(par, error)) &&
                     (command->collective
                          ? command->run(arguments, par, error)
                          : par_agree(par, par_rank(par) != 0 || command->run(arguments, NULL, error), error));

@@ -1,4 +1,3 @@
-#include <inttypes.h>
 
 #include "base/log.h"
 #include "cli/command.h"
@@ -6,6 +5,7 @@
 #include "cli/summary.h"
 #include "inspect/describe.h"
 #include "job/annotate.h"
+#include "job/redaction.h"
 
 static const Option INPUT = {"input", 0, "INPUT", OPTION_PATH | OPTION_LIST | OPTION_REQUIRED,
                              "files, folders or patterns to label"};
@@ -33,19 +33,19 @@ static bool load_redaction(AnnotateJob *job, Redaction *redaction, const Argumen
     if (arguments_text(arguments, &REDACT) == NULL && rules == NULL && redaction->slots->count == 0)
         return redaction->kept->count == 0 ||
                FAIL_USAGE(error, "--redact-keep masks nothing by itself; add --redact");
-    job->redaction = redaction;
+    job->label.redaction = redaction;
     job->read.confidential = true;
     return redaction_prepare(redaction, rules, &job->label, error);
 }
 
 static void offer_counts(const ResultHeader *header, int unread) {
-    Buffer json = {0};
-    buffer_printf(&json, "{\"rows\":%" PRId64, result_header_rows(header));
-    for (int status = 0; status < ROW_STATUS_COUNT; status++)
-        buffer_printf(&json, ",\"%s\":%" PRId64, ROW_STATUS_NAMES[status], header->status_counts[status]);
-    buffer_printf(&json, ",\"files\":%zu,\"unread_files\":%d}", header->input_paths.count, unread);
-    summary_offer(buffer_str(&json));
-    VECTOR_FREE(json);
+    JsonWriter *json = summary_offer();
+    json_put_integer(json, "rows", result_header_rows(header));
+    for (RowStatus status = 0; status < ROW_STATUS_COUNT; status++)
+        json_put_integer(json, row_status_name(status), header->status_counts[status]);
+    json_put_integer(json, "files", (int64_t)header->input_rows.count);
+    json_put_integer(json, "unread_files", unread);
+    json_close(json);
 }
 
 static bool summarise(const ResultHeader *header, const char *output, double seconds, Error *error) {
@@ -61,7 +61,7 @@ static bool summarise(const ResultHeader *header, const char *output, double sec
     VECTOR_FREE(text);
     return unread == 0 || FAIL_AS(error, STATUS_PARTIAL,
                                   "%d of %zu input files could not be read in full; %s holds everything else",
-                                  unread, header->input_paths.count, output);
+                                  unread, header->input_rows.count, output);
 }
 
 static bool run(const Arguments *arguments, const Par *par, Error *error) {

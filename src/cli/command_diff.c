@@ -42,10 +42,16 @@ static bool open_results(Result *results[SIDES], const Arguments *arguments, Err
 static bool write_diff(const Diff *diff, const Arguments *arguments, Error *error) {
     const char *output = arguments_text(arguments, &OUTPUT);
     Buffer text = {0};
-    diff_write_json(&text, diff);
-    summary_offer(buffer_str(&text));
-    if (arguments_text(arguments, &OPTION_JSON) == NULL) {
-        text.count = 0;
+    JsonWriter *offer = summary_offer();
+    diff_write_json(offer, diff);
+    json_close(offer);
+    if (arguments_text(arguments, &OPTION_JSON) != NULL) {
+        JsonWriter json = {.out = &text};
+        json_open(&json, NULL, JSON_OBJECT);
+        diff_write_json(&json, diff);
+        json_close(&json);
+        buffer_push(&text, '\n');
+    } else {
         diff_write_text(&text, diff);
     }
     Workspace workspace = {0}; /* clears away the drafts of killed runs */

@@ -34,7 +34,7 @@ typedef struct {
     Abstention abstention;
     TrainJob job; /* the recipe for folds, and the seed */
     Labelling labelling, baseline_labelling;
-    Dataset data, train;
+    Batch data, train;
     Folds folds;
     Trial trial, baseline;
     Sheet sheet;
@@ -92,7 +92,7 @@ static bool load(Evaluation *evaluation, const Arguments *arguments, Error *erro
         labelling->model != NULL ? &labelling->model->settings : &evaluation->job.settings;
     return options_load_data(&evaluation->data, arguments, &OPTION_DATA, settings, error) &&
            options_load_data(&evaluation->train, arguments, &OPTION_TRAINED_ON, settings, error) &&
-           abstention_check(&evaluation->abstention, &evaluation->data.examples, error);
+           abstention_check(&evaluation->abstention, &evaluation->data, error);
 }
 
 static Random random_of(const Evaluation *evaluation) {
@@ -100,7 +100,7 @@ static Random random_of(const Evaluation *evaluation) {
 }
 
 static bool label(Evaluation *evaluation, Error *error) {
-    const Examples *examples = &evaluation->data.examples;
+    const Batch *examples = &evaluation->data;
     const LabelOptions *options = &evaluation->labelling.options;
     trial_init(&evaluation->trial, examples);
     evaluation->job.rules = options->rules;
@@ -117,13 +117,13 @@ static bool label(Evaluation *evaluation, Error *error) {
 }
 
 static void write_scores(Sheet *sheet, const Metrics *metrics) {
-    Buffer json = {0};
-    describe_scores_json(&json, metrics);
-    summary_offer(buffer_str(&json));
-    sheet_put_members(sheet, buffer_str(&json));
-    if (!sheet->json)
+    JsonWriter *offer = summary_offer();
+    describe_scores_json(offer, metrics);
+    json_close(offer);
+    if (sheet->json)
+        describe_scores_json(sheet_writer(sheet), metrics);
+    else
         describe_scores(&sheet->out, metrics);
-    VECTOR_FREE(json);
 }
 
 static void write_findings(Evaluation *evaluation) {
@@ -133,7 +133,7 @@ static void write_findings(Evaluation *evaluation) {
     write_scores(sheet, &trial->metrics);
     certainty_write_intervals(sheet, trial, random_of(evaluation));
     abstention_write(sheet, trial, &evaluation->abstention);
-    audit_write(sheet, trial, &evaluation->train.examples, evaluation->details);
+    audit_write(sheet, trial, &evaluation->train, evaluation->details);
     if (evaluation->fold_count > 0)
         folds_write(sheet, &evaluation->folds, trial);
     if (evaluation->details) {
@@ -171,8 +171,8 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
     trial_free(&evaluation.trial);
     trial_free(&evaluation.baseline);
     folds_free(&evaluation.folds);
-    dataset_free(&evaluation.data);
-    dataset_free(&evaluation.train);
+    batch_free(&evaluation.data);
+    batch_free(&evaluation.train);
     labelling_free(&evaluation.labelling);
     labelling_free(&evaluation.baseline_labelling);
     return ok;

@@ -33,14 +33,17 @@ static const char *choose_format(const Arguments *arguments) {
 static bool parse_options(ExportOptions *options, const Arguments *arguments, Error *error) {
     ExportFilter *filter = &options->filter;
     *options = (ExportOptions){
-        .format = choose_format(arguments),
-        .filter = {arguments_list(arguments, &INTENT), arguments_list(arguments, &SLOT),
-                   arguments_list(arguments, &STATUS), -1, 2},
-        .without_mark = arguments_text(arguments, &NO_BOM) != NULL,
+        .format = export_find_format(choose_format(arguments), error),
+        .filter = {.names = {[COLUMN_INTENT] = arguments_list(arguments, &INTENT),
+                             [COLUMN_SLOT_LABEL] = arguments_list(arguments, &SLOT),
+                             [COLUMN_STATUS] = arguments_list(arguments, &STATUS)},
+                   .least_confidence = -1,
+                   .most_confidence = 2},
+        .write.without_mark = arguments_text(arguments, &NO_BOM) != NULL,
     };
-    if (arguments_list(arguments, &GOLD)->count > 0 && strcmp(options->format, "conll") != 0)
+    if (arguments_list(arguments, &GOLD)->count > 0 && options->format != &WRITE_CONLL)
         return FAIL_USAGE(error, "--gold goes only with --format conll");
-    return export_check_format(options->format, error) &&
+    return options->format != NULL &&
            arguments_number(arguments, &LEAST, 0, 1, &filter->least_confidence, error) &&
            arguments_number(arguments, &MOST, 0, 1, &filter->most_confidence, error) &&
            options_protect_inputs(arguments, &OUTPUT, error);
@@ -58,15 +61,15 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
     (void)par;
     const StrVector *gold_names = arguments_list(arguments, &GOLD);
     ExportOptions options;
-    Dataset gold = {0};
+    Batch gold = {0};
     Result *result = NULL;
     bool ok = parse_options(&options, arguments, error) &&
               (gold_names->count == 0 || dataset_load(&gold, gold_names, &(ReadOptions){0}, error));
-    options.gold = gold_names->count > 0 ? &gold.examples : NULL;
+    options.write.gold = gold_names->count > 0 ? &gold : NULL;
     ok = ok && (result = result_open(arguments_text(arguments, &RESULT), error)) != NULL &&
          write_rows(result, &options, arguments_text(arguments, &OUTPUT), error);
     result_close(result);
-    dataset_free(&gold);
+    batch_free(&gold);
     return ok;
 }
 

@@ -23,10 +23,10 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
     const bool ok = arguments_integer(arguments, &KEEP, 1, INT32_MAX, &publication.keep, error) &&
                     publish_result(&publication, &name, error);
     if (ok) {
-        char *json = str_format("{\"latest\":\"%s\"}", buffer_terminated(&name));
-        summary_offer(str_from(json));
+        JsonWriter *json = summary_offer();
+        json_put_text(json, "latest", buffer_str(&name));
+        json_close(json);
         log_info("latest.h5 now leads to %s", buffer_terminated(&name));
-        free(json);
     }
     VECTOR_FREE(name);
     return ok;

@@ -19,10 +19,10 @@ static bool check_output(const char *path, Error *error) {
 }
 
 /* The options for reading describe the logs, so they serve for labelled data only if it needs them. */
-static bool load_labelled(Dataset *labelled, const StrVector *names, ReadOptions read, Error *error) {
+static bool load_labelled(Batch *labelled, const StrVector *names, ReadOptions read, Error *error) {
     if (names->count == 0 || dataset_load(labelled, names, &(ReadOptions){0}, error))
         return true;
-    labelled->examples.count = 0;
+    batch_clear(labelled);
     read.where = NULL;
     Error second;
     return (read.text_column != NULL || read.header != NULL || read.format != NULL ||
@@ -34,10 +34,10 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
     (void)par;
     const char *output = arguments_text(arguments, &OUTPUT);
     Labelling labelling = {0};
-    Dataset labelled = {0};
+    Batch labelled = {0};
     Buffer csv = {0};
     QueueJob job = {.inputs = arguments_list(arguments, &INPUT),
-                    .labelled = &labelled.examples,
+                    .labelled = &labelled,
                     .options = &labelling.options,
                     .rows = 100};
     bool ok = arguments_integer(arguments, &ROWS, 1, QUEUE_LIMIT, &job.rows, error) &&
@@ -50,7 +50,7 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
                              : print_output(buffer_str(&csv), error)) &&
              ok;
     VECTOR_FREE(csv);
-    dataset_free(&labelled);
+    batch_free(&labelled);
     labelling_free(&labelling);
     return ok;
 }

@@ -22,7 +22,7 @@ typedef struct {
     const char *result_path; /* of the new one */
     Model *model, *labelled_by;
     Sweep sweep;
-    Dataset gold;
+    Batch gold;
     Buffer title;
 } Sources;
 
@@ -110,8 +110,8 @@ static bool load_gold(Sources *sources, const Arguments *arguments, Error *error
         !dataset_load(&sources->gold, arguments_list(arguments, &GOLD), &read, error))
         return false;
     if (model != NULL && model->settings.joined == JOINED_FIRST)
-        examples_keep_first_intent(&sources->gold.examples);
-    page->gold = &sources->gold.examples;
+        batch_keep_first_intent(&sources->gold);
+    page->gold = &sources->gold;
     return true;
 }
 
@@ -121,7 +121,7 @@ static void free_sources(Sources *sources) {
     model_destroy(sources->model);
     model_destroy(sources->labelled_by);
     sweep_free(&sources->sweep);
-    dataset_free(&sources->gold);
+    batch_free(&sources->gold);
     VECTOR_FREE(sources->title);
 }
 

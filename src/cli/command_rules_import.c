@@ -18,7 +18,7 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
     const char *output = arguments_text(arguments, &OUTPUT);
     Buffer rules = {0};
     const bool ok = options_protect_inputs(arguments, &OUTPUT, error) &&
-                    export_rasa_rules(arguments_list(arguments, &PROJECT), &rules, error) &&
+                    rasa_import_rules(arguments_list(arguments, &PROJECT), &rules, error) &&
                     (output != NULL ? write_file(buffer_str(&rules), output, error)
                                     : print_output(buffer_str(&rules), error));
     VECTOR_FREE(rules);

@@ -8,7 +8,7 @@ static const Option RULE_FILE = {"rules", 0, "FILE", OPTION_PATH | OPTION_REQUIR
 static bool run(const Arguments *arguments, const Par *par, Error *error) {
     (void)par;
     Labelling labelling = {0};
-    Dataset data = {0};
+    Batch data = {0};
     Sheet sheet;
     bool ok = options_sheet(arguments, &sheet, error) &&
               labelling_load_files(&labelling, arguments_text(arguments, &OPTION_MODEL),
@@ -16,11 +16,11 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
               options_load_data(&data, arguments, &OPTION_DATA,
                                 labelling.model != NULL ? &labelling.model->settings : NULL, error);
     if (ok) {
-        rule_stats_write(&sheet, &labelling.options, labelling.rules, &data.examples);
+        rule_stats_write(&sheet, &labelling.options, labelling.rules, &data);
         ok = print_output(sheet_finish(&sheet), error);
     }
     sheet_free(&sheet);
-    dataset_free(&data);
+    batch_free(&data);
     labelling_free(&labelling);
     return ok;
 }

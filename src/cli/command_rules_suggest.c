@@ -13,17 +13,17 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
     (void)par;
     Standards standards = {3, 95};
     RuleSet *rules = NULL;
-    Dataset data = {0};
+    Batch data = {0};
     Sheet sheet;
     const bool ok = options_sheet(arguments, &sheet, error) &&
                     arguments_integer(arguments, &SUPPORT, 1, INT32_MAX, &standards.support, error) &&
                     arguments_number(arguments, &PRECISION, 0, 100, &standards.precision, error) &&
                     (rules = ruleset_load(arguments_text(arguments, &EXISTING), error)) != NULL &&
                     options_load_data(&data, arguments, &OPTION_DATA, NULL, error) &&
-                    suggest_write(&sheet, rules, &data.examples, standards, error) &&
+                    suggest_write(&sheet, rules, &data, standards, error) &&
                     print_output(sheet_finish(&sheet), error);
     sheet_free(&sheet);
-    dataset_free(&data);
+    batch_free(&data);
     ruleset_destroy(rules);
     return ok;
 }

@@ -13,8 +13,6 @@ static const Option DEV = {"dev", 0, "DATA", OPTION_PATH | OPTION_LIST,
                            "labelled data that chooses each cell's best epoch"};
 static const Option TEST = {"test", 0, "DATA", OPTION_PATH | OPTION_LIST | OPTION_REQUIRED,
                             "labelled data that scores every cell"};
-static const Option UNLABELLED = {"unlabelled", 0, "INPUT", OPTION_PATH | OPTION_LIST,
-                                  "logs that every cell also learns from, as `train` does"};
 static const Option TEST_RULES = {"test-rules", 0, "FILE", OPTION_PATH,
                                   "score every model with these rules in place of its own"};
 static const Option PRESETS_AXIS = {"presets", 0, "NAME", OPTION_NAME_OR_PATH | OPTION_LIST,
@@ -45,7 +43,7 @@ static const struct {
 
 typedef struct {
     Grid grid;
-    Dataset train, dev, test;
+    Batch train, dev, test;
     ReadOptions read;
     Pool unlabelled;
     RuleSet *test_rules;
@@ -102,8 +100,8 @@ static bool load(SweepSetup *setup, const Arguments *arguments, Error *error) {
     const StrVector *train = arguments_list(arguments, &TRAIN);
     const char *test_rules = arguments_text(arguments, &TEST_RULES);
     const ReadOptions *read = &setup->read;
-    if (train->count == 0 && (arguments_list(arguments, &UNLABELLED)->count == 0 || axes.rules->count == 0))
-        return FAIL_USAGE(error, "sweep needs --train, or else --rules and --unlabelled");
+    if (!options_check_teaching(arguments, train->count > 0, axes.rules->count > 0, error))
+        return false;
     return parse_task(&setup->task, arguments, error) && options_read(arguments, &setup->read, error) &&
            grid_make(&setup->grid, &axes, error) &&
            (test_rules == NULL || (setup->test_rules = ruleset_load(test_rules, error)) != NULL) &&
@@ -173,23 +171,20 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
     int64_t missing = 0;
     bool ok = par_agree(par, load(&setup, arguments, error), error) &&
               par_agree(par, !leader || prepare_outputs(arguments, error), error);
-    const StrVector *unlabelled = arguments_list(arguments, &UNLABELLED);
-    const SweepJob job = {.grid = &setup.grid,
-                          .train = &setup.train.examples,
-                          .dev = &setup.dev.examples,
-                          .test = &setup.test.examples,
-                          .unlabelled = unlabelled->count > 0 ? &setup.unlabelled : NULL,
-                          .test_rules = setup.test_rules,
-                          .folder = folder,
-                          .task = setup.task};
-    ok = ok &&
-         (unlabelled->count == 0 || pool_open(&setup.unlabelled, unlabelled, &setup.read, par, error)) &&
+    SweepJob job = {.grid = &setup.grid,
+                    .train = &setup.train,
+                    .dev = &setup.dev,
+                    .test = &setup.test,
+                    .test_rules = setup.test_rules,
+                    .folder = folder,
+                    .task = setup.task};
+    ok = ok && options_open_pool(&setup.unlabelled, &job.unlabelled, arguments, par, error) &&
          sweep_run(&job, par, &missing, error) &&
          par_agree(par, !leader || conclude(&setup.grid.sweep, missing, arguments, error), error);
     grid_free(&setup.grid);
-    dataset_free(&setup.train);
-    dataset_free(&setup.dev);
-    dataset_free(&setup.test);
+    batch_free(&setup.train);
+    batch_free(&setup.dev);
+    batch_free(&setup.test);
     pool_free(&setup.unlabelled);
     ruleset_destroy(setup.test_rules);
     free(folder);
@@ -198,7 +193,7 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
 
 const Command COMMAND_SWEEP = {
     .signature = {"sweep", NULL,
-                  OPTIONS(&TRAIN, &DEV, &TEST, &UNLABELLED, &PRESETS_AXIS, &RULES, &TEST_RULES, &HEADS,
+                  OPTIONS(&TRAIN, &DEV, &TEST, &OPTION_UNLABELLED, &PRESETS_AXIS, &RULES, &TEST_RULES, &HEADS,
                           &SHOTS, &SEEDS, &VARY, &SET, READ_OPTIONS, DATA_OPTIONS, &TASK, &CELLS, &TABLES,
                           &CSV, &PLOT, &OPTION_RANKS, &OPTION_QUIET, &OUTPUT)},
     .summary = "Train and score a grid of models, and tabulate the results",

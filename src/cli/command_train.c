@@ -10,15 +10,13 @@ static const Option TRAIN = {"train", 0, "DATA", OPTION_PATH | OPTION_LIST,
                              "labelled files, folders or patterns"};
 static const Option DEV = {"dev", 0, "DATA", OPTION_PATH | OPTION_LIST,
                            "labelled data that chooses the best epoch, and calibrates confidence"};
-static const Option UNLABELLED = {"unlabelled", 0, "INPUT", OPTION_PATH | OPTION_LIST,
-                                  "logs that the rules and the model label, and then learn from"};
 static const Option SHOTS = {"shots", 0, "K", 0, "keep only K training examples an intent"};
 static const Option OUTPUT = {"output", 'o', "MODEL.h5", OPTION_PATH | OPTION_REQUIRED,
                               "the model file to write"};
 
 typedef struct {
     TrainJob job;
-    Dataset train, dev;
+    Batch train, dev;
     ReadOptions read;
     Pool unlabelled;
     RuleSet *rules;
@@ -38,11 +36,11 @@ static bool load(TrainSetup *setup, const Arguments *arguments, Error *error) {
     const StrVector *dev = arguments_list(arguments, &DEV);
     const StrVector *train = arguments_list(arguments, &TRAIN);
     const ReadOptions *read = &setup->read;
-    if (train->count == 0 && (arguments_list(arguments, &UNLABELLED)->count == 0 ||
-                              arguments_text(arguments, &OPTION_RULES) == NULL))
-        return FAIL_USAGE(error, "train needs --train, or else --rules and --unlabelled");
-    setup->job.train = &setup->train.examples;
-    setup->job.dev = &setup->dev.examples;
+    if (!options_check_teaching(arguments, train->count > 0, arguments_text(arguments, &OPTION_RULES) != NULL,
+                                error))
+        return false;
+    setup->job.train = &setup->train;
+    setup->job.dev = &setup->dev;
     return parse_job(&setup->job, arguments, error) && options_read(arguments, &setup->read, error) &&
            options_stall_limit(arguments, &setup->stall_limit, error) &&
            options_protect_inputs(arguments, &OUTPUT, error) &&
@@ -51,14 +49,6 @@ static bool load(TrainSetup *setup, const Arguments *arguments, Error *error) {
                 ruleset_load(arguments_text(arguments, &OPTION_RULES), error)) != NULL &&
            (train->count == 0 || dataset_load(&setup->train, train, read, error)) &&
            (dev->count == 0 || dataset_load(&setup->dev, dev, read, error));
-}
-
-static bool open_unlabelled(TrainSetup *setup, const Arguments *arguments, const Par *par, Error *error) {
-    const StrVector *names = arguments_list(arguments, &UNLABELLED);
-    if (names->count == 0)
-        return true;
-    setup->job.unlabelled = &setup->unlabelled;
-    return pool_open(&setup->unlabelled, names, &setup->read, par, error);
 }
 
 static Model *train_within(const Workspace *workspace, TrainJob job, Error *error) {
@@ -78,7 +68,7 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
     Model *model = NULL;
     const bool ok = par_agree(par, load(&setup, arguments, error), error) &&
                     workspace_open(&workspace, output, setup.stall_limit, par, error) &&
-                    open_unlabelled(&setup, arguments, par, error) &&
+                    options_open_pool(&setup.unlabelled, &setup.job.unlabelled, arguments, par, error) &&
                     (model = train_within(&workspace, setup.job, error)) != NULL &&
                     par_agree(par, !leader || model_save(model, output, error), error);
     workspace_close(&workspace, ok);
@@ -87,17 +77,17 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
                  model->history.count, clock_seconds() - started);
     model_destroy(model);
     ruleset_destroy(setup.rules);
-    dataset_free(&setup.train);
-    dataset_free(&setup.dev);
+    batch_free(&setup.train);
+    batch_free(&setup.dev);
     pool_free(&setup.unlabelled);
     return ok;
 }
 
 const Command COMMAND_TRAIN = {
     .signature = {"train", NULL,
-                  OPTIONS(&TRAIN, &DEV, &UNLABELLED, &OPTION_RULES, &OPTION_PRESET, &OPTION_SET, &SHOTS,
-                          &OPTION_SEED, READ_OPTIONS, DATA_OPTIONS, &OPTION_RANKS, &OPTION_STALL_TIMEOUT,
-                          &OPTION_QUIET, &OUTPUT)},
+                  OPTIONS(&TRAIN, &DEV, &OPTION_UNLABELLED, &OPTION_RULES, &OPTION_PRESET, &OPTION_SET,
+                          &SHOTS, &OPTION_SEED, READ_OPTIONS, DATA_OPTIONS, &OPTION_RANKS,
+                          &OPTION_STALL_TIMEOUT, &OPTION_QUIET, &OUTPUT)},
     .summary = "Train a model from labelled examples and rules",
     .example = "retag train --train train.csv --rules calls.rules --ranks 2 -o model.h5",
     .collective = true,

@@ -17,6 +17,9 @@ const Option OPTION_DATA = {"data", 0, "DATA", OPTION_PATH | OPTION_LIST | OPTIO
 const Option OPTION_TRAINED_ON = {"train", 0, "DATA", OPTION_PATH | OPTION_LIST,
                                   "the data that the model was trained on"};
 
+const Option OPTION_UNLABELLED = {"unlabelled", 0, "INPUT", OPTION_PATH | OPTION_LIST,
+                                  "logs that the rules and the model label, and then learn from"};
+
 const Option OPTION_PRESET = {"preset", 0, "NAME", OPTION_NAME_OR_PATH,
                               "a named group of settings, or an .ini file of them"};
 const Option OPTION_SET = {"set", 0, "KEY=VALUE", OPTION_REPEATS, "change a setting; may be repeated"};
@@ -96,7 +99,7 @@ bool options_read(const Arguments *arguments, ReadOptions *options, Error *error
     return read_options_check(options, error);
 }
 
-bool options_load_data(Dataset *dataset, const Arguments *arguments, const Option *option,
+bool options_load_data(Batch *dataset, const Arguments *arguments, const Option *option,
                        const Settings *settings, Error *error) {
     const StrVector *names = arguments_list(arguments, option);
     ReadOptions read;
@@ -104,8 +107,23 @@ bool options_load_data(Dataset *dataset, const Arguments *arguments, const Optio
         (names->count > 0 && !dataset_load(dataset, names, &read, error)))
         return false;
     if (settings != NULL && settings->joined == JOINED_FIRST)
-        examples_keep_first_intent(&dataset->examples);
+        batch_keep_first_intent(dataset);
     return true;
+}
+
+bool options_check_teaching(const Arguments *arguments, bool has_examples, bool has_rules, Error *error) {
+    return has_examples || (has_rules && arguments_list(arguments, &OPTION_UNLABELLED)->count > 0) ||
+           FAIL_USAGE(error, "%s needs --train, or else --rules and --unlabelled",
+                      arguments->signature->name);
+}
+
+bool options_open_pool(Pool *pool, const Pool **opened, const Arguments *arguments, const Par *par,
+                       Error *error) {
+    const StrVector *names = arguments_list(arguments, &OPTION_UNLABELLED);
+    ReadOptions read;
+    *opened = names->count > 0 ? pool : NULL;
+    return names->count == 0 ||
+           (options_read(arguments, &read, error) && pool_open(pool, names, &read, par, error));
 }
 
 static bool parse_precision(const Arguments *arguments, Precision *precision, Error *error) {

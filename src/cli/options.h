@@ -6,9 +6,11 @@
 #include "inspect/sheet.h"
 #include "label/labeller.h"
 #include "read/dataset.h"
+#include "train/pool.h"
 
 extern const Option OPTION_RANKS, OPTION_STALL_TIMEOUT, OPTION_QUIET, OPTION_JSON;
-extern const Option OPTION_PRESET, OPTION_SET, OPTION_SEED, OPTION_TOP, OPTION_DATA, OPTION_TRAINED_ON;
+extern const Option OPTION_PRESET, OPTION_SET, OPTION_SEED, OPTION_TOP, OPTION_DATA, OPTION_TRAINED_ON,
+    OPTION_UNLABELLED;
 extern const Option OPTION_MODEL, OPTION_RULES, OPTION_PRECISION, OPTION_THRESHOLD;
 extern const Option OPTION_INPUT_FORMAT, OPTION_TEXT_COLUMN, OPTION_ID_COLUMN, OPTION_INTENT_COLUMN;
 extern const Option OPTION_ENCODING, OPTION_HEADER, OPTION_WHERE, OPTION_SLOTS_COLUMN,
@@ -29,8 +31,15 @@ bool options_name_standard_input(const Arguments *arguments); /* among the files
 
 /* The labelled data that `option` names, if any, with its intents as a model of those `settings` has them.
  * They may be NULL. */
-bool options_load_data(Dataset *dataset, const Arguments *arguments, const Option *option,
+bool options_load_data(Batch *dataset, const Arguments *arguments, const Option *option,
                        const Settings *settings, Error *error);
+
+/* Fails unless there is something to learn from: examples, or else rules and logs. */
+bool options_check_teaching(const Arguments *arguments, bool has_examples, bool has_rules, Error *error);
+
+/* Collective. Opens the logs that --unlabelled names, and points `*opened` to them; or to NULL. */
+bool options_open_pool(Pool *pool, const Pool **opened, const Arguments *arguments, const Par *par,
+                       Error *error);
 
 /* Owns what `options` points to. All zeros is empty. */
 typedef struct {

@@ -2,10 +2,9 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "base/utf8.h"
 
-static bool listening;
 static Buffer offered;
+static JsonWriter offering = {.out = &offered};
 
 static const char *status_name(const Error *failure) {
     switch (failure != NULL ? failure->status : STATUS_OK) {
@@ -22,64 +21,73 @@ static const char *status_name(const Error *failure) {
     }
 }
 
-static void add_time(Buffer *json, const char *name, time_t when) {
+static void put_time(JsonWriter *json, const char *key, time_t when) {
     struct tm utc;
     char text[32];
     strftime(text, sizeof text, "%FT%TZ", gmtime_r(&when, &utc));
-    buffer_printf(json, ",\"%s\":\"%s\"", name, text);
+    json_put_text(json, key, str_from(text));
 }
 
-/* A path, or a message that was cut off, need not be valid UTF-8. */
-static void add_text(Buffer *json, const char *name, const char *text) {
-    Buffer repaired = {0};
-    utf8_repair(&repaired, str_from(text));
-    buffer_printf(json, ",\"%s\":", name);
-    buffer_append_json(json, buffer_str(&repaired));
-    VECTOR_FREE(repaired);
+static void put_written(JsonWriter *json, const char *key, const Buffer *written) {
+    json_put_value(
+        json, key,
+        &(Json){.kind = written->count > 0 ? JSON_VERBATIM : JSON_NULL, .text = buffer_str(written)});
 }
 
 static bool write_file(const Summary *summary, bool finished, const Error *failure, Error *error) {
-    Buffer json = {0};
-    buffer_printf(&json, "{\"status\":\"%s\"", finished ? status_name(failure) : "running");
+    Buffer text = {0};
+    JsonWriter json = {.out = &text};
+    json_open(&json, NULL, JSON_OBJECT);
+    json_put_text(&json, "status", str_from(finished ? status_name(failure) : "running"));
     if (finished)
-        buffer_printf(&json, ",\"exit\":%d", failure != NULL ? (int)failure->status : STATUS_OK);
-    add_text(&json, "message", failure != NULL ? failure->message : "");
-    add_text(&json, "job", summary->job);
-    add_text(&json, "step", summary->step);
-    add_time(&json, "started", summary->started);
-    add_time(&json, "updated", time(NULL));
-    buffer_printf(&json, ",\"steps\":[%.*s]}\n", STR_ARGS(buffer_str(&summary->steps)));
-    const bool ok = file_replace(summary->path, buffer_str(&json), error);
-    VECTOR_FREE(json);
+        json_put_integer(&json, "exit", failure != NULL ? failure->status : STATUS_OK);
+    json_put_text(&json, "message", str_from(failure != NULL ? failure->message : ""));
+    json_put_text(&json, "job", str_from(summary->job));
+    json_put_text(&json, "step", str_from(summary->step));
+    put_time(&json, "started", summary->started);
+    put_time(&json, "updated", time(NULL));
+    json_open(&json, "steps", JSON_ARRAY);
+    for (size_t i = 0; i < summary->steps.count; i++)
+        put_written(&json, NULL, &summary->steps.items[i]);
+    json_close(&json);
+    json_close(&json);
+    buffer_push(&text, '\n');
+    const bool ok = file_replace(summary->path, buffer_str(&text), error);
+    VECTOR_FREE(text);
     return ok;
 }
 
 bool summary_start_step(Summary *summary, const char *name, Error *error) {
     summary->step = name;
     summary->step_started = clock_seconds();
-    listening = summary->path != NULL;
-    return !listening || write_file(summary, false, NULL, error);
-}
-
-void summary_offer(Str json) {
     offered.count = 0;
-    if (listening)
-        buffer_append(&offered, str_trim(json));
+    return summary->path == NULL || write_file(summary, false, NULL, error);
 }
 
+JsonWriter *summary_offer(void) {
+    offered.count = 0;
+    json_open(&offering, NULL, JSON_OBJECT);
+    return &offering;
+}
+
+/* Each step starts a line. */
 void summary_end_step(Summary *summary, const Error *failure) {
-    if (summary->path == NULL)
-        return;
-    buffer_printf(&summary->steps, "%s\n{\"step\":\"%s\",\"status\":\"%s\",\"seconds\":%.3f,\"result\":%s}",
-                  summary->steps.count > 0 ? "," : "", summary->step, status_name(failure),
-                  clock_seconds() - summary->step_started,
-                  offered.count > 0 ? buffer_terminated(&offered) : "null");
-    VECTOR_FREE(offered);
-    listening = false;
+    Buffer text = {0};
+    JsonWriter json = {.out = &text};
+    buffer_push(&text, '\n');
+    json_open(&json, NULL, JSON_OBJECT);
+    json_put_text(&json, "step", str_from(summary->step));
+    json_put_text(&json, "status", str_from(status_name(failure)));
+    json_put_fixed(&json, "seconds", clock_seconds() - summary->step_started, 3);
+    put_written(&json, "result", &offered);
+    json_close(&json);
+    VECTOR_PUSH(summary->steps, text);
 }
 
 bool summary_finish(Summary *summary, const Error *failure, Error *error) {
     const bool ok = summary->path == NULL || write_file(summary, true, failure, error);
+    for (size_t i = 0; i < summary->steps.count; i++)
+        VECTOR_FREE(summary->steps.items[i]);
     VECTOR_FREE(summary->steps);
     return ok;
 }

@@ -5,21 +5,22 @@
 
 #include <time.h>
 
-#include "base/str.h"
+#include "base/json_writer.h"
 
 typedef struct {
     const char *path; /* NULL for none, which makes every call do nothing */
     const char *job;
     time_t started;
     double step_started;
-    const char *step; /* under way, or the last */
-    Buffer steps;     /* those that have ended, as JSON */
+    const char *step;     /* under way, or the last */
+    VECTOR(Buffer) steps; /* those that have ended, as JSON */
 } Summary;
 
 bool summary_start_step(Summary *summary, const char *name, Error *error);
 
-/* For a command: gives its figures, as a JSON object, to the step that it may be running as. */
-void summary_offer(Str json);
+/* For a command: opens the object that holds its figures, for the step that it may be running as. The command
+ * puts in the members, and closes it. */
+JsonWriter *summary_offer(void);
 
 /* `failure` is NULL for a success. Finishing also frees the summary. */
 void summary_end_step(Summary *summary, const Error *failure);

@@ -11,12 +11,12 @@ typedef struct {
     int64_t outside;
 } Answers;
 
-bool abstention_check(const Abstention *abstention, const Examples *examples, Error *error) {
+bool abstention_check(const Abstention *abstention, const Batch *examples, Error *error) {
     for (size_t n = 0; n < abstention->out_of_scope->count; n++) {
         const Str name = abstention->out_of_scope->items[n];
         bool found = false;
-        for (size_t i = 0; !found && i < examples->count; i++)
-            found = str_equal(examples->items[i].labels.intent, name);
+        for (int i = 0; !found && i < examples->rows; i++)
+            found = str_equal(batch_intent(examples, SET_GOLD, i), name);
         if (!found)
             return FAIL_USAGE(error,
                               "no row has the intent \"%.*s\"; give --out-of-scope a label of the data",
@@ -34,14 +34,15 @@ static bool is_named(const Abstention *abstention, Str intent) {
 
 static Answers gather(const Trial *trial, const Abstention *abstention) {
     Answers answers = {0};
-    for (size_t i = 0; i < trial->examples->count; i++) {
-        const Str gold = trial->examples->items[i].labels.intent;
-        const Guess *guess = &trial->guesses[i];
+    for (int i = 0; i < trial->rows.rows; i++) {
+        const Str gold = batch_intent(&trial->rows, SET_GOLD, i);
+        const Str best = batch_name(&trial->rows, COLUMN_BEST_INTENT, i);
         if (gold.size == 0)
             continue;
-        const Answer answer = {guess->confidence, str_equal(gold, guess->best),
-                               dict_find(&trial->intents, gold) != NONE && !is_named(abstention, gold),
-                               guess->best.size == 0 || is_named(abstention, guess->best)};
+        const Answer answer = {(float)batch_real(&trial->rows, COLUMN_CONFIDENCE, i), str_equal(gold, best),
+                               dict_find(&trial->known.tables[NAMES_INTENTS], gold) != NONE &&
+                                   !is_named(abstention, gold),
+                               best.size == 0 || is_named(abstention, best)};
         VECTOR_PUSH(answers.all, answer);
         answers.outside += !answer.in_scope;
     }
@@ -109,7 +110,7 @@ void abstention_write(Sheet *sheet, const Trial *trial, const Abstention *absten
     const Operating point = operating_point(answers.all.items, answers.all.count, trial->threshold);
     if (answers.all.count > 0 && trial->has_confidence)
         write_confidence(sheet, &answers, &point, abstention->wanted_precision);
-    if (answers.all.count > 0 && dict_count(&trial->intents) > 0)
+    if (answers.all.count > 0 && dict_count(&trial->known.tables[NAMES_INTENTS]) > 0)
         write_scope(sheet, &answers, &point);
     VECTOR_FREE(answers.all);
 }

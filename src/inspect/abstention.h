@@ -11,7 +11,7 @@ typedef struct {
     double wanted_precision; /* percent */
 } Abstention;
 
-bool abstention_check(const Abstention *abstention, const Examples *examples, Error *error);
+bool abstention_check(const Abstention *abstention, const Batch *examples, Error *error);
 void abstention_write(Sheet *sheet, const Trial *trial, const Abstention *abstention);
 void abstention_write_curve(Sheet *sheet, const Trial *trial, const Abstention *abstention);
 

@@ -5,15 +5,20 @@
 #include "base/log.h"
 #include "inspect/wording.h"
 
+typedef struct {
+    const Batch *batch; /* NULL for none */
+    int row;
+} Witness;
+
 /* The first examples of a wording that give its intent and its slots. */
 typedef struct {
-    const Example *with_intent, *with_slots;
+    Witness with_intent, with_slots;
     uint64_t slots; /* a hash of their labels and tokens */
     bool in_training, conflicts;
 } Precedent;
 
 typedef struct {
-    const Example *first, *second;
+    Witness first, second;
 } Conflict;
 
 typedef struct {
@@ -24,84 +29,92 @@ typedef struct {
     RowScore unseen;
 } Audit;
 
-static uint64_t hash_slots(const Text *text, const Labels *labels) {
+static Str intent_of(Witness example) {
+    return batch_intent(example.batch, SET_GOLD, example.row);
+}
+
+static uint64_t hash_slots(const Text *text, Witness example) {
     uint64_t hash = 0;
-    for (int i = 0; i < labels->span_count; i++) {
-        const Range tokens =
-            text_tokens_in_origin(text, (Range){labels->spans[i].start, labels->spans[i].end});
-        hash = str_hash(labels->spans[i].label, str_hash(STR_OF(tokens), hash));
+    for (int i = 0; i < batch_span_count(example.batch, SET_GOLD, example.row); i++) {
+        const Span span = batch_span(example.batch, SET_GOLD, example.row, i);
+        const Range tokens = text_tokens_in_origin(text, (Range){span.start, span.end});
+        hash = str_hash(span.label, str_hash(STR_OF(tokens), hash));
     }
     return hash;
 }
 
-static Precedent *note_example(Audit *audit, const Example *example) {
-    const size_t id = (size_t)wordings_add(&audit->wordings, example->text);
+static Precedent *note_example(Audit *audit, Witness example) {
+    const size_t id =
+        (size_t)wordings_add(&audit->wordings, batch_text(example.batch, COLUMN_TEXT, example.row));
     if (id >= audit->precedents.count)
         VECTOR_PUSH(audit->precedents, (Precedent){0});
     Precedent *precedent = &audit->precedents.items[id];
-    if (precedent->with_intent == NULL && example->labels.intent.size > 0)
+    if (precedent->with_intent.batch == NULL && intent_of(example).size > 0)
         precedent->with_intent = example;
-    if (precedent->with_slots == NULL && example->slots_known) {
+    if (precedent->with_slots.batch == NULL && batch_knows_slots(example.batch, example.row)) {
         precedent->with_slots = example;
-        precedent->slots = hash_slots(&audit->wordings.text, &example->labels);
+        precedent->slots = hash_slots(&audit->wordings.text, example);
     }
     return precedent;
 }
 
 /* For the example that was noted last. */
-static const Example *find_rival(const Audit *audit, const Precedent *precedent, const Example *example) {
-    if (example->labels.intent.size > 0 && precedent->with_intent != NULL &&
-        !str_equal(example->labels.intent, precedent->with_intent->labels.intent))
+static Witness find_rival(const Audit *audit, const Precedent *precedent, Witness example) {
+    if (intent_of(example).size > 0 && precedent->with_intent.batch != NULL &&
+        !str_equal(intent_of(example), intent_of(precedent->with_intent)))
         return precedent->with_intent;
-    if (example->slots_known && hash_slots(&audit->wordings.text, &example->labels) != precedent->slots)
+    if (batch_knows_slots(example.batch, example.row) &&
+        hash_slots(&audit->wordings.text, example) != precedent->slots)
         return precedent->with_slots;
-    return NULL;
+    return (Witness){0};
 }
 
-static void run_audit(Audit *audit, const Trial *trial, const Examples *train) {
-    for (size_t i = 0; i < train->count; i++)
-        note_example(audit, &train->items[i])->in_training = true;
-    for (size_t i = 0; i < trial->examples->count; i++) {
-        const Example *example = &trial->examples->items[i];
+static void run_audit(Audit *audit, const Trial *trial, const Batch *train) {
+    for (int row = 0; row < train->rows; row++)
+        note_example(audit, (Witness){train, row})->in_training = true;
+    for (int row = 0; row < trial->rows.rows; row++) {
+        const Witness example = {&trial->rows, row};
         Precedent *precedent = note_example(audit, example);
-        const Example *rival = find_rival(audit, precedent, example);
-        if (rival != NULL && !precedent->conflicts)
+        const Witness rival = find_rival(audit, precedent, example);
+        if (rival.batch != NULL && !precedent->conflicts)
             VECTOR_PUSH(audit->conflicts, (Conflict){rival, example});
-        precedent->conflicts |= rival != NULL;
+        precedent->conflicts |= rival.batch != NULL;
         audit->seen_in_training += precedent->in_training;
-        row_score_add(&audit->unseen, &trial->scores[i], !precedent->in_training);
+        row_score_add(&audit->unseen, &trial->scores[row], !precedent->in_training);
     }
 }
 
 static void write_conflicts(Sheet *sheet, const Audit *audit) {
-    static const Heading COLUMNS[] = {{"row", "row"},
-                                      {"intent", "intent"},
-                                      {"slots", "slots"},
-                                      {"other_row", "other row"},
-                                      {"other_intent", "intent"},
-                                      {"other_slots", "slots"},
-                                      {"text", "text"},
-                                      {0}};
-    table_start(sheet, COLUMNS);
+    static const Heading HEADINGS[] = {{"row", "row"},
+                                       {"intent", "intent"},
+                                       {"slots", "slots"},
+                                       {"other_row", "other row"},
+                                       {"other_intent", "intent"},
+                                       {"other_slots", "slots"},
+                                       {"text", "text"},
+                                       {0}};
+    table_start(sheet, HEADINGS);
     for (size_t i = 0; i < audit->conflicts.count; i++) {
-        const Example *pair[] = {audit->conflicts.items[i].second, audit->conflicts.items[i].first};
+        const Witness pair[] = {audit->conflicts.items[i].second, audit->conflicts.items[i].first};
         for (size_t side = 0; side < COUNT_OF(pair); side++) {
-            table_place(sheet, pair[side]->path, pair[side]->line);
-            table_text(sheet, pair[side]->labels.intent);
-            table_spans(sheet, pair[side]->text, pair[side]->labels.spans, pair[side]->labels.span_count);
+            const Labels gold = batch_labels(pair[side].batch, SET_GOLD, pair[side].row, &sheet->arena);
+            table_place(sheet, pair[side].batch, pair[side].row);
+            table_text(sheet, gold.intent);
+            table_spans(sheet, batch_text(pair[side].batch, COLUMN_TEXT, pair[side].row), gold.spans,
+                        gold.span_count, STR(""));
         }
-        table_text(sheet, pair[0]->text);
+        table_text(sheet, batch_text(pair[0].batch, COLUMN_TEXT, pair[0].row));
     }
     table_end(sheet, "conflicts", "Texts labelled in two ways", sheet->top);
 }
 
 static void warn_of_conflicts(Sheet *sheet, const Audit *audit) {
     const Conflict *conflict = &audit->conflicts.items[0];
-    log_warning("%s:%" PRId64 ": the same text has other labels at %s:%" PRId64
-                "; make them agree. --details lists the %zu such text%s",
-                sheet_show(sheet, str_from(conflict->second->path)), conflict->second->line,
-                sheet_show(sheet, str_from(conflict->first->path)), conflict->first->line,
-                audit->conflicts.count, plural((int64_t)audit->conflicts.count));
+    log_warning(
+        "%s: the same text has other labels at %s; make them agree. --details lists the %zu such text%s",
+        sheet_show(sheet, batch_row_place(conflict->second.batch, conflict->second.row, &sheet->arena)),
+        sheet_show(sheet, batch_row_place(conflict->first.batch, conflict->first.row, &sheet->arena)),
+        audit->conflicts.count, plural((int64_t)audit->conflicts.count));
 }
 
 static void write_overlap(Sheet *sheet, const Audit *audit) {
@@ -124,14 +137,14 @@ static void write_overlap(Sheet *sheet, const Audit *audit) {
     sheet_say(sheet, "\n");
 }
 
-void audit_write(Sheet *sheet, const Trial *trial, const Examples *train, bool details) {
+void audit_write(Sheet *sheet, const Trial *trial, const Batch *train, bool details) {
     Audit audit = {0};
     run_audit(&audit, trial, train);
     if (audit.conflicts.count > 0)
         warn_of_conflicts(sheet, &audit);
     sheet_open(sheet, "data");
     sheet_put_number(sheet, "conflicting_texts", (double)audit.conflicts.count);
-    if (train->count > 0)
+    if (train->rows > 0)
         write_overlap(sheet, &audit);
     if (details)
         write_conflicts(sheet, &audit);

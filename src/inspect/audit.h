@@ -6,6 +6,6 @@
 #include "inspect/trial.h"
 
 /* Warns of both and writes their counts, and with `details` the conflicts. `train` may be empty. */
-void audit_write(Sheet *sheet, const Trial *trial, const Examples *train, bool details);
+void audit_write(Sheet *sheet, const Trial *trial, const Batch *train, bool details);
 
 #endif

@@ -3,9 +3,9 @@
 #include "metrics/resample.h"
 
 void certainty_write_intervals(Sheet *sheet, const Trial *trial, Random random) {
-    const RowScore total = row_score_sum(trial->scores, trial->examples->count);
+    const RowScore total = row_score_sum(trial->scores, (size_t)trial->rows.rows);
     Interval intervals[HEADLINE_COUNT];
-    resample_intervals(intervals, trial->scores, NULL, trial->examples->count, random);
+    resample_intervals(intervals, trial->scores, NULL, (size_t)trial->rows.rows, random);
     sheet_open(sheet, "intervals");
     sheet_say(sheet, "95%%    ");
     for (int h = 0, shown = 0; h < HEADLINE_COUNT; h++) {
@@ -24,32 +24,32 @@ void certainty_write_intervals(Sheet *sheet, const Trial *trial, Random random) 
 
 static int64_t count_better(const Trial *trial, const Trial *other, Headline headline) {
     int64_t count = 0;
-    for (size_t i = 0; i < trial->examples->count; i++)
+    for (size_t i = 0; i < (size_t)trial->rows.rows; i++)
         count +=
             row_score_faults(&trial->scores[i], headline) < row_score_faults(&other->scores[i], headline);
     return count;
 }
 
 void certainty_write_comparison(Sheet *sheet, const Trial *trial, const Trial *baseline, Random random) {
-    static const Heading COLUMNS[] = {{"score", NULL},
-                                      {NULL, "score"},
-                                      {"baseline", "baseline"},
-                                      {"value", "now"},
-                                      {"gain", "gain"},
-                                      {"low", "95% from"},
-                                      {"high", "to"},
-                                      {"p", "p"},
-                                      {"rows_better", "rows better"},
-                                      {"rows_worse", "worse"},
-                                      {0}};
-    const size_t count = trial->examples->count;
+    static const Heading HEADINGS[] = {{"score", NULL},
+                                       {NULL, "score"},
+                                       {"baseline", "baseline"},
+                                       {"value", "now"},
+                                       {"gain", "gain"},
+                                       {"low", "95% from"},
+                                       {"high", "to"},
+                                       {"p", "p"},
+                                       {"rows_better", "rows better"},
+                                       {"rows_worse", "worse"},
+                                       {0}};
+    const size_t count = (size_t)trial->rows.rows;
     const RowScore ours = row_score_sum(trial->scores, count);
     const RowScore theirs = row_score_sum(baseline->scores, count);
     Interval intervals[HEADLINE_COUNT];
     double p_values[HEADLINE_COUNT];
     resample_intervals(intervals, trial->scores, baseline->scores, count, random);
     resample_p_values(p_values, trial->scores, baseline->scores, count, random);
-    table_start(sheet, COLUMNS);
+    table_start(sheet, HEADINGS);
     for (Headline h = 0; h < HEADLINE_COUNT; h++) {
         if (ours.whole[h] + theirs.whole[h] == 0)
             continue;

@@ -74,7 +74,7 @@ void describe_row_counts(Buffer *out, const ResultHeader *header) {
     buffer_printf(out, "%" PRId64 " row%s", rows, plural(rows));
     for (int status = 0; status < ROW_STATUS_COUNT; status++)
         buffer_printf(out, "%s %" PRId64 " %s", status == 0 ? ":" : ",", header->status_counts[status],
-                      ROW_STATUS_NAMES[status]);
+                      row_status_name((RowStatus)status));
 }
 
 int describe_problems(Buffer *out, const ResultHeader *header) {
@@ -92,13 +92,14 @@ int describe_problems(Buffer *out, const ResultHeader *header) {
     if (header->repaired > 0)
         buffer_printf(out, "bytes that are not UTF-8 became U+FFFD in %" PRId64 " row%s\n", header->repaired,
                       plural(header->repaired));
-    for (size_t i = 0, shown = 0; i < header->gave_up_counts.count; i++)
-        if (header->gave_up_counts.items[i] > 0 && ++shown <= LIST_LIMIT)
+    for (size_t i = 0, shown = 0; i < header->counts[COLUMN_GAVE_UP].count; i++)
+        if (header->counts[COLUMN_GAVE_UP].items[i] > 0 && ++shown <= LIST_LIMIT)
             buffer_printf(out,
                           "the rule %.*s gave up on %" PRId64
                           " row%s, which were labelled without it; remove its nested or unbounded repeats\n",
-                          STR_ARGS(header->rule_names.items[i]), header->gave_up_counts.items[i],
-                          plural(header->gave_up_counts.items[i]));
+                          STR_ARGS(result_names(header, NAMES_RULES)->items[i]),
+                          header->counts[COLUMN_GAVE_UP].items[i],
+                          plural(header->counts[COLUMN_GAVE_UP].items[i]));
     return unread;
 }
 
@@ -114,10 +115,11 @@ static int compare_ranked(const void *a, const void *b) {
                                          : str_compare(first->label, second->label);
 }
 
-static void add_commonest(Buffer *out, const char *title, const Dict *labels, const CountVector *counts) {
+static void add_commonest(Buffer *out, const char *title, const ResultHeader *header, Column column) {
+    const CountVector *counts = &header->counts[column];
     RankedLabel *ranked = NEW_ARRAY(RankedLabel, counts->count);
     for (size_t i = 0; i < counts->count; i++)
-        ranked[i] = (RankedLabel){counts->items[i], labels->keys.items[i]};
+        ranked[i] = (RankedLabel){counts->items[i], result_names(header, COLUMNS[column].names)->items[i]};
     memory_sort(ranked, counts->count, sizeof *ranked, compare_ranked);
     for (size_t i = 0; i < MIN(counts->count, LIST_LIMIT) && ranked[i].count > 0; i++)
         buffer_printf(out, "%s  %12" PRId64 "  %s\n", i == 0 ? title : "", ranked[i].count,
@@ -133,12 +135,12 @@ void describe_result(Buffer *out, const ResultHeader *header) {
                       STR_ARGS(header->model_checksum));
     else
         buffer_printf(out, "\nmodel         none: rules alone\n");
-    buffer_printf(out, "rules         %zu\n", header->rule_names.count);
+    buffer_printf(out, "rules         %zu\n", result_names(header, NAMES_RULES)->count);
     add_names(out, "rule files", &header->rule_file_names);
-    add_names(out, "inputs", &header->input_paths);
+    add_names(out, "inputs", result_names(header, NAMES_FILES));
     add_indented(out, "Options", header->options);
-    add_commonest(out, "\nCommonest intents\n", &header->intents, &header->intent_counts);
-    add_commonest(out, "\nCommonest slots\n", &header->slots, &header->slot_counts);
+    add_commonest(out, "\nCommonest intents\n", header, COLUMN_INTENT);
+    add_commonest(out, "\nCommonest slots\n", header, COLUMN_SLOT_LABEL);
     Buffer problems = {0};
     describe_problems(&problems, header);
     add_indented(out, "Problems", buffer_str(&problems));
@@ -157,13 +159,21 @@ void describe_scores(Buffer *out, const Metrics *metrics) {
     buffer_printf(out, "frame   accuracy %.2f\n", s.frame_accuracy);
 }
 
-void describe_scores_json(Buffer *out, const Metrics *metrics) {
-    const Scores s = metrics_scores(metrics);
-    buffer_printf(out, "{\"intent\":{\"accuracy\":%.4f,\"accuracy_any\":%.4f,\"macro_f1\":%.4f},", s.accuracy,
-                  s.accuracy_any, s.intent_macro_f1);
-    buffer_printf(
-        out,
-        "\"slot\":{\"f1\":%.4f,\"strict_f1\":%.4f,\"macro_f1\":%.4f,\"precision\":%.4f,\"recall\":%.4f},",
-        s.f1, s.strict_f1, s.slot_macro_f1, s.precision, s.recall);
-    buffer_printf(out, "\"frame_accuracy\":%.4f,\"rows\":%" PRId64 "}\n", s.frame_accuracy, s.rows);
+void describe_scores_json(JsonWriter *json, const Metrics *metrics) {
+    enum { DECIMALS = 4 };
+    const Scores scores = metrics_scores(metrics);
+    json_open(json, "intent", JSON_OBJECT);
+    json_put_fixed(json, "accuracy", scores.accuracy, DECIMALS);
+    json_put_fixed(json, "accuracy_any", scores.accuracy_any, DECIMALS);
+    json_put_fixed(json, "macro_f1", scores.intent_macro_f1, DECIMALS);
+    json_close(json);
+    json_open(json, "slot", JSON_OBJECT);
+    json_put_fixed(json, "f1", scores.f1, DECIMALS);
+    json_put_fixed(json, "strict_f1", scores.strict_f1, DECIMALS);
+    json_put_fixed(json, "macro_f1", scores.slot_macro_f1, DECIMALS);
+    json_put_fixed(json, "precision", scores.precision, DECIMALS);
+    json_put_fixed(json, "recall", scores.recall, DECIMALS);
+    json_close(json);
+    json_put_fixed(json, "frame_accuracy", scores.frame_accuracy, DECIMALS);
+    json_put_integer(json, "rows", scores.rows);
 }

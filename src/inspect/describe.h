@@ -2,6 +2,7 @@
 #ifndef RETAG_INSPECT_DESCRIBE_H
 #define RETAG_INSPECT_DESCRIBE_H
 
+#include "base/json_writer.h"
 #include "metrics/metrics.h"
 #include "model/model.h"
 #include "store/result.h"
@@ -16,6 +17,6 @@ void describe_row_counts(Buffer *out, const ResultHeader *header);
 int describe_problems(Buffer *out, const ResultHeader *header);
 
 void describe_scores(Buffer *out, const Metrics *metrics);
-void describe_scores_json(Buffer *out, const Metrics *metrics);
+void describe_scores_json(JsonWriter *json, const Metrics *metrics); /* as members of the open object */
 
 #endif

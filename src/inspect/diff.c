@@ -1,11 +1,21 @@
 /* Tallies the changed rows by cause, by move between intents and by change of slot. */
 #include "inspect/diff.h"
 
-#include <inttypes.h>
-
 #include "base/utf8.h"
 
 enum { EXAMPLE_LENGTH = 200 }; /* code points */
+
+/* A changed row. */
+typedef struct {
+    const RowPair *pair;
+    Str texts[SIDES]; /* as they may be quoted */
+    int span_counts[SIDES];
+} Changed;
+
+static Span span_of(const Changed *row, int side, int index) {
+    return index != NONE ? batch_span(row->pair->batches[side], SET_PREDICTED, row->pair->rows[side], index)
+                         : (Span){0};
+}
 
 static Str excerpt(Diff *diff, Str text) {
     const size_t end = utf8_skip(text, 0, EXAMPLE_LENGTH);
@@ -13,7 +23,7 @@ static Str excerpt(Diff *diff, Str text) {
 }
 
 /* Returns the example that the row became, for the caller to complete; or NULL. */
-static DiffExample *note(Diff *diff, Findings *findings, int kind, int old, int new, const ResultRow *row) {
+static DiffExample *note(Diff *diff, Findings *findings, int kind, int old, int new, const Changed *row) {
     const int key[] = {kind, old, new};
     const size_t id = (size_t)dict_add(&findings->keys, STR_OF(key));
     if (id >= findings->list.count)
@@ -22,64 +32,52 @@ static DiffExample *note(Diff *diff, Findings *findings, int kind, int old, int 
     if (finding->count++ >= DIFF_EXAMPLES)
         return NULL;
     DiffExample *example = &finding->examples[finding->count - 1];
-    example->text = excerpt(diff, row->text);
-    example->id = row->id.size > 0
-                      ? excerpt(diff, row->id)
-                      : arena_printf(&diff->arena, "%s:%" PRId64,
-                                     diff->headers[NEW]->input_paths.items[row->file].data, row->line);
+    const Batch *batch = row->pair->batches[NEW];
+    const Str name = batch_text(batch, COLUMN_ID, row->pair->rows[NEW]);
+    example->text = excerpt(diff, row->texts[NEW]);
+    example->id =
+        name.size > 0 ? excerpt(diff, name) : batch_row_place(batch, row->pair->rows[NEW], &diff->arena);
     return example;
 }
 
-static Str label_of(const Dict *labels, int id) {
-    return id != NONE ? dict_key(labels, id) : STR("");
-}
-
-static Str span_text(const ResultRow *row, int span) {
-    if (span == NONE)
-        return STR("");
-    const size_t start = utf8_skip(row->text, 0, row->slot_starts[span]);
-    return str_slice(row->text, start,
-                     utf8_skip(row->text, start, row->slot_ends[span] - row->slot_starts[span]));
-}
-
-/* `spans` are two that overlap, or one and NONE. Returns whether they differ. */
-static bool note_spans(Diff *diff, const ResultRow rows[SIDES], const int spans[SIDES], RowChange *change) {
+/* `indices` are of two spans that overlap, or one and NONE. Returns whether they differ. */
+static bool note_spans(Diff *diff, const Changed *row, const int indices[SIDES], RowChange *change) {
+    const Span spans[SIDES] = {span_of(row, OLD, indices[OLD]), span_of(row, NEW, indices[NEW])};
     int labels[SIDES];
-    Str names[SIDES];
-    for (int side = 0; side < SIDES; side++) {
-        labels[side] = spans[side] != NONE ? rows[side].slot_labels[spans[side]] : NONE;
-        names[side] = label_of(&diff->headers[side]->slots, labels[side]);
-    }
-    const SlotChange kind = spans[OLD] == NONE                  ? SLOT_ADDED
-                            : spans[NEW] == NONE                ? SLOT_REMOVED
-                            : str_equal(names[OLD], names[NEW]) ? SLOT_MOVED
-                                                                : SLOT_RELABELLED;
-    if (kind == SLOT_MOVED && rows[OLD].slot_starts[spans[OLD]] == rows[NEW].slot_starts[spans[NEW]] &&
-        rows[OLD].slot_ends[spans[OLD]] == rows[NEW].slot_ends[spans[NEW]])
+    for (int side = 0; side < SIDES; side++)
+        labels[side] = indices[side] != NONE
+                           ? dict_find(&diff->headers[side]->legend.tables[NAMES_SLOTS], spans[side].label)
+                           : NONE;
+    const SlotChange kind = indices[OLD] == NONE                            ? SLOT_ADDED
+                            : indices[NEW] == NONE                          ? SLOT_REMOVED
+                            : str_equal(spans[OLD].label, spans[NEW].label) ? SLOT_MOVED
+                                                                            : SLOT_RELABELLED;
+    if (kind == SLOT_MOVED && spans[OLD].start == spans[NEW].start && spans[OLD].end == spans[NEW].end)
         return false;
-    DiffExample *example = note(diff, &diff->slots, (int)kind, labels[OLD], labels[NEW], &rows[NEW]);
+    DiffExample *example = note(diff, &diff->slots, (int)kind, labels[OLD], labels[NEW], row);
     for (int side = 0; side < SIDES; side++) {
         if (example != NULL)
-            example->values[side] = excerpt(diff, span_text(&rows[side], spans[side]));
+            example->values[side] =
+                excerpt(diff, utf8_slice(row->texts[side], spans[side].start, spans[side].end));
         if (!change->of_intent && change->labels[side].size == 0)
-            change->labels[side] = names[side];
+            change->labels[side] = spans[side].label;
     }
     return true;
 }
 
 /* Whether the side's span comes wholly before the other side's. */
-static bool stands_alone(const ResultRow rows[SIDES], const int next[SIDES], int side) {
-    return next[side] < rows[side].slot_count &&
-           (next[!side] == rows[!side].slot_count ||
-            rows[side].slot_ends[next[side]] <= rows[!side].slot_starts[next[!side]]);
+static bool stands_alone(const Changed *row, const int next[SIDES], int side) {
+    return next[side] < row->span_counts[side] &&
+           (next[!side] == row->span_counts[!side] ||
+            span_of(row, side, next[side]).end <= span_of(row, !side, next[!side]).start);
 }
 
-static bool note_slots(Diff *diff, const ResultRow rows[SIDES], RowChange *change) {
+static bool note_slots(Diff *diff, const Changed *row, RowChange *change) {
     bool changed = false;
-    for (int next[SIDES] = {0}; next[OLD] < rows[OLD].slot_count || next[NEW] < rows[NEW].slot_count;) {
-        const int spans[SIDES] = {stands_alone(rows, next, NEW) ? NONE : next[OLD],
-                                  stands_alone(rows, next, OLD) ? NONE : next[NEW]};
-        changed |= note_spans(diff, rows, spans, change);
+    for (int next[SIDES] = {0}; next[OLD] < row->span_counts[OLD] || next[NEW] < row->span_counts[NEW];) {
+        const int spans[SIDES] = {stands_alone(row, next, NEW) ? NONE : next[OLD],
+                                  stands_alone(row, next, OLD) ? NONE : next[NEW]};
+        changed |= note_spans(diff, row, spans, change);
         next[OLD] += spans[OLD] != NONE;
         next[NEW] += spans[NEW] != NONE;
     }
@@ -87,20 +85,20 @@ static bool note_slots(Diff *diff, const ResultRow rows[SIDES], RowChange *chang
 }
 
 /* When several things changed at once, the most specific evidence wins. */
-static void note_cause(Diff *diff, const ResultRow rows[SIDES], const RowChange *change) {
+static void note_cause(Diff *diff, const Changed *row, const RowChange *change) {
     const ResultHeader *old = diff->headers[OLD];
     const ResultHeader *new = diff->headers[NEW];
-    const Suspect suspect = rule_diff_suspect(&diff->rules, rows, change);
-    const Cause cause = !str_equal(rows[OLD].text, rows[NEW].text)             ? CAUSE_TEXT
+    const Suspect suspect = rule_diff_suspect(&diff->rules, row->pair, change);
+    const Cause cause = !str_equal(row->texts[OLD], row->texts[NEW])           ? CAUSE_TEXT
                         : suspect.direct                                       ? CAUSE_RULE
                         : !str_equal(old->model_checksum, new->model_checksum) ? CAUSE_MODEL
                         : !str_equal(old->options, new->options)               ? CAUSE_OPTIONS
                         : suspect.change != NONE                               ? CAUSE_RULE
                                                                                : CAUSE_OTHER;
     DiffExample *example =
-        note(diff, &diff->causes, (int)cause, cause == CAUSE_RULE ? suspect.change : NONE, NONE, &rows[NEW]);
+        note(diff, &diff->causes, (int)cause, cause == CAUSE_RULE ? suspect.change : NONE, NONE, row);
     for (int side = 0; example != NULL && cause == CAUSE_TEXT && side < SIDES; side++)
-        example->values[side] = excerpt(diff, rows[side].text);
+        example->values[side] = excerpt(diff, row->texts[side]);
 }
 
 static bool agree_outside_masks(Str a, Str b) {
@@ -108,29 +106,35 @@ static bool agree_outside_masks(Str a, Str b) {
     size_t k = 0;
     while (i < a.size && k < b.size) {
         const int32_t codes[] = {utf8_next(a, &i), utf8_next(b, &k)};
-        if (codes[0] != codes[1] && codes[0] != RESULT_MASK && codes[1] != RESULT_MASK)
+        if (codes[0] != codes[1] && codes[0] != MASK_CHARACTER && codes[1] != MASK_CHARACTER)
             return false;
     }
     return i == a.size && k == b.size;
 }
 
 /* The old text may show what the new result masks, so it is then never quoted. */
-static void note_row(void *context, const ResultRow pair[SIDES]) {
+static void note_row(void *context, const RowPair *pair) {
     Diff *diff = context;
-    ResultRow rows[SIDES] = {pair[OLD], pair[NEW]};
+    Changed row = {.pair = pair};
+    RowChange change = {0};
+    int intents[SIDES];
+    for (int side = 0; side < SIDES; side++) {
+        row.texts[side] = batch_text(pair->batches[side], COLUMN_TEXT, pair->rows[side]);
+        row.span_counts[side] = batch_span_count(pair->batches[side], SET_PREDICTED, pair->rows[side]);
+        intents[side] = batch_number(pair->batches[side], COLUMN_INTENT, pair->rows[side]);
+        change.labels[side] = batch_intent(pair->batches[side], SET_PREDICTED, pair->rows[side]);
+    }
     if (result_header_is_redacted(diff->headers[NEW]))
-        rows[OLD].text = agree_outside_masks(rows[OLD].text, rows[NEW].text) ? rows[NEW].text : STR("");
-    RowChange change = {.labels = {label_of(&diff->headers[OLD]->intents, rows[OLD].intent),
-                                   label_of(&diff->headers[NEW]->intents, rows[NEW].intent)}};
+        row.texts[OLD] = agree_outside_masks(row.texts[OLD], row.texts[NEW]) ? row.texts[NEW] : STR("");
     change.of_intent = !str_equal(change.labels[OLD], change.labels[NEW]);
     if (change.of_intent)
-        note(diff, &diff->moves, 0, rows[OLD].intent, rows[NEW].intent, &rows[NEW]);
+        note(diff, &diff->moves, 0, intents[OLD], intents[NEW], &row);
     else
         change = (RowChange){0};
     diff->changed++;
     diff->intent_changed += change.of_intent;
-    diff->slots_changed += note_slots(diff, rows, &change);
-    note_cause(diff, rows, &change);
+    diff->slots_changed += note_slots(diff, &row, &change);
+    note_cause(diff, &row, &change);
 }
 
 static int compare_findings(const void *a, const void *b) {

@@ -2,6 +2,7 @@
 #ifndef RETAG_INSPECT_DIFF_H
 #define RETAG_INSPECT_DIFF_H
 
+#include "base/json_writer.h"
 #include "inspect/diff_rules.h"
 
 enum { DIFF_EXAMPLES = 2 };
@@ -44,8 +45,7 @@ void diff_free(Diff *diff);
 double diff_changed_percent(const Diff *diff); /* of the paired rows */
 double diff_removed_percent(const Diff *diff); /* of the old rows */
 
-/* Both append to `out`. */
 void diff_write_text(Buffer *out, const Diff *diff);
-void diff_write_json(Buffer *out, const Diff *diff);
+void diff_write_json(JsonWriter *json, const Diff *diff); /* as members of the open object */
 
 #endif

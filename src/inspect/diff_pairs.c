@@ -4,6 +4,7 @@
 
 #include "base/sorter.h"
 #include "base/stop.h"
+#include "batch/copy.h"
 
 enum { LOAD_ID, LOAD_FILE, LOAD_TEXT, LOAD_LABELS };             /* of a row's record; no id is 0 */
 enum { LOAD_OFFSET, LOAD_SIZE };                                 /* of a changed pair's */
@@ -46,11 +47,11 @@ static void hash_names(Hashes *hashes, const StrVector *names) {
 static void prepare_side(Side *side, Result *result) {
     const ResultHeader *header = &result->header;
     side->result = result;
-    hash_names(&side->intents, &header->intents.keys);
-    hash_names(&side->slots, &header->slots.keys);
-    VECTOR_RESIZE(side->paths, header->input_paths.count);
-    for (size_t i = 0; i < header->input_paths.count; i++) {
-        const Str path = header->input_paths.items[i];
+    hash_names(&side->intents, result_names(header, NAMES_INTENTS));
+    hash_names(&side->slots, result_names(header, NAMES_SLOTS));
+    VECTOR_RESIZE(side->paths, result_names(header, NAMES_FILES)->count);
+    for (size_t i = 0; i < result_names(header, NAMES_FILES)->count; i++) {
+        const Str path = result_names(header, NAMES_FILES)->items[i];
         side->paths.items[i] = str_hash(str_after(path, str_starts_with(path, "./") ? 2 : 0), 0);
     }
     int64_t start = 0;
@@ -60,12 +61,17 @@ static void prepare_side(Side *side, Result *result) {
     }
 }
 
-static uint64_t hash_labels(const Side *side, const ResultRow *row) {
-    uint64_t hash = row->intent != NONE ? side->intents.items[row->intent] : 0;
-    for (int i = 0; i < row->slot_count; i++) {
-        const uint64_t span[] = {side->slots.items[row->slot_labels[i]], (uint64_t)row->slot_starts[i],
-                                 (uint64_t)row->slot_ends[i]};
-        hash = str_hash(STR_OF(span), hash);
+/* Of a row of the side's batch. */
+static uint64_t hash_labels(const Side *side, int row) {
+    const Batch *batch = &side->result->batch;
+    const int intent = batch_number(batch, COLUMN_INTENT, row);
+    const NumberList labels = batch_list(batch, COLUMN_SLOT_LABEL, row);
+    uint64_t hash = intent != NONE ? side->intents.items[intent] : 0;
+    for (int i = 0; i < labels.count; i++) {
+        const Span span = batch_span(batch, SET_PREDICTED, row, i);
+        const uint64_t parts[] = {side->slots.items[labels.items[i]], (uint64_t)span.start,
+                                  (uint64_t)span.end};
+        hash = str_hash(STR_OF(parts), hash);
     }
     return hash;
 }
@@ -129,13 +135,13 @@ static bool match_units(Pairer *pairer) {
 static bool compare_unit(Pairer *pairer, const int units[SIDES], int64_t count) {
     const Side *sides = pairer->sides;
     for (int64_t i = 0; i < count; i++) {
-        ResultRow rows[SIDES];
+        RowPair pair = {.batches = {&sides[OLD].result->batch, &sides[NEW].result->batch}};
         for (int side = 0; side < SIDES; side++)
-            if (!result_row(sides[side].result, sides[side].unit_starts.items[units[side]] + i, &rows[side],
-                            pairer->error))
+            if (!result_row(sides[side].result, sides[side].unit_starts.items[units[side]] + i,
+                            &pair.rows[side], pairer->error))
                 return false;
-        if (hash_labels(&sides[OLD], &rows[OLD]) != hash_labels(&sides[NEW], &rows[NEW]))
-            pairer->visit(pairer->context, rows);
+        if (hash_labels(&sides[OLD], pair.rows[OLD]) != hash_labels(&sides[NEW], pair.rows[NEW]))
+            pairer->visit(pairer->context, &pair);
     }
     return stop_check(pairer->error);
 }
@@ -163,15 +169,17 @@ static SortRecord with_key(SortRecord record, int pass) {
     return record;
 }
 
-static SortRecord record_of(const Side *side, const ResultRow *row, int64_t index, int pass) {
-    const uint64_t file = side->paths.items[row->file];
-    const SortRecord record = {mix(file, (uint64_t)row->line),
+static SortRecord record_of(const Side *side, int row, int64_t index, int pass) {
+    const Batch *batch = &side->result->batch;
+    const Str id = batch_text(batch, COLUMN_ID, row);
+    const uint64_t file = side->paths.items[batch_number(batch, COLUMN_FILE, row)];
+    const SortRecord record = {mix(file, (uint64_t)batch_integer(batch, COLUMN_LINE, row)),
                                index,
-                               {[LOAD_ID] = row->id.size > 0 ? str_hash(row->id, 0) | 1 : 0,
+                               {[LOAD_ID] = id.size > 0 ? str_hash(id, 0) | 1 : 0,
                                 [LOAD_FILE] = file,
-                                [LOAD_TEXT] = str_hash(row->text, 0),
+                                [LOAD_TEXT] = str_hash(batch_text(batch, COLUMN_TEXT, row), 0),
                                 [LOAD_LABELS] = hash_labels(side, row)}};
-    return row->id.size > 0 ? with_key(record, pass) : record;
+    return id.size > 0 ? with_key(record, pass) : record;
 }
 
 static bool list_other_rows(Side *side, int pass, Error *error) {
@@ -180,10 +188,10 @@ static bool list_other_rows(Side *side, int pass, Error *error) {
         const int64_t count =
             side->partners.items[unit] == NONE ? side->result->header.unit_rows.items[unit] : 0;
         for (int64_t index = start; index < start + count; index++) {
-            ResultRow row;
+            int row = 0;
             if (!stop_check(error) || !result_row(side->result, index, &row, error))
                 return false;
-            sorter_add(&side->rows, record_of(side, &row, index, pass));
+            sorter_add(&side->rows, record_of(side, row, index, pass));
         }
     }
     return true;
@@ -230,31 +238,6 @@ static bool join_other_rows(Pairer *pairer) {
     return ok;
 }
 
-enum { PACKED_INTENT, PACKED_SLOTS, PACKED_FIRED, PACKED_HEAD };
-
-static void pack_row(Buffer *bytes, const ResultRow *row) {
-    const int32_t head[PACKED_HEAD] = {row->intent, row->slot_count, row->fired_count};
-    const int32_t *const spans[] = {row->slot_labels, row->slot_starts, row->slot_ends};
-    bytes->count = 0;
-    buffer_append(bytes, STR_OF(head));
-    for (size_t i = 0; i < COUNT_OF(spans); i++)
-        buffer_append_bytes(bytes, spans[i], (size_t)row->slot_count * sizeof(int32_t));
-    buffer_append_bytes(bytes, row->fired, (size_t)row->fired_count * sizeof(int32_t));
-    buffer_append(bytes, row->text);
-}
-
-static ResultRow unpack_row(const Buffer *bytes) {
-    const int32_t *head = (const void *)bytes->items;
-    ResultRow row = {
-        .intent = head[PACKED_INTENT], .slot_count = head[PACKED_SLOTS], .fired_count = head[PACKED_FIRED]};
-    row.slot_labels = head + PACKED_HEAD;
-    row.slot_starts = row.slot_labels + row.slot_count;
-    row.slot_ends = row.slot_starts + row.slot_count;
-    row.fired = row.slot_ends + row.slot_count;
-    row.text = str_after(buffer_str(bytes), (size_t)(row.fired + row.fired_count - head) * sizeof *head);
-    return row;
-}
-
 /* A result can only be read quickly in order. So the old rows are first set aside in theirs, and then
  * fetched in that of the new ones. */
 static bool visit_changed_pairs(Pairer *pairer) {
@@ -262,12 +245,16 @@ static bool visit_changed_pairs(Pairer *pairer) {
     Spill old_rows = {0};
     Sorter by_new = {0};
     Buffer bytes = {0};
-    ResultRow rows[SIDES];
+    Result *old = pairer->sides[OLD].result;
+    Batch aside = {.legend = &old->header.legend};
+    RowPair rows = {.batches = {&aside, &pairer->sides[NEW].result->batch}};
     bool ok = true;
     for (SortRecord pair; ok && sorter_next(&pairer->changed, &pair);) {
-        if (!(ok = result_row(pairer->sides[OLD].result, (int64_t)pair.key, &rows[OLD], error)))
+        batch_clear(&aside);
+        if (!(ok = result_copy_rows(old, (int64_t)pair.key, 1, &aside, error)))
             break;
-        pack_row(&bytes, &rows[OLD]);
+        bytes.count = 0;
+        batch_pack(&aside, &bytes);
         sorter_add(
             &by_new,
             (SortRecord){.place = pair.place,
@@ -278,12 +265,15 @@ static bool visit_changed_pairs(Pairer *pairer) {
         VECTOR_RESIZE(bytes, pair.load[LOAD_SIZE]);
         if (!(ok = stop_check(error) &&
                    spill_read(&old_rows, bytes.items, bytes.count, (int64_t)pair.load[LOAD_OFFSET], error) &&
-                   result_row(pairer->sides[NEW].result, pair.place, &rows[NEW], error)))
+                   result_row(pairer->sides[NEW].result, pair.place, &rows.rows[NEW], error)))
             break;
-        rows[OLD] = unpack_row(&bytes);
-        pairer->visit(pairer->context, rows);
+        Str packed = buffer_str(&bytes);
+        batch_clear(&aside);
+        batch_unpack(&aside, &packed);
+        pairer->visit(pairer->context, &rows);
     }
     ok = ok && sorter_check(&pairer->changed, error) && sorter_check(&by_new, error);
+    batch_free(&aside);
     VECTOR_FREE(bytes);
     sorter_free(&by_new);
     spill_free(&old_rows);

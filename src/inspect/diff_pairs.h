@@ -9,8 +9,13 @@
 
 enum { OLD, NEW, SIDES };
 
-/* Of the old row, only the text, intent, slots and fired rules are certain to be set. */
-typedef void ChangeVisitor(void *context, const ResultRow rows[SIDES]);
+/* Each side's row, where it lies in a batch that has its result's legend. */
+typedef struct {
+    const Batch *batches[SIDES];
+    int rows[SIDES];
+} RowPair;
+
+typedef void ChangeVisitor(void *context, const RowPair *pair);
 
 /* Counts the pairs, and visits those whose intent or spans differ. */
 bool diff_pair_rows(Result *const results[SIDES], ChangeVisitor *visit, void *context, int64_t *paired,

@@ -77,7 +77,8 @@ static void read_book(RuleBook *book, const ResultHeader *header, Arena *arena) 
             if (statements.items[i].kind == (lists ? STATEMENT_LIST : STATEMENT_DEFINE))
                 add_definition(book, &statements.items[i], header);
     for (; book->rules < header->rule_sources.count; book->rules++)
-        add_entry(book, header->rule_names.items[book->rules], header->rule_sources.items[book->rules]);
+        add_entry(book, result_names(header, NAMES_RULES)->items[book->rules],
+                  header->rule_sources.items[book->rules]);
     for (size_t i = 0; i < statements.count; i++) {
         const Statement *s = &statements.items[i];
         if (s->kind != STATEMENT_LIST && s->kind != STATEMENT_DEFINE && s->kind != STATEMENT_YES &&
@@ -263,19 +264,23 @@ void rule_diff_free(RuleDiff *diff) {
     arena_free(&diff->arena);
 }
 
-static bool has_fired(const ResultRow *row, int rule) {
-    for (int i = 0; i < row->fired_count; i++)
-        if (row->fired[i] == rule)
+static NumberList rules_of(const RowPair *pair, int side, Column column) {
+    return batch_list(pair->batches[side], column, pair->rows[side]);
+}
+
+static bool has_fired(NumberList fired, int rule) {
+    for (int i = 0; i < fired.count; i++)
+        if (fired.items[i] == rule)
             return true;
     return false;
 }
 
-static bool has_overtaken(const RuleBook *book, const ResultRow *row, int rule) {
+static bool has_overtaken(const RuleBook *book, NumberList fired, int rule) {
     const RuleEntry *entry = &book->entries.items[rule];
-    for (int i = 0; i < row->fired_count; i++) {
-        const RuleEntry *other = &book->entries.items[row->fired[i]];
+    for (int i = 0; i < fired.count; i++) {
+        const RuleEntry *other = &book->entries.items[fired.items[i]];
         if (other->partner != NONE && other->statement.kind == entry->statement.kind &&
-            (row->fired[i] < rule) != (other->partner < entry->partner))
+            (fired.items[i] < rule) != (other->partner < entry->partner))
             return true;
     }
     return false;
@@ -294,8 +299,7 @@ static bool names_label(const Statement *statement, Str label) {
 enum { WEIGHT_TOUCHED = 1, WEIGHT_ONE_SIDE = 2, WEIGHT_LABEL = 4, WEIGHT_KIND = 8 };
 
 /* How well a changed entry explains the row; 0 for not at all. */
-static int weigh(const RuleDiff *diff, int side, int index, const ResultRow rows[SIDES],
-                 const RowChange *change) {
+static int weigh(const RuleDiff *diff, int side, int index, const RowPair *pair, const RowChange *change) {
     const RuleBook *book = &diff->books[side];
     const RuleEntry *entry = &book->entries.items[index];
     if (entry->change == NONE)
@@ -308,24 +312,25 @@ static int weigh(const RuleDiff *diff, int side, int index, const ResultRow rows
                    ? WEIGHT_KIND + WEIGHT_TOUCHED + 1
                    : 0;
     const bool reordered = diff->changes.items[entry->change].kind == RULE_REORDERED;
-    if (reordered && !has_overtaken(book, &rows[side], index))
+    if (reordered && !has_overtaken(book, rules_of(pair, side, COLUMN_FIRED), index))
         return 0;
     return WEIGHT_TOUCHED + WEIGHT_KIND * right_kind + WEIGHT_LABEL * named +
-           WEIGHT_ONE_SIDE * !has_fired(&rows[!side], entry->partner);
+           WEIGHT_ONE_SIDE * !has_fired(rules_of(pair, !side, COLUMN_FIRED), entry->partner);
 }
 
-Suspect rule_diff_suspect(const RuleDiff *diff, const ResultRow rows[SIDES], const RowChange *change) {
+Suspect rule_diff_suspect(const RuleDiff *diff, const RowPair *pair, const RowChange *change) {
     int best = 0;
     int suspect = NONE;
     for (int side = NEW; diff->changes.count > 0 && side >= OLD; side--) {
         const RuleBook *book = &diff->books[side];
-        const ResultRow *row = &rows[side];
-        const int touching = row->fired_count + row->constraint_count;
+        const NumberList fired = rules_of(pair, side, COLUMN_FIRED);
+        const NumberList constraints = rules_of(pair, side, COLUMN_CONSTRAINTS);
+        const int touching = fired.count + constraints.count;
         for (int i = 0; i < touching + (int)(book->entries.count - book->rules); i++) {
-            const int index = i < row->fired_count ? row->fired[i]
-                              : i < touching       ? row->constraints[i - row->fired_count]
-                                                   : (int)book->rules + i - touching;
-            const int weight = weigh(diff, side, index, rows, change);
+            const int index = i < fired.count ? fired.items[i]
+                              : i < touching  ? constraints.items[i - fired.count]
+                                              : (int)book->rules + i - touching;
+            const int weight = weigh(diff, side, index, pair, change);
             suspect = weight > best ? book->entries.items[index].change : suspect;
             best = MAX(best, weight);
         }

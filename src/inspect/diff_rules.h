@@ -47,6 +47,6 @@ typedef struct {
     bool direct; /* it is a rule of the right kind, and names the label or matches on one side only */
 } Suspect;
 
-Suspect rule_diff_suspect(const RuleDiff *diff, const ResultRow rows[SIDES], const RowChange *change);
+Suspect rule_diff_suspect(const RuleDiff *diff, const RowPair *pair, const RowChange *change);
 
 #endif

@@ -27,13 +27,11 @@ static void add_plain(Buffer *out, const char *before, Str text, const char *aft
 }
 
 static Str intent_of(const Diff *diff, const Finding *finding, int side) {
-    return finding->items[side] != NONE ? dict_key(&diff->headers[side]->intents, finding->items[side])
-                                        : (Str){0};
+    return legend_name(&diff->headers[side]->legend, NAMES_INTENTS, finding->items[side]);
 }
 
 static Str slot_of(const Diff *diff, const Finding *finding, int side) {
-    return finding->items[side] != NONE ? dict_key(&diff->headers[side]->slots, finding->items[side])
-                                        : (Str){0};
+    return legend_name(&diff->headers[side]->legend, NAMES_SLOTS, finding->items[side]);
 }
 
 static void write_rule_title(Buffer *out, const RuleChange *change) {
@@ -125,80 +123,75 @@ void diff_write_text(Buffer *out, const Diff *diff) {
     write_rule_changes(out, &diff->rules);
 }
 
-/* Empty text is null. */
-static void add_member(Buffer *out, const char *name, Str text) {
-    buffer_printf(out, "%s\"%s\":", VECTOR_LAST(*out) == '{' ? "" : ",", name);
-    if (text.size > 0)
-        buffer_append_json(out, text);
-    else
-        buffer_append(out, STR("null"));
+static void add_rule_members(JsonWriter *json, const RuleChange *change) {
+    json_put_text_or_null(json, "rule", change->name);
+    json_put_text_or_null(json, "change", str_from(RULE_CHANGE_NAMES[change->kind]));
+    json_put_text_or_null(json, "through", change->through);
+    json_put_text_or_null(json, "old", change->sources[OLD]);
+    json_put_text_or_null(json, "new", change->sources[NEW]);
 }
 
-static void add_rule_members(Buffer *out, const RuleChange *change) {
-    add_member(out, "rule", change->name);
-    add_member(out, "change", str_from(RULE_CHANGE_NAMES[change->kind]));
-    add_member(out, "through", change->through);
-    add_member(out, "old", change->sources[OLD]);
-    add_member(out, "new", change->sources[NEW]);
-}
-
-static void add_cause_members(Buffer *out, const Diff *diff, const Finding *finding) {
-    add_member(out, "cause", str_from(CAUSE_NAMES[finding->kind]));
+static void add_cause_members(JsonWriter *json, const Diff *diff, const Finding *finding) {
+    json_put_text_or_null(json, "cause", str_from(CAUSE_NAMES[finding->kind]));
     if (finding->kind == CAUSE_RULE)
-        add_rule_members(out, &diff->rules.changes.items[finding->items[0]]);
+        add_rule_members(json, &diff->rules.changes.items[finding->items[0]]);
 }
 
-static void add_move_members(Buffer *out, const Diff *diff, const Finding *finding) {
-    add_member(out, "from", intent_of(diff, finding, OLD));
-    add_member(out, "to", intent_of(diff, finding, NEW));
+static void add_move_members(JsonWriter *json, const Diff *diff, const Finding *finding) {
+    json_put_text_or_null(json, "from", intent_of(diff, finding, OLD));
+    json_put_text_or_null(json, "to", intent_of(diff, finding, NEW));
 }
 
-static void add_slot_members(Buffer *out, const Diff *diff, const Finding *finding) {
-    add_member(out, "change", str_from(SLOT_CHANGE_NAMES[finding->kind]));
-    add_member(out, "from", slot_of(diff, finding, OLD));
-    add_member(out, "to", slot_of(diff, finding, NEW));
+static void add_slot_members(JsonWriter *json, const Diff *diff, const Finding *finding) {
+    json_put_text_or_null(json, "change", str_from(SLOT_CHANGE_NAMES[finding->kind]));
+    json_put_text_or_null(json, "from", slot_of(diff, finding, OLD));
+    json_put_text_or_null(json, "to", slot_of(diff, finding, NEW));
 }
 
-static void add_findings(Buffer *out, const char *name, const Diff *diff, const Findings *findings,
-                         FindingWriter *add) {
-    buffer_printf(out, ",\"%s\":[", name);
-    for (size_t i = 0; i < MIN(findings->list.count, JSON_LIMIT); i++) {
+typedef void MemberWriter(JsonWriter *json, const Diff *diff, const Finding *finding);
+
+static void add_findings(JsonWriter *json, const char *key, const Diff *diff, const Findings *findings,
+                         MemberWriter *add) {
+    json_open(json, key, JSON_ARRAY);
+    for (size_t i = 0; i < MIN(findings->list.count, JSON_LIMIT) && json_has_room(json); i++) {
         const Finding *finding = &findings->list.items[i];
-        buffer_printf(out, "%s{", i > 0 ? "," : "");
-        add(out, diff, finding);
-        buffer_printf(out, ",\"count\":%" PRId64 ",\"examples\":[", finding->count);
+        json_open(json, NULL, JSON_OBJECT);
+        add(json, diff, finding);
+        json_put_integer(json, "count", finding->count);
+        json_open(json, "examples", JSON_ARRAY);
         for (int e = 0; e < MIN(finding->count, DIFF_EXAMPLES); e++) {
             const DiffExample *example = &finding->examples[e];
-            buffer_printf(out, "%s{", e > 0 ? "," : "");
-            add_member(out, "id", example->id);
-            add_member(out, "text", example->text);
-            add_member(out, "old", example->values[OLD]);
-            add_member(out, "new", example->values[NEW]);
-            buffer_push(out, '}');
+            json_open(json, NULL, JSON_OBJECT);
+            json_put_text_or_null(json, "id", example->id);
+            json_put_text_or_null(json, "text", example->text);
+            json_put_text_or_null(json, "old", example->values[OLD]);
+            json_put_text_or_null(json, "new", example->values[NEW]);
+            json_close(json);
         }
-        buffer_append(out, STR("]}"));
+        json_close(json);
+        json_close(json);
     }
-    buffer_push(out, ']');
+    json_close(json);
 }
 
-void diff_write_json(Buffer *out, const Diff *diff) {
-    buffer_printf(out,
-                  "{\"rows\":%" PRId64 ",\"old_rows\":%" PRId64 ",\"paired\":%" PRId64 ",\"added\":%" PRId64
-                  ",\"removed\":%" PRId64,
-                  diff->rows[NEW], diff->rows[OLD], diff->paired, diff->rows[NEW] - diff->paired,
-                  diff->rows[OLD] - diff->paired);
-    buffer_printf(out,
-                  ",\"changed\":%" PRId64 ",\"changed_percent\":%.4f,\"intent_changed\":%" PRId64
-                  ",\"slots_changed\":%" PRId64,
-                  diff->changed, diff_changed_percent(diff), diff->intent_changed, diff->slots_changed);
-    add_findings(out, "causes", diff, &diff->causes, add_cause_members);
-    add_findings(out, "intent_moves", diff, &diff->moves, add_move_members);
-    add_findings(out, "slot_changes", diff, &diff->slots, add_slot_members);
-    buffer_printf(out, ",\"rule_changes\":[");
-    for (size_t i = 0; i < MIN(diff->rules.changes.count, JSON_LIMIT); i++) {
-        buffer_printf(out, "%s{", i > 0 ? "," : "");
-        add_rule_members(out, &diff->rules.changes.items[i]);
-        buffer_push(out, '}');
+void diff_write_json(JsonWriter *json, const Diff *diff) {
+    json_put_integer(json, "rows", diff->rows[NEW]);
+    json_put_integer(json, "old_rows", diff->rows[OLD]);
+    json_put_integer(json, "paired", diff->paired);
+    json_put_integer(json, "added", diff->rows[NEW] - diff->paired);
+    json_put_integer(json, "removed", diff->rows[OLD] - diff->paired);
+    json_put_integer(json, "changed", diff->changed);
+    json_put_fixed(json, "changed_percent", diff_changed_percent(diff), 4);
+    json_put_integer(json, "intent_changed", diff->intent_changed);
+    json_put_integer(json, "slots_changed", diff->slots_changed);
+    add_findings(json, "causes", diff, &diff->causes, add_cause_members);
+    add_findings(json, "intent_moves", diff, &diff->moves, add_move_members);
+    add_findings(json, "slot_changes", diff, &diff->slots, add_slot_members);
+    json_open(json, "rule_changes", JSON_ARRAY);
+    for (size_t i = 0; i < MIN(diff->rules.changes.count, JSON_LIMIT) && json_has_room(json); i++) {
+        json_open(json, NULL, JSON_OBJECT);
+        add_rule_members(json, &diff->rules.changes.items[i]);
+        json_close(json);
     }
-    buffer_append(out, STR("]}\n"));
+    json_close(json);
 }

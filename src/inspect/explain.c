@@ -17,7 +17,7 @@ struct Explainer {
 
     Str original;
     Text text;
-    const Prediction *views[VIEW_COUNT];
+    Batch views[VIEW_COUNT]; /* of one row each */
     const Matches *matches;
 };
 
@@ -39,8 +39,10 @@ Explainer *explainer_create(const LabelOptions *options, RuleSet *rules) {
 void explainer_destroy(Explainer *explainer) {
     if (explainer == NULL)
         return;
-    for (View view = 0; view < VIEW_COUNT; view++)
+    for (View view = 0; view < VIEW_COUNT; view++) {
         labeller_destroy(explainer->labellers[view]);
+        batch_free(&explainer->views[view]);
+    }
     matcher_destroy(explainer->matcher);
     attender_destroy(explainer->attender);
     ruleset_destroy(explainer->no_rules);
@@ -54,29 +56,34 @@ static void label_views(Explainer *explainer) {
     for (int view = VIEW_COUNT - 1; view >= 0; view--) {
         for (size_t i = 0; i < rules->rules.count; i++)
             rules->rules.items[i].muted = view == VIEW_UNBOUND && force_binds(rules->rules.items[i].force);
-        int count = 0;
-        labeller_add(explainer->labellers[view], explainer->original);
-        explainer->views[view] = labeller_run(explainer->labellers[view], &count);
+        Batch *batch = &explainer->views[view];
+        batch_clear(batch);
+        batch_set_text(batch, COLUMN_TEXT, batch_add_row(batch), explainer->original);
+        labeller_run(explainer->labellers[view], batch);
     }
 }
 
+static const float *probabilities_of(const Explainer *explainer, View view) {
+    return labeller_probabilities(explainer->labellers[view], 0);
+}
+
 static void write_answer(const Explainer *explainer, Sheet *sheet) {
-    const Prediction *answer = explainer->views[VIEW_FULL];
+    const Str intent = batch_intent(&explainer->views[VIEW_FULL], SET_PREDICTED, 0);
+    const double confidence = batch_real(&explainer->views[VIEW_FULL], COLUMN_CONFIDENCE, 0);
     const Matches *matches = explainer->matches;
     const bool predicted = label_options_predict_intents(&explainer->options);
     sheet_put_text(sheet, "text", explainer->original);
-    sheet_put_text(sheet, "intent", answer->labels.intent);
-    sheet_put_number(sheet, "confidence", answer->confidence);
+    sheet_put_text(sheet, "intent", intent);
+    sheet_put_number(sheet, "confidence", confidence);
     sheet_say(sheet, "text    %s\nintent  %s", sheet_show(sheet, explainer->original),
-              answer->labels.intent.size > 0 ? sheet_paint(sheet, answer->labels.intent, STYLE_TITLE)
-                                             : "none");
-    if (answer->empty)
+              intent.size > 0 ? sheet_paint(sheet, intent, STYLE_TITLE) : "none");
+    if (text_length(&explainer->text) == 0)
         sheet_say(sheet, "; the text has no tokens");
     else if (predicted)
-        sheet_say(sheet, ", confidence %.3f%s", (double)answer->confidence,
-                  (double)answer->confidence < explainer->options.threshold ? ", below the threshold" : "");
+        sheet_say(sheet, ", confidence %.3f%s", confidence,
+                  confidence < explainer->options.threshold ? ", below the threshold" : "");
     else if (matches->intent != NONE &&
-             str_equal(answer->labels.intent, dict_key(&explainer->rules->intents, matches->intent)))
+             str_equal(intent, dict_key(&explainer->rules->intents, matches->intent)))
         sheet_say(sheet, ", by %s",
                   matches->decider != NONE
                       ? sheet_show(sheet, explainer->rules->rules.items[matches->decider].name)
@@ -85,17 +92,19 @@ static void write_answer(const Explainer *explainer, Sheet *sheet) {
 }
 
 static void write_views(const Explainer *explainer, Sheet *sheet) {
-    static const Heading COLUMNS[] = {{"with", "with"}, {"intent", "intent"}, {"slots", "slots"}, {0}};
+    static const Heading HEADINGS[] = {{"with", "with"}, {"intent", "intent"}, {"slots", "slots"}, {0}};
     static const char *const NAMES[VIEW_COUNT] = {"all rules", "no constraints", "no rules"};
-    table_start(sheet, COLUMNS);
+    table_start(sheet, HEADINGS);
     for (View view = 0; view < VIEW_COUNT; view++) {
-        const Labels *labels = &explainer->views[view]->labels;
-        if ((view == VIEW_UNBOUND && explainer->views[VIEW_FULL]->constraint_count == 0) ||
+        const Labels labels = batch_labels(&explainer->views[view], SET_PREDICTED, 0, &sheet->arena);
+        if ((view == VIEW_UNBOUND &&
+             batch_list(&explainer->views[VIEW_FULL], COLUMN_CONSTRAINTS, 0).count == 0) ||
             (view == VIEW_BARE && explainer->options.model == NULL))
             continue;
         table_text(sheet, str_from(NAMES[view]));
-        table_text(sheet, labels->intent);
-        table_spans(sheet, explainer->original, labels->spans, labels->span_count);
+        table_text(sheet, labels.intent);
+        table_spans(sheet, explainer->original, labels.spans, labels.span_count,
+                    batch_text(&explainer->views[view], COLUMN_SLOT_VALUES, 0));
         table_style(sheet, STYLE_SLOT);
     }
     table_end(sheet, "answers", "Answers", SIZE_MAX);
@@ -103,8 +112,8 @@ static void write_views(const Explainer *explainer, Sheet *sheet) {
 
 /* Those that are likeliest with rules or without, in the order of the first. */
 static Ranking rank_intents(const Explainer *explainer, size_t limit) {
-    const float *full = explainer->views[VIEW_FULL]->probabilities;
-    const float *bare = explainer->views[VIEW_BARE]->probabilities;
+    const float *full = probabilities_of(explainer, VIEW_FULL);
+    const float *bare = probabilities_of(explainer, VIEW_BARE);
     Ranking ranking = {0};
     for (int k = 0; full != NULL && bare != NULL && k < dict_count(&explainer->options.model->intents); k++)
         VECTOR_PUSH(ranking, (Ranked){k, MAX(full[k], bare[k])});
@@ -116,14 +125,14 @@ static Ranking rank_intents(const Explainer *explainer, size_t limit) {
 }
 
 static void write_intents(const Explainer *explainer, Sheet *sheet) {
-    static const Heading COLUMNS[] = {
+    static const Heading HEADINGS[] = {
         {"intent", "intent"}, {"probability", "with rules"}, {"without_rules", "without"}, {0}};
     Ranking ranking = rank_intents(explainer, sheet->top);
-    table_start(sheet, COLUMNS);
+    table_start(sheet, HEADINGS);
     for (size_t i = 0; i < ranking.count; i++) {
         table_text(sheet, dict_key(&explainer->options.model->intents, ranking.items[i].id));
         table_number(sheet, ranking.items[i].score, 3);
-        table_number(sheet, explainer->views[VIEW_BARE]->probabilities[ranking.items[i].id], 3);
+        table_number(sheet, probabilities_of(explainer, VIEW_BARE)[ranking.items[i].id], 3);
     }
     table_end(sheet, "intents", "The model's likeliest intents", SIZE_MAX);
     VECTOR_FREE(ranking);
@@ -152,22 +161,22 @@ static void add_findings(const Explainer *explainer, Sheet *sheet, int rule) {
     add_hits(explainer, &spans, rule, matches->binding_hits.items, matches->binding_hits.count);
     table_names(sheet, clues.items, clues.count);
     table_style(sheet, STYLE_MATCH);
-    table_spans(sheet, explainer->original, spans.items, (int)spans.count);
+    table_spans(sheet, explainer->original, spans.items, (int)spans.count, STR(""));
     table_style(sheet, STYLE_SLOT);
     VECTOR_FREE(clues);
     VECTOR_FREE(spans);
 }
 
 static void write_fired(const Explainer *explainer, Sheet *sheet) {
-    static const Heading COLUMNS[] = {{"rule", "rule"},
-                                      {"force", "force"},
-                                      {"intent", "intent"},
-                                      {"clues", "clue words"},
-                                      {"slots", "slots"},
-                                      {"source", NULL},
-                                      {0}};
+    static const Heading HEADINGS[] = {{"rule", "rule"},
+                                       {"force", "force"},
+                                       {"intent", "intent"},
+                                       {"clues", "clue words"},
+                                       {"slots", "slots"},
+                                       {"source", NULL},
+                                       {0}};
     const IntVector *fired = &explainer->matches->fired;
-    table_start(sheet, COLUMNS);
+    table_start(sheet, HEADINGS);
     for (size_t i = 0; i < fired->count; i++) {
         const Rule *rule = &explainer->rules->rules.items[fired->items[i]];
         table_text(sheet, rule->name);
@@ -182,21 +191,21 @@ static void write_fired(const Explainer *explainer, Sheet *sheet) {
         sheet_say(sheet, "\nNo rule fired.\n");
 }
 
-static void write_rules(const Explainer *explainer, Sheet *sheet, const int *rules, int count,
-                        const char *key, const char *title) {
-    static const Heading COLUMNS[] = {{"rule", "rule"}, {"source", "as written"}, {0}};
-    table_start(sheet, COLUMNS);
-    for (int i = 0; i < count; i++) {
-        table_text(sheet, explainer->rules->rules.items[rules[i]].name);
+static void write_rules(const Explainer *explainer, Sheet *sheet, Column column, const char *title) {
+    const NumberList rules = batch_list(&explainer->views[VIEW_FULL], column, 0);
+    static const Heading HEADINGS[] = {{"rule", "rule"}, {"source", "as written"}, {0}};
+    table_start(sheet, HEADINGS);
+    for (int i = 0; i < rules.count; i++) {
+        table_text(sheet, explainer->rules->rules.items[rules.items[i]].name);
         table_style(sheet, STYLE_ALERT);
-        table_text(sheet, explainer->rules->rules.items[rules[i]].source);
+        table_text(sheet, explainer->rules->rules.items[rules.items[i]].source);
     }
-    table_end(sheet, key, title, SIZE_MAX);
+    table_end(sheet, COLUMNS[column].key, title, SIZE_MAX);
 }
 
 /* For the model's own best intent, which a hard rule or the threshold may have set aside. */
 static const TokenWeight *find_attention(Explainer *explainer, Str *intent) {
-    const float *probabilities = explainer->views[VIEW_FULL]->probabilities;
+    const float *probabilities = probabilities_of(explainer, VIEW_FULL);
     if (probabilities == NULL)
         return NULL;
     const Dict *intents = &explainer->options.model->intents;
@@ -212,17 +221,16 @@ typedef struct {
 
 static const TokenRole *find_roles(const Explainer *explainer, Arena *arena) {
     const Text *text = &explainer->text;
-    const Labels *labels = &explainer->views[VIEW_FULL]->labels;
+    const Labels labels = batch_labels(&explainer->views[VIEW_FULL], SET_PREDICTED, 0, arena);
     TokenRole *roles = ARENA_ZEROED(arena, TokenRole, text_length(text));
     for (size_t i = 0; i < explainer->matches->clues.count; i++)
         for (Range tokens = text_tokens_in_bytes(text, explainer->matches->clues.items[i].bytes);
              tokens.start < tokens.end;)
             roles[tokens.start++].clue = true;
-    for (int i = 0; i < labels->span_count; i++)
-        for (Range tokens =
-                 text_tokens_in_origin(text, (Range){labels->spans[i].start, labels->spans[i].end});
+    for (int i = 0; i < labels.span_count; i++)
+        for (Range tokens = text_tokens_in_origin(text, (Range){labels.spans[i].start, labels.spans[i].end});
              tokens.start < tokens.end;)
-            roles[tokens.start++].slot = labels->spans[i].label;
+            roles[tokens.start++].slot = labels.spans[i].label;
     return roles;
 }
 
@@ -263,14 +271,13 @@ void explainer_write(Explainer *explainer, Sheet *sheet, Str text) {
     explainer->original = text;
     text_set(&explainer->text, text);
     label_views(explainer);
-    const Prediction *answer = explainer->views[VIEW_FULL];
-    explainer->matches = answer->empty ? &NOTHING : matcher_run(explainer->matcher, &explainer->text);
+    explainer->matches =
+        text_length(&explainer->text) == 0 ? &NOTHING : matcher_run(explainer->matcher, &explainer->text);
     write_answer(explainer, sheet);
     write_views(explainer, sheet);
-    write_rules(explainer, sheet, answer->constraints, answer->constraint_count, "constraints",
-                "Constraints that changed the answer");
+    write_rules(explainer, sheet, COLUMN_CONSTRAINTS, "Constraints that changed the answer");
     write_fired(explainer, sheet);
-    write_rules(explainer, sheet, answer->gave_up, answer->gave_up_count, "gave_up", "Rules that gave up");
+    write_rules(explainer, sheet, COLUMN_GAVE_UP, "Rules that gave up");
     write_intents(explainer, sheet);
     write_tokens(explainer, sheet);
 }

@@ -5,14 +5,14 @@
 #include "inspect/ranking.h"
 
 static void write_labels(Sheet *sheet, const LabelTallies *tallies, const char *key, const char *title) {
-    static const Heading COLUMNS[] = {{"label", "label"},
-                                      {"gold", "gold"},
-                                      {"predicted", "predicted"},
-                                      {"correct", "right"},
-                                      {"precision", "precision"},
-                                      {"recall", "recall"},
-                                      {"f1", "F1"},
-                                      {0}};
+    static const Heading HEADINGS[] = {{"label", "label"},
+                                       {"gold", "gold"},
+                                       {"predicted", "predicted"},
+                                       {"correct", "right"},
+                                       {"precision", "precision"},
+                                       {"recall", "recall"},
+                                       {"f1", "F1"},
+                                       {0}};
     Ranking ranking = {0};
     for (size_t id = 0; id < tallies->tallies.count; id++) {
         const Tally *tally = &tallies->tallies.items[id];
@@ -20,7 +20,7 @@ static void write_labels(Sheet *sheet, const LabelTallies *tallies, const char *
                     (Ranked){(int)id, (double)(tally->gold + tally->predicted - 2 * tally->correct)});
     }
     ranking_sort(&ranking, SIZE_MAX);
-    table_start(sheet, COLUMNS);
+    table_start(sheet, HEADINGS);
     for (size_t i = 0; i < ranking.count; i++) {
         const Tally tally = tallies->tallies.items[ranking.items[i].id];
         table_text(sheet, dict_key(&tallies->names, ranking.items[i].id));
@@ -57,19 +57,19 @@ static void count_span_confusions(Counter *pairs, const Labels *gold, const Labe
 }
 
 static void write_confusions(Sheet *sheet, const Trial *trial) {
-    static const Heading COLUMNS[] = {{"count", "count"}, {"gold", "gold"}, {"predicted", "predicted"}, {0}};
+    static const Heading HEADINGS[] = {{"count", "count"}, {"gold", "gold"}, {"predicted", "predicted"}, {0}};
     Counter intents = {0};
     Counter slots = {0};
-    for (size_t i = 0; i < trial->examples->count; i++) {
-        const Labels *gold = &trial->examples->items[i].labels;
-        const Labels *predicted = &trial->guesses[i].labels;
+    for (int i = 0; i < trial->rows.rows; i++) {
+        const Labels gold = batch_labels(&trial->rows, SET_GOLD, i, &sheet->arena);
+        const Labels predicted = batch_labels(&trial->rows, SET_PREDICTED, i, &sheet->arena);
         if (row_score_faults(&trial->scores[i], HEADLINE_ACCURACY) > 0)
-            counter_add_pair(&intents, gold->intent, predicted->intent, 1);
+            counter_add_pair(&intents, gold.intent, predicted.intent, 1);
         if (row_score_faults(&trial->scores[i], HEADLINE_F1) > 0)
-            count_span_confusions(&slots, gold, predicted);
+            count_span_confusions(&slots, &gold, &predicted);
     }
-    counter_write_pairs(&intents, sheet, COLUMNS, "intent_confusions", "Intent confusions");
-    counter_write_pairs(&slots, sheet, COLUMNS, "slot_confusions",
+    counter_write_pairs(&intents, sheet, HEADINGS, "intent_confusions", "Intent confusions");
+    counter_write_pairs(&slots, sheet, HEADINGS, "slot_confusions",
                         "Slot confusions (a label against itself has the wrong ends)");
     counter_free(&intents);
     counter_free(&slots);
@@ -78,30 +78,30 @@ static void write_confusions(Sheet *sheet, const Trial *trial) {
 /* Wrong intents rank by their confidence, and wrong slots by their number. */
 static Ranking rank_errors(const Trial *trial, const Trial *baseline, Headline headline, size_t limit) {
     Ranking ranking = {0};
-    for (size_t i = 0; i < trial->examples->count; i++) {
+    for (int i = 0; i < trial->rows.rows; i++) {
         const int64_t faults = row_score_faults(&trial->scores[i], headline);
         if (faults > 0 && (baseline == NULL || row_score_faults(&baseline->scores[i], headline) == 0))
-            VECTOR_PUSH(ranking,
-                        (Ranked){(int)i, headline == HEADLINE_F1 ? (double)faults
-                                                                 : (double)trial->guesses[i].confidence});
+            VECTOR_PUSH(ranking, (Ranked){i, headline == HEADLINE_F1
+                                                 ? (double)faults
+                                                 : batch_real(&trial->rows, COLUMN_CONFIDENCE, i)});
     }
     ranking_sort(&ranking, limit);
     return ranking;
 }
 
 static void write_intent_errors(Sheet *sheet, const Trial *trial, const Trial *baseline, const char *title) {
-    static const Heading COLUMNS[] = {{"row", "row"},   {"confidence", "confidence"},
-                                      {"gold", "gold"}, {"predicted", "predicted"},
-                                      {"text", "text"}, {0}};
+    static const Heading HEADINGS[] = {{"row", "row"},   {"confidence", "confidence"},
+                                       {"gold", "gold"}, {"predicted", "predicted"},
+                                       {"text", "text"}, {0}};
     Ranking ranking = rank_errors(trial, baseline, HEADLINE_ACCURACY, sheet->top);
-    table_start(sheet, COLUMNS);
+    table_start(sheet, HEADINGS);
     for (size_t i = 0; i < ranking.count; i++) {
-        const Example *example = &trial->examples->items[ranking.items[i].id];
-        table_place(sheet, example->path, example->line);
+        const int row = ranking.items[i].id;
+        table_place(sheet, &trial->rows, row);
         table_number(sheet, trial->has_confidence ? ranking.items[i].score : NAN, 3);
-        table_text(sheet, example->labels.intent);
-        table_text(sheet, trial->guesses[ranking.items[i].id].labels.intent);
-        table_text(sheet, example->text);
+        table_text(sheet, batch_intent(&trial->rows, SET_GOLD, row));
+        table_text(sheet, batch_intent(&trial->rows, SET_PREDICTED, row));
+        table_text(sheet, batch_text(&trial->rows, COLUMN_TEXT, row));
     }
     table_end(sheet, "intent_errors", title, SIZE_MAX);
     VECTOR_FREE(ranking);
@@ -113,21 +113,23 @@ static void add_unmatched_spans(Sheet *sheet, Str text, const Labels *labels, co
     for (int i = 0; i < labels->span_count; i++)
         if (!span_is_same(&labels->spans[i], find_partner(&labels->spans[i], others)))
             spans[count++] = labels->spans[i];
-    table_spans(sheet, text, spans, count);
+    table_spans(sheet, text, spans, count, STR(""));
 }
 
 static void write_slot_errors(Sheet *sheet, const Trial *trial, const Trial *baseline, const char *title) {
-    static const Heading COLUMNS[] = {
+    static const Heading HEADINGS[] = {
         {"row", "row"}, {"missed", "missed"}, {"spurious", "given wrongly"}, {"text", "text"}, {0}};
     Ranking ranking = rank_errors(trial, baseline, HEADLINE_F1, sheet->top);
-    table_start(sheet, COLUMNS);
+    table_start(sheet, HEADINGS);
     for (size_t i = 0; i < ranking.count; i++) {
-        const Example *example = &trial->examples->items[ranking.items[i].id];
-        const Labels *predicted = &trial->guesses[ranking.items[i].id].labels;
-        table_place(sheet, example->path, example->line);
-        add_unmatched_spans(sheet, example->text, &example->labels, predicted);
-        add_unmatched_spans(sheet, example->text, predicted, &example->labels);
-        table_text(sheet, example->text);
+        const int row = ranking.items[i].id;
+        const Str text = batch_text(&trial->rows, COLUMN_TEXT, row);
+        const Labels gold = batch_labels(&trial->rows, SET_GOLD, row, &sheet->arena);
+        const Labels predicted = batch_labels(&trial->rows, SET_PREDICTED, row, &sheet->arena);
+        table_place(sheet, &trial->rows, row);
+        add_unmatched_spans(sheet, text, &gold, &predicted);
+        add_unmatched_spans(sheet, text, &predicted, &gold);
+        table_text(sheet, text);
     }
     table_end(sheet, "slot_errors", title, SIZE_MAX);
     VECTOR_FREE(ranking);

@@ -2,81 +2,84 @@
 
 #include <inttypes.h>
 
+#include "base/json_writer.h"
 #include "base/log.h"
 #include "base/random.h"
+#include "batch/copy.h"
 #include "inspect/ranking.h"
 #include "inspect/scan.h"
 #include "inspect/variety.h"
 #include "inspect/wording.h"
-#include "write/export.h"
+#include "write/cell.h"
 
 enum { SAMPLE_ROWS = 100000, ROW_BYTES = 2048, SHORTLIST_FACTOR = 30, SHORTLIST_LIMIT = 10000 };
 
-/* Owns its strings. */
-typedef struct {
-    Buffer text, id;
-} Sampled;
-
 /* One wording. */
 typedef struct {
-    Str id;
-    int rows; /* in the sample */
-    Labels labels;
+    int rows;        /* in the sample */
     Str alternative; /* the runner-up, or what a rule says instead */
-    float confidence, doubt;
+    float doubt;
     bool disputed; /* a rule names another intent */
 } QueueItem;
 
 typedef struct {
     const QueueJob *job;
     Random random;
-    VECTOR(Sampled) sample;
+    Batch sample;     /* once the items are gathered, a row for each */
+    IntVector places; /* of the rows that are still in the sample */
     int64_t seen, too_long;
     Wordings wordings; /* those of the labelled rows, then one for each item */
     int known;         /* the number of the former */
-    Examples examples; /* by item, for their texts */
     VECTOR(QueueItem) items;
     Arena arena;
 } Queue;
 
+static void drop_replaced_rows(Queue *queue) {
+    batch_gather(&queue->sample, &queue->places);
+    for (size_t i = 0; i < queue->places.count; i++)
+        queue->places.items[i] = (int)i;
+}
+
 /* Reservoir sampling. */
-static void sample_row(void *context, const char *path, const Row *row) {
+static void sample_row(void *context, Batch *row) {
     Queue *queue = context;
-    queue->too_long += row->text.size > ROW_BYTES;
-    if (row->text.size > ROW_BYTES)
+    const bool too_long = batch_text(row, COLUMN_TEXT, 0).size > ROW_BYTES;
+    queue->too_long += too_long;
+    if (too_long)
         return;
-    const uint64_t place = ++queue->seen <= SAMPLE_ROWS ? queue->sample.count
+    const uint64_t place = ++queue->seen <= SAMPLE_ROWS ? queue->places.count
                                                         : random_next(&queue->random) % (uint64_t)queue->seen;
     if (place >= SAMPLE_ROWS)
         return;
-    if (place >= queue->sample.count)
-        VECTOR_PUSH(queue->sample, (Sampled){0});
-    Sampled *kept = &queue->sample.items[place];
-    kept->text.count = kept->id.count = 0;
-    buffer_append(&kept->text, row->text);
-    utf8_repair(&kept->id, row->id.size > 0 ? row->id : str_from(path));
-    if (row->id.size == 0)
-        buffer_printf(&kept->id, ":%" PRId64, row->line);
+    VECTOR_RESIZE(queue->places, MAX(queue->places.count, place + 1));
+    queue->places.items[place] = queue->sample.rows;
+    batch_append_all(&queue->sample, row);
+    if (queue->sample.rows > SAMPLE_ROWS + SAMPLE_ROWS / 4)
+        drop_replaced_rows(queue);
 }
 
 /* The empty wording counts as labelled, so blank rows fall out with those. */
 static void gather_items(Queue *queue) {
-    const Examples *labelled = queue->job->labelled;
+    const Batch *labelled = queue->job->labelled;
+    IntVector firsts = {0};
     wordings_add(&queue->wordings, STR(""));
-    for (size_t i = 0; i < labelled->count; i++)
-        wordings_add(&queue->wordings, labelled->items[i].text);
+    for (int row = 0; row < labelled->rows; row++)
+        wordings_add(&queue->wordings, batch_text(labelled, COLUMN_TEXT, row));
     queue->known = dict_count(&queue->wordings.known);
-    VECTOR_RESERVE(queue->items, queue->sample.count);
-    for (size_t i = 0; i < queue->sample.count; i++) {
-        const Sampled *row = &queue->sample.items[i];
-        const int item = wordings_add(&queue->wordings, buffer_str(&row->text)) - queue->known;
+    VECTOR_RESERVE(queue->items, queue->places.count);
+    for (size_t i = 0; i < queue->places.count; i++) {
+        const int row = queue->places.items[i];
+        const int item =
+            wordings_add(&queue->wordings, batch_text(&queue->sample, COLUMN_TEXT, row)) - queue->known;
         if (item >= (int)queue->items.count) {
-            VECTOR_PUSH(queue->items, (QueueItem){.id = buffer_str(&row->id)});
-            VECTOR_PUSH(queue->examples, (Example){.text = buffer_str(&row->text)});
+            VECTOR_PUSH(queue->items, (QueueItem){0});
+            VECTOR_PUSH(firsts, row);
         }
         if (item >= 0)
             queue->items.items[item].rows++;
     }
+    batch_gather(&queue->sample, &firsts);
+    VECTOR_FREE(firsts);
 }
 
 /* One less the margin between the two likeliest intents. */
@@ -91,15 +94,16 @@ static void weigh_probabilities(QueueItem *item, const float *probabilities, con
 }
 
 /* Returns whether any rule speaks for an intent. */
-static bool weigh_rules(QueueItem *item, const Prediction *prediction, const RuleSet *rules, bool predicted) {
+static bool weigh_rules(QueueItem *item, const Batch *batch, int row, const RuleSet *rules, bool predicted) {
+    const NumberList fired = batch_list(batch, COLUMN_FIRED, row);
     Str rival = {0};
     bool backed = false;
-    for (int i = 0; i < prediction->fired_count; i++) {
-        const Rule *rule = &rules->rules.items[prediction->fired[i]];
+    for (int i = 0; i < fired.count; i++) {
+        const Rule *rule = &rules->rules.items[fired.items[i]];
         if (rule->kind != RULE_INTENT || (rule->force != FORCE_FOR && rule->force != FORCE_HARD))
             continue;
         const Str intent = dict_key(&rules->intents, rule->intent);
-        if (str_equal(intent, item->labels.intent))
+        if (str_equal(intent, batch_intent(batch, SET_PREDICTED, row)))
             backed = true;
         else if (rival.size == 0)
             rival = intent;
@@ -112,16 +116,13 @@ static bool weigh_rules(QueueItem *item, const Prediction *prediction, const Rul
     return backed || rival.size > 0;
 }
 
-static void weigh_item(void *context, size_t index, const Prediction *prediction) {
-    Queue *queue = context;
+static void weigh_item(Queue *queue, int row, const float *probabilities) {
     const LabelOptions *options = queue->job->options;
-    const bool predicted = prediction->probabilities != NULL;
-    QueueItem *item = &queue->items.items[index];
-    item->labels = labels_copy(&prediction->labels, &queue->arena);
-    item->confidence = prediction->confidence;
+    const bool predicted = probabilities != NULL;
+    QueueItem *item = &queue->items.items[row];
     if (predicted)
-        weigh_probabilities(item, prediction->probabilities, &options->model->intents);
-    if (!weigh_rules(item, prediction, options->rules, predicted) && !predicted)
+        weigh_probabilities(item, probabilities, &options->model->intents);
+    if (!weigh_rules(item, &queue->sample, row, options->rules, predicted) && !predicted)
         item->doubt = 1;
 }
 
@@ -152,25 +153,38 @@ static bool has_any(Str text, const char *characters) {
     return false;
 }
 
+static void write_offsets(Buffer *cell, const Labels *labels) {
+    JsonWriter json = {.out = cell};
+    json_open(&json, NULL, JSON_ARRAY);
+    for (const Span *span = labels->spans; span < labels->spans + labels->span_count; span++) {
+        json_open(&json, NULL, JSON_ARRAY);
+        json_put_integer(&json, NULL, span->start);
+        json_put_integer(&json, NULL, span->end);
+        json_put_text(&json, NULL, span->label);
+        json_close(&json);
+    }
+    json_close(&json);
+}
+
+static void write_markup(Buffer *cell, Str text, const Labels *labels) {
+    int done = 0;
+    for (int i = 0; i < labels->span_count; done = labels->spans[i++].end) {
+        const Span *span = &labels->spans[i];
+        buffer_printf(cell, "%.*s[%.*s](%.*s)", STR_ARGS(utf8_slice(text, done, span->start)),
+                      STR_ARGS(utf8_slice(text, span->start, span->end)), STR_ARGS(span->label));
+    }
+    buffer_append(cell, str_after(text, utf8_skip(text, 0, done)));
+}
+
 /* Markup is easier to correct, but offsets are needed where it would not read back the same. */
 static void write_slots(Buffer *cell, Str text, const Labels *labels) {
     bool marked_up = !has_any(text, "[]{");
     for (int i = 0; i < labels->span_count; i++)
         marked_up &= !has_any(labels->spans[i].label, "\"'()[]{}: \t");
-    int done = 0;
-    for (int i = 0; i < labels->span_count; done = labels->spans[i++].end) {
-        const Span *span = &labels->spans[i];
-        if (marked_up) {
-            buffer_printf(cell, "%.*s[%.*s](%.*s)", STR_ARGS(utf8_slice(text, done, span->start)),
-                          STR_ARGS(utf8_slice(text, span->start, span->end)), STR_ARGS(span->label));
-        } else {
-            buffer_printf(cell, "%s[%d,%d,", i > 0 ? "," : "[", span->start, span->end);
-            buffer_append_json(cell, span->label);
-            buffer_push(cell, ']');
-        }
-    }
-    if (labels->span_count > 0)
-        buffer_append(cell, marked_up ? str_after(text, utf8_skip(text, 0, done)) : STR("]"));
+    if (labels->span_count > 0 && marked_up)
+        write_markup(cell, text, labels);
+    else if (labels->span_count > 0)
+        write_offsets(cell, labels);
 }
 
 static const char *reason_of(const QueueItem *item, bool predicted) {
@@ -181,7 +195,7 @@ static const char *reason_of(const QueueItem *item, bool predicted) {
 
 /* Slots that only rules give are left out: in training data they would make the model learn slots from
  * these few rows alone. */
-static void write_table(Buffer *csv, const Queue *queue, const IntVector *chosen) {
+static void write_table(Buffer *csv, Queue *queue, const IntVector *chosen) {
     const LabelOptions *options = queue->job->options;
     const bool with_slots = options->model != NULL ? label_options_predict_slots(options)
                                                    : dict_count(&options->rules->slots) > 0;
@@ -189,18 +203,22 @@ static void write_table(Buffer *csv, const Queue *queue, const IntVector *chosen
     buffer_printf(csv, "\xEF\xBB\xBFid,text,intent,%sconfidence,alternative,why\r\n",
                   with_slots ? "slots," : "");
     for (size_t i = 0; i < chosen->count; i++) {
-        const QueueItem *item = &queue->items.items[chosen->items[i]];
-        const Str text = queue->examples.items[chosen->items[i]].text;
-        export_add_csv_cell(csv, item->id, ',');
-        export_add_csv_cell(csv, text, ',');
-        export_add_csv_cell(csv, item->labels.intent, ',');
+        const int row = chosen->items[i];
+        const QueueItem *item = &queue->items.items[row];
+        const Str text = batch_text(&queue->sample, COLUMN_TEXT, row);
+        const Labels labels = batch_labels(&queue->sample, SET_PREDICTED, row, &queue->arena);
         cell.count = 0;
-        write_slots(&cell, text, &item->labels);
+        utf8_repair(&cell, batch_row_id(&queue->sample, row, &queue->arena));
+        cell_write(csv, buffer_str(&cell), ',');
+        cell_write(csv, text, ',');
+        cell_write(csv, labels.intent, ',');
+        cell.count = 0;
+        write_slots(&cell, text, &labels);
         if (with_slots)
-            export_add_csv_cell(csv, buffer_str(&cell), ',');
-        buffer_printf(csv, "%.3f,", (double)item->confidence);
-        export_add_csv_cell(csv, item->alternative, ',');
-        export_add_csv_cell(csv, str_from(reason_of(item, label_options_predict_intents(options))), '\n');
+            cell_write(csv, buffer_str(&cell), ',');
+        buffer_printf(csv, "%.3f,", batch_real(&queue->sample, COLUMN_CONFIDENCE, row));
+        cell_write(csv, item->alternative, ',');
+        cell_write(csv, str_from(reason_of(item, label_options_predict_intents(options))), '\n');
     }
     VECTOR_FREE(cell);
 }
@@ -216,28 +234,29 @@ static bool fill(Queue *queue, Buffer *csv, Error *error) {
     LabelOptions options = *queue->job->options;
     options.afresh = true;
     Labeller *labeller = labeller_create(&options);
-    predict_examples(labeller, queue->examples.items, NULL, queue->examples.count, weigh_item, queue);
+    for (Range rows = {0}; labeller_step(labeller, &queue->sample, &rows);)
+        for (int row = rows.start; row < rows.end; row++)
+            weigh_item(queue, row, labeller_probabilities(labeller, row));
     labeller_destroy(labeller);
     IntVector chosen = {0};
     choose_items(queue, &chosen);
     write_table(csv, queue, &chosen);
     log_info("chose %zu of %zu new texts, in %zu of %" PRId64
              " rows. Their labels are guesses: correct them before training",
-             chosen.count, queue->items.count, queue->sample.count, queue->seen);
+             chosen.count, queue->items.count, queue->places.count, queue->seen);
     VECTOR_FREE(chosen);
     return true;
 }
 
 bool queue_write(Buffer *csv, const QueueJob *job, Error *error) {
     Queue queue = {.job = job, .random = {(uint64_t)job->seed}};
-    const bool whole = scan_rows(job->inputs, &job->read, sample_row, &queue, error);
+    ReadOptions read = job->read;
+    read.bare = true;
+    batch_legend(&queue.sample);
+    const bool whole = scan_rows(job->inputs, &read, sample_row, &queue, error);
     const bool ok = (whole || error->status == STATUS_PARTIAL) && fill(&queue, csv, error) && whole;
-    for (size_t i = 0; i < queue.sample.count; i++) {
-        VECTOR_FREE(queue.sample.items[i].text);
-        VECTOR_FREE(queue.sample.items[i].id);
-    }
-    VECTOR_FREE(queue.sample);
-    VECTOR_FREE(queue.examples);
+    batch_free(&queue.sample);
+    VECTOR_FREE(queue.places);
     VECTOR_FREE(queue.items);
     wordings_free(&queue.wordings);
     arena_free(&queue.arena);

@@ -2,14 +2,15 @@
 #ifndef RETAG_INSPECT_QUEUE_H
 #define RETAG_INSPECT_QUEUE_H
 
-#include "label/evaluate.h"
+#include "label/labeller.h"
+#include "read/options.h"
 
 enum { QUEUE_LIMIT = 5000 };
 
 typedef struct {
     const StrVector *inputs;
     ReadOptions read;
-    const Examples *labelled; /* their wordings are not chosen */
+    const Batch *labelled; /* their wordings are not chosen */
     const LabelOptions *options;
     int64_t rows, seed;
 } QueueJob;

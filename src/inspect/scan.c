@@ -8,6 +8,7 @@
 typedef struct {
     RowVisitor *visit;
     void *context;
+    Batch row;
     int64_t rejected;
     Error first_rejected;
 } Scan;
@@ -16,12 +17,14 @@ static bool scan_file(Scan *scan, const char *path, const ReadOptions *options, 
     Reader *reader = reader_open(path, -1, options, error);
     if (reader == NULL)
         return false;
-    for (Row row; reader_next(reader, &row);)
-        if (row.reason.size == 0)
-            scan->visit(scan->context, path, &row);
+    for (Batch *row = &scan->row; reader_next(reader, row); batch_clear(row)) {
+        batch_set_name(row, COLUMN_FILE, 0, str_from(path));
+        if (!batch_is_rejected(row, 0))
+            scan->visit(scan->context, row);
         else if (scan->rejected++ == 0)
-            error_set(&scan->first_rejected, STATUS_FAILED, "%s:%" PRId64 ": %.*s", path, row.line,
-                      STR_ARGS(row.reason));
+            error_set(&scan->first_rejected, STATUS_FAILED, "%s: %.*s",
+                      batch_row_place(row, 0, &row->arena).data, STR_ARGS(batch_text(row, COLUMN_FAULT, 0)));
+    }
     const bool ok = reader_check(reader, error);
     reader_close(reader);
     return ok;
@@ -45,6 +48,7 @@ bool scan_rows(const StrVector *names, const ReadOptions *options, RowVisitor *v
     if (ok && scan.rejected > 0)
         log_warning("%" PRId64 " bad row%s skipped; the first is %s", scan.rejected, plural(scan.rejected),
                     scan.first_rejected.message);
+    batch_free(&scan.row);
     VECTOR_FREE(paths);
     arena_free(&arena);
     return ok && (unread == 0 || FAIL_AS(error, STATUS_PARTIAL,

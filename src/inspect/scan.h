@@ -4,8 +4,8 @@
 
 #include "read/reader.h"
 
-/* The row and the path last only for the call. */
-typedef void RowVisitor(void *context, const char *path, const Row *row);
+/* The batch has one row, and lasts only for the call. */
+typedef void RowVisitor(void *context, Batch *batch);
 
 /* Rejected rows are passed over, with one warning. So is what cannot be read of a file: the others are
  * still read, and it then fails with STATUS_PARTIAL. */

@@ -1,17 +1,29 @@
 #include "inspect/sheet.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #include "base/utf8.h"
+#include "batch/shown.h"
+
+JsonWriter *sheet_writer(Sheet *sheet) {
+    if (sheet->json && sheet->writer.out == NULL) {
+        sheet->writer.out = &sheet->out;
+        json_open(&sheet->writer, NULL, JSON_OBJECT);
+    }
+    return sheet->json ? &sheet->writer : NULL;
+}
 
 Str sheet_finish(Sheet *sheet) {
-    if (sheet->json)
-        buffer_append(&sheet->out, sheet->out.count > 0 ? STR("}\n") : STR("{}\n"));
+    if (sheet->json) {
+        sheet_close(sheet);
+        buffer_push(&sheet->out, '\n');
+    }
     return buffer_str(&sheet->out);
 }
 
 void sheet_free(Sheet *sheet) {
+    while (sheet->writer.depth > 0)
+        json_close(&sheet->writer);
     VECTOR_FREE(sheet->out);
     VECTOR_FREE(sheet->cells);
     arena_free(&sheet->arena);
@@ -49,16 +61,9 @@ const char *sheet_paint(Sheet *sheet, Str text, Style style) {
         .data;
 }
 
-static void start_member(Buffer *out) {
-    if (out->count == 0 || VECTOR_LAST(*out) != '{')
-        buffer_push(out, out->count == 0 ? '{' : ',');
-}
-
-static void put(Sheet *sheet, const char *key, Str json) {
-    if (!sheet->json)
-        return;
-    start_member(&sheet->out);
-    buffer_printf(&sheet->out, "\"%s\":%.*s", key, STR_ARGS(json));
+static void put(Sheet *sheet, const char *key, const Json *value) {
+    if (sheet->json)
+        json_put_value(sheet_writer(sheet), key, value);
 }
 
 /* Empties the buffer. */
@@ -68,23 +73,13 @@ static Str keep(Sheet *sheet, Buffer *buffer) {
     return kept;
 }
 
-static Str json_of_number(Sheet *sheet, double value) {
-    return isfinite(value) ? arena_printf(&sheet->arena, "%.15g", round(value * 1e6) / 1e6) : STR("null");
+static const Json *json_of_number(Sheet *sheet, double value) {
+    return json_of(&sheet->arena, isfinite(value) ? JSON_NUMBER : JSON_NULL,
+                   arena_printf(&sheet->arena, "%.15g", round(value * 1e6) / 1e6));
 }
 
-static Str json_of_text(Sheet *sheet, Str text) {
-    Buffer json = {0};
-    buffer_append_json(&json, text);
-    const Str kept = keep(sheet, &json);
-    return text.size > 0 ? kept : STR("null");
-}
-
-void sheet_put_members(Sheet *sheet, Str object) {
-    if (!sheet->json)
-        return;
-    object = str_trim(object);
-    start_member(&sheet->out);
-    buffer_append(&sheet->out, str_slice(object, 1, object.size - 1));
+static const Json *json_of_text(Sheet *sheet, Str text) {
+    return json_of(&sheet->arena, text.size > 0 ? JSON_STRING : JSON_NULL, arena_str(&sheet->arena, text));
 }
 
 void sheet_put_number(Sheet *sheet, const char *key, double value) {
@@ -96,12 +91,13 @@ void sheet_put_text(Sheet *sheet, const char *key, Str text) {
 }
 
 void sheet_open(Sheet *sheet, const char *key) {
-    put(sheet, key, STR("{"));
+    if (sheet->json)
+        json_open(sheet_writer(sheet), key, JSON_OBJECT);
 }
 
 void sheet_close(Sheet *sheet) {
     if (sheet->json)
-        buffer_push(&sheet->out, '}');
+        json_close(sheet_writer(sheet));
 }
 
 void table_start(Sheet *sheet, const Heading *columns) {
@@ -111,7 +107,7 @@ void table_start(Sheet *sheet, const Heading *columns) {
         sheet->column_count++;
 }
 
-static void add_cell(Sheet *sheet, Str text, Str json, bool is_number) {
+static void add_cell(Sheet *sheet, Str text, const Json *json, bool is_number) {
     VECTOR_PUSH(sheet->cells, (SheetCell){text.size > 0 ? display_str(&sheet->arena, text) : STR("-"), json,
                                           is_number, STYLE_PLAIN});
 }
@@ -129,37 +125,28 @@ void table_count(Sheet *sheet, int64_t count) {
     table_number(sheet, (double)count, 0);
 }
 
-static void add_list(Sheet *sheet, Buffer *text, Buffer *items) {
-    const Str json = arena_printf(&sheet->arena, "[%.*s]", STR_ARGS(buffer_str(items)));
-    VECTOR_FREE(*items);
-    add_cell(sheet, keep(sheet, text), json, false);
-}
-
 void table_names(Sheet *sheet, const Str *names, size_t count) {
     Buffer text = {0};
-    Buffer json = {0};
+    JsonMaker list = json_make(&sheet->arena, JSON_ARRAY);
     for (size_t i = 0; i < count; i++) {
         buffer_append(&text, i > 0 ? STR(", ") : STR(""));
         buffer_append(&text, names[i]);
-        buffer_append(&json, i > 0 ? STR(",") : STR(""));
-        buffer_append_json(&json, names[i]);
+        json_add_text(&list, "", JSON_STRING, arena_str(&sheet->arena, names[i]));
     }
-    add_list(sheet, &text, &json);
+    add_cell(sheet, keep(sheet, &text), list.root, false);
 }
 
-void table_spans(Sheet *sheet, Str text, const Span *spans, int count) {
+void table_spans(Sheet *sheet, Str text, const Span *spans, int count, Str values) {
+    const Json *list = json_copy(&sheet->arena, spans_show(text, spans, count, values, &sheet->arena), NULL);
     Buffer shown = {0};
-    Buffer json = {0};
-    for (int i = 0; i < count; i++) {
-        const Str words = utf8_slice(text, spans[i].start, spans[i].end);
-        buffer_printf(&shown, "%s[%.*s](%.*s)", i > 0 ? " " : "", STR_ARGS(words), STR_ARGS(spans[i].label));
-        buffer_printf(&json, "%s{\"label\":", i > 0 ? "," : "");
-        buffer_append_json(&json, spans[i].label);
-        buffer_printf(&json, ",\"start\":%d,\"end\":%d,\"text\":", spans[i].start, spans[i].end);
-        buffer_append_json(&json, words);
-        buffer_push(&json, '}');
+    JSON_EACH(slot, list) {
+        const Str value = json_text(json_member(slot, "value"));
+        buffer_printf(&shown, "%s[%.*s](%.*s%s%.*s)", shown.count > 0 ? " " : "",
+                      STR_ARGS(json_text(json_member(slot, "text"))),
+                      STR_ARGS(json_text(json_member(slot, "label"))), value.size > 0 ? ":" : "",
+                      STR_ARGS(value));
     }
-    add_list(sheet, &shown, &json);
+    add_cell(sheet, keep(sheet, &shown), list, false);
 }
 
 void table_style(Sheet *sheet, Style style) {
@@ -188,10 +175,9 @@ void table_highlight(Sheet *sheet, Str text, const Range *ranges, size_t count) 
     VECTOR_LAST(sheet->cells).shown = keep(sheet, &shown);
 }
 
-void table_place(Sheet *sheet, const char *path, int64_t line) {
+void table_place(Sheet *sheet, const Batch *batch, int row) {
     Buffer place = {0};
-    utf8_repair(&place, str_from(path));
-    buffer_printf(&place, ":%" PRId64, line);
+    utf8_repair(&place, batch_row_place(batch, row, &sheet->arena));
     table_text(sheet, keep(sheet, &place));
 }
 
@@ -200,15 +186,15 @@ static const SheetCell *row_at(const Sheet *sheet, size_t row) {
 }
 
 static void write_json_rows(Sheet *sheet, const char *key, size_t rows) {
-    put(sheet, key, STR("["));
+    json_open(sheet_writer(sheet), key, JSON_ARRAY);
     for (size_t row = 0; row < rows; row++) {
-        buffer_append(&sheet->out, row > 0 ? STR(",{") : STR("{"));
+        sheet_open(sheet, NULL);
         for (size_t c = 0; c < sheet->column_count; c++)
             if (sheet->columns[c].key != NULL)
-                put(sheet, sheet->columns[c].key, row_at(sheet, row)[c].json);
+                put(sheet, sheet->columns[c].key, row_at(sheet, row)[c].value);
         sheet_close(sheet);
     }
-    buffer_push(&sheet->out, ']');
+    sheet_close(sheet);
 }
 
 static void write_text_row(Sheet *sheet, const SheetCell *cells, const int *widths) {

@@ -2,7 +2,8 @@
 #ifndef RETAG_INSPECT_SHEET_H
 #define RETAG_INSPECT_SHEET_H
 
-#include "base/span.h"
+#include "base/json_writer.h"
+#include "batch/labels.h"
 #include "text/display.h"
 #include "text/text.h"
 
@@ -14,7 +15,8 @@ typedef struct {
 typedef enum { STYLE_PLAIN, STYLE_TITLE, STYLE_MATCH, STYLE_SLOT, STYLE_ALERT } Style;
 
 typedef struct {
-    Str shown, json;
+    Str shown;
+    const Json *value;
     bool is_number;
     Style style;
 } SheetCell;
@@ -24,6 +26,7 @@ typedef struct {
     bool json, colour;
     size_t top; /* the longest list that is wanted */
     Buffer out;
+    JsonWriter writer;
     const Heading *columns; /* of the open table */
     size_t column_count;
     VECTOR(SheetCell) cells;
@@ -39,7 +42,7 @@ const char *sheet_show(Sheet *sheet, Str text);
 const char *sheet_paint(Sheet *sheet, Str text, Style style); /* shows it, in colour if the sheet has any */
 
 /* For JSON only: members of the open object. NaN is null. */
-void sheet_put_members(Sheet *sheet, Str object);
+JsonWriter *sheet_writer(Sheet *sheet); /* NULL for text */
 void sheet_put_number(Sheet *sheet, const char *key, double value);
 void sheet_put_text(Sheet *sheet, const char *key, Str text);
 void sheet_open(Sheet *sheet, const char *key);
@@ -51,9 +54,9 @@ void table_text(Sheet *sheet, Str text);
 void table_number(Sheet *sheet, double value, int decimals);
 void table_count(Sheet *sheet, int64_t count);
 void table_names(Sheet *sheet, const Str *names, size_t count);
-void table_spans(Sheet *sheet, Str text, const Span *spans, int count);
-void table_style(Sheet *sheet, Style style); /* of the last cell */
-void table_place(Sheet *sheet, const char *path, int64_t line);
+void table_spans(Sheet *sheet, Str text, const Span *spans, int count, Str values); /* as spans_show */
+void table_style(Sheet *sheet, Style style);                                        /* of the last cell */
+void table_place(Sheet *sheet, const Batch *batch, int row);
 
 /* For the last column: text with some of its code points in colour. The ranges are in order of their starts.
  */

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/version.h"
 #include "job/assemble.h"
+#include "job/redaction.h"
 #include "job/reuse.h"
 #include "job/worker.h"
 #include "job/workspace.h"
@@ -15,8 +16,8 @@ static Str describe_options(const AnnotateJob *job, Arena *arena) {
         buffer_printf(&text, "precision = %s\nthreshold = %.15g\n",
                       job->label.precision == PRECISION_INT8 ? "int8" : "fp32", job->label.threshold);
     read_options_describe(&job->read, &text);
-    if (job->redaction != NULL)
-        redaction_describe(job->redaction, &text);
+    if (job->label.redaction != NULL)
+        redaction_describe(job->label.redaction, &text);
     const Str options = arena_str(arena, buffer_str(&text));
     VECTOR_FREE(text);
     return options;
@@ -34,16 +35,14 @@ static void describe_run(ResultHeader *header, const AnnotateJob *job, const Pla
     header->model_checksum =
         job->label.model != NULL ? checksum_text(arena, job->label.model->checksum) : STR("");
     header->options = describe_options(job, arena);
-    label_options_list_labels(&job->label, &header->intents, &header->slots);
-    for (size_t i = 0; i < rules->rules.count; i++) {
-        VECTOR_PUSH(header->rule_names, rules->rules.items[i].name);
+    label_options_fill_legend(&job->label, &header->legend);
+    for (size_t i = 0; i < rules->rules.count; i++)
         VECTOR_PUSH(header->rule_sources, rules->rules.items[i].source);
-    }
     VECTOR_APPEND(header->rule_file_names, rules->files.names.items, rules->files.names.count);
     VECTOR_APPEND(header->rule_file_contents, rules->files.contents.items, rules->files.contents.count);
     for (size_t i = 0; i < plan->files.count; i++) {
         const PlanFile *file = &plan->files.items[i];
-        VECTOR_PUSH(header->input_paths, arena_str(arena, str_from(file->path)));
+        dict_append(&header->legend.tables[NAMES_FILES], str_from(file->path));
         VECTOR_PUSH(header->input_checksums, checksum_text(arena, file->hash));
         VECTOR_PUSH(header->input_errors, arena_str(arena, file->error));
         VECTOR_PUSH(header->input_sizes, file->size);
@@ -60,10 +59,10 @@ static void describe_run(ResultHeader *header, const AnnotateJob *job, const Pla
 /* Ranks that read different copies would label their shares differently, and silently. */
 static bool check_same_setup(const AnnotateJob *job, const Par *par, Error *error) {
     const LabelOptions *options = &job->label;
-    const RuleSet *masks = job->redaction != NULL ? job->redaction->rules : NULL;
+    const RuleSet *masks = job->label.redaction != NULL ? job->label.redaction->rules : NULL;
     const uint64_t mine[] = {options->model != NULL ? options->model->checksum : 0,
                              ruleset_hash(options->rules), masks != NULL ? ruleset_hash(masks) : 0,
-                             masks != NULL ? job->redaction->rules_stamp : 0};
+                             masks != NULL ? job->label.redaction->rules_stamp : 0};
     Buffer first = {0};
     buffer_append_bytes(&first, mine, sizeof mine);
     par_broadcast(par, &first);

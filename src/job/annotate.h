@@ -2,21 +2,9 @@
 #ifndef RETAG_JOB_ANNOTATE_H
 #define RETAG_JOB_ANNOTATE_H
 
-#include "label/redaction.h"
+#include "job/job.h"
 #include "par/par.h"
-#include "read/reader.h"
 #include "store/result.h"
-
-typedef struct {
-    const StrVector *inputs, *excluded;
-    ReadOptions read;
-    LabelOptions label;
-    const Redaction *redaction; /* or NULL; it goes with read.confidential */
-    const char *model_path;     /* or NULL */
-    const StrVector *previous;  /* earlier results to reuse */
-    const char *output;
-    int stall_limit; /* seconds, or 0 */
-} AnnotateJob;
 
 /* Collective. Fills `header` with what the file says of itself; it borrows from the job's rules.
  * An input that could not be read in full is no failure here: the header names it.

@@ -29,7 +29,7 @@ struct Journal {
     int64_t written;
     Cadence flush;
     Buffer bytes;
-    VECTOR(Placement) records; /* this rank's; once shared, everyone's */
+    VECTOR(Placement) placements; /* this rank's; once shared, everyone's */
     OpenFile reading[OPEN_LIMIT];
     Arena arena;
 };
@@ -40,10 +40,8 @@ static bool close_file(OpenFile *file) {
     return closed;
 }
 
-static Placement record_of(const EntryHeader *header, int64_t unit, int journal, int64_t offset) {
-    Placement record = {.unit = unit, .offset = offset + (int64_t)sizeof *header, .journal = journal};
-    memcpy(record.bytes, header->bytes, sizeof record.bytes);
-    return record;
+static Placement placement_of(const PackedLayout *layout, int64_t unit, int journal, int64_t offset) {
+    return (Placement){unit, offset + (int64_t)sizeof(EntryHeader), journal, *layout};
 }
 
 /* Appends the earlier journals' paths and then the stem of this attempt's, each ending in NUL. Those
@@ -94,12 +92,13 @@ static void scan_journal(Journal *journal, int index, Buffer *found) {
         return;
     struct stat status = {0};
     EntryHeader header;
+    PackedLayout layout;
     fstat(descriptor, &status);
-    for (int64_t offset = 0;
-         entry_read(&journal->bytes, &header, descriptor, offset, status.st_size, journal->fingerprint);
+    for (int64_t offset = 0; entry_read(&journal->bytes, &header, &layout, descriptor, offset, status.st_size,
+                                        journal->fingerprint);
          offset += (int64_t)journal->bytes.count) {
-        const Placement record = record_of(&header, (int64_t)header.unit_hash, index, offset);
-        buffer_append(found, STR_OF(record));
+        const Placement placement = placement_of(&layout, (int64_t)header.unit_hash, index, offset);
+        buffer_append(found, STR_OF(placement));
     }
     close(descriptor);
 }
@@ -116,11 +115,11 @@ static void take_over(Journal *journal, const Buffer *found, IntVector *pending)
     for (int index = 0; (size_t)index < journal->plan->units.count; index++) {
         const Unit *unit = &journal->plan->units.items[index];
         const int id = dict_find(&hashes, STR_OF(unit->hash));
-        if (id == NONE || all[places[id]].bytes[COLUMN_STATUS] != (uint32_t)unit->rows) {
+        if (id == NONE || all[places[id]].layout.rows != (uint32_t)unit->rows) {
             VECTOR_PUSH(*pending, index);
         } else if (par_rank(journal->par) == 0) {
-            VECTOR_PUSH(journal->records, all[places[id]]);
-            VECTOR_LAST(journal->records).unit = index;
+            VECTOR_PUSH(journal->placements, all[places[id]]);
+            VECTOR_LAST(journal->placements).unit = index;
             rows += unit->rows;
         }
     }
@@ -157,7 +156,7 @@ void journal_close(Journal *journal) {
         close_file(&journal->reading[i]);
     VECTOR_FREE(journal->paths);
     VECTOR_FREE(journal->bytes);
-    VECTOR_FREE(journal->records);
+    VECTOR_FREE(journal->placements);
     arena_free(&journal->arena);
     free(journal);
 }
@@ -172,7 +171,7 @@ static bool flush_if_due(Journal *journal, Error *error) {
     return ok;
 }
 
-bool journal_append(Journal *journal, int64_t unit, const Block *block, Error *error) {
+bool journal_append(Journal *journal, int64_t unit, Batch *batch, Error *error) {
     OpenFile *own = &journal->own;
     if (own->path == NULL) {
         own->journal = journal->earlier + par_rank(journal->par);
@@ -181,9 +180,9 @@ bool journal_append(Journal *journal, int64_t unit, const Block *block, Error *e
         if (own->descriptor < 0)
             return FAIL_FILE(error, "write", own->path);
     }
-    const EntryHeader header =
-        entry_encode(&journal->bytes, block, journal->plan->units.items[unit].hash, journal->fingerprint);
-    VECTOR_PUSH(journal->records, record_of(&header, unit, own->journal, journal->written));
+    const PackedLayout layout =
+        entry_encode(&journal->bytes, batch, journal->plan->units.items[unit].hash, journal->fingerprint);
+    VECTOR_PUSH(journal->placements, placement_of(&layout, unit, own->journal, journal->written));
     journal->written += (int64_t)journal->bytes.count;
     return file_write_all(own->descriptor, buffer_str(&journal->bytes), own->path, error) &&
            flush_if_due(journal, error);
@@ -196,31 +195,30 @@ const Placement *journal_share(Journal *journal, int64_t units, Error *error) {
         return NULL;
     Buffer *all = &journal->bytes;
     par_gather(journal->par,
-               (Str){(const char *)journal->records.items, journal->records.count * sizeof(Placement)}, all);
-    VECTOR_ZERO(journal->records, units);
+               (Str){(const char *)journal->placements.items, journal->placements.count * sizeof(Placement)},
+               all);
+    VECTOR_ZERO(journal->placements, units);
     for (size_t offset = 0; offset < all->count; offset += sizeof(Placement)) {
-        Placement record;
-        memcpy(&record, all->items + offset, sizeof record);
-        journal->records.items[record.unit] = record;
+        Placement placement;
+        memcpy(&placement, all->items + offset, sizeof placement);
+        journal->placements.items[placement.unit] = placement;
     }
     VECTOR_FREE(*all);
-    return journal->records.items;
+    return journal->placements.items;
 }
 
-bool journal_read(Journal *journal, const Placement *record, Column column, size_t start, size_t size,
-                  void *bytes, Error *error) {
-    OpenFile *file = &journal->reading[record->journal % OPEN_LIMIT];
-    if (file->path == NULL || file->journal != record->journal) {
+bool journal_read(Journal *journal, const Placement *placement, size_t start, size_t size, void *bytes,
+                  Error *error) {
+    OpenFile *file = &journal->reading[placement->journal % OPEN_LIMIT];
+    if (file->path == NULL || file->journal != placement->journal) {
         close_file(file);
-        file->journal = record->journal;
-        file->path = journal->paths.items[record->journal].data;
+        file->journal = placement->journal;
+        file->path = journal->paths.items[placement->journal].data;
         file->descriptor = open(file->path, O_RDONLY | O_CLOEXEC);
         if (file->descriptor < 0)
             return FAIL(error, "cannot read %s: %s; the output must be on a file system that all nodes share",
                         file->path, strerror(errno));
     }
-    int64_t offset = record->offset + (int64_t)start;
-    for (Column before = 0; before < column; before++)
-        offset += record->bytes[before];
+    const int64_t offset = placement->offset + (int64_t)start;
     return stop_check(error) && file_read_at(file->descriptor, bytes, size, offset, file->path, error);
 }

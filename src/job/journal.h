@@ -3,15 +3,15 @@
 #ifndef RETAG_JOB_JOURNAL_H
 #define RETAG_JOB_JOURNAL_H
 
+#include "batch/copy.h"
 #include "job/plan.h"
-#include "store/block.h"
 
-/* Where a unit's block lies: its columns, one after another. */
+/* Where a unit's packed batch lies. */
 typedef struct {
     int64_t unit;
     int64_t offset;
     int32_t journal;
-    uint32_t bytes[COLUMN_COUNT];
+    PackedLayout layout;
 } Placement;
 
 typedef struct Journal Journal;
@@ -22,15 +22,15 @@ Journal *journal_open(const char *folder, uint64_t fingerprint, const Plan *plan
                       const Par *par, Error *error);
 void journal_close(Journal *journal); /* the files stay */
 
-/* The block survives the death of the process at once, and that of the node in a second or so. */
-bool journal_append(Journal *journal, int64_t unit, const Block *block, Error *error);
+/* The batch survives the death of the process at once, and that of the node in a second or so. */
+bool journal_append(Journal *journal, int64_t unit, Batch *batch, Error *error);
 
-/* Collective. Ends writing, and returns every rank's records by unit, or NULL on failure. */
+/* Collective. Ends writing, and returns every rank's placements by unit, or NULL on failure. */
 const Placement *journal_share(Journal *journal, int64_t units, Error *error);
 
-/* Reads `size` bytes of a record's column, from `start` on. Any rank can read any record.
- * Also fails after a signal to stop. */
-bool journal_read(Journal *journal, const Placement *record, Column column, size_t start, size_t size,
-                  void *bytes, Error *error);
+/* Reads `size` bytes of a packed batch, from `start` on. Any rank can read any. Also fails after a signal to
+ * stop. */
+bool journal_read(Journal *journal, const Placement *placement, size_t start, size_t size, void *bytes,
+                  Error *error);
 
 #endif

@@ -72,17 +72,13 @@ static int64_t find_copies(Copies *copies, IntVector *pending, const Plan *plan,
     return rows;
 }
 
-static bool read_unit(Block *block, Result *result, const Copy *copy, int rows, Error *error) {
-    block_clear(block);
-    for (int i = 0; i < rows; i++) {
-        ResultRow row;
-        if (!result_row(result, copy->first_row + i, &row, error))
-            return false;
-        row.file = 0;
-        row.line -= copy->first_line;
-        block_add_input(block, &row);
-        block_add_labels(block, &row);
-    }
+/* The result's labels and rules are those of this run, so its numbers hold. */
+static bool read_unit(Batch *batch, Result *result, const Copy *copy, int rows, Error *error) {
+    batch_clear(batch);
+    if (!result_copy_rows(result, copy->first_row, rows, batch, error))
+        return false;
+    for (int row = 0; row < rows; row++)
+        batch_set_integer(batch, COLUMN_LINE, row, batch_integer(batch, COLUMN_LINE, row) - copy->first_line);
     return true;
 }
 
@@ -98,16 +94,16 @@ static bool copy_share(Copies *copies, Result *result, const Plan *plan, Journal
                        Error *error) {
     const size_t rank = (size_t)par_rank(par);
     const size_t ranks = (size_t)par_size(par);
-    Block block = {0};
+    Batch batch = {0};
     bool ok = true;
     VECTOR_SORT(*copies, compare_copies);
     for (size_t i = copies->count * rank / ranks; ok && i < copies->count * (rank + 1) / ranks; i++) {
         const Copy *copy = &copies->items[i];
         ok = stop_check(error) &&
-             read_unit(&block, result, copy, plan->units.items[copy->unit].rows, error) &&
-             journal_append(journal, copy->unit, &block, error);
+             read_unit(&batch, result, copy, plan->units.items[copy->unit].rows, error) &&
+             journal_append(journal, copy->unit, &batch, error);
     }
-    block_free(&block);
+    batch_free(&batch);
     return par_agree(par, ok, error);
 }
 

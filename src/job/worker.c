@@ -2,8 +2,7 @@
 
 #include "base/log.h"
 #include "base/stop.h"
-#include "label/masker.h"
-#include "rules/values.h"
+#include "label/labeller.h"
 
 /* A task is one unit, or a run of small ones, which would not repay a message each. */
 enum { TASK_ROWS = 2048, TASK_BYTES = 512 << 10, TASK_UNITS = 256 };
@@ -11,19 +10,13 @@ enum { TASK_ROWS = 2048, TASK_BYTES = 512 << 10, TASK_UNITS = 256 };
 typedef struct {
     const AnnotateJob *job;
     const Plan *plan;
-    const ResultHeader *header;
     Journal *journal;
     ParQueue *queue;
     Progress progress;
     Labeller *labeller;
-    Masker *masker; /* or NULL */
     Reader *reader; /* stays open, since a gzip file can only be read forwards */
     int reader_file;
-    Block block;
-    VECTOR(bool) rejected; /* by row in the labeller */
-    IntVector labels, starts, ends;
-    Buffer values;
-    ValueFinder finder;
+    Batch batch;
 } Worker;
 
 /* Returns each task's first place in `pending`, and one more. */
@@ -50,72 +43,6 @@ static int64_t count_rows(const Plan *plan, const IntVector *pending) {
     return rows;
 }
 
-/* Of the first row that has no labels yet. */
-static Str find_values(Worker *worker, const Labels *labels) {
-    SpanCursor cursor = {.text = block_text(&worker->block, block_rows(&worker->block))};
-    size_t end = worker->values.count = 0;
-    for (int i = 0; i < labels->span_count; i++) {
-        const Span *span = &labels->spans[i];
-        const Str value = value_finder_run(&worker->finder, worker->job->label.rules->values, span->label,
-                                           span_cursor_take(&cursor, span->start, span->end));
-        buffer_append(&worker->values, value);
-        end = value.size > 0 ? worker->values.count : end;
-        buffer_push(&worker->values, '\n');
-    }
-    return str_slice(buffer_str(&worker->values), 0, end);
-}
-
-static void add_prediction(Worker *worker, const Prediction *prediction, bool rejected) {
-    const Labels *labels = &prediction->labels;
-    worker->labels.count = worker->starts.count = worker->ends.count = 0;
-    for (int i = 0; i < labels->span_count; i++) {
-        VECTOR_PUSH(worker->labels, dict_find(&worker->header->slots, labels->spans[i].label));
-        VECTOR_PUSH(worker->starts, labels->spans[i].start);
-        VECTOR_PUSH(worker->ends, labels->spans[i].end);
-    }
-    const ResultRow row = {
-        .status = (uint8_t)(rejected            ? ROW_REJECTED
-                            : prediction->empty ? ROW_EMPTY
-                                                : ROW_LABELLED),
-        .intent = dict_find(&worker->header->intents, labels->intent),
-        .confidence = prediction->confidence,
-        .slot_count = labels->span_count,
-        .slot_labels = worker->labels.items,
-        .slot_starts = worker->starts.items,
-        .slot_ends = worker->ends.items,
-        .slot_values = find_values(worker, labels),
-        .fired_count = prediction->fired_count,
-        .fired = prediction->fired,
-        .gave_up_count = prediction->gave_up_count,
-        .gave_up = prediction->gave_up,
-        .constraint_count = prediction->constraint_count,
-        .constraints = prediction->constraints,
-    };
-    block_add_labels(&worker->block, &row);
-}
-
-static void label_waiting_rows(Worker *worker) {
-    int count = 0;
-    const Prediction *predictions = labeller_run(worker->labeller, &count);
-    for (int i = 0; i < count; i++)
-        add_prediction(worker, &predictions[i], worker->rejected.items[i]);
-    worker->rejected.count = 0;
-    progress_update(&worker->progress, par_queue_serve(worker->queue, count));
-}
-
-static void add_row(Worker *worker, const Row *row, int64_t first_line) {
-    const bool rejected = row->reason.size > 0;
-    const ResultRow input = {.flags = row->repaired ? FLAG_REPAIRED : 0,
-                             .line = row->line - first_line,
-                             .text = row->text,
-                             .id = row->id,
-                             .reason = row->reason,
-                             .extra = row->columns};
-    block_add_input(&worker->block, &input);
-    labeller_add(worker->labeller, rejected ? STR("") : row->text);
-    VECTOR_PUSH(worker->rejected, rejected);
-}
-
 static bool go_to_unit(Worker *worker, const Unit *unit, Error *error) {
     if (worker->reader == NULL || worker->reader_file != unit->file) {
         const PlanFile *file = &worker->plan->files.items[unit->file];
@@ -133,35 +60,31 @@ static bool go_to_unit(Worker *worker, const Unit *unit, Error *error) {
 
 static bool label_unit(Worker *worker, int index, Error *error) {
     const Unit *unit = &worker->plan->units.items[index];
+    Batch *batch = &worker->batch;
     if (!go_to_unit(worker, unit, error))
         return false;
-    block_clear(&worker->block);
-    Row row;
-    for (int i = 0; i < unit->rows && reader_next(worker->reader, &row); i++) {
-        add_row(worker, &row, unit->start.line);
-        if (labeller_is_full(worker->labeller))
-            label_waiting_rows(worker);
-    }
-    label_waiting_rows(worker);
-    if (block_rows(&worker->block) != unit->rows || reader_take_hash(worker->reader) != unit->content)
+    batch_clear(batch);
+    for (int row = 0; row < unit->rows && reader_next(worker->reader, batch); row++)
+        batch_set_integer(batch, COLUMN_LINE, row, batch_integer(batch, COLUMN_LINE, row) - unit->start.line);
+    if (batch->rows != unit->rows || reader_take_hash(worker->reader) != unit->content)
         return FAIL(error, "%s was rewritten or became unreadable during the run; run the command again",
                     worker->plan->files.items[unit->file].path);
-    const Block *block = worker->masker != NULL ? masker_run(worker->masker, &worker->block) : &worker->block;
-    return journal_append(worker->journal, index, block, error);
+    for (Range rows = {0}; labeller_step(worker->labeller, batch, &rows);)
+        progress_update(&worker->progress, par_queue_serve(worker->queue, rows.end - rows.start));
+    return journal_append(worker->journal, index, batch, error);
 }
 
-bool worker_run(const AnnotateJob *job, const Plan *plan, const IntVector *pending,
-                const ResultHeader *header, Journal *journal, const Par *par, Error *error) {
+bool worker_run(const AnnotateJob *job, const Plan *plan, const IntVector *pending, ResultHeader *header,
+                Journal *journal, const Par *par, Error *error) {
     IntVector firsts = group_units(plan, pending);
     Worker worker = {
         .job = job,
         .plan = plan,
-        .header = header,
         .journal = journal,
         .queue = par_queue_create(par, (int64_t)firsts.count - 1),
         .progress = progress_start("annotating", "rows", count_rows(plan, pending)),
         .labeller = labeller_create(&job->label),
-        .masker = job->redaction != NULL ? masker_create(job->redaction, &header->slots) : NULL,
+        .batch.legend = &header->legend,
     };
     bool ok = true;
     for (int64_t task = 0; par_queue_next(worker.queue, &task);) {
@@ -172,15 +95,8 @@ bool worker_run(const AnnotateJob *job, const Plan *plan, const IntVector *pendi
     }
     par_queue_destroy(worker.queue);
     labeller_destroy(worker.labeller);
-    masker_destroy(worker.masker);
     reader_close(worker.reader);
-    block_free(&worker.block);
-    VECTOR_FREE(worker.rejected);
-    VECTOR_FREE(worker.labels);
-    VECTOR_FREE(worker.starts);
-    VECTOR_FREE(worker.ends);
-    VECTOR_FREE(worker.values);
-    value_finder_free(&worker.finder);
+    batch_free(&worker.batch);
     VECTOR_FREE(firsts);
     return par_agree(par, ok, error);
 }

@@ -2,13 +2,14 @@
 #ifndef RETAG_JOB_WORKER_H
 #define RETAG_JOB_WORKER_H
 
-#include "job/annotate.h"
+#include "job/job.h"
 #include "job/journal.h"
 #include "job/plan.h"
+#include "store/result.h"
 
-/* Collective. Labels are numbered as in `header`. A block's file numbers are left 0, and its lines
+/* Collective. Labels are numbered as in `header`. A batch's file numbers are left for assembly, and its lines
  * count from the unit's first, so that it depends only on the unit's content. */
-bool worker_run(const AnnotateJob *job, const Plan *plan, const IntVector *pending,
-                const ResultHeader *header, Journal *journal, const Par *par, Error *error);
+bool worker_run(const AnnotateJob *job, const Plan *plan, const IntVector *pending, ResultHeader *header,
+                Journal *journal, const Par *par, Error *error);
 
 #endif

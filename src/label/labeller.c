@@ -1,12 +1,22 @@
 #include "label/labeller.h"
 
-#include <math.h>
-
 #include "label/predictor.h"
 #include "label/repeats.h"
 #include "label/spans.h"
+#include "rules/values.h"
 
-enum { FULL_ROWS = 2048, FULL_BYTES = 256 << 10 };
+enum { STEP_ROWS = 2048, STEP_BYTES = 256 << 10 };
+
+/* What is known of a row while it waits for the network. */
+typedef struct {
+    bool has_tokens, is_repeat;
+    int repeat; /* its number among the repeats, or NONE */
+    NumberList fired, gave_up;
+    Labels bound,
+        free; /* with the constraints and without: the rules' own, until the network's replace them */
+    const Opinions *opinions;
+    const float *probabilities;
+} Pending;
 
 struct Labeller {
     LabelOptions options;
@@ -15,15 +25,16 @@ struct Labeller {
     Featuriser *featuriser;
     Predictor *predictor;
     NgramScorer *ngrams; /* or NULL */
+    Masker *masker;      /* or NULL */
+    ValueFinder finder;
     Repeats repeats;
     Text text;
-    VECTOR(Prediction) predictions;
-    VECTOR(Sentence) sentences; /* one for each prediction */
-    VECTOR(Labels) free_labels; /* likewise: what it would be without constraints */
+    int first;                  /* the step's first row */
+    VECTOR(Pending) pending;    /* by row of the step */
+    VECTOR(Sentence) sentences; /* likewise */
     IntVector changed, gave_up;
-    size_t bytes;
-    bool has_run;
-    Arena arena;
+    Buffer values;
+    Arena arena; /* for one step */
 };
 
 Labeller *labeller_create(const LabelOptions *options) {
@@ -31,6 +42,7 @@ Labeller *labeller_create(const LabelOptions *options) {
     labeller->options = *options;
     labeller->matcher = matcher_create(options->rules);
     labeller->enforcer = enforcer_create(options->rules);
+    labeller->masker = options->redaction != NULL ? masker_create(options->redaction) : NULL;
     if (options->model != NULL) {
         labeller->featuriser = featuriser_create(options->model, options->rules);
         labeller->predictor = predictor_create(options->model, options->precision);
@@ -49,108 +61,51 @@ void labeller_destroy(Labeller *labeller) {
     featuriser_destroy(labeller->featuriser);
     predictor_destroy(labeller->predictor);
     ngram_scorer_destroy(labeller->ngrams);
+    masker_destroy(labeller->masker);
+    value_finder_free(&labeller->finder);
     repeats_free(&labeller->repeats);
     text_free(&labeller->text);
-    VECTOR_FREE(labeller->predictions);
+    VECTOR_FREE(labeller->pending);
     VECTOR_FREE(labeller->sentences);
-    VECTOR_FREE(labeller->free_labels);
     VECTOR_FREE(labeller->changed);
     VECTOR_FREE(labeller->gave_up);
+    VECTOR_FREE(labeller->values);
     arena_free(&labeller->arena);
     free(labeller);
 }
 
-static void forget_last_run(Labeller *labeller) {
-    if (!labeller->has_run)
-        return;
-    labeller->predictions.count = labeller->sentences.count = labeller->free_labels.count = labeller->bytes =
-        0;
-    labeller->has_run = false;
-    arena_reset(&labeller->arena);
-}
-
-/* Adds the rules that changed the answer, and any shape that gave up. */
-static void account(Labeller *labeller, Constraints *constraints, const Labels *free,
-                    Prediction *prediction) {
-    IntVector *changed = &labeller->changed;
-    IntVector *gave_up = &labeller->gave_up;
-    changed->count = gave_up->count = 0;
-    VECTOR_APPEND(*gave_up, prediction->gave_up, prediction->gave_up_count);
-    constraints_account(constraints, free, &prediction->labels, changed, gave_up);
-    changed->count = ints_sort_unique(changed->items, changed->count);
-    gave_up->count = ints_sort_unique(gave_up->items, gave_up->count);
-    prediction->constraints = ARENA_VECTOR(&labeller->arena, *changed);
-    prediction->constraint_count = (int)changed->count;
-    prediction->gave_up = ARENA_VECTOR(&labeller->arena, *gave_up);
-    prediction->gave_up_count = (int)gave_up->count;
-}
-
 /* The rules' part: what fired, the network's input, and their own labels where those are needed. */
-static void match(Labeller *labeller, Str text, Prediction *prediction, Sentence *sentence, Labels *free) {
+static void match(Labeller *labeller, Str text, Pending *pending, Sentence *sentence) {
     const LabelOptions *options = &labeller->options;
     Arena *arena = &labeller->arena;
     const Matches *matches = matcher_run(labeller->matcher, &labeller->text);
-    prediction->fired = ARENA_VECTOR(arena, matches->fired);
-    prediction->fired_count = (int)matches->fired.count;
-    prediction->gave_up = ARENA_VECTOR(arena, matches->gave_up);
-    prediction->gave_up_count = (int)matches->gave_up.count;
+    pending->fired = (NumberList){ARENA_VECTOR(arena, matches->fired), (int)matches->fired.count};
+    pending->gave_up = (NumberList){ARENA_VECTOR(arena, matches->gave_up), (int)matches->gave_up.count};
     sentence->constraints = constraints_find(labeller->enforcer, text, &labeller->text, matches, arena);
     if (!label_options_predict_intents(options) || !label_options_predict_slots(options)) {
-        prediction->labels = *free = matches_labels(matches, options->rules, &labeller->text, arena);
+        pending->bound = pending->free = matches_labels(matches, options->rules, &labeller->text, arena);
         if (sentence->constraints != NULL)
-            prediction->labels = constraints_rule_labels(sentence->constraints, &labeller->text, matches);
-        prediction->confidence = prediction->labels.intent.size > 0 ? 1 : 0;
+            pending->bound = constraints_rule_labels(sentence->constraints, &labeller->text, matches);
     }
     if (options->model != NULL)
         sentence->features = featuriser_run(labeller->featuriser, &labeller->text, matches, arena);
 }
 
-void labeller_add(Labeller *labeller, Str text) {
-    forget_last_run(labeller);
-    /* A repeat passes as an empty row, and gets its prediction at the end. */
-    text_set(&labeller->text,
-             !labeller->options.afresh && repeats_note(&labeller->repeats, text) ? STR("") : text);
-    Prediction prediction = {.empty = text_length(&labeller->text) == 0};
+static void start_row(Labeller *labeller, const Batch *batch, int row) {
+    const Str text = batch_text(batch, COLUMN_TEXT, row);
+    const bool rejected = batch_is_rejected(batch, row);
+    Pending pending = {.repeat = NONE};
     Sentence sentence = {0};
-    Labels free = {0};
-    if (!prediction.empty)
-        match(labeller, text, &prediction, &sentence, &free);
-    VECTOR_PUSH(labeller->predictions, prediction);
-    VECTOR_PUSH(labeller->sentences, sentence);
-    VECTOR_PUSH(labeller->free_labels, free);
-    labeller->bytes += text.size;
-}
-
-bool labeller_is_full(const Labeller *labeller) {
-    return !labeller->has_run && (labeller->predictions.count >= FULL_ROWS || labeller->bytes >= FULL_BYTES);
-}
-
-static void choose_intent(const LabelOptions *options, float *logits, Prediction *prediction) {
-    const Dict *intents = &options->model->intents;
-    const int best = kernels()->argmax(logits, dict_count(intents));
-    nn_softmax(logits, dict_count(intents));
-    prediction->confidence = logits[best];
-    prediction->probabilities = options->afresh ? logits : NULL;
-    prediction->labels.intent =
-        (double)prediction->confidence >= options->threshold ? dict_key(intents, best) : STR("");
-}
-
-/* After a veto, the probabilities are those given that the vetoed intents are wrong. */
-static void choose_bound_intent(const LabelOptions *options, float *logits, const Constraints *constraints,
-                                Prediction *prediction) {
-    const Dict *intents = &options->model->intents;
-    int allowed = dict_count(intents);
-    for (int k = 0; k < dict_count(intents) && constraints->intent_veto_count > 0; k++)
-        if (constraints_intent_veto(constraints, dict_key(intents, k)) != NONE) {
-            logits[k] = -INFINITY;
-            allowed--;
-        }
-    if (allowed > 0)
-        choose_intent(options, logits, prediction);
-    if (allowed == 0 || constraints->hard_intent != NONE) {
-        prediction->labels.intent = constraints_hard_intent(constraints);
-        prediction->confidence = constraints->hard_intent != NONE ? 1 : 0;
+    if (!rejected && !labeller->options.afresh)
+        pending.repeat = repeats_note(&labeller->repeats, text, &pending.is_repeat);
+    if (!rejected && !pending.is_repeat) {
+        text_set(&labeller->text, text);
+        pending.has_tokens = text_length(&labeller->text) > 0;
     }
+    if (pending.has_tokens)
+        match(labeller, text, &pending, &sentence);
+    VECTOR_PUSH(labeller->pending, pending);
+    VECTOR_PUSH(labeller->sentences, sentence);
 }
 
 static const Opinions *gather_opinions(Labeller *labeller, const Sentence *sentence) {
@@ -167,50 +122,163 @@ static const Opinions *gather_opinions(Labeller *labeller, const Sentence *sente
     return opinions;
 }
 
-static float *blended(Labeller *labeller, const Opinions *opinions) {
+typedef struct {
+    Str intent; /* before any threshold */
+    float confidence;
+} Choice;
+
+/* After a veto, the probabilities are those given that the vetoed intents are wrong. `constraints` may be
+ * NULL. */
+static Choice choose_intent(Labeller *labeller, Pending *pending, const Constraints *constraints) {
     const Model *model = labeller->options.model;
-    float *logits = ARENA_ARRAY(&labeller->arena, float, dict_count(&model->intents));
-    blend_logits(logits, model->blend, opinions, dict_count(&model->intents));
-    return logits;
-}
-
-static void finish(Labeller *labeller, const Sentence *sentence, Labels *free, Prediction *prediction) {
-    const LabelOptions *options = &labeller->options;
-    Constraints *constraints = sentence->constraints;
-    Arena *arena = &labeller->arena;
-    if (label_options_predict_intents(options)) {
-        const Opinions *opinions = gather_opinions(labeller, sentence);
-        prediction->opinions = options->afresh ? opinions : NULL;
-        choose_intent(options, blended(labeller, opinions), prediction);
-        free->intent = prediction->labels.intent;
-        if (constraints != NULL)
-            choose_bound_intent(options, blended(labeller, opinions), constraints, prediction);
-    }
-    if (label_options_predict_slots(options)) {
-        spans_of_sentence(free, sentence->tags, &sentence->features, &options->model->slots, arena);
-        prediction->labels.spans = free->spans;
-        prediction->labels.span_count = free->span_count;
-        if (constraints != NULL) {
-            spans_of_sentence(&prediction->labels, sentence->bound_tags, &sentence->features,
-                              &options->model->slots, arena);
-            constraints_complete_spans(constraints, &prediction->labels);
+    const int count = dict_count(&model->intents);
+    float *logits = ARENA_ARRAY(&labeller->arena, float, count);
+    blend_logits(logits, model->blend, pending->opinions, count);
+    int allowed = count;
+    for (int k = 0; k < count && constraints != NULL && constraints->intent_veto_count > 0; k++)
+        if (constraints_intent_veto(constraints, dict_key(&model->intents, k)) != NONE) {
+            logits[k] = -INFINITY;
+            allowed--;
         }
+    Choice choice = {0};
+    if (allowed > 0) {
+        const int best = kernels()->argmax(logits, count);
+        nn_softmax(logits, count);
+        pending->probabilities = logits;
+        choice = (Choice){dict_key(&model->intents, best), logits[best]};
     }
-    if (constraints != NULL)
-        account(labeller, constraints, free, prediction);
+    const bool hard = constraints != NULL && constraints->hard_intent != NONE;
+    return hard ? (Choice){constraints_hard_intent(constraints), 1} : choice;
 }
 
-const Prediction *labeller_run(Labeller *labeller, int *count) {
-    forget_last_run(labeller);
+static Str past_threshold(const Labeller *labeller, Choice choice) {
+    return (double)choice.confidence >= labeller->options.threshold ? choice.intent : STR("");
+}
+
+static Choice decide_intent(Labeller *labeller, const Sentence *sentence, Pending *pending) {
+    if (!label_options_predict_intents(&labeller->options))
+        return (Choice){pending->bound.intent, pending->bound.intent.size > 0 ? 1 : 0};
+    pending->opinions = gather_opinions(labeller, sentence);
+    Choice choice = choose_intent(labeller, pending, NULL);
+    pending->free.intent = past_threshold(labeller, choice);
+    if (sentence->constraints != NULL)
+        choice = choose_intent(labeller, pending, sentence->constraints);
+    pending->bound.intent = past_threshold(labeller, choice);
+    return choice;
+}
+
+static void decide_spans(Labeller *labeller, const Sentence *sentence, Pending *pending) {
+    const Dict *slots = &labeller->options.model->slots;
+    spans_of_sentence(&pending->free, sentence->tags, &sentence->features, slots, &labeller->arena);
+    pending->bound.spans = pending->free.spans;
+    pending->bound.span_count = pending->free.span_count;
+    if (sentence->constraints != NULL) {
+        spans_of_sentence(&pending->bound, sentence->bound_tags, &sentence->features, slots,
+                          &labeller->arena);
+        constraints_complete_spans(sentence->constraints, &pending->bound);
+    }
+}
+
+/* The constraints that changed the answer, and the rules that gave up, shapes among them. */
+static void set_rules(Labeller *labeller, Constraints *constraints, const Pending *pending, Batch *batch,
+                      int row) {
+    IntVector *changed = &labeller->changed;
+    IntVector *gave_up = &labeller->gave_up;
+    changed->count = gave_up->count = 0;
+    VECTOR_APPEND(*gave_up, pending->gave_up.items, pending->gave_up.count);
+    if (constraints != NULL)
+        constraints_account(constraints, &pending->free, &pending->bound, changed, gave_up);
+    batch_set_list(batch, COLUMN_FIRED, row, pending->fired.items, (size_t)pending->fired.count);
+    batch_set_list(batch, COLUMN_CONSTRAINTS, row, changed->items,
+                   ints_sort_unique(changed->items, changed->count));
+    batch_set_list(batch, COLUMN_GAVE_UP, row, gave_up->items,
+                   ints_sort_unique(gave_up->items, gave_up->count));
+}
+
+static void set_values(Labeller *labeller, const Labels *labels, Batch *batch, int row) {
+    SpanCursor cursor = {.text = batch_text(batch, COLUMN_TEXT, row)};
+    labeller->values.count = 0;
+    for (int i = 0; i < labels->span_count; i++) {
+        const Span *span = &labels->spans[i];
+        buffer_append(&labeller->values,
+                      value_finder_run(&labeller->finder, labeller->options.rules->values, span->label,
+                                       span_cursor_take(&cursor, span->start, span->end)));
+        buffer_push(&labeller->values, '\n');
+    }
+    batch_set_slot_values(batch, row, buffer_str(&labeller->values));
+}
+
+static void finish_row(Labeller *labeller, Batch *batch, int row) {
+    Pending *pending = &labeller->pending.items[row - labeller->first];
+    const Sentence *sentence = &labeller->sentences.items[row - labeller->first];
+    if (pending->is_repeat) {
+        repeats_recall(&labeller->repeats, pending->repeat, batch, row);
+        return;
+    }
+    batch_set_integer(batch, COLUMN_STATUS, row,
+                      pending->has_tokens             ? ROW_LABELLED
+                      : batch_is_rejected(batch, row) ? ROW_REJECTED
+                                                      : ROW_EMPTY);
+    if (pending->has_tokens) {
+        const Choice choice = decide_intent(labeller, sentence, pending);
+        if (label_options_predict_slots(&labeller->options))
+            decide_spans(labeller, sentence, pending);
+        batch_set_labels(batch, SET_PREDICTED, row, &pending->bound);
+        batch_set_name(batch, COLUMN_BEST_INTENT, row, choice.intent);
+        batch_set_real(batch, COLUMN_CONFIDENCE, row, choice.confidence);
+        set_rules(labeller, sentence->constraints, pending, batch, row);
+        set_values(labeller, &pending->bound, batch, row);
+    }
+    repeats_remember(&labeller->repeats, pending->repeat, batch, row);
+}
+
+/* Whole calls, from `first` on. */
+static Range choose_step(const Batch *batch, int first) {
+    Range rows = {first, first};
+    for (size_t bytes = 0; rows.end < batch->rows && rows.end - first < STEP_ROWS && bytes < STEP_BYTES;)
+        for (const int end = batch_call(batch, rows.end).end; rows.end < end; rows.end++)
+            bytes += batch_text(batch, COLUMN_TEXT, rows.end).size;
+    return rows;
+}
+
+bool labeller_step(Labeller *labeller, Batch *batch, Range *rows) {
+    if (rows->end == 0)
+        batch_clear_set(batch, SET_PREDICTED);
+    if (rows->end == batch->rows) {
+        if (labeller->masker != NULL)
+            masker_run(labeller->masker, batch);
+        return false;
+    }
+    *rows = choose_step(batch, rows->end);
+    labeller->first = rows->start;
+    labeller->pending.count = labeller->sentences.count = 0;
+    arena_reset(&labeller->arena);
+    repeats_make_room(&labeller->repeats);
+    for (int row = rows->start; row < rows->end; row++)
+        start_row(labeller, batch, row);
     if (labeller->predictor != NULL)
         predictor_run(labeller->predictor, labeller->sentences.items, (int)labeller->sentences.count,
                       &labeller->arena);
-    for (size_t i = 0; i < labeller->sentences.count; i++)
-        if (!labeller->predictions.items[i].empty)
-            finish(labeller, &labeller->sentences.items[i], &labeller->free_labels.items[i],
-                   &labeller->predictions.items[i]);
-    repeats_resolve(&labeller->repeats, labeller->predictions.items);
-    labeller->has_run = true;
-    *count = (int)labeller->predictions.count;
-    return labeller->predictions.items;
+    for (int row = rows->start; row < rows->end; row++)
+        finish_row(labeller, batch, row);
+    return true;
+}
+
+void labeller_run(Labeller *labeller, Batch *batch) {
+    for (Range rows = {0}; labeller_step(labeller, batch, &rows);)
+        continue;
+}
+
+const float *labeller_probabilities(const Labeller *labeller, int row) {
+    return labeller->pending.items[row - labeller->first].probabilities;
+}
+
+const Opinions *labeller_opinions(const Labeller *labeller, int row) {
+    return labeller->pending.items[row - labeller->first].opinions;
+}
+
+void label_batch(Batch *batch, const LabelOptions *options) {
+    Labeller *labeller = labeller_create(options);
+    labeller_run(labeller, batch);
+    labeller_destroy(labeller);
 }

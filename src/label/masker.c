@@ -2,30 +2,26 @@
 
 #include <math.h>
 
-#include "base/json.h"
+#include "batch/carried.h"
+#include "batch/labels.h"
 #include "values/sensitive.h"
 
 struct Masker {
     const Redaction *redaction;
-    bool *named;      /* by slot label */
     Matcher *matcher; /* NULL without rules */
     Sensitive sensitive;
     Text text;           /* the string at hand */
     VECTOR(bool) hidden; /* by its code point */
     Dict secrets;        /* the words masked in this row's text, folded */
-    Buffer masked, values, columns;
+    Buffer masked, values;
     Arena arena; /* for one row */
-    Block block;
+    Batch masks; /* takes the columns that are rewritten */
 };
 
-Masker *masker_create(const Redaction *redaction, const Dict *slots) {
+Masker *masker_create(const Redaction *redaction) {
     Masker *masker = NEW(Masker);
     masker->redaction = redaction;
     masker->matcher = redaction->rules != NULL ? matcher_create(redaction->rules) : NULL;
-    masker->named = NEW_ARRAY(bool, dict_count(slots));
-    for (int slot = 0; slot < dict_count(slots); slot++)
-        for (size_t i = 0; i < redaction->slots->count; i++)
-            masker->named[slot] |= label_stands_for(redaction->slots->items[i], dict_key(slots, slot));
     return masker;
 }
 
@@ -39,10 +35,8 @@ void masker_destroy(Masker *masker) {
     VECTOR_FREE(masker->hidden);
     VECTOR_FREE(masker->masked);
     VECTOR_FREE(masker->values);
-    VECTOR_FREE(masker->columns);
     arena_free(&masker->arena);
-    block_free(&masker->block);
-    free(masker->named);
+    batch_free(&masker->masks);
     free(masker);
 }
 
@@ -115,46 +109,57 @@ static Str finish_string(Masker *masker, Str string) {
     masker->masked.count = 0;
     for (size_t point = 0, start = 0, end = 0; start < string.size; point++, start = end) {
         utf8_next(string, &end);
-        buffer_append(&masker->masked, masker->hidden.items[point] ? (Str){&(char){RESULT_MASK}, 1}
+        buffer_append(&masker->masked, masker->hidden.items[point] ? (Str){&(char){MASK_CHARACTER}, 1}
                                                                    : str_slice(string, start, end));
     }
     return arena_str(&masker->arena, buffer_str(&masker->masked));
 }
 
-static Str values_outside_masks(Masker *masker, const ResultRow *row) {
-    Str rest = row->slot_values;
-    size_t end = masker->values.count = 0;
-    for (int i = 0; i < row->slot_count; i++) {
+static void keep_values_outside_masks(Masker *masker, const Batch *batch, int row) {
+    Str rest = batch_text(batch, COLUMN_SLOT_VALUES, row);
+    masker->values.count = 0;
+    for (int i = 0; rest.size > 0; i++) {
+        const Span span = batch_span(batch, SET_PREDICTED, row, i);
         const Str value = slot_values_next(&rest);
-        if (value.size > 0 && !hides_any(masker, (Range){row->slot_starts[i], row->slot_ends[i]})) {
+        if (!hides_any(masker, (Range){span.start, span.end}))
             buffer_append(&masker->values, value);
-            end = masker->values.count;
-        }
         buffer_push(&masker->values, '\n');
     }
-    return str_slice(buffer_str(&masker->values), 0, end);
+    batch_set_slot_values(&masker->masks, row, buffer_str(&masker->values));
+}
+
+static bool is_named(const Masker *masker, Str label) {
+    const StrVector *slots = masker->redaction->slots;
+    for (size_t i = 0; i < slots->count; i++)
+        if (label_stands_for(slots->items[i], label))
+            return true;
+    return false;
 }
 
 /* The words of a named slot are masked wherever they recur. An exact confidence would serve as a hash of
  * the original text to anyone with the model. */
-static void mask_text(Masker *masker, ResultRow *row) {
-    start_string(masker, row->text);
-    for (int i = 0; i < row->slot_count; i++)
-        if (masker->named[row->slot_labels[i]])
-            hide(masker, (Range){row->slot_starts[i], row->slot_ends[i]});
+static void mask_text(Masker *masker, Batch *batch, int row) {
+    const Str text = batch_text(batch, COLUMN_TEXT, row);
+    start_string(masker, text);
+    for (int i = 0; i < batch_span_count(batch, SET_PREDICTED, row); i++) {
+        const Span span = batch_span(batch, SET_PREDICTED, row, i);
+        if (is_named(masker, span.label))
+            hide(masker, (Range){span.start, span.end});
+    }
     if (masker->redaction->slots->count > 0) {
         note_secrets(masker);
         hide_echoes(masker, false);
-        if (row->gave_up_count > 0)
+        if (batch_list(batch, COLUMN_GAVE_UP, row).count > 0)
             hide_all(masker);
     }
     hide_findings(masker, true);
+    batch_set_text(&masker->masks, COLUMN_TEXT, row, finish_string(masker, text));
+    keep_values_outside_masks(masker, batch, row);
     if (!hides_any(masker, (Range){0, (int)masker->hidden.count}))
         return;
     note_secrets(masker);
-    row->text = finish_string(masker, row->text);
-    row->slot_values = values_outside_masks(masker, row);
-    row->confidence = floorf(100 * row->confidence) / 100;
+    const float confidence = (float)batch_real(batch, COLUMN_CONFIDENCE, row);
+    batch_set_real(batch, COLUMN_CONFIDENCE, row, floorf(100 * confidence) / 100);
 }
 
 typedef enum { AS_KEY, AS_VALUE, AS_ITEM } Place;
@@ -201,23 +206,24 @@ static const Json *mask_json(Masker *masker, const Json *value, int depth) {
     return copy.root;
 }
 
-static Str mask_columns(Masker *masker, Str columns) {
-    JsonFault fault;
-    const Json *object = columns.size > 0 ? json_parse(columns, &masker->arena, &fault) : NULL;
-    masker->columns.count = 0;
-    if (object != NULL)
-        json_write(&masker->columns, mask_json(masker, object, 0), NULL);
-    return buffer_str(&masker->columns);
+static void mask_columns(Masker *masker, Batch *batch, int row) {
+    const Str id = batch_text(batch, COLUMN_ID, row);
+    const Json *fields = batch_fields(batch, row, &masker->arena);
+    batch_set_text(&masker->masks, COLUMN_ID, row,
+                   is_kept(masker, STR("id")) ? id : mask_string(masker, id, AS_VALUE));
+    if (fields != NULL)
+        batch_set_pointer(&masker->masks, COLUMN_FIELDS, row,
+                          json_copy(&batch->arena, mask_json(masker, fields, 0), NULL));
 }
 
 /* It has no slots to go by, and escapes may disguise its text, so only its place and reason are kept. */
-static void mask_rejected(Masker *masker, ResultRow *row) {
-    start_string(masker, row->text);
+static void mask_rejected(Masker *masker, const Batch *batch, int row) {
+    const Str text = batch_text(batch, COLUMN_TEXT, row);
+    start_string(masker, text);
     hide_all(masker);
-    row->text = finish_string(masker, row->text);
-    row->id = row->extra = STR("");
+    batch_set_text(&masker->masks, COLUMN_TEXT, row, finish_string(masker, text));
 
-    const Str reason = row->reason;
+    const Str reason = batch_text(batch, COLUMN_FAULT, row);
     const size_t opening = str_find(reason, '"');
     const size_t closing = str_count(reason, '"') > 1
                                ? (size_t)((const char *)memrchr(reason.data, '"', reason.size) - reason.data)
@@ -227,25 +233,28 @@ static void mask_rejected(Masker *masker, ResultRow *row) {
     if (opening < closing)
         hide(masker, (Range){utf8_length(str_slice(reason, 0, opening + 1)),
                              utf8_length(str_slice(reason, 0, closing))});
-    row->reason = finish_string(masker, reason);
+    batch_set_text(&masker->masks, COLUMN_FAULT, row, finish_string(masker, reason));
 }
 
-const Block *masker_run(Masker *masker, const Block *block) {
-    block_clear(&masker->block);
-    for (int i = 0; i < block_rows(block); i++) {
-        ResultRow row = block_row(block, i);
+void masker_run(Masker *masker, Batch *batch) {
+    static const Column REWRITTEN[] = {COLUMN_TEXT,    COLUMN_ID,     COLUMN_FAULT,
+                                       COLUMN_CARRIED, COLUMN_FIELDS, COLUMN_SLOT_VALUES};
+    batch_clear(&masker->masks);
+    for (int row = 0; row < batch->rows; row++) {
+        batch_add_row(&masker->masks);
         arena_reset(&masker->arena);
         if (dict_count(&masker->secrets) > 0)
             dict_clear(&masker->secrets);
-        if (row.status == ROW_REJECTED) {
-            mask_rejected(masker, &row);
+        if (batch_is_rejected(batch, row)) {
+            mask_rejected(masker, batch, row);
         } else {
-            mask_text(masker, &row);
-            row.id = is_kept(masker, STR("id")) ? row.id : mask_string(masker, row.id, AS_VALUE);
-            row.extra = mask_columns(masker, row.extra);
+            mask_text(masker, batch, row);
+            mask_columns(masker, batch, row);
         }
-        block_add_input(&masker->block, &row);
-        block_add_labels(&masker->block, &row);
     }
-    return &masker->block;
+    for (size_t i = 0; i < COUNT_OF(REWRITTEN); i++) {
+        const ColumnData original = batch->columns[REWRITTEN[i]];
+        batch->columns[REWRITTEN[i]] = masker->masks.columns[REWRITTEN[i]];
+        masker->masks.columns[REWRITTEN[i]] = original;
+    }
 }

@@ -1,17 +1,25 @@
-/* Masks labelled rows before they are written anywhere. Each masked code point becomes one RESULT_MASK. */
+/* Masks labelled rows before they are written anywhere. docs/redaction.md describes it. */
 #ifndef RETAG_LABEL_MASKER_H
 #define RETAG_LABEL_MASKER_H
 
-#include "label/redaction.h"
-#include "store/result.h"
+#include "batch/batch.h"
+#include "rules/rules.h"
+
+/* What is masked, besides what values/sensitive.h finds. */
+typedef struct {
+    const StrVector *slots; /* labels, which may be short */
+    const StrVector *kept;  /* columns that are left alone; "id" is the row's id */
+    RuleSet *rules;         /* its own, or NULL: whatever their groups match is masked */
+    uint64_t rules_stamp;   /* of their files, whose content must not reach the result */
+} Redaction;
 
 typedef struct Masker Masker;
 
-/* `slots` are the labels that rows refer to by number. The redaction must outlive it. */
-Masker *masker_create(const Redaction *redaction, const Dict *slots);
+/* The redaction must outlive it. */
+Masker *masker_create(const Redaction *redaction);
 void masker_destroy(Masker *masker);
 
-/* A masked copy, which lasts until the next call. */
-const Block *masker_run(Masker *masker, const Block *block);
+/* Each masked code point becomes one MASK_CHARACTER. */
+void masker_run(Masker *masker, Batch *batch);
 
 #endif

@@ -1,50 +1,36 @@
 #include "label/repeats.h"
 
-/* When full it starts afresh, and the common texts are soon back. */
-enum { TEXT_BYTES = 256, TEXT_LIMIT = 1 << 15, ARENA_BYTES = 16 << 20 };
+#include "batch/copy.h"
 
-bool repeats_note(Repeats *repeats, Str text) {
-    if (repeats->rows.count == 0 &&
-        (dict_count(&repeats->texts) >= TEXT_LIMIT || repeats->bytes >= ARENA_BYTES)) {
-        dict_clear(&repeats->texts);
-        arena_reset(&repeats->arena);
-        repeats->predictions.count = repeats->bytes = 0;
-    }
-    const int known = dict_count(&repeats->texts);
-    const int id = text.size <= TEXT_BYTES ? dict_add(&repeats->texts, text) : NONE;
-    VECTOR_PUSH(repeats->rows, id);
-    return id != NONE && id < known;
+enum { KEY_BYTES = 256, KEY_LIMIT = 1 << 15, LABEL_BYTES = 16 << 20 };
+
+void repeats_make_room(Repeats *repeats) {
+    size_t bytes = 0;
+    for (Column column = 0; column < COLUMN_COUNT; column++)
+        bytes += repeats->labels.columns[column].items.count;
+    if (dict_count(&repeats->keys) < KEY_LIMIT && bytes < LABEL_BYTES)
+        return;
+    dict_clear(&repeats->keys);
+    batch_clear(&repeats->labels);
 }
 
-static const void *keep(Repeats *repeats, const void *items, int count, size_t size) {
-    repeats->bytes += (size_t)count * size;
-    return arena_copy(&repeats->arena, items, (size_t)count, size);
+int repeats_note(Repeats *repeats, Str key, bool *is_repeat) {
+    const int known = dict_count(&repeats->keys);
+    const int number = key.size <= KEY_BYTES ? dict_add(&repeats->keys, key) : NONE;
+    *is_repeat = number != NONE && number < known;
+    return number;
 }
 
-/* Labels point into the model or the rules, which outlive this. */
-static void remember(Repeats *repeats, Prediction prediction) {
-    prediction.labels.spans =
-        keep(repeats, prediction.labels.spans, prediction.labels.span_count, sizeof(Span));
-    prediction.fired = keep(repeats, prediction.fired, prediction.fired_count, sizeof(int));
-    prediction.gave_up = keep(repeats, prediction.gave_up, prediction.gave_up_count, sizeof(int));
-    prediction.constraints = keep(repeats, prediction.constraints, prediction.constraint_count, sizeof(int));
-    VECTOR_PUSH(repeats->predictions, prediction);
+void repeats_remember(Repeats *repeats, int number, const Batch *batch, int row) {
+    if (number != NONE)
+        batch_copy_set(&repeats->labels, batch_add_row(&repeats->labels), batch, row, SET_PREDICTED);
 }
 
-void repeats_resolve(Repeats *repeats, Prediction *predictions) {
-    for (size_t row = 0; row < repeats->rows.count; row++) {
-        const int id = repeats->rows.items[row];
-        if (id == (int)repeats->predictions.count)
-            remember(repeats, predictions[row]);
-        else if (id != NONE)
-            predictions[row] = repeats->predictions.items[id];
-    }
-    repeats->rows.count = 0;
+void repeats_recall(const Repeats *repeats, int number, Batch *batch, int row) {
+    batch_copy_set(batch, row, &repeats->labels, number, SET_PREDICTED);
 }
 
 void repeats_free(Repeats *repeats) {
-    dict_free(&repeats->texts);
-    VECTOR_FREE(repeats->predictions);
-    VECTOR_FREE(repeats->rows);
-    arena_free(&repeats->arena);
+    dict_free(&repeats->keys);
+    batch_free(&repeats->labels);
 }

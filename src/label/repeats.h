@@ -1,25 +1,26 @@
-/* Call logs repeat themselves. This remembers the predictions of recent short texts, in bounded
- * memory, so that each is labelled once. */
+/* Call logs repeat themselves. This remembers the labels of recent short texts, in bounded memory, so that
+ * each is labelled once. */
 #ifndef RETAG_LABEL_REPEATS_H
 #define RETAG_LABEL_REPEATS_H
 
-#include "label/labeller.h"
+#include "batch/batch.h"
 
 /* All zeros is empty. */
 typedef struct {
-    Dict texts;
-    VECTOR(Prediction) predictions; /* by text, for those of earlier batches */
-    IntVector rows;                 /* by row of this batch: its text, or NONE */
-    Arena arena;
-    size_t bytes; /* taken from it */
+    Dict keys;
+    Batch labels; /* a row for each key that has been labelled */
 } Repeats;
 
-/* Notes the next row of a batch. True if an earlier row had the same text. */
-bool repeats_note(Repeats *repeats, Str text);
+/* Between steps: starts afresh if it is full. The common texts are soon back. */
+void repeats_make_room(Repeats *repeats);
 
-/* Ends the batch: remembers the new rows' predictions, and fills in those of the repeats. They last
- * until the next batch starts. */
-void repeats_resolve(Repeats *repeats, Prediction *predictions);
+/* Notes a row's key, which is all that decides its labels, and gives its number or NONE. */
+int repeats_note(Repeats *repeats, Str key, bool *is_repeat);
+
+/* One of these for each row that was noted, in order: a new row is remembered, and a repeat is labelled. */
+void repeats_remember(Repeats *repeats, int number, const Batch *batch, int row);
+void repeats_recall(const Repeats *repeats, int number, Batch *batch, int row);
+
 void repeats_free(Repeats *repeats);
 
 #endif

@@ -128,7 +128,20 @@ static void free_tallies(LabelTallies *tallies) {
     VECTOR_FREE(tallies->tallies);
 }
 
+RowScore metrics_add_row(Metrics *metrics, const Batch *batch, int row) {
+    arena_reset(&metrics->scratch);
+    const Labels gold = batch_labels(batch, SET_GOLD, row, &metrics->scratch);
+    const Labels predicted = batch_labels(batch, SET_PREDICTED, row, &metrics->scratch);
+    return metrics_add(metrics, &gold, batch_knows_slots(batch, row), &predicted);
+}
+
+void metrics_add_batch(Metrics *metrics, const Batch *batch) {
+    for (int row = 0; row < batch->rows; row++)
+        metrics_add_row(metrics, batch, row);
+}
+
 void metrics_free(Metrics *metrics) {
+    arena_free(&metrics->scratch);
     free_tallies(&metrics->intents);
     free_tallies(&metrics->slots);
 }

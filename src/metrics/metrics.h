@@ -2,8 +2,7 @@
 #ifndef RETAG_METRICS_METRICS_H
 #define RETAG_METRICS_METRICS_H
 
-#include "base/dict.h"
-#include "base/span.h"
+#include "batch/labels.h"
 
 typedef struct {
     int64_t gold, predicted, correct;
@@ -21,6 +20,7 @@ typedef struct {
     int64_t any_right; /* rows whose predicted intent is among those that the gold one joins */
     LabelTallies intents, slots;
     Tally strict; /* spans, leaving out the loose ones */
+    Arena scratch;
 } Metrics;
 
 /* Percentages. Macro averages run over the labels that are gold or predicted at least once. */
@@ -61,6 +61,9 @@ double row_score_percent(const RowScore *score, Headline headline);
 
 /* Intents count if `gold` has one, and slots if `slots_known`. */
 RowScore metrics_add(Metrics *metrics, const Labels *gold, bool slots_known, const Labels *predicted);
+RowScore metrics_add_row(Metrics *metrics, const Batch *batch,
+                         int row); /* its predicted labels against its gold */
+void metrics_add_batch(Metrics *metrics, const Batch *batch);
 Scores metrics_scores(const Metrics *metrics);
 void metrics_free(Metrics *metrics);
 

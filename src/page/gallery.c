@@ -1,17 +1,15 @@
 #include "page/gallery.h"
 
-#include <inttypes.h>
 #include <math.h>
 
-#include "page/data.h"
+#include "batch/copy.h"
 
 enum { SHOWN_LIMIT = 2000, KEPT_LIMIT = 40000, RULES_SHOWN = 12 };
 
 typedef struct {
     uint64_t hash;
     int64_t count;
-    char *members;       /* of its JSON object */
-    char *text, *intent; /* NULL if its attention is not to be shown */
+    Buffer row; /* packed */
 } Kept;
 
 typedef VECTOR(Kept) GalleryGroup; /* by rising hash */
@@ -19,79 +17,47 @@ typedef VECTOR(Kept) GalleryGroup; /* by rising hash */
 struct Gallery {
     VECTOR(GalleryGroup) groups;
     size_t quota; /* of a group */
-    const StrVector *rule_names;
-    Buffer scratch;
+    Batch row;    /* the one at hand */
 };
 
-Gallery *gallery_create(int groups, const StrVector *rule_names) {
+Gallery *gallery_create(int groups, Legend *legend) {
     Gallery *gallery = NEW(Gallery);
     gallery->quota = (size_t)MIN(SHOWN_LIMIT, MAX(2, KEPT_LIMIT / groups));
-    gallery->rule_names = rule_names;
+    gallery->row.legend = legend;
     return gallery;
-}
-
-static void free_kept(Kept *kept) {
-    free(kept->members);
-    free(kept->text);
-    free(kept->intent);
 }
 
 void gallery_destroy(Gallery *gallery) {
     for (size_t g = 0; g < gallery->groups.count; g++) {
         for (size_t i = 0; i < gallery->groups.items[g].count; i++)
-            free_kept(&gallery->groups.items[g].items[i]);
+            VECTOR_FREE(gallery->groups.items[g].items[i].row);
         VECTOR_FREE(gallery->groups.items[g]);
     }
     VECTOR_FREE(gallery->groups);
-    VECTOR_FREE(gallery->scratch);
+    batch_free(&gallery->row);
     free(gallery);
 }
 
-static void write_slots(Buffer *out, const ShownRow *row) {
-    const size_t start = out->count;
-    Str values = row->slot_values;
-    data_open(out, "slots", '[');
-    for (int i = 0; i < row->labels.span_count && data_has_room(out, start); i++) {
-        const Span *span = &row->labels.spans[i];
-        if (span->start >= DATA_TEXT_LIMIT)
-            break;
-        data_open(out, NULL, '{');
-        data_text(out, "label", span->label);
-        data_count(out, "start", span->start);
-        data_count(out, "end", span->end);
-        const Str value = slot_values_next(&values);
-        if (value.size > 0)
-            data_text(out, "value", value);
-        data_close(out, '}');
-    }
-    data_close(out, ']');
+/* One code point more than is shown, so that it is known to be cut. */
+static void clip(Batch *kept, const Batch *batch, int row, Column column) {
+    const Str text = batch_text(batch, column, row);
+    batch_set_text(kept, column, 0, str_slice(text, 0, utf8_skip(text, 0, DATA_TEXT_LIMIT + 1)));
 }
 
-static void write_members(Buffer *out, const ShownRow *row, const StrVector *rule_names) {
-    char *place = str_format("%.*s:%" PRId64, STR_ARGS(row->file), row->line);
-    data_text(out, "id", row->id.size > 0 ? row->id : str_from(place));
-    free(place);
-    data_text(out, "text", row->text);
-    data_text(out, "intent", row->labels.intent);
-    data_number(out, "confidence", (double)row->confidence);
-    if (row->status == ROW_REJECTED)
-        data_text(out, "reason", row->reason);
-    if (row_has_wrong_intent(row))
-        data_text(out, "gold", row->gold->labels.intent);
-    write_slots(out, row);
-    data_open(out, "rules", '[');
-    for (int i = 0; i < MIN(row->fired_count, RULES_SHOWN); i++)
-        data_text(out, NULL, rule_names->items[row->fired[i]]);
-    data_close(out, ']');
-}
-
-static Kept keep(Gallery *gallery, const ShownRow *row, uint64_t hash) {
-    const bool attended = row->labels.intent.size > 0 && utf8_length(row->text) <= DATA_TEXT_LIMIT &&
-                          str_find(row->text, '\0') == row->text.size;
-    gallery->scratch.count = 0;
-    write_members(&gallery->scratch, row, gallery->rule_names);
-    return (Kept){hash, 1, str_copy(buffer_str(&gallery->scratch)), attended ? str_copy(row->text) : NULL,
-                  attended ? str_copy(row->labels.intent) : NULL};
+static Kept keep(Gallery *gallery, const Batch *batch, int row, uint64_t hash) {
+    Batch *clipped = &gallery->row;
+    Kept kept = {.hash = hash, .count = 1};
+    batch_clear(clipped);
+    batch_append_row(clipped, batch, row);
+    Labels labels = batch_labels(batch, SET_PREDICTED, row, &clipped->arena);
+    while (labels.span_count > 0 && labels.spans[labels.span_count - 1].start >= DATA_TEXT_LIMIT)
+        labels.span_count--;
+    batch_set_labels(clipped, SET_PREDICTED, 0, &labels);
+    clip(clipped, batch, row, COLUMN_TEXT);
+    clip(clipped, batch, row, COLUMN_ID);
+    batch_set_text(clipped, COLUMN_CARRIED, 0, STR(""));
+    batch_pack(clipped, &kept.row);
+    return kept;
 }
 
 static size_t find_place(const GalleryGroup *group, uint64_t hash) {
@@ -106,54 +72,95 @@ static size_t find_place(const GalleryGroup *group, uint64_t hash) {
     return low;
 }
 
-void gallery_offer(Gallery *gallery, int group_number, const ShownRow *row) {
+void gallery_offer(Gallery *gallery, int group_number, const Batch *batch, int row) {
     while (gallery->groups.count <= (size_t)group_number)
         VECTOR_PUSH(gallery->groups, (GalleryGroup){0});
     GalleryGroup *group = &gallery->groups.items[group_number];
-    const uint64_t hash = str_hash(row->text, 0);
+    const uint64_t hash = str_hash(batch_text(batch, COLUMN_TEXT, row), 0);
     const size_t place = find_place(group, hash);
     if (place < group->count && group->items[place].hash == hash) {
         group->items[place].count++;
     } else if (place < gallery->quota) {
         VECTOR_PUSH(*group, (Kept){0});
         memmove(group->items + place + 1, group->items + place, (group->count - 1 - place) * sizeof(Kept));
-        group->items[place] = keep(gallery, row, hash);
+        group->items[place] = keep(gallery, batch, row, hash);
         if (group->count > gallery->quota)
-            free_kept(&group->items[--group->count]);
+            free(group->items[--group->count].row.items);
     }
+}
+
+static void write_slots(JsonWriter *json, const Batch *row) {
+    Str values = batch_text(row, COLUMN_SLOT_VALUES, 0);
+    json_open(json, "slots", JSON_ARRAY);
+    for (int i = 0; i < batch_span_count(row, SET_PREDICTED, 0) && json_has_room(json); i++) {
+        const Span span = batch_span(row, SET_PREDICTED, 0, i);
+        const Str value = slot_values_next(&values);
+        json_open(json, NULL, JSON_OBJECT);
+        json_put_text(json, "label", span.label);
+        json_put_integer(json, "start", span.start);
+        json_put_integer(json, "end", span.end);
+        if (value.size > 0)
+            json_put_text(json, "value", value);
+        json_close(json);
+    }
+    json_close(json);
+}
+
+static void write_members(JsonWriter *json, Batch *row) {
+    const NumberList fired = batch_list(row, COLUMN_FIRED, 0);
+    json_put_text(json, "id", batch_row_id(row, 0, &row->arena));
+    json_put_text(json, "text", batch_text(row, COLUMN_TEXT, 0));
+    json_put_text(json, "intent", batch_intent(row, SET_PREDICTED, 0));
+    json_put_real(json, "confidence", batch_real(row, COLUMN_CONFIDENCE, 0));
+    if (batch_is_rejected(row, 0))
+        json_put_text(json, "reason", batch_text(row, COLUMN_FAULT, 0));
+    if (row_has_wrong_intent(row, 0))
+        json_put_text(json, "gold", batch_intent(row, SET_GOLD, 0));
+    write_slots(json, row);
+    json_open(json, "rules", JSON_ARRAY);
+    for (int i = 0; i < MIN(fired.count, RULES_SHOWN); i++)
+        json_put_text(json, NULL, legend_name(row->legend, NAMES_RULES, fired.items[i]));
+    json_close(json);
 }
 
 /* Start, end and thousandths of the weight, for each token. */
-static void write_attention(Buffer *out, const Kept *kept, Attender *attender) {
+static void write_attention(JsonWriter *json, const Batch *row, Attender *attender) {
+    const Str text = batch_text(row, COLUMN_TEXT, 0);
+    const Str intent = batch_intent(row, SET_PREDICTED, 0);
+    if (intent.size == 0 || utf8_length(text) > DATA_TEXT_LIMIT || str_find(text, '\0') < text.size)
+        return;
     int count = 0;
-    const TokenWeight *weights = attender_run(attender, str_from(kept->text), str_from(kept->intent), &count);
-    data_open(out, "attention", '[');
+    const TokenWeight *weights = attender_run(attender, text, intent, &count);
+    json_open(json, "attention", JSON_ARRAY);
     for (int i = 0; i < count; i++) {
-        data_open(out, NULL, '[');
-        data_count(out, NULL, weights[i].origin.start);
-        data_count(out, NULL, weights[i].origin.end);
-        data_count(out, NULL, lroundf(1000 * weights[i].weight));
-        data_close(out, ']');
+        json_open(json, NULL, JSON_ARRAY);
+        json_put_integer(json, NULL, weights[i].origin.start);
+        json_put_integer(json, NULL, weights[i].origin.end);
+        json_put_integer(json, NULL, lroundf(1000 * weights[i].weight));
+        json_close(json);
     }
-    data_close(out, ']');
+    json_close(json);
 }
 
-void gallery_write(Buffer *out, const Gallery *gallery, Attender *attender) {
+void gallery_write(JsonWriter *json, Gallery *gallery, Attender *attender) {
     int shown = 0;
-    data_open(out, "examples", '[');
+    json_open(json, "examples", JSON_ARRAY);
     for (size_t turn = 0; turn < gallery->quota; turn++)
-        for (size_t g = 0; g < gallery->groups.count && shown < SHOWN_LIMIT && out->count < DATA_TOTAL_BYTES;
-             g++) {
+        for (size_t g = 0;
+             g < gallery->groups.count && shown < SHOWN_LIMIT && json->out->count < DATA_TOTAL_BYTES; g++) {
             if (turn >= gallery->groups.items[g].count)
                 continue;
             const Kept *kept = &gallery->groups.items[g].items[turn];
-            data_open(out, NULL, '{');
-            buffer_append(out, str_from(kept->members));
-            data_count(out, "count", kept->count);
-            if (attender != NULL && kept->text != NULL)
-                write_attention(out, kept, attender);
-            data_close(out, '}');
+            Str packed = buffer_str(&kept->row);
+            batch_clear(&gallery->row);
+            batch_unpack(&gallery->row, &packed);
+            json_open(json, NULL, JSON_OBJECT);
+            write_members(json, &gallery->row);
+            json_put_integer(json, "count", kept->count);
+            if (attender != NULL)
+                write_attention(json, &gallery->row, attender);
+            json_close(json);
             shown++;
         }
-    data_close(out, ']');
+    json_close(json);
 }

@@ -4,35 +4,21 @@
 #define RETAG_PAGE_GALLERY_H
 
 #include "label/attention.h"
-#include "read/dataset.h"
-#include "store/block.h"
+#include "page/sources.h"
 
-/* A row of a result, or an example that was labelled just now. Borrows everything. */
-typedef struct {
-    RowStatus status;
-    Str id, file, text, reason, columns;
-    Str slot_values; /* as in ResultRow */
-    int64_t line;
-    Labels labels;
-    float confidence;
-    const int *fired;
-    int fired_count;
-    const Example *gold; /* or NULL */
-} ShownRow;
-
-static inline bool row_has_wrong_intent(const ShownRow *row) {
-    return row->gold != NULL && row->gold->labels.intent.size > 0 &&
-           !str_equal(row->gold->labels.intent, row->labels.intent);
+static inline bool row_has_wrong_intent(const Batch *batch, int row) {
+    const Str gold = batch_intent(batch, SET_GOLD, row);
+    return gold.size > 0 && !str_equal(gold, batch_intent(batch, SET_PREDICTED, row));
 }
 
 typedef struct Gallery Gallery;
 
-/* `groups` is about how many there will be. The rules' names must outlive it. */
-Gallery *gallery_create(int groups, const StrVector *rule_names);
+/* `groups` is about how many there will be. The rows' legend must outlive it. */
+Gallery *gallery_create(int groups, Legend *legend);
 void gallery_destroy(Gallery *gallery);
-void gallery_offer(Gallery *gallery, int group, const ShownRow *row);
+void gallery_offer(Gallery *gallery, int group, const Batch *batch, int row);
 
 /* Page data: the groups' rows in turn, until the page is full. `attender` may be NULL. */
-void gallery_write(Buffer *out, const Gallery *gallery, Attender *attender);
+void gallery_write(JsonWriter *json, Gallery *gallery, Attender *attender);
 
 #endif

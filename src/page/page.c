@@ -3,118 +3,117 @@
 #include "base/version.h"
 #include "inspect/describe.h"
 #include "inspect/diff.h"
-#include "page/data.h"
 #include "page/rows.h"
 #include "study/tables.h"
 
-static void write_result(Buffer *out, const ResultHeader *header) {
+static void write_result(JsonWriter *json, const ResultHeader *header) {
     Buffer text = {0};
-    data_open(out, "result", '{');
+    json_open(json, "result", JSON_OBJECT);
     describe_result(&text, header);
-    data_lines(out, "about", buffer_str(&text));
+    json_put_lines(json, "about", buffer_str(&text));
     text.count = 0;
     describe_problems(&text, header);
-    data_lines(out, "problems", buffer_str(&text));
-    data_text(out, "model", header->model);
-    data_close(out, '}');
+    json_put_lines(json, "problems", buffer_str(&text));
+    json_put_text(json, "model", header->model);
+    json_close(json);
     VECTOR_FREE(text);
 }
 
-static void write_old_intents(Buffer *out, const ResultHeader *old) {
-    data_open(out, "old_intents", '[');
-    for (size_t i = 0, start = out->count; i < old->intent_counts.count && data_has_room(out, start); i++) {
-        data_open(out, NULL, '{');
-        data_text(out, "name", old->intents.keys.items[i]);
-        data_count(out, "count", old->intent_counts.items[i]);
-        data_close(out, '}');
+static void write_old_intents(JsonWriter *json, const ResultHeader *old) {
+    json_open(json, "old_intents", JSON_ARRAY);
+    for (size_t i = 0; i < old->counts[COLUMN_INTENT].count && json_has_room(json); i++) {
+        json_open(json, NULL, JSON_OBJECT);
+        json_put_text(json, "name", result_names(old, NAMES_INTENTS)->items[i]);
+        json_put_integer(json, "count", old->counts[COLUMN_INTENT].items[i]);
+        json_close(json);
     }
-    data_close(out, ']');
+    json_close(json);
 }
 
-static bool write_diff(Buffer *out, Result *const results[SIDES], Error *error) {
+static bool write_diff(JsonWriter *json, Result *const results[SIDES], Error *error) {
     Diff diff = {0};
-    Buffer json = {0};
     const bool ok = diff_make(&diff, results, error);
     if (ok) {
-        diff_write_json(&json, &diff);
-        data_json(out, "diff", buffer_str(&json));
-        write_old_intents(out, &results[OLD]->header);
+        json_open(json, "diff", JSON_OBJECT);
+        diff_write_json(json, &diff);
+        json_close(json);
+        write_old_intents(json, &results[OLD]->header);
     }
-    VECTOR_FREE(json);
     diff_free(&diff);
     return ok;
 }
 
 /* A long history is thinned evenly. */
-static void write_epochs(Buffer *out, const Model *model) {
+static void write_epochs(JsonWriter *json, const Model *model) {
     enum { EPOCHS_SHOWN = 500 };
     const size_t count = model->history.count;
-    data_open(out, "epochs", '[');
+    json_open(json, "epochs", JSON_ARRAY);
     for (size_t i = 0; i < count; i += DIVIDE_UP(count, EPOCHS_SHOWN)) {
         const Epoch *epoch = &model->history.items[i];
-        data_open(out, NULL, '{');
-        data_count(out, "epoch", (int64_t)i + 1);
-        data_number(out, "loss", epoch->loss);
-        data_number(out, "gradient_norm", epoch->gradient_norm);
-        data_number(out, "dev_accuracy", epoch->dev_accuracy);
-        data_number(out, "dev_f1", epoch->dev_f1);
-        data_close(out, '}');
+        json_open(json, NULL, JSON_OBJECT);
+        json_put_integer(json, "epoch", (int64_t)i + 1);
+        json_put_real(json, "loss", epoch->loss);
+        json_put_real(json, "gradient_norm", epoch->gradient_norm);
+        json_put_real(json, "dev_accuracy", epoch->dev_accuracy);
+        json_put_real(json, "dev_f1", epoch->dev_f1);
+        json_close(json);
     }
-    data_close(out, ']');
+    json_close(json);
 }
 
-static void write_model(Buffer *out, const Model *model) {
+static void write_model(JsonWriter *json, const Model *model) {
     Buffer text = {0};
     describe_model(&text, model);
-    data_open(out, "model", '{');
-    data_lines(out, "about", buffer_str(&text));
-    data_count(out, "examples", model->examples);
-    data_count(out, "weights", (int64_t)model->parameters.count);
-    data_count(out, "intents", dict_count(&model->intents));
-    data_count(out, "slots", dict_count(&model->slots));
-    data_count(out, "best_epoch", model->best_epoch);
-    write_epochs(out, model);
-    data_close(out, '}');
+    json_open(json, "model", JSON_OBJECT);
+    json_put_lines(json, "about", buffer_str(&text));
+    json_put_integer(json, "examples", model->examples);
+    json_put_integer(json, "weights", (int64_t)model->parameters.count);
+    json_put_integer(json, "intents", dict_count(&model->intents));
+    json_put_integer(json, "slots", dict_count(&model->slots));
+    json_put_integer(json, "best_epoch", model->best_epoch);
+    write_epochs(json, model);
+    json_close(json);
     VECTOR_FREE(text);
 }
 
-static void write_sweep(Buffer *out, const Sweep *sweep) {
+static void write_sweep(JsonWriter *json, const Sweep *sweep) {
     enum { PLOT_BYTES = 3 * DATA_LIST_BYTES };
     Buffer text = {0};
-    data_open(out, "sweep", '{');
+    json_open(json, "sweep", JSON_OBJECT);
     sweep_describe(&text, sweep);
-    data_lines(out, "about", buffer_str(&text));
+    json_put_lines(json, "about", buffer_str(&text));
     text.count = 0;
     sweep_write_svg(&text, sweep);
     if (text.count < PLOT_BYTES)
-        data_document(out, "plot", buffer_str(&text));
-    sweep_write_page_tables(out, sweep);
-    data_close(out, '}');
+        json_put_whole_text(json, "plot", buffer_str(&text));
+    sweep_write_json_tables(json, sweep);
+    json_close(json);
     VECTOR_FREE(text);
 }
 
-static bool write_data(Buffer *out, const Page *page, Error *error) {
-    data_open(out, NULL, '{');
-    data_text(out, "title", page->title);
-    data_text(out, "version", STR(RETAG_VERSION));
+static bool write_data(JsonWriter *json, const Page *page, Error *error) {
+    json_open(json, NULL, JSON_OBJECT);
+    json_put_text(json, "title", page->title);
+    json_put_text(json, "version", STR(RETAG_VERSION));
     if (page->sweep != NULL)
-        write_sweep(out, page->sweep);
+        write_sweep(json, page->sweep);
     if (page->model != NULL)
-        write_model(out, page->model);
+        write_model(json, page->model);
     if (page->results[NEW] != NULL)
-        write_result(out, &page->results[NEW]->header);
-    bool ok = page->results[OLD] == NULL || write_diff(out, page->results, error);
+        write_result(json, &page->results[NEW]->header);
+    bool ok = page->results[OLD] == NULL || write_diff(json, page->results, error);
     if (page->results[NEW] != NULL)
-        ok = ok && page_survey_result(out, page, error);
+        ok = ok && page_survey_result(json, page, error);
     else if (page->model != NULL && page->gold != NULL)
-        ok = ok && page_survey_gold(out, page, error);
-    data_close(out, '}');
+        ok = ok && page_survey_gold(json, page, error);
+    json_close(json);
     return ok;
 }
 
 bool page_write(Buffer *out, const Page *page, Error *error) {
     Buffer data = {0};
-    const bool ok = write_data(&data, page, error);
+    JsonWriter json = {&data, .for_html = true, .text_limit = DATA_TEXT_LIMIT, .list_bytes = DATA_LIST_BYTES};
+    const bool ok = write_data(&json, page, error);
     buffer_printf(
         out,
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"

@@ -2,27 +2,28 @@
 
 #include "base/log.h"
 #include "base/stop.h"
+#include "batch/copy.h"
 #include "label/labeller.h"
 #include "page/survey.h"
 
 /* All zeros is empty. */
 typedef struct {
     Dict texts;
-    VECTOR(const Example *) examples; /* by text: the first that has it */
-    VECTOR(bool) met;                 /* likewise */
+    IntVector examples; /* by text: the first that has it */
+    VECTOR(bool) met;   /* likewise */
 } GoldIndex;
 
-static void index_gold(GoldIndex *index, const Examples *gold) {
-    for (size_t i = 0; gold != NULL && i < gold->count; i++)
-        if ((size_t)dict_add(&index->texts, gold->items[i].text) == index->examples.count)
-            VECTOR_PUSH(index->examples, &gold->items[i]);
+static void index_gold(GoldIndex *index, const Batch *gold) {
+    for (int row = 0; gold != NULL && row < gold->rows; row++)
+        if ((size_t)dict_add(&index->texts, batch_text(gold, COLUMN_TEXT, row)) == index->examples.count)
+            VECTOR_PUSH(index->examples, row);
     VECTOR_ZERO(index->met, index->examples.count);
 }
 
-static const Example *find_gold(GoldIndex *index, Str text) {
+static int find_gold(GoldIndex *index, Str text) {
     const int id = index->examples.count > 0 ? dict_find(&index->texts, text) : NONE;
     if (id == NONE)
-        return NULL;
+        return NONE;
     index->met.items[id] = true;
     return index->examples.items[id];
 }
@@ -41,117 +42,73 @@ static bool check_gold_was_met(const GoldIndex *index, Error *error) {
     return true;
 }
 
-static ShownRow show_row(const ResultHeader *header, const ResultRow *row, SpanVector *spans) {
-    spans->count = 0;
-    for (int i = 0; i < row->slot_count; i++)
-        VECTOR_PUSH(*spans, (Span){.label = dict_key(&header->slots, row->slot_labels[i]),
-                                   .start = row->slot_starts[i],
-                                   .end = row->slot_ends[i]});
-    const Str intent = row->intent != NONE ? dict_key(&header->intents, row->intent) : STR("");
-    return (ShownRow){.status = row->status,
-                      .id = row->id,
-                      .file = header->input_paths.items[row->file],
-                      .line = row->line,
-                      .text = row->text,
-                      .reason = row->reason,
-                      .columns = row->extra,
-                      .slot_values = row->slot_values,
-                      .labels = {intent, spans->items, row->slot_count},
-                      .confidence = row->confidence,
-                      .fired = row->fired,
-                      .fired_count = row->fired_count};
-}
-
-static bool add_result(Survey *survey, Result *result, const Examples *gold, Error *error) {
+static bool add_result(Survey *survey, Result *result, const Batch *gold, Error *error) {
     GoldIndex index = {0};
-    SpanVector spans = {0};
-    ResultRow row;
+    int row = 0;
     bool ok = true;
     index_gold(&index, gold);
     for (int64_t i = 0, rows = result_header_rows(&result->header);
          i < rows && (ok = stop_check(error) && result_row(result, i, &row, error)); i++) {
-        ShownRow shown = show_row(&result->header, &row, &spans);
-        shown.gold = find_gold(&index, row.text);
-        survey_add(survey, &shown);
+        const int example = find_gold(&index, batch_text(&result->batch, COLUMN_TEXT, row));
+        if (example != NONE)
+            batch_copy_set(&result->batch, row, gold, example, SET_GOLD);
+        survey_add(survey, &result->batch, row);
     }
     ok = ok && check_gold_was_met(&index, error);
     dict_free(&index.texts);
     VECTOR_FREE(index.examples);
     VECTOR_FREE(index.met);
-    VECTOR_FREE(spans);
     return ok;
 }
 
 /* `rules` is NULL for no attention. */
-static bool write_survey(Buffer *out, const Survey *survey, const Model *model, const RuleSet *rules,
+static bool write_survey(JsonWriter *json, const Survey *survey, const Model *model, const RuleSet *rules,
                          Error *error) {
     Attender *attender = rules != NULL ? attender_create(model, rules) : NULL;
-    const bool ok = survey_write(out, survey, attender, error);
+    const bool ok = survey_write(json, survey, attender, error);
     if (attender != NULL)
         attender_destroy(attender);
     return ok;
 }
 
-bool page_survey_result(Buffer *out, const Page *page, Error *error) {
-    const ResultHeader *header = &page->results[NEW]->header;
+bool page_survey_result(JsonWriter *json, const Page *page, Error *error) {
+    ResultHeader *header = &page->results[NEW]->header;
     const RuleFiles files = {header->rule_file_names, header->rule_file_contents};
     RuleSet *rules = page->labelled_by != NULL ? ruleset_restore(&files, error) : NULL;
     if (page->labelled_by != NULL && rules == NULL)
         log_warning("the examples show no attention, since the result's rules do not load: %s",
                     error->message);
-    Survey *survey = survey_create(&(SurveyOptions){&header->rule_names, &header->rule_sources,
-                                                    dict_count(&header->intents), page->time_column});
+    Survey *survey =
+        survey_create(&(SurveyOptions){&header->legend, &header->rule_sources,
+                                       (int)result_names(header, NAMES_INTENTS)->count, page->time_column});
     const bool ok = add_result(survey, page->results[NEW], page->gold, error) &&
-                    write_survey(out, survey, page->labelled_by, rules, error);
+                    write_survey(json, survey, page->labelled_by, rules, error);
     survey_destroy(survey);
     ruleset_destroy(rules);
     return ok;
 }
 
-static void add_prediction(Survey *survey, const Example *example, const Prediction *prediction) {
-    survey_add(survey, &(ShownRow){.status = prediction->empty ? ROW_EMPTY : ROW_LABELLED,
-                                   .file = str_from(example->path),
-                                   .line = example->line,
-                                   .text = example->text,
-                                   .labels = prediction->labels,
-                                   .confidence = prediction->confidence,
-                                   .fired = prediction->fired,
-                                   .fired_count = prediction->fired_count,
-                                   .gold = example});
-}
-
-static void add_examples(Survey *survey, const LabelOptions *options, const Examples *examples) {
-    Labeller *labeller = labeller_create(options);
-    for (size_t next = 0; next < examples->count;) {
-        const Example *batch = &examples->items[next];
-        int count = 0;
-        while (next < examples->count && !labeller_is_full(labeller))
-            labeller_add(labeller, examples->items[next++].text);
-        const Prediction *predictions = labeller_run(labeller, &count);
-        for (int i = 0; i < count; i++)
-            add_prediction(survey, &batch[i], &predictions[i]);
-    }
-    labeller_destroy(labeller);
-}
-
-bool page_survey_gold(Buffer *out, const Page *page, Error *error) {
+bool page_survey_gold(JsonWriter *json, const Page *page, Error *error) {
     RuleSet *rules = ruleset_restore(&page->model->rules, error);
     if (rules == NULL)
         return false;
-    StrVector names = {0};
+    const LabelOptions options = {.model = page->model, .rules = rules, .precision = PRECISION_INT8};
     StrVector sources = {0};
-    for (size_t i = 0; i < rules->rules.count; i++) {
-        VECTOR_PUSH(names, rules->rules.items[i].name);
+    Batch batch = {0};
+    for (size_t i = 0; i < rules->rules.count; i++)
         VECTOR_PUSH(sources, rules->rules.items[i].source);
-    }
+    label_options_fill_legend(&options, batch_legend(&batch));
+    batch_append_all(&batch, page->gold);
+    batch_clear_column(&batch, COLUMN_ID);
+    label_batch(&batch, &options);
     Survey *survey =
-        survey_create(&(SurveyOptions){&names, &sources, dict_count(&page->model->intents), NULL});
-    add_examples(survey, &(LabelOptions){.model = page->model, .rules = rules, .precision = PRECISION_INT8},
-                 page->gold);
-    const bool ok = write_survey(out, survey, page->model, rules, error);
+        survey_create(&(SurveyOptions){batch.legend, &sources, dict_count(&page->model->intents), NULL});
+    for (int row = 0; row < batch.rows; row++)
+        survey_add(survey, &batch, row);
+    const bool ok = write_survey(json, survey, page->model, rules, error);
     survey_destroy(survey);
     ruleset_destroy(rules);
-    VECTOR_FREE(names);
+    batch_free(&batch);
     VECTOR_FREE(sources);
     return ok;
 }

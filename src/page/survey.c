@@ -1,7 +1,6 @@
 #include "page/survey.h"
 
 #include "inspect/describe.h"
-#include "page/data.h"
 #include "page/timeline.h"
 
 enum { CONFIDENCE_BINS = 20, VALUES_COUNTED = 1 << 15, VALUES_SHOWN = 12, SERIES_LIMIT = 100 };
@@ -27,9 +26,9 @@ struct Survey {
 Survey *survey_create(const SurveyOptions *options) {
     Survey *survey = NEW(Survey);
     survey->options = *options;
-    survey->fired = NEW_ARRAY(int64_t, options->rule_names->count);
+    survey->fired = NEW_ARRAY(int64_t, options->rule_sources->count);
     survey->timeline.column = options->time_column != NULL ? str_copy(str_from(options->time_column)) : NULL;
-    survey->gallery = gallery_create(FIRST_INTENT_GROUP + 2 * (options->intents + 1), options->rule_names);
+    survey->gallery = gallery_create(FIRST_INTENT_GROUP + 2 * (options->intents + 1), options->legend);
     return survey;
 }
 
@@ -58,132 +57,135 @@ static Str lower_case(Buffer *lower, Str text) {
     return buffer_str(lower);
 }
 
-static void add_slots(Survey *survey, const ShownRow *row) {
-    SpanCursor cursor = {.text = row->text};
-    Str values = row->slot_values;
-    for (int i = 0; i < row->labels.span_count; i++) {
-        const Span *span = &row->labels.spans[i];
-        const size_t slot = (size_t)counter_add(&survey->slots, span->label, 1);
+static void add_slots(Survey *survey, const Batch *batch, int row) {
+    SpanCursor cursor = {.text = batch_text(batch, COLUMN_TEXT, row)};
+    Str values = batch_text(batch, COLUMN_SLOT_VALUES, row);
+    for (int i = 0; i < batch_span_count(batch, SET_PREDICTED, row); i++) {
+        const Span span = batch_span(batch, SET_PREDICTED, row, i);
+        const size_t slot = (size_t)counter_add(&survey->slots, span.label, 1);
         if (slot >= survey->values.count)
             VECTOR_PUSH(survey->values, (Counter){.limit = VALUES_COUNTED});
-        const Str text = span_cursor_take(&cursor, span->start, span->end);
+        const Str text = span_cursor_take(&cursor, span.start, span.end);
         const Str value = slot_values_next(&values);
         counter_add(&survey->values.items[slot],
                     value.size > 0 ? str_brief(value) : lower_case(&survey->key, str_brief(text)), 1);
     }
 }
 
-static void add_gold(Survey *survey, const ShownRow *row) {
-    metrics_add(&survey->metrics, &row->gold->labels, row->gold->slots_known, &row->labels);
-    if (row->gold->labels.intent.size == 0)
+static void add_gold(Survey *survey, const Batch *batch, int row) {
+    metrics_add_row(&survey->metrics, batch, row);
+    if (batch_intent(batch, SET_GOLD, row).size == 0)
         return;
     survey->key.count = 0;
-    buffer_printf(&survey->key, "%.*s%c%.*s", STR_ARGS(row->gold->labels.intent), '\0',
-                  STR_ARGS(row->labels.intent));
+    buffer_printf(&survey->key, "%.*s%c%.*s", STR_ARGS(batch_intent(batch, SET_GOLD, row)), '\0',
+                  STR_ARGS(batch_intent(batch, SET_PREDICTED, row)));
     counter_add(&survey->confusions, buffer_str(&survey->key), 1);
 }
 
-void survey_add(Survey *survey, const ShownRow *row) {
-    survey->statuses[row->status]++;
-    if (row->status == ROW_REJECTED)
-        gallery_offer(survey->gallery, GROUP_REJECTED, row);
-    if (row->status != ROW_LABELLED)
+void survey_add(Survey *survey, const Batch *batch, int row) {
+    const int status = batch_number(batch, COLUMN_STATUS, row);
+    const NumberList fired = batch_list(batch, COLUMN_FIRED, row);
+    survey->statuses[status]++;
+    if (status == ROW_REJECTED)
+        gallery_offer(survey->gallery, GROUP_REJECTED, batch, row);
+    if (status != ROW_LABELLED)
         return;
-    const int intent = counter_add(&survey->intents, row->labels.intent, 1);
-    const double confidence = row->confidence > 0 ? MIN((double)row->confidence, 1) : 0;
+    const int intent = counter_add(&survey->intents, batch_intent(batch, SET_PREDICTED, row), 1);
+    const double confidence = fmin(fmax(batch_real(batch, COLUMN_CONFIDENCE, row), 0), 1);
     if ((size_t)intent >= survey->confidences.count)
         VECTOR_PUSH(survey->confidences, 0);
     survey->confidences.items[intent] += confidence;
     survey->bins[MIN((int)(confidence * CONFIDENCE_BINS), CONFIDENCE_BINS - 1)]++;
-    survey->covered += row->fired_count > 0;
-    for (int i = 0; i < row->fired_count; i++)
-        survey->fired[row->fired[i]]++;
-    add_slots(survey, row);
-    timeline_add(&survey->timeline, row->columns, intent);
-    if (row->gold != NULL)
-        add_gold(survey, row);
-    const bool doubtful = row->gold != NULL ? row_has_wrong_intent(row) : confidence < 0.5;
-    gallery_offer(survey->gallery, FIRST_INTENT_GROUP + 2 * intent + doubtful, row);
+    survey->covered += fired.count > 0;
+    for (int i = 0; i < fired.count; i++)
+        survey->fired[fired.items[i]]++;
+    add_slots(survey, batch, row);
+    timeline_add(&survey->timeline, batch, row, intent);
+    if (batch_has_gold(batch, row))
+        add_gold(survey, batch, row);
+    const bool doubtful = batch_has_gold(batch, row) ? row_has_wrong_intent(batch, row) : confidence < 0.5;
+    gallery_offer(survey->gallery, FIRST_INTENT_GROUP + 2 * intent + doubtful, batch, row);
 }
 
-typedef void ItemWriter(Buffer *out, const Survey *survey, int id);
+typedef void ItemWriter(JsonWriter *json, const Survey *survey, int id);
 
 /* A list of objects, each with its `count`, the largest first. */
-static void write_ranked(Buffer *out, const char *key, const Survey *survey, const int64_t *counts,
+static void write_ranked(JsonWriter *json, const char *key, const Survey *survey, const int64_t *counts,
                          size_t size, ItemWriter *write) {
     int *ranked = counts_rank(counts, size);
-    data_open(out, key, '[');
-    for (size_t i = 0, start = out->count; i < size && data_has_room(out, start); i++) {
-        data_open(out, NULL, '{');
-        data_count(out, "count", counts[ranked[i]]);
-        write(out, survey, ranked[i]);
-        data_close(out, '}');
+    json_open(json, key, JSON_ARRAY);
+    for (size_t i = 0; i < size && json_has_room(json); i++) {
+        json_open(json, NULL, JSON_OBJECT);
+        json_put_integer(json, "count", counts[ranked[i]]);
+        write(json, survey, ranked[i]);
+        json_close(json);
     }
-    data_close(out, ']');
+    json_close(json);
     free(ranked);
 }
 
-static void write_intent(Buffer *out, const Survey *survey, int id) {
-    data_text(out, "name", dict_key(&survey->intents.keys, id));
-    data_number(out, "confidence", survey->confidences.items[id] / (double)survey->intents.counts.items[id]);
+static void write_intent(JsonWriter *json, const Survey *survey, int id) {
+    json_put_text(json, "name", dict_key(&survey->intents.keys, id));
+    json_put_real(json, "confidence",
+                  survey->confidences.items[id] / (double)survey->intents.counts.items[id]);
 }
 
-static void write_slot(Buffer *out, const Survey *survey, int id) {
+static void write_slot(JsonWriter *json, const Survey *survey, int id) {
     const Counter *values = &survey->values.items[id];
     int *ranked = counts_rank(values->counts.items, values->counts.count);
-    data_text(out, "name", dict_key(&survey->slots.keys, id));
+    json_put_text(json, "name", dict_key(&survey->slots.keys, id));
     if (!values->forgot)
-        data_count(out, "distinct", dict_count(&values->keys));
-    data_open(out, "values", '[');
+        json_put_integer(json, "distinct", dict_count(&values->keys));
+    json_open(json, "values", JSON_ARRAY);
     for (size_t i = 0; i < MIN(values->counts.count, VALUES_SHOWN); i++) {
-        data_open(out, NULL, '{');
-        data_text(out, "name", dict_key(&values->keys, ranked[i]));
-        data_count(out, "count", values->counts.items[ranked[i]]);
-        data_close(out, '}');
+        json_open(json, NULL, JSON_OBJECT);
+        json_put_text(json, "name", dict_key(&values->keys, ranked[i]));
+        json_put_integer(json, "count", values->counts.items[ranked[i]]);
+        json_close(json);
     }
-    data_close(out, ']');
+    json_close(json);
     free(ranked);
 }
 
-static void write_rule(Buffer *out, const Survey *survey, int id) {
-    data_text(out, "name", survey->options.rule_names->items[id]);
-    data_text(out, "source", survey->options.rule_sources->items[id]);
+static void write_rule(JsonWriter *json, const Survey *survey, int id) {
+    json_put_text(json, "name", legend_name(survey->options.legend, NAMES_RULES, id));
+    json_put_text(json, "source", survey->options.rule_sources->items[id]);
 }
 
-static void write_confusion(Buffer *out, const Survey *survey, int id) {
+static void write_confusion(JsonWriter *json, const Survey *survey, int id) {
     const Str key = dict_key(&survey->confusions.keys, id);
     const size_t middle = str_find(key, '\0');
-    data_text(out, "from", str_slice(key, 0, middle));
-    data_text(out, "to", str_after(key, middle + 1));
+    json_put_text(json, "from", str_slice(key, 0, middle));
+    json_put_text(json, "to", str_after(key, middle + 1));
 }
 
-static void write_totals(Buffer *out, const Survey *survey) {
+static void write_totals(JsonWriter *json, const Survey *survey) {
     int64_t unmatched = 0;
-    for (size_t i = 0; i < survey->options.rule_names->count; i++)
+    for (size_t i = 0; i < survey->options.rule_sources->count; i++)
         unmatched += survey->fired[i] == 0;
     for (int status = 0; status < ROW_STATUS_COUNT; status++)
-        data_count(out, ROW_STATUS_NAMES[status], survey->statuses[status]);
-    data_count(out, "covered", survey->covered);
-    data_count(out, "intent_count", dict_count(&survey->intents.keys));
-    data_count(out, "slot_count", dict_count(&survey->slots.keys));
-    data_count(out, "rule_count", (int64_t)survey->options.rule_names->count);
-    data_count(out, "unmatched_rules", unmatched);
-    data_open(out, "confidence", '[');
+        json_put_integer(json, row_status_name((RowStatus)status), survey->statuses[status]);
+    json_put_integer(json, "covered", survey->covered);
+    json_put_integer(json, "intent_count", dict_count(&survey->intents.keys));
+    json_put_integer(json, "slot_count", dict_count(&survey->slots.keys));
+    json_put_integer(json, "rule_count", (int64_t)survey->options.rule_sources->count);
+    json_put_integer(json, "unmatched_rules", unmatched);
+    json_open(json, "confidence", JSON_ARRAY);
     for (int bin = 0; bin < CONFIDENCE_BINS; bin++)
-        data_count(out, NULL, survey->bins[bin]);
-    data_close(out, ']');
+        json_put_integer(json, NULL, survey->bins[bin]);
+    json_close(json);
 }
 
-static void write_scores(Buffer *out, const Survey *survey) {
+static void write_scores(JsonWriter *json, const Survey *survey) {
     Buffer scores = {0};
     describe_scores(&scores, &survey->metrics);
-    data_lines(out, "scores", buffer_str(&scores));
-    write_ranked(out, "confusions", survey, survey->confusions.counts.items, survey->confusions.counts.count,
+    json_put_lines(json, "scores", buffer_str(&scores));
+    write_ranked(json, "confusions", survey, survey->confusions.counts.items, survey->confusions.counts.count,
                  write_confusion);
     VECTOR_FREE(scores);
 }
 
-bool survey_write(Buffer *out, const Survey *survey, Attender *attender, Error *error) {
+bool survey_write(JsonWriter *json, const Survey *survey, Attender *attender, Error *error) {
     const Counter *intents = &survey->intents;
     if (survey->options.time_column != NULL && survey->timeline.rows == 0 && intents->counts.count > 0)
         return FAIL_USAGE(error,
@@ -191,16 +193,16 @@ bool survey_write(Buffer *out, const Survey *survey, Attender *attender, Error *
                           "as `retag export` shows them",
                           survey->options.time_column);
     int *ranked = counts_rank(intents->counts.items, intents->counts.count);
-    data_open(out, "survey", '{');
-    write_totals(out, survey);
-    write_ranked(out, "intents", survey, intents->counts.items, intents->counts.count, write_intent);
-    write_ranked(out, "slots", survey, survey->slots.counts.items, survey->slots.counts.count, write_slot);
-    write_ranked(out, "rules", survey, survey->fired, survey->options.rule_names->count, write_rule);
-    timeline_write(out, &survey->timeline, ranked, MIN(dict_count(&intents->keys), SERIES_LIMIT));
+    json_open(json, "survey", JSON_OBJECT);
+    write_totals(json, survey);
+    write_ranked(json, "intents", survey, intents->counts.items, intents->counts.count, write_intent);
+    write_ranked(json, "slots", survey, survey->slots.counts.items, survey->slots.counts.count, write_slot);
+    write_ranked(json, "rules", survey, survey->fired, survey->options.rule_sources->count, write_rule);
+    timeline_write(json, &survey->timeline, ranked, MIN(dict_count(&intents->keys), SERIES_LIMIT));
     if (survey->metrics.rows > 0)
-        write_scores(out, survey);
-    gallery_write(out, survey->gallery, attender);
-    data_close(out, '}');
+        write_scores(json, survey);
+    gallery_write(json, survey->gallery, attender);
+    json_close(json);
     free(ranked);
     return true;
 }

@@ -6,7 +6,8 @@
 
 /* Borrows everything, for as long as the survey lasts. */
 typedef struct {
-    const StrVector *rule_names, *rule_sources;
+    Legend *legend; /* of the rows */
+    const StrVector *rule_sources;
     int intents;             /* about how many there are */
     const char *time_column; /* NULL to find it */
 } SurveyOptions;
@@ -15,10 +16,10 @@ typedef struct Survey Survey;
 
 Survey *survey_create(const SurveyOptions *options);
 void survey_destroy(Survey *survey);
-void survey_add(Survey *survey, const ShownRow *row);
+void survey_add(Survey *survey, const Batch *batch, int row); /* it is scored if it has gold labels */
 
 /* Page data, which comes last since its examples fill the page. `attender` may be NULL. Fails if the
  * options name a time column in which no row has a time. */
-bool survey_write(Buffer *out, const Survey *survey, Attender *attender, Error *error);
+bool survey_write(JsonWriter *json, const Survey *survey, Attender *attender, Error *error);
 
 #endif

@@ -1,7 +1,6 @@
 #include "page/timeline.h"
 
-#include "base/json.h"
-#include "page/data.h"
+#include "batch/carried.h"
 #include "values/moment.h"
 
 enum { HOUR = 3600, SEARCH_LIMIT = 10000, BAR_LIMIT = 100 };
@@ -43,14 +42,15 @@ static char *find_column(const Json *columns) {
     return NULL;
 }
 
-void timeline_add(Timeline *timeline, Str columns, int intent) {
-    if (columns.size == 0 || timeline->searched >= SEARCH_LIMIT)
+void timeline_add(Timeline *timeline, const Batch *batch, int row, int intent) {
+    if (timeline->searched >= SEARCH_LIMIT)
         return;
-    JsonFault fault;
     int64_t seconds = 0;
     arena_reset(&timeline->scratch);
-    const Json *object = json_parse(columns, &timeline->scratch, &fault);
-    if (object != NULL && timeline->column == NULL)
+    const Json *object = batch_fields(batch, row, &timeline->scratch);
+    if (object == NULL)
+        return;
+    if (timeline->column == NULL)
         timeline->column = find_column(object);
     if (timeline->column == NULL) {
         timeline->searched++;
@@ -90,14 +90,14 @@ static TimeAxis choose_axis(const Timeline *timeline) {
     return axis;
 }
 
-static void write_bars(Buffer *out, const char *key, const int64_t *bars, int count) {
-    data_open(out, key, '[');
+static void write_bars(JsonWriter *json, const char *key, const int64_t *bars, int count) {
+    json_open(json, key, JSON_ARRAY);
     for (int i = 0; i < count; i++)
-        data_count(out, NULL, bars[i]);
-    data_close(out, ']');
+        json_put_integer(json, NULL, bars[i]);
+    json_close(json);
 }
 
-void timeline_write(Buffer *out, const Timeline *timeline, const int *intents, int count) {
+void timeline_write(JsonWriter *json, const Timeline *timeline, const int *intents, int count) {
     if (timeline->rows == 0)
         return;
     const TimeAxis axis = choose_axis(timeline);
@@ -109,16 +109,16 @@ void timeline_write(Buffer *out, const Timeline *timeline, const int *intents, i
                 bars[series * axis.bars + (cell.hour - axis.start) / axis.step] +=
                     timeline->cells.counts.items[i];
     }
-    data_open(out, "timeline", '{');
-    data_text(out, "column", str_from(timeline->column));
-    data_count(out, "start", (int64_t)axis.start * HOUR);
-    data_count(out, "step", (int64_t)axis.step * HOUR);
-    write_bars(out, "totals", bars + count * axis.bars, axis.bars);
-    data_open(out, "series", '[');
-    for (size_t series = 0, start = out->count; series < (size_t)count && data_has_room(out, start); series++)
-        write_bars(out, NULL, bars + series * (size_t)axis.bars, axis.bars);
-    data_close(out, ']');
-    data_close(out, '}');
+    json_open(json, "timeline", JSON_OBJECT);
+    json_put_text(json, "column", str_from(timeline->column));
+    json_put_integer(json, "start", (int64_t)axis.start * HOUR);
+    json_put_integer(json, "step", (int64_t)axis.step * HOUR);
+    write_bars(json, "totals", bars + count * axis.bars, axis.bars);
+    json_open(json, "series", JSON_ARRAY);
+    for (size_t series = 0; series < (size_t)count && json_has_room(json); series++)
+        write_bars(json, NULL, bars + series * (size_t)axis.bars, axis.bars);
+    json_close(json);
+    json_close(json);
     free(bars);
 }
 

@@ -3,6 +3,8 @@
 #define RETAG_PAGE_TIMELINE_H
 
 #include "base/counter.h"
+#include "base/json_writer.h"
+#include "batch/batch.h"
 
 /* All zeros is empty, and finds the column by itself. */
 typedef struct {
@@ -13,10 +15,10 @@ typedef struct {
     Arena scratch;
 } Timeline;
 
-void timeline_add(Timeline *timeline, Str columns, int intent); /* `columns` is a JSON object, or empty */
+void timeline_add(Timeline *timeline, const Batch *batch, int row, int intent);
 
 /* Page data, if any row had a time: a series for each of the `count` intents in `intents`. */
-void timeline_write(Buffer *out, const Timeline *timeline, const int *intents, int count);
+void timeline_write(JsonWriter *json, const Timeline *timeline, const int *intents, int count);
 void timeline_free(Timeline *timeline);
 
 #endif

@@ -2,51 +2,52 @@
 
 #include <inttypes.h>
 
-#include "base/dict.h"
 #include "base/log.h"
+#include "batch/copy.h"
 #include "read/inputs.h"
 #include "text/text.h"
 
 enum { WARNINGS_SHOWN = 10, BAD_PERCENT_ALLOWED = 5 };
 
 typedef struct {
-    Dataset *dataset;
+    Batch *examples;
+    Batch row; /* the one at hand */
     Text text;
     int64_t bad, repaired;
     bool uses_markup;
     Error first_bad;
 } DatasetLoader;
 
-static void note_bad(DatasetLoader *loader, const char *path, int64_t line, Str reason) {
+static void note_bad(DatasetLoader *loader, const Batch *batch, int row, Str reason) {
+    const Str place = batch_row_place(batch, row, &loader->row.arena);
     if (loader->bad++ == 0)
-        error_set(&loader->first_bad, STATUS_FAILED, "%s:%" PRId64 ": %.*s", path, line, STR_ARGS(reason));
+        error_set(&loader->first_bad, STATUS_FAILED, "%s: %.*s", place.data, STR_ARGS(reason));
     if (loader->bad <= WARNINGS_SHOWN)
-        log_warning("%s:%" PRId64 ": row skipped: %.*s", path, line, STR_ARGS(reason));
+        log_warning("%s: row skipped: %.*s", place.data, STR_ARGS(reason));
 }
 
-static void add_row(DatasetLoader *loader, const char *path, const Row *row) {
-    Arena *arena = &loader->dataset->arena;
-    if (row->reason.size > 0) {
-        note_bad(loader, path, row->line, row->reason);
+static void add_row(DatasetLoader *loader) {
+    const Batch *row = &loader->row;
+    if (batch_is_rejected(row, 0)) {
+        note_bad(loader, row, 0, batch_text(row, COLUMN_FAULT, 0));
         return;
     }
-    text_set(&loader->text, row->text);
+    text_set(&loader->text, batch_text(row, COLUMN_TEXT, 0));
     if (text_length(&loader->text) == 0)
         return;
-    const Labels labels = labels_copy(&row->labels, arena);
-    VECTOR_PUSH(loader->dataset->examples,
-                (Example){arena_str(arena, row->text), labels, row->slots_known, path, row->line});
-    loader->repaired += row->repaired;
+    batch_append_all(loader->examples, row);
+    loader->repaired += batch_integer(row, COLUMN_REPAIRED, 0);
 }
 
-static bool load_file(DatasetLoader *loader, const char *path, const ReadOptions *options, Error *error) {
-    Reader *reader = reader_open(path, -1, options, error);
+static bool load_file(DatasetLoader *loader, Str path, const ReadOptions *options, Error *error) {
+    Reader *reader = reader_open(path.data, -1, options, error);
     if (reader == NULL)
         return false;
-    for (Row row; reader_next(reader, &row);) {
-        add_row(loader, path, &row);
-        loader->uses_markup |= row.marked_up;
+    for (; reader_next(reader, &loader->row); batch_clear(&loader->row)) {
+        batch_set_name(&loader->row, COLUMN_FILE, 0, path);
+        add_row(loader);
     }
+    loader->uses_markup |= reader_met_markup(reader);
     const bool ok = reader_check(reader, error);
     reader_close(reader);
     return ok;
@@ -55,19 +56,19 @@ static bool load_file(DatasetLoader *loader, const char *path, const ReadOptions
 /* Inline markup has no way to say "no slots". Where it is in use, a row without any has none; else
  * the data gives only intents. A row that is then left with no label at all is bad. */
 static void drop_unlabelled(DatasetLoader *loader) {
-    Examples *examples = &loader->dataset->examples;
-    size_t kept = 0;
-    for (size_t i = 0; i < examples->count; i++) {
-        Example example = examples->items[i];
-        example.slots_known |= loader->uses_markup;
-        if (example.slots_known || example.labels.intent.size > 0)
-            examples->items[kept++] = example;
-        else
-            note_bad(loader, example.path, example.line,
+    Batch *examples = loader->examples;
+    bool *labelled = NEW_ARRAY(bool, examples->rows);
+    for (int row = 0; row < examples->rows; row++) {
+        if (loader->uses_markup)
+            batch_set_integer(examples, COLUMN_SLOTS_KNOWN, row, true);
+        labelled[row] = batch_has_gold(examples, row);
+        if (!labelled[row])
+            note_bad(loader, examples, row,
                      STR("it has neither an intent nor slots; add an `intent` column, or name yours with "
                          "--intent-column"));
     }
-    examples->count = kept;
+    batch_keep(examples, labelled, NULL);
+    free(labelled);
 }
 
 typedef struct {
@@ -76,7 +77,8 @@ typedef struct {
     int warnings;
 } Spellings;
 
-static void check_spelling(Spellings *seen, Text *text, Str label, const Example *example) {
+static void check_spelling(Spellings *seen, DatasetLoader *loader, Str label, int row) {
+    Text *text = &loader->text;
     const int known = dict_count(&seen->labels);
     if (label.size == 0 || dict_add(&seen->labels, label) < known)
         return;
@@ -87,27 +89,27 @@ static void check_spelling(Spellings *seen, Text *text, Str label, const Example
     if (id >= seen->spellings.count)
         VECTOR_PUSH(seen->spellings, label);
     else if (++seen->warnings <= WARNINGS_SHOWN)
-        log_warning("%s:%" PRId64
-                    ": the label \"%s\" is not the same as \"%s\"; spell them alike if it should be",
-                    example->path, example->line, label.data, seen->spellings.items[id].data);
+        log_warning("%s: the label \"%s\" is not the same as \"%s\"; spell them alike if it should be",
+                    batch_row_place(loader->examples, row, &loader->row.arena).data, label.data,
+                    seen->spellings.items[id].data);
 }
 
 static void warn_of_spellings(DatasetLoader *loader, bool of_slots) {
-    const Examples *examples = &loader->dataset->examples;
+    const Batch *examples = loader->examples;
     Spellings seen = {0};
-    for (size_t i = 0; i < examples->count; i++) {
-        const Labels *labels = &examples->items[i].labels;
-        for (int span = 0; span < (of_slots ? labels->span_count : 1); span++)
-            check_spelling(&seen, &loader->text, of_slots ? labels->spans[span].label : labels->intent,
-                           &examples->items[i]);
-    }
+    for (int row = 0; row < examples->rows; row++)
+        for (int i = 0; i < (of_slots ? batch_span_count(examples, SET_GOLD, row) : 1); i++)
+            check_spelling(&seen, loader,
+                           of_slots ? batch_span(examples, SET_GOLD, row, i).label
+                                    : batch_intent(examples, SET_GOLD, row),
+                           row);
     dict_free(&seen.labels);
     dict_free(&seen.keys);
     VECTOR_FREE(seen.spellings);
 }
 
 static bool judge(const DatasetLoader *loader, const char *name, Error *error) {
-    const int64_t good = (int64_t)loader->dataset->examples.count;
+    const int64_t good = loader->examples->rows;
     if (loader->bad > 0 &&
         (good == 0 || loader->bad > MAX(1, (good + loader->bad) * BAD_PERCENT_ALLOWED / 100)))
         return FAIL(error,
@@ -124,14 +126,15 @@ static bool judge(const DatasetLoader *loader, const char *name, Error *error) {
     return true;
 }
 
-bool dataset_load(Dataset *dataset, const StrVector *names, const ReadOptions *options, Error *error) {
-    DatasetLoader loader = {.dataset = dataset};
+bool dataset_load(Batch *examples, const StrVector *names, const ReadOptions *options, Error *error) {
+    DatasetLoader loader = {.examples = examples, .row.legend = batch_legend(examples)};
+    Arena arena = {0};
     ReadOptions labelled = *options;
     StrVector paths = {0};
     labelled.labelled = true;
-    bool ok = inputs_expand(names, &dataset->arena, &paths, error);
+    bool ok = inputs_expand(names, &arena, &paths, error);
     for (size_t i = 0; ok && i < paths.count; i++)
-        ok = load_file(&loader, paths.items[i].data, &labelled, error);
+        ok = load_file(&loader, paths.items[i], &labelled, error);
     if (ok)
         drop_unlabelled(&loader);
     else if (error->status == STATUS_PARTIAL)
@@ -140,33 +143,8 @@ bool dataset_load(Dataset *dataset, const StrVector *names, const ReadOptions *o
     for (int of_slots = 0; ok && of_slots < 2; of_slots++)
         warn_of_spellings(&loader, of_slots);
     text_free(&loader.text);
+    batch_free(&loader.row);
     VECTOR_FREE(paths);
+    arena_free(&arena);
     return ok;
-}
-
-void dataset_free(Dataset *dataset) {
-    VECTOR_FREE(dataset->examples);
-    arena_free(&dataset->arena);
-}
-
-void examples_keep_first_intent(Examples *examples) {
-    for (size_t i = 0; i < examples->count; i++) {
-        Str *intent = &examples->items[i].labels.intent;
-        if (!str_starts_with(*intent, "#"))
-            intent->size = str_find(*intent, '#');
-    }
-}
-
-uint64_t examples_hash(const Examples *examples, uint64_t hash) {
-    hash = str_hash(STR_OF(examples->count), hash);
-    for (size_t i = 0; i < examples->count; i++) {
-        const Example *example = &examples->items[i];
-        hash = str_hash(example->labels.intent, str_hash(example->text, hash + example->slots_known));
-        for (int s = 0; s < example->labels.span_count; s++) {
-            const Span *span = &example->labels.spans[s];
-            const int place[] = {span->start, span->end, span->loose};
-            hash = str_hash(span->label, str_hash(STR_OF(place), hash));
-        }
-    }
-    return hash;
 }

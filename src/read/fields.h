@@ -3,7 +3,7 @@
 #define RETAG_READ_FIELDS_H
 
 #include "base/json.h"
-#include "read/reader.h"
+#include "read/options.h"
 
 /* Equal but for case, spaces, hyphens and underscores. */
 bool names_match(Str a, Str b);

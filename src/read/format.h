@@ -3,10 +3,14 @@
 #define RETAG_READ_FORMAT_H
 
 #include "base/json.h"
-#include "read/reader.h"
+#include "base/span.h"
+#include "read/options.h"
+#include "read/position.h"
 #include "read/source.h"
 
 enum { SAMPLE_BYTES = 64 << 10 }; /* the start of a file, on which everything is detected */
+
+typedef struct Reader Reader;
 
 /* A format has `next` or `load`. Its other functions may be NULL. */
 typedef struct {
@@ -15,10 +19,10 @@ typedef struct {
     const char *claims;   /* suffixes of other formats, under which it is recognised all the same */
     bool (*recognise)(Str start, const ReadOptions *options);
     bool (*open)(Reader *reader, Error *error);
-    bool (*next)(Reader *reader, Row *row); /* `row` is blank but for its line; false at the end */
-    bool (*load)(Reader *reader);           /* adds a document's records, if it has any; false at the end */
+    bool (*next)(Reader *reader); /* fills in the current row; false at the end */
+    bool (*load)(Reader *reader); /* adds a document's records, if it has any; false at the end */
     void (*close)(void *state);
-    bool skims; /* `next` takes NULL, and consumes nothing on the call that returns false */
+    bool skims; /* `next` heeds Reader.skimming, and consumes nothing on the call that returns false */
     bool has_columns;
 } Format;
 
@@ -58,7 +62,6 @@ struct Reader {
     const Format *format;
     void *state; /* the format's own */
     Source *source;
-    bool is_utf8;    /* so a bad byte is damage, and not Windows-1252 */
     int64_t line;    /* the next to be read */
     uint64_t layout; /* a hash of the format and of what `open` found */
     bool failed;     /* the format found the file broken, as `error` says */
@@ -67,10 +70,21 @@ struct Reader {
     int64_t moved_spans;
     Fit fit;
 
-    Arena arena; /* for the current row */
     Buffer scratch;
+    bool met_markup;
+
+    /* The current row, which goes into the batch once the format and the checks are done with it. */
+    bool skimming; /* only its end is wanted */
+    Arena arena;
+    int64_t first_line;
+    Str text, id, intent;
+    Str fault;           /* why it is rejected, or empty. Its text is then the record as written */
+    const Json *carried; /* an object of its other columns, or NULL */
     SpanVector spans;
-    bool left_out; /* the current row is not wanted */
+    bool repaired;    /* bytes that were not UTF-8 became U+FFFD */
+    bool slots_known; /* the format says that it has no other spans */
+    bool marked_up;   /* its spans were written inside its text */
+    bool left_out;    /* it is not wanted */
 
     Arena document;
     VECTOR(Record) records;
@@ -83,15 +97,18 @@ struct Reader {
     int64_t hash_line;
 };
 
+void reader_start_row(Reader *reader); /* makes the current row blank */
+
 /* Takes a line as valid UTF-8; false at the end. A line that is not whole rejects the row. */
-bool reader_line(Reader *reader, Row *row, Str *line);
+bool reader_line(Reader *reader, Str *line);
 
 /* Valid UTF-8 for the bytes: themselves, or a copy that lasts as long as the row, or the document. */
-Str reader_repair(Reader *reader, Row *row, Str bytes);
+Str reader_repair(Reader *reader, Str bytes);
+Str reader_repair_aside(Reader *reader, Str bytes); /* for what is not the row's content */
 Str reader_repair_document(Reader *reader, Str bytes);
 
 /* The first reason stands. Returns false. */
-bool reader_reject(Reader *reader, Row *row, const char *format, ...) PRINTF_LIKE(3);
+bool reader_reject(Reader *reader, const char *format, ...) PRINTF_LIKE(2);
 
 void reader_add_rejected(Reader *reader, int64_t line, Str raw, const char *format, ...) PRINTF_LIKE(4);
 

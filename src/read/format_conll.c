@@ -62,17 +62,17 @@ static bool open_conll(Reader *reader, Error *error) {
 }
 
 /* Gathers the lines up to a blank one. False if none is left. */
-static bool read_block(Reader *reader, Conll *conll, Row *row) {
+static bool read_block(Reader *reader, Conll *conll) {
     const char *fault = NULL;
     conll->block.count = 0;
     for (Str line; source_line(reader->source, &line, &fault);) {
         const bool blank = conll_line(&conll->layout, line).kind == CONLL_BLANK;
-        row->line = conll->block.count == 0 ? reader->line : row->line;
+        reader->first_line = conll->block.count == 0 ? reader->line : reader->first_line;
         reader->line++;
         if (blank && conll->block.count > 0)
             break;
         if (fault != NULL || conll->block.count > RECORD_LIMIT)
-            reader_reject(reader, row, "%s",
+            reader_reject(reader, "%s",
                           fault != NULL ? fault
                                         : "the utterance is longer than 1 MiB; put a blank line after each");
         if (!blank && conll->block.count <= RECORD_LIMIT) {
@@ -84,45 +84,45 @@ static bool read_block(Reader *reader, Conll *conll, Row *row) {
 }
 
 /* "# key = value" or "# key: value". */
-static void read_comment(Row *row, Str line, Str *text, bool *marked) {
+static void read_comment(Reader *reader, Str line, Str *text, bool *marked) {
     const size_t mark = MIN(str_find(line, '='), str_find(line, ':'));
     const Str key = str_trim(str_slice(line, 1, mark));
     const Str value = str_trim(str_after(line, MIN(mark + 1, line.size)));
     if (str_equal_caseless(key, STR("intent")) || str_equal_caseless(key, STR("label")))
-        row->labels.intent = value;
+        reader->intent = value;
     else if (str_equal_caseless(key, STR("id")) || str_equal_caseless(key, STR("sent_id")))
-        row->id = value;
+        reader->id = value;
     else if (str_equal_caseless(key, STR("text")))
         *text = value;
-    *marked |= row->id.size > 0;
+    *marked |= reader->id.size > 0;
 }
 
 /* False if the block is only a remark. */
-static bool read_lines(Reader *reader, Conll *conll, Row *row, Str *text) {
+static bool read_lines(Reader *reader, Conll *conll, Str *text) {
     bool is_row = false;
     bool has_intent_line = false;
-    int64_t number = row->line;
+    int64_t number = reader->first_line;
     conll->words.count = 0;
-    for (Str rest = row->text, line; str_next_piece(&rest, '\n', &line); number++) {
+    for (Str rest = reader->text, line; str_next_piece(&rest, '\n', &line); number++) {
         const ConllLine parts = conll_line(&conll->layout, line);
         const bool at_edge = rest.data == NULL || conll->words.count == 0;
         is_row |= parts.kind != CONLL_COMMENT;
         if (parts.kind == CONLL_TOKEN) {
             VECTOR_PUSH(conll->words, (Word){parts.word, parts.tag, 0, 0});
-            row->labels.intent = row->labels.intent.size > 0 ? row->labels.intent : parts.intent;
+            reader->intent = reader->intent.size > 0 ? reader->intent : parts.intent;
         } else if (parts.kind == CONLL_COMMENT) {
-            read_comment(row, line, text, &is_row);
-        } else if (at_edge && !has_intent_line && words_count(line) == 1 && row->labels.intent.size == 0 &&
+            read_comment(reader, line, text, &is_row);
+        } else if (at_edge && !has_intent_line && words_count(line) == 1 && reader->intent.size == 0 &&
                    conll->intents == NULL) {
-            row->labels.intent = line;
+            reader->intent = line;
             has_intent_line = true;
         } else {
-            reader_reject(reader, row, "line %" PRId64 ", \"%.*s\", is not a word and its tag in %d columns",
+            reader_reject(reader, "line %" PRId64 ", \"%.*s\", is not a word and its tag in %d columns",
                           number, STR_BRIEF(line), conll->layout.columns);
         }
     }
     if (has_intent_line && conll->words.count == 0)
-        reader_reject(reader, row, "the utterance has no line with a word and its tag");
+        reader_reject(reader, "the utterance has no line with a word and its tag");
     return is_row;
 }
 
@@ -173,45 +173,45 @@ static Str join_words(Reader *reader, Conll *conll) {
 }
 
 /* Files of different lengths may be out of step anywhere, so none of their rows can be trusted. */
-static bool take_intent(Reader *reader, const Conll *conll, Row *row) {
+static bool take_intent(Reader *reader, const Conll *conll, bool has_row) {
     const char *fault = NULL;
     Str line = STR("");
     while (str_trim(line).size == 0 && source_line(conll->intents, &line, &fault)) {
     }
-    if ((str_trim(line).size > 0) != (row != NULL))
+    if ((str_trim(line).size > 0) != has_row)
         return reader_fail(reader, reader->line - 1,
                            "the file of intents beside it has %s lines; it must have one for each utterance",
-                           row != NULL ? "fewer" : "more");
-    if (row != NULL)
-        row->labels.intent = reader_repair(reader, row, line);
+                           has_row ? "fewer" : "more");
+    if (has_row)
+        reader->intent = reader_repair(reader, line);
     return true;
 }
 
-static void add_spans(Reader *reader, const Conll *conll, Row *row) {
+static void add_spans(Reader *reader, const Conll *conll) {
     bool open = false;
-    row->slots_known = true;
+    reader->slots_known = true;
     for (const Word *word = conll->words.items; word < conll->words.items + conll->words.count; word++)
-        spans_add_tag(reader, row, word->tag, word->start, word->end, &open);
+        spans_add_tag(reader, word->tag, word->start, word->end, &open);
 }
 
-static bool next_utterance(Reader *reader, Row *row) {
+static bool next_utterance(Reader *reader) {
     Conll *conll = reader->state;
     Str text = STR("");
     VECTOR_RESERVE(conll->words, 1);
-    if (!read_block(reader, conll, row)) {
+    if (!read_block(reader, conll)) {
         if (conll->intents != NULL)
-            take_intent(reader, conll, NULL);
+            take_intent(reader, conll, false);
         return false;
     }
-    row->text = reader_repair(reader, row, buffer_str(&conll->block));
-    reader->left_out = !read_lines(reader, conll, row, &text);
-    if (!reader->left_out && conll->intents != NULL && !take_intent(reader, conll, row))
+    reader->text = reader_repair(reader, buffer_str(&conll->block));
+    reader->left_out = !read_lines(reader, conll, &text);
+    if (!reader->left_out && conll->intents != NULL && !take_intent(reader, conll, true))
         return false;
-    if (row->reason.size > 0)
+    if (reader->fault.size > 0)
         return true;
-    row->text = text.size > 0 && align_words(conll, text) ? text : join_words(reader, conll);
+    reader->text = text.size > 0 && align_words(conll, text) ? text : join_words(reader, conll);
     if (reader->options.labelled)
-        add_spans(reader, conll, row);
+        add_spans(reader, conll);
     return true;
 }
 

@@ -32,24 +32,24 @@ static bool recognise(Str start, const ReadOptions *options) {
                                           : certain > 2 && certain == words_count(words);
 }
 
-static void read_labels(Reader *reader, Row *row, Str tags, bool marked) {
+static void read_labels(Reader *reader, Str tags, bool marked) {
     const size_t tab = str_find(tags, '\t');
-    const int words = words_count(row->text);
+    const int words = words_count(reader->text);
     Str first;
     if (tab < tags.size && words_count(str_slice(tags, 0, tab)) >= words) {
-        row->labels.intent = str_after(tags, tab);
+        reader->intent = str_after(tags, tab);
         tags.size = tab;
     }
     const int spare = words_count(tags) - words;
     Str rest = tags;
     const Str last = take_last_word(&rest);
     if (spare == 1 + marked && (marked || !tag_is_certain(last))) {
-        row->labels.intent = tag_is_certain(last) ? row->labels.intent : last;
+        reader->intent = tag_is_certain(last) ? reader->intent : last;
         tags = rest;
         if (marked)
             str_next_word(&tags, &first);
     }
-    spans_from_tags(reader, row, tags);
+    spans_from_tags(reader, tags);
 }
 
 /* Only for a line whose markers would otherwise be lost. */
@@ -63,18 +63,18 @@ static Str with_plain_spaces(Reader *reader, Str line) {
     return arena_str(&reader->arena, buffer_str(&reader->scratch));
 }
 
-static bool next_line(Reader *reader, Row *row) {
+static bool next_line(Reader *reader) {
     Str line;
-    if (!reader_line(reader, row, &line))
+    if (!reader_line(reader, &line))
         return false;
-    if (row == NULL || row->reason.size > 0)
+    if (reader->skimming || reader->fault.size > 0)
         return true;
     line = str_trim(str_starts_with(line, "BOS\xC2\xA0") ? with_plain_spaces(reader, line) : line);
     const Str words = str_trim(str_slice(line, 0, words_end(line)));
     const bool marked = str_starts_with(words, "BOS ") && str_ends_with(words, " EOS");
-    row->text = marked ? str_trim(str_slice(words, 3, words.size - 3)) : words;
+    reader->text = marked ? str_trim(str_slice(words, 3, words.size - 3)) : words;
     if (reader->options.labelled)
-        read_labels(reader, row, str_trim(str_after(line, words_end(line))), marked);
+        read_labels(reader, str_trim(str_after(line, words_end(line))), marked);
     return true;
 }
 

@@ -79,7 +79,7 @@ static bool open_jsonl(Reader *reader, Error *error) {
         if (value == NULL || !nested_add_records(reader, value, reader->line + number))
             continue;
         for (size_t i = 0; i < reader->records.count && !reader->fit.fitted; i++)
-            record_take(reader, &reader->records.items[i], &(Row){0});
+            record_take(reader, &reader->records.items[i]);
         const Record *first = reader->records.count > 0 ? reader->records.items : NULL;
         if (reader->fit.fitted && first != NULL &&
             (first->value != value ||
@@ -92,26 +92,26 @@ static bool open_jsonl(Reader *reader, Error *error) {
     return reader->fit.fitted || !reader->fit.missed;
 }
 
-static void read_record(Reader *reader, Row *row, Str line) {
+static void read_record(Reader *reader, Str line) {
     JsonFault fault = {STR("it is another kind of value"), 0};
     const Json *record = parse_line(line, &reader->arena, &fault);
     if (record != NULL && record->kind == JSON_OBJECT) {
         const Roles roles = roles_find(&reader->options, record);
-        record_to_row(reader, record, &roles, row);
+        record_to_row(reader, record, &roles);
     } else {
-        reader_reject(reader, row, "the line is not a whole JSON object (%.*s)", STR_ARGS(fault.message));
+        reader_reject(reader, "the line is not a whole JSON object (%.*s)", STR_ARGS(fault.message));
     }
 }
 
-static bool next_record(Reader *reader, Row *row) {
+static bool next_record(Reader *reader) {
     Str line;
-    if (!reader_line(reader, row, &line))
+    if (!reader_line(reader, &line))
         return false;
-    if (row != NULL && row->reason.size == 0)
-        read_record(reader, row, line);
+    if (!reader->skimming && reader->fault.size == 0)
+        read_record(reader, line);
     /* A rejected row's text is the line itself, which looking further ahead may move. */
-    if (row != NULL && row->reason.size > 0)
-        row->text = arena_str(&reader->arena, row->text);
+    if (!reader->skimming && reader->fault.size > 0)
+        reader->text = arena_str(&reader->arena, reader->text);
     skip_blank_lines(reader);
     return true;
 }

@@ -39,12 +39,12 @@ static bool check_ends(Reader *reader, const Companions *companions) {
     return false;
 }
 
-static bool next_utterance(Reader *reader, Row *row) {
+static bool next_utterance(Reader *reader) {
     const Companions *companions = reader->state;
     Str words;
-    if (!reader_line(reader, row, &words))
+    if (!reader_line(reader, &words))
         return check_ends(reader, companions);
-    for (int i = 0; row != NULL && i < COMPANIONS; i++) {
+    for (int i = 0; !reader->skimming && i < COMPANIONS; i++) {
         Str line = STR("");
         const char *fault = NULL;
         if (companions->sources[i] == NULL)
@@ -52,11 +52,11 @@ static bool next_utterance(Reader *reader, Row *row) {
         if (!source_line(companions->sources[i], &line, &fault) && str_trim(words).size > 0)
             return fail_length(reader, i, "fewer");
         if (fault != NULL)
-            reader_reject(reader, row, "in %s, %s", COMPANION_NAMES[i], fault);
+            reader_reject(reader, "in %s, %s", COMPANION_NAMES[i], fault);
         else if (i == TAGS)
-            spans_from_tags(reader, row, reader_repair(reader, row, line));
+            spans_from_tags(reader, reader_repair(reader, line));
         else
-            row->labels.intent = reader_repair(reader, row, line);
+            reader->intent = reader_repair(reader, line);
     }
     return true;
 }

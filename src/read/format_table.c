@@ -90,19 +90,18 @@ static bool may_be_filler(const Table *table, Str unread) {
            (first == '"' && unread.data[1] == '"') || str_equal(str_slice(unread, 0, header.size), header);
 }
 
-static Str column_text(Reader *reader, const Table *table, Row *row, size_t index) {
+static Str column_text(Reader *reader, const Table *table, size_t index) {
     if (index >= table->splitter.cells.count)
         return STR("");
-    const Str text =
-        reader_repair(reader, row, cell_value(table->splitter.cells.items[index], &reader->arena));
+    const Str text = reader_repair(reader, cell_value(table->splitter.cells.items[index], &reader->arena));
     return str_after(text, table->guarded && str_starts_with(text, "'") && cell_needs_guard(text));
 }
 
 /* A column without a name travels only where it has a value. */
-static void fill_row(Reader *reader, Table *table, Str record, Row *row) {
+static void fill_row(Reader *reader, Table *table, Str record) {
     if (!fits_header(table)) {
-        row->text = reader_repair(reader, row, line_without_end(record));
-        reader_reject(reader, row,
+        reader->text = reader_repair(reader, line_without_end(record));
+        reader_reject(reader,
                       "the row has %zu fields but the header has %zu; quote any field that holds the "
                       "separator, and close every quote",
                       table->splitter.cells.count, table->named);
@@ -111,42 +110,43 @@ static void fill_row(Reader *reader, Table *table, Str record, Row *row) {
     Json **tail = &table->record.child;
     for (size_t i = 0; i < table->columns.count; i++) {
         TableColumn *column = &table->columns.items[i];
-        column->value.text = column_text(reader, table, row, i);
+        column->value.text = column_text(reader, table, i);
         if (!column->unnamed || column->value.text.size > 0) {
             *tail = &column->value;
             tail = &column->value.next;
         }
     }
     *tail = NULL;
-    record_to_row(reader, &table->record, &table->roles, row);
+    record_to_row(reader, &table->record, &table->roles);
 }
 
 /* Looking further ahead may move the source's bytes. */
-static void detach_row(Reader *reader, Row *row) {
+static void detach_row(Reader *reader) {
     Arena *arena = &reader->arena;
-    row->text = arena_str(arena, row->text);
-    row->id = arena_str(arena, row->id);
-    row->labels.intent = arena_str(arena, row->labels.intent);
+    reader->text = arena_str(arena, reader->text);
+    reader->id = arena_str(arena, reader->id);
+    reader->intent = arena_str(arena, reader->intent);
+    reader->carried = reader->carried != NULL ? json_copy(arena, reader->carried, NULL) : NULL;
     for (size_t i = 0; i < reader->spans.count; i++)
         reader->spans.items[i].label = arena_str(arena, reader->spans.items[i].label);
 }
 
-static bool next_record(Reader *reader, Row *row) {
+static bool next_record(Reader *reader) {
     Table *table = reader->state;
     Str record;
     if (table->columns.count == 0 || source_peek(reader->source, 1).size == 0)
         return false;
     if (peek_record(reader, table, &record)) {
-        if (row != NULL)
-            fill_row(reader, table, record, row);
+        if (!reader->skimming)
+            fill_row(reader, table, record);
         consume_record(reader, record);
-    } else if (reader_line(reader, row, &record) && row != NULL) {
-        reader_reject(reader, row, "the row is longer than 1 MiB or is cut short");
+    } else if (reader_line(reader, &record) && !reader->skimming) {
+        reader_reject(reader, "the row is longer than 1 MiB or is cut short");
     }
     if (!may_be_filler(table, source_peek(reader->source, 0)))
         return true;
-    if (row != NULL)
-        detach_row(reader, row);
+    if (!reader->skimming)
+        detach_row(reader);
     skip_filler(reader, table);
     return true;
 }
@@ -159,8 +159,7 @@ static void name_columns(Reader *reader, Table *table, const Splitter *header) {
     table->named = MAX(cells_used(header), 1);
     for (size_t i = 0; i < table->columns.count; i++) {
         TableColumn *column = &table->columns.items[i];
-        Str name =
-            str_trim(reader_repair(reader, &(Row){0}, cell_value(header->cells.items[i], &reader->arena)));
+        Str name = str_trim(reader_repair_aside(reader, cell_value(header->cells.items[i], &reader->arena)));
         column->unnamed = name.size == 0;
         if (column->unnamed || dict_find(&names, name) != NONE)
             name = arena_printf(&reader->arena, "%.*s_%zu", STR_ARGS(column->unnamed ? STR("column") : name),

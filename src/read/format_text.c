@@ -1,12 +1,12 @@
 /* Plain text: one utterance a line. */
 #include "read/spans.h"
 
-static bool next_line(Reader *reader, Row *row) {
+static bool next_line(Reader *reader) {
     Str line;
-    if (!reader_line(reader, row, &line))
+    if (!reader_line(reader, &line))
         return false;
-    if (row != NULL && reader->options.labelled)
-        spans_from_markup(reader, row);
+    if (!reader->skimming && reader->options.labelled)
+        spans_from_markup(reader);
     return true;
 }
 

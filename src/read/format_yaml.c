@@ -15,17 +15,17 @@ static bool recognise(Str start, const ReadOptions *options) {
 
 /* An unlabelled reading wants the words without their markup. */
 static void add_example(Reader *reader, const RasaEntry *entry) {
-    Row row = {.text = entry->text, .reason = str_from(entry->fault)};
-    arena_reset(&reader->arena);
-    reader->spans.count = 0;
+    reader_start_row(reader);
+    reader->text = entry->text;
+    reader->fault = str_from(entry->fault);
     if (!reader->options.labelled && entry->fault == NULL)
-        spans_from_markup(reader, &row);
-    if (row.reason.size > 0) {
-        reader_add_rejected(reader, 1 + entry->line, entry->text, "%.*s", STR_ARGS(row.reason));
+        spans_from_markup(reader);
+    if (reader->fault.size > 0) {
+        reader_add_rejected(reader, 1 + entry->line, entry->text, "%.*s", STR_ARGS(reader->fault));
         return;
     }
     JsonMaker record = json_make(&reader->document, JSON_OBJECT);
-    json_add_text(&record, "text", JSON_STRING, arena_str(&reader->document, row.text));
+    json_add_text(&record, "text", JSON_STRING, arena_str(&reader->document, reader->text));
     json_add_text(&record, "intent", JSON_STRING, str_slice(entry->name, 0, utf8_skip(entry->name, 0, 512)));
     VECTOR_PUSH(reader->records,
                 (Record){.line = 1 + entry->line, .value = record.root, .dialect = DIALECT_RASA});

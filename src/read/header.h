@@ -2,7 +2,7 @@
 #ifndef RETAG_READ_HEADER_H
 #define RETAG_READ_HEADER_H
 
-#include "read/reader.h"
+#include "read/options.h"
 
 typedef struct {
     bool found;   /* otherwise the rest describes the first line that is not blank */

@@ -13,7 +13,17 @@ bool input_is_standard(const char *path) {
     return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdin") == 0;
 }
 
-static bool create_copy(const char *folder, Error *error) {
+static const char *copy_folder(void) {
+    const char *variable = getenv("TMPDIR");
+    return variable != NULL && *variable != '\0' ? variable : "/tmp";
+}
+
+bool input_has_copy(void) {
+    return kept_input >= 0;
+}
+
+bool input_start_copy(Error *error) {
+    const char *folder = copy_folder();
     char *name = str_format("%s/retag-input-XXXXXX", folder);
     kept_input = mkostemp(name, O_CLOEXEC);
     const bool ok = (kept_input >= 0 && unlink(name) == 0) || FAIL_FILE(error, "write in", folder);
@@ -21,7 +31,7 @@ static bool create_copy(const char *folder, Error *error) {
     return ok;
 }
 
-static bool read_standard_input(Buffer *piece, Error *error) {
+bool input_read_standard(Buffer *piece, Error *error) {
     enum { PIECE = 1 << 20 };
     ssize_t got = 0;
     VECTOR_RESERVE(*piece, PIECE);
@@ -32,20 +42,8 @@ static bool read_standard_input(Buffer *piece, Error *error) {
     return got >= 0 || FAIL_FILE(error, "read", "standard input");
 }
 
-bool input_keep_standard(const Par *par, Error *error) {
-    if (kept_input >= 0)
-        return true;
-    const char *variable = getenv("TMPDIR");
-    const char *folder = variable != NULL && *variable != '\0' ? variable : "/tmp";
-    Buffer piece = {0};
-    bool ok = par_agree(par, create_copy(folder, error), error);
-    for (bool more = true; ok && more; more = piece.count > 0) {
-        ok = par_rank(par) != 0 || read_standard_input(&piece, error);
-        par_broadcast(par, &piece);
-        ok = par_agree(par, ok && file_write_all(kept_input, buffer_str(&piece), folder, error), error);
-    }
-    VECTOR_FREE(piece);
-    return ok || FAIL_WITHIN(error, "standard input is copied to the folder that TMPDIR names: ");
+bool input_extend_copy(Str piece, Error *error) {
+    return file_write_all(kept_input, piece, copy_folder(), error);
 }
 
 Str input_part(const char *path) {

@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 
 #include "base/arena.h"
-#include "par/par.h"
 
 #define INTENT_SUFFIXES ".intent .intents .label .labels" /* of the file beside a CoNLL file */
 
@@ -24,8 +23,11 @@ Str input_bare_name(const char *path); /* without folder, part, .gz or .zst */
 bool input_is_standard(const char *path);
 bool name_has_suffix(Str name, Str suffix); /* in any case */
 
-/* Collective. Gives each rank a copy of rank 0's standard input, which can then be read like a file.
- * The copy has no name, so it goes with the process however that ends. */
-bool input_keep_standard(const Par *par, Error *error);
+/* Standard input is read from a copy, as a file is. The copy has no name, so it goes with the process however
+ * that ends. */
+bool input_has_copy(void);
+bool input_start_copy(Error *error);
+bool input_read_standard(Buffer *piece, Error *error); /* replaces it by the next piece; empty at the end */
+bool input_extend_copy(Str piece, Error *error);
 
 #endif

@@ -73,9 +73,9 @@ static void append(Buffer *plain, int *length, Str text) {
     *length += utf8_length(text);
 }
 
-void spans_from_markup(Reader *reader, Row *row) {
+void spans_from_markup(Reader *reader) {
     Buffer *plain = &reader->scratch;
-    Str rest = row->text;
+    Str rest = reader->text;
     int length = 0;
     plain->count = 0;
     for (size_t closing; (closing = str_find(rest, ']')) < rest.size;) {
@@ -87,7 +87,7 @@ void spans_from_markup(Reader *reader, Row *row) {
                               : (Mark){.size = str_starts_with(tail, "(")};
         if (mark.size > 0 && mark.label.size == 0) {
             reader_reject(
-                reader, row,
+                reader,
                 "the slot markup at \"%.*s\" is not understood; write [words](label), with no quotes or "
                 "spaces in the label",
                 STR_BRIEF(str_after(rest, opening)));
@@ -101,21 +101,21 @@ void spans_from_markup(Reader *reader, Row *row) {
         rest = mark.size > 0 ? str_after(rest, opening + mark.size) : tail;
     }
     buffer_append(plain, rest);
-    row->text = arena_str(&reader->arena, buffer_str(plain));
-    row->slots_known = row->marked_up = reader->spans.count > 0;
+    reader->text = arena_str(&reader->arena, buffer_str(plain));
+    reader->slots_known = reader->marked_up = reader->spans.count > 0;
 }
 
 /* Where the two differ by more than case, the offsets hold only for the marked-up copy. */
-void spans_from_annotation(Reader *reader, Row *row, Str annotated) {
-    const Str text = row->text;
-    row->text = annotated;
-    spans_from_markup(reader, row);
-    if (str_equal_caseless(text, row->text))
-        row->text = text;
+void spans_from_annotation(Reader *reader, Str annotated) {
+    const Str text = reader->text;
+    reader->text = annotated;
+    spans_from_markup(reader);
+    if (str_equal_caseless(text, reader->text))
+        reader->text = text;
     else if (reader->spans.count == 0 && str_find(annotated, '[') < annotated.size)
         reader_reject(
-            reader, row,
+            reader,
             "the slots are not understood; write them like [{\"label\":\"city\",\"start\":3,\"end\":9}]");
-    row->slots_known = true;
-    row->marked_up = false;
+    reader->slots_known = true;
+    reader->marked_up = false;
 }

@@ -3,6 +3,7 @@
 #include "read/nested.h"
 
 #include "base/dict.h"
+#include "base/json_writer.h"
 #include "read/inputs.h"
 #include "read/record.h"
 
@@ -106,7 +107,7 @@ static const Json *as_object(Arena *arena, const Json *item, const Json *names) 
 static void reject(Walk *walk, const Json *value, const char *reason) {
     Reader *reader = walk->reader;
     reader->scratch.count = 0;
-    json_write(&reader->scratch, value, NULL);
+    json_write(&reader->scratch, value);
     reader_add_rejected(reader, walk->line + value->line, buffer_str(&reader->scratch), "%s", reason);
 }
 
@@ -125,7 +126,7 @@ static bool is_small(Walk *walk, const Json *member) {
     Buffer *written = &walk->reader->scratch;
     written->count = 0;
     if (member->kind == JSON_OBJECT)
-        json_write(written, member, NULL);
+        json_write(written, member);
     return member->kind != JSON_ARRAY &&
            written->count + member->text.size + member->key.size <= INHERITED_BYTES;
 }

@@ -1,9 +1,11 @@
+#include "read/options.h"
 #include "base/encoding.h"
 #include "read/format.h"
 #include "read/where.h"
 
 static bool check_encoding(const char *name, Error *error) {
-    Decoder *decoder = *name != '\0' && strchr(name, '/') == NULL ? decoder_create(name) : NULL;
+    Decoder *decoder =
+        *name != '\0' && strchr(name, '/') == NULL ? decoder_create(STR(""), name, &(size_t){0}) : NULL;
     const bool known = decoder != NULL;
     decoder_destroy(decoder);
     return known || FAIL_USAGE(error, "unknown encoding \"%s\"; `iconv --list` gives the names", name);

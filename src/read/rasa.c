@@ -11,7 +11,7 @@ static void add_entry(RasaEntries *entries, RasaEntry entry, Str text, int line,
     VECTOR_PUSH(*entries, (RasaEntry){entry.kind, entry.name, str_trim(text), line, fault});
 }
 
-/* Examples are a block of lines that start with a dash, or a list of texts or of objects with one. */
+/* Batch are a block of lines that start with a dash, or a list of texts or of objects with one. */
 static void add_examples(RasaEntries *entries, RasaEntry entry, const Json *examples) {
     int number = examples->line;
     for (Str rest = examples->text, line; str_next_piece(&rest, '\n', &line); number++) {

@@ -1,6 +1,8 @@
+#include "read/reader.h"
+
 #include <inttypes.h>
 
-#include "base/encoding.h"
+#include "base/json_writer.h"
 #include "base/log.h"
 #include "base/utf8.h"
 #include "read/inputs.h"
@@ -12,11 +14,12 @@
 static bool judge_encoding(Reader *reader, Str start, Error *error) {
     const char *end = start.size == SAMPLE_BYTES ? memrchr(start.data, '\n', start.size) : NULL;
     const ByteKind kind =
-        source_knows_encoding(reader->source) || reader->format == &FORMAT_RESULT
+        reader->format == &FORMAT_RESULT
             ? BYTES_UTF8
-            : encoding_judge(end != NULL ? (Str){start.data, (size_t)(end - start.data)} : start);
-    reader->is_utf8 = kind == BYTES_UTF8;
-    reader_add_to_layout(reader, &reader->is_utf8, sizeof reader->is_utf8);
+            : decoder_judge(source_decoder(reader->source),
+                            end != NULL ? (Str){start.data, (size_t)(end - start.data)} : start);
+    const bool is_utf8 = kind == BYTES_UTF8;
+    reader_add_to_layout(reader, &is_utf8, sizeof is_utf8);
     if (kind == BYTES_WINDOWS_1252)
         buffer_printf(&reader->notes,
                       "%s is not UTF-8, and is read as Windows-1252; --encoding names another\n",
@@ -97,63 +100,87 @@ static bool load_document(Reader *reader) {
 }
 
 /* Rows that share a line, as in minified JSON, would share the id made of file and line. */
-static bool next_of_document(Reader *reader, Row *row) {
+static bool next_of_document(Reader *reader) {
     Position *place = &reader->place;
     while (!has_waiting_record(reader))
         if (!load_document(reader))
             return false;
-    record_take(reader, &reader->records.items[place->row++], row);
-    row->repaired = reader->document_repaired && str_search(row->text, "\xEF\xBF\xBD") < row->text.size;
-    place->on_line = row->line == place->last_line ? place->on_line + 1 : 1;
-    place->last_line = row->line;
-    if (place->on_line > 1 && row->id.size == 0)
-        row->id = reader_repair(
-            reader, &(Row){0},
-            arena_printf(&reader->arena, "%s:%" PRId64 "#%" PRId64, reader->path, row->line, place->on_line));
+    reader_start_row(reader);
+    record_take(reader, &reader->records.items[place->row++]);
+    reader->repaired =
+        reader->document_repaired && str_search(reader->text, "\xEF\xBF\xBD") < reader->text.size;
+    place->on_line = reader->first_line == place->last_line ? place->on_line + 1 : 1;
+    place->last_line = reader->first_line;
+    if (place->on_line > 1 && reader->id.size == 0)
+        reader->id =
+            reader_repair_aside(reader, arena_printf(&reader->arena, "%s:%" PRId64 "#%" PRId64, reader->path,
+                                                     reader->first_line, place->on_line));
     return true;
 }
 
-static bool next_wanted(Reader *reader, Row *row) {
+static bool next_wanted(Reader *reader) {
     do {
-        arena_reset(&reader->arena);
-        reader->spans.count = 0;
-        reader->left_out = false;
-        *row = (Row){.line = reader->line, .text = STR("")};
-        if (reader->format->load != NULL ? !next_of_document(reader, row)
-                                         : reader->failed || !reader->format->next(reader, row))
+        reader_start_row(reader);
+        if (reader->format->load != NULL ? !next_of_document(reader)
+                                         : reader->failed || !reader->format->next(reader))
             return false;
     } while (reader->left_out);
     return true;
 }
 
-static void limit_size(Reader *reader, Row *row) {
-    if (row->text.size <= ROW_LIMIT)
+static void limit_size(Reader *reader) {
+    if (reader->text.size <= ROW_LIMIT)
         return;
-    reader_reject(reader, row, "the text is longer than 1 MiB, so only its start is kept; split it");
-    row->text.size = utf8_valid_prefix(str_slice(row->text, 0, KEPT_OF_LONG_ROW));
+    reader_reject(reader, "the text is longer than 1 MiB, so only its start is kept; split it");
+    reader->text.size = utf8_valid_prefix(str_slice(reader->text, 0, KEPT_OF_LONG_ROW));
 }
 
-static void hash_row(Reader *reader, const Row *row) {
-    const int64_t numbers[] = {row->line - reader->hash_line, row->repaired};
-    const Str parts[] = {
-        {(const char *)numbers, sizeof numbers}, row->text, row->id, row->columns, row->reason};
+static void hash_row(Reader *reader) {
+    const int64_t numbers[] = {reader->first_line - reader->hash_line, reader->repaired};
+    reader->scratch.count = 0;
+    if (reader->carried != NULL)
+        json_write(&reader->scratch, reader->carried);
+    const Str parts[] = {STR_OF(numbers), reader->text, reader->id, buffer_str(&reader->scratch),
+                         reader->fault};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         reader->row_hash = str_hash(parts[i], reader->row_hash + parts[i].size);
 }
 
-bool reader_next(Reader *reader, Row *row) {
-    Row unwanted;
-    if (row == NULL && reader->skims)
-        return !reader->failed && reader->format->next(reader, NULL);
-    row = row != NULL ? row : &unwanted;
-    if (!next_wanted(reader, row))
+static void append_row(const Reader *reader, Batch *batch) {
+    const int row = batch_add_row(batch);
+    batch_set_integer(batch, COLUMN_LINE, row, reader->first_line);
+    batch_set_integer(batch, COLUMN_REPAIRED, row, reader->repaired);
+    batch_set_text(batch, COLUMN_TEXT, row, reader->text);
+    batch_set_text(batch, COLUMN_ID, row, reader->id);
+    batch_set_text(batch, COLUMN_FAULT, row, reader->fault);
+    if (reader->carried != NULL && !reader->options.bare)
+        batch_set_pointer(batch, COLUMN_FIELDS, row, json_copy(&batch->arena, reader->carried, NULL));
+    if (!reader->options.labelled || reader->fault.size > 0)
+        return;
+    batch_set_labels(batch, SET_GOLD, row,
+                     &(Labels){reader->intent, reader->spans.items, (int)reader->spans.count});
+    batch_set_integer(batch, COLUMN_SLOTS_KNOWN, row, reader->slots_known);
+}
+
+bool reader_next(Reader *reader, Batch *batch) {
+    reader->skimming = batch == NULL && reader->skims;
+    if (reader->skimming)
+        return !reader->failed && reader->format->next(reader);
+    if (!next_wanted(reader))
         return false;
-    limit_size(reader, row);
-    if (reader->options.labelled && row->reason.size == 0)
-        spans_finish(reader, row);
+    limit_size(reader);
+    if (reader->options.labelled && reader->fault.size == 0)
+        spans_finish(reader);
     if (!reader->skims)
-        hash_row(reader, row);
+        hash_row(reader);
+    if (batch != NULL)
+        append_row(reader, batch);
+    reader->met_markup |= reader->marked_up;
     return true;
+}
+
+bool reader_met_markup(const Reader *reader) {
+    return reader->met_markup;
 }
 
 static bool check_fit(const Reader *reader, Error *error) {
@@ -184,12 +211,6 @@ Position reader_position(const Reader *reader) {
         return reader->place;
     return (Position){source_offset(reader->source), reader->line, 0, reader->place.last_line,
                       reader->place.on_line};
-}
-
-int position_compare(Position a, Position b) {
-    return a.offset != b.offset ? COMPARE(a.offset, b.offset)
-           : a.line != b.line   ? COMPARE(a.line, b.line)
-                                : COMPARE(a.row, b.row);
 }
 
 void reader_seek(Reader *reader, Position position) {

@@ -2,45 +2,9 @@
 #ifndef RETAG_READ_READER_H
 #define RETAG_READ_READER_H
 
-#include "base/arena.h"
-#include "base/span.h"
-
-/* Borrows everything it points to. NULL means: detect it, or do without. */
-typedef struct {
-    const char *format, *encoding;
-    const char *header; /* for a table that has none: its columns' names, separated by commas */
-    const char *text_column, *id_column, *intent_column, *slots_column;
-    const char *intent_separator; /* what the files write for the # in a#b */
-    const StrVector *where;       /* each COLUMN=VALUE or COLUMN!=VALUE */
-    bool labelled;                /* read intents and slots; otherwise they are ordinary columns and text */
-    bool confidential;            /* messages name none of the file's columns, which may be a row's text */
-} ReadOptions;
-
-bool read_options_check(const ReadOptions *options, Error *error);
-
-/* Appends a `key = value` line for each option that is set. Equal text means equal rows. */
-void read_options_describe(const ReadOptions *options, Buffer *text);
-
-/* Every string is valid UTF-8. */
-typedef struct {
-    int64_t line; /* where it starts, from 1 */
-    Str text, id;
-    Str columns;   /* the other columns as a JSON object, or empty */
-    Str reason;    /* why it is rejected, or empty. A rejected row's text is the record as written */
-    bool repaired; /* bytes that were not UTF-8 became U+FFFD */
-    Labels labels;
-    bool slots_known; /* the format says that it has no slots besides labels.spans */
-    bool marked_up;   /* its spans were written inside its text */
-} Row;
-
-/* Between two rows. */
-typedef struct {
-    int64_t offset, line;
-    int64_t row;                /* among the rows of the document that starts there */
-    int64_t last_line, on_line; /* the line of the row before, and how many rows have begun on it */
-} Position;
-
-int position_compare(Position a, Position b); /* in one file */
+#include "batch/labels.h"
+#include "read/options.h"
+#include "read/position.h"
 
 typedef struct Reader Reader;
 
@@ -49,8 +13,12 @@ typedef struct Reader Reader;
 Reader *reader_open(const char *path, int64_t size, const ReadOptions *options, Error *error);
 void reader_close(Reader *reader);
 
-/* False at the end. The row lasts until the next call. With NULL it only finds the row's end. */
-bool reader_next(Reader *reader, Row *row);
+/* Appends a row, with the input columns but COLUMN_FILE, and the gold ones if the options ask for labels. Its
+ * texts are valid UTF-8. With NULL it only finds the row's end. False at the end. */
+bool reader_next(Reader *reader, Batch *batch);
+
+/* Whether any row so far had its spans written inside its text. */
+bool reader_met_markup(const Reader *reader);
 
 /* For the end of a pass over the whole file. Warns of what had to be guessed. Fails as reader_open does:
  * with STATUS_PARTIAL if the rows ended early, and another status if the options fitted none of them. */

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/json_writer.h"
 #include "read/spans.h"
 #include "read/where.h"
 #include "read/yaml.h"
@@ -31,59 +32,52 @@ static const Json *unpack(Reader *reader, const Json *field) {
     return value != NULL ? value : field;
 }
 
-static void read_slots(Reader *reader, const Json *field, Row *row) {
+static void read_slots(Reader *reader, const Json *field) {
     const Json *slots = unpack(reader, field);
     const Str text = field_is_text(slots) ? field_text(reader, slots, ' ') : STR("");
     if (!field_is_text(slots))
-        spans_from_json(reader, row, slots);
+        spans_from_json(reader, slots);
     else if (str_trim(text).size == 0)
-        row->slots_known = slots->kind != JSON_NULL;
+        reader->slots_known = slots->kind != JSON_NULL;
     else if (slots->kind == JSON_STRING && str_find(text, '[') < text.size)
-        spans_from_annotation(reader, row, text);
+        spans_from_annotation(reader, text);
     else
-        spans_from_tags(reader, row, text);
+        spans_from_tags(reader, text);
 }
 
 /* A Rasa parse result names its intent inside an object, and doccano keeps spans under `label`. */
-static void read_labels(Reader *reader, const Roles *roles, Row *row) {
+static void read_labels(Reader *reader, const Roles *roles) {
     const Json *intent = unpack(reader, roles->fields[ROLE_INTENT]);
     const Json *slots = roles->fields[roles->fields[ROLE_SLOTS] != NULL ? ROLE_SLOTS : ROLE_TAGS];
     intent = json_member(intent, "name") != NULL ? json_member(intent, "name") : intent;
     if (intent == NULL || field_is_text(intent))
-        row->labels.intent = field_text(reader, intent, '#');
+        reader->intent = field_text(reader, intent, '#');
     else if (slots == NULL && intent->kind == JSON_ARRAY)
         slots = intent;
     else
-        reader_reject(reader, row, "the intent is not a name; name the right field with --intent-column");
+        reader_reject(reader, "the intent is not a name; name the right field with --intent-column");
     if (json_text(roles->fields[ROLE_MARKUP]).size > 0)
-        spans_from_annotation(reader, row, roles->fields[ROLE_MARKUP]->text);
+        spans_from_annotation(reader, roles->fields[ROLE_MARKUP]->text);
     else if (slots != NULL)
-        read_slots(reader, slots, row);
+        read_slots(reader, slots);
     else if (reader->options.slots_column == NULL)
-        spans_from_markup(reader, row);
+        spans_from_markup(reader);
 }
 
 /* The text is left out wherever it lies, so that a result holds it once. */
-static Str write_columns(Reader *reader, const Json *record, const Roles *roles) {
-    Buffer *columns = &reader->scratch;
-    columns->count = 0;
-    for (const Json *field = record->child; field != NULL; field = field->next) {
-        if (field == roles->fields[ROLE_TEXT] || field == roles->fields[ROLE_ID])
-            continue;
-        buffer_push(columns, columns->count == 0 ? '{' : ',');
-        buffer_append_json(columns, field->key);
-        buffer_push(columns, ':');
-        json_write(columns, field, roles->fields[ROLE_TEXT]);
-    }
-    if (columns->count == 0)
-        return STR("");
-    buffer_push(columns, '}');
-    return arena_str(&reader->arena, buffer_str(columns));
+static const Json *carried_columns(Reader *reader, const Json *record, const Roles *roles) {
+    const Json *text = roles->fields[ROLE_TEXT];
+    JsonMaker columns = json_make(&reader->arena, JSON_OBJECT);
+    for (const Json *field = record->child; field != NULL; field = field->next)
+        if (field != text && field != roles->fields[ROLE_ID])
+            json_add(&columns, field->key,
+                     field->child != NULL ? json_copy(&reader->arena, field, text) : field);
+    return columns.root->child != NULL ? columns.root : NULL;
 }
 
 /* An earlier result's row goes on with the columns that it came with. --where sees those, and also what
  * the result says of the row. */
-static void unfold_exported(Reader *reader, const Json **record, const Json **columns, Row *row) {
+static void unfold_exported(Reader *reader, const Json **record, const Json **columns) {
     JsonMaker both = json_make(&reader->arena, JSON_OBJECT);
     *columns = unpack(reader, field_find(*record, STR("columns")));
     *columns = (*columns)->kind == JSON_OBJECT ? *columns : json_make(&reader->arena, JSON_OBJECT).root;
@@ -92,7 +86,7 @@ static void unfold_exported(Reader *reader, const Json **record, const Json **co
     *both.tail = (*columns)->child;
     *record = both.root;
     if (str_is(json_text(json_member(*record, "status")), "rejected"))
-        reader_reject(reader, row, "%.*s",
+        reader_reject(reader, "%.*s",
                       STR_ARGS(json_text(json_member(*record, "reason")).size > 0
                                    ? json_text(json_member(*record, "reason"))
                                    : STR("an earlier run rejected it")));
@@ -105,29 +99,28 @@ static bool is_selected(Reader *reader, const Json *record) {
     return selected;
 }
 
-void record_to_row(Reader *reader, const Json *record, const Roles *roles, Row *row) {
+void record_to_row(Reader *reader, const Json *record, const Roles *roles) {
     const Json *columns = record;
     if (roles->exported)
-        unfold_exported(reader, &record, &columns, row);
+        unfold_exported(reader, &record, &columns);
     /* A rejected row of a result is no example, and no fault of the training data either. */
-    reader->left_out = row->reason.size > 0 ? reader->options.labelled : !is_selected(reader, record);
+    reader->left_out = reader->fault.size > 0 ? reader->options.labelled : !is_selected(reader, record);
     if (reader->left_out)
         return;
     if (!reader->options.labelled)
-        row->columns = write_columns(reader, columns, roles);
-    row->id = field_text(reader, roles->fields[ROLE_ID], ' ');
+        reader->carried = carried_columns(reader, columns, roles);
+    reader->id = field_text(reader, roles->fields[ROLE_ID], ' ');
     if (!field_is_text(roles->fields[ROLE_TEXT])) {
-        reader_reject(reader, row,
-                      "the record has no text in \"%s\"; name the right field with --text-column",
+        reader_reject(reader, "the record has no text in \"%s\"; name the right field with --text-column",
                       reader->options.text_column != NULL ? reader->options.text_column : "text");
         return;
     }
     const Json *text = roles->fields[ROLE_TEXT];
     if (reader->options.labelled && text->kind == JSON_STRING && names_match(text->key, STR("tokens")))
         text = unpack(reader, text);
-    row->text = field_text(reader, text, ' ');
+    reader->text = field_text(reader, text, ' ');
     if (reader->options.labelled)
-        read_labels(reader, roles, row);
+        read_labels(reader, roles);
 }
 
 void reader_note_miss(Reader *reader, int64_t line, const Error *miss) {
@@ -153,10 +146,10 @@ static const Json *with_inherited(Reader *reader, const Record *record) {
     return all.root;
 }
 
-void record_take(Reader *reader, const Record *record, Row *row) {
-    row->line = record->line;
-    row->text = record->raw;
-    row->reason = record->reason;
+void record_take(Reader *reader, const Record *record) {
+    reader->first_line = record->line;
+    reader->text = record->raw;
+    reader->fault = record->reason;
     if (record->value == NULL)
         return;
     const Json *value = with_inherited(reader, record);
@@ -168,12 +161,12 @@ void record_take(Reader *reader, const Record *record, Row *row) {
         reader_note_miss(reader, record->line, &miss);
     if (!field_is_text(roles.fields[ROLE_TEXT])) {
         reader->scratch.count = 0;
-        json_write(&reader->scratch, record->value, NULL);
-        row->text = arena_str(&reader->arena, buffer_str(&reader->scratch));
+        json_write(&reader->scratch, record->value);
+        reader->text = arena_str(&reader->arena, buffer_str(&reader->scratch));
     }
-    record_to_row(reader, value, &roles, row);
+    record_to_row(reader, value, &roles);
     if (record->dialect == DIALECT_RASA && options.labelled) {
-        row->slots_known = options.slots_column == NULL || reader->spans.count > 0;
-        row->labels.intent = intent_rejoin(reader, row->labels.intent, "+");
+        reader->slots_known = options.slots_column == NULL || reader->spans.count > 0;
+        reader->intent = intent_rejoin(reader, reader->intent, "+");
     }
 }

@@ -11,7 +11,7 @@ struct Source {
     Stream *stream;
     Decoder *decoder; /* or NULL */
     Buffer encoded;
-    bool knows_encoding, returns_end_lines;
+    bool returns_end_lines;
     Buffer window;
     int64_t window_offset; /* of the window's first byte in the text */
     size_t hashed, read;   /* places in the window */
@@ -43,11 +43,12 @@ static void replace_returns(Buffer *window, size_t start) {
 
 static void read_piece(Source *source) {
     Buffer *window = &source->window;
-    Buffer *target = source->decoder != NULL ? &source->encoded : window;
+    const bool converts = source->decoder != NULL && decoder_converts(source->decoder);
+    Buffer *target = converts ? &source->encoded : window;
     const size_t start = window->count;
     VECTOR_RESERVE(*target, target->count + STREAM_PIECE);
     const size_t got = stream_read(source->stream, target->items + target->count);
-    if (source->decoder != NULL)
+    if (converts)
         decoder_run(source->decoder, (Str){target->items, got}, window);
     else
         window->count += got;
@@ -76,13 +77,10 @@ void source_consume(Source *source, size_t count) {
 /* What was read so far becomes the decoder's first input. */
 static void choose_encoding(Source *source, const char *named) {
     size_t mark = 0;
-    const char *found = encoding_of_start(source_sample(source, STREAM_PIECE), &mark);
-    const char *encoding = mark > 0 || named == NULL ? found : named;
-    source->knows_encoding = encoding != NULL;
+    source->decoder = decoder_create(source_sample(source, STREAM_PIECE), named, &mark);
     source_consume(source, mark);
-    if (encoding == NULL || str_equal_caseless(str_from(encoding), STR("UTF-8")))
+    if (source->decoder != NULL && !decoder_converts(source->decoder))
         return;
-    source->decoder = decoder_create(encoding);
     source->encoded = source->window;
     source->window = (Buffer){0};
     source->read = 0;
@@ -127,8 +125,8 @@ void source_close(Source *source) {
     free(source);
 }
 
-bool source_knows_encoding(const Source *source) {
-    return source->knows_encoding;
+Decoder *source_decoder(const Source *source) {
+    return source->decoder;
 }
 
 int64_t source_offset(const Source *source) {

@@ -3,7 +3,7 @@
 #ifndef RETAG_READ_SOURCE_H
 #define RETAG_READ_SOURCE_H
 
-#include "base/str.h"
+#include "base/encoding.h"
 
 /* In bytes. docs/limits.md gives the reasons. */
 enum {
@@ -20,7 +20,7 @@ typedef struct Source Source;
 Source *source_open(const char *path, int64_t size, const char *encoding, Error *error);
 void source_close(Source *source);
 
-bool source_knows_encoding(const Source *source); /* from a mark, or because it was named */
+Decoder *source_decoder(const Source *source);
 
 /* The unread bytes: at least `wanted`, unless the stream ends first. Valid until the next peek. */
 Str source_peek(Source *source, size_t wanted);

@@ -24,7 +24,7 @@ bool tag_is_certain(Str tag) {
     return str_is(tag, "O") || tag_is_prefixed(tag);
 }
 
-void spans_add_tag(Reader *reader, Row *row, Str tag, int start, int end, bool *open) {
+void spans_add_tag(Reader *reader, Str tag, int start, int end, bool *open) {
     const bool prefixed = tag_is_prefixed(tag);
     const bool outside = str_equal_caseless(tag, STR("O"));
     const char place = ascii_lower((char)(prefixed ? tag.data[0] : 'I'));
@@ -32,7 +32,7 @@ void spans_add_tag(Reader *reader, Row *row, Str tag, int start, int end, bool *
     const bool begins = strchr("bsu", place) != NULL;
     int64_t number = 0;
     if (!outside && str_to_integer(tag, &number))
-        reader_reject(reader, row, "the tag %.*s is a number; write tags by name, like O and B-city",
+        reader_reject(reader, "the tag %.*s is a number; write tags by name, like O and B-city",
                       STR_BRIEF(tag));
     if (*open && !begins && !outside && str_equal(label, VECTOR_LAST(reader->spans).label))
         VECTOR_LAST(reader->spans).end = end;
@@ -82,20 +82,20 @@ static bool fits_tags(WordCursor cursor, int tags) {
     return tags == 0 && (cursor.unit != UNIT_CHARACTER || has_unspaced_letter(cursor.text));
 }
 
-void spans_from_tags(Reader *reader, Row *row, Str tags) {
-    WordCursor cursor = {.text = row->text};
+void spans_from_tags(Reader *reader, Str tags) {
+    WordCursor cursor = {.text = reader->text};
     bool open = false;
-    row->slots_known = true;
+    reader->slots_known = true;
     while (cursor.unit < UNIT_COUNT && !fits_tags(cursor, words_count(tags)))
         cursor.unit++;
     if (cursor.unit == UNIT_COUNT) {
-        reader_reject(reader, row, "%d words have %d tags; give each word one tag%s", words_count(row->text),
+        reader_reject(reader, "%d words have %d tags; give each word one tag%s", words_count(reader->text),
                       words_count(tags),
                       reader->format->has_columns ? ", or name the column of slots with --slots-column" : "");
         return;
     }
     for (Str tag; next_unit(&cursor) && str_next_word(&tags, &tag);)
-        spans_add_tag(reader, row, tag, cursor.start, cursor.end, &open);
+        spans_add_tag(reader, tag, cursor.start, cursor.end, &open);
 }
 
 static const Json *first_member(const Json *object, const char *keys) {
@@ -142,26 +142,26 @@ static bool has_words(Str text, const Span *span, Str words) {
 
 /* A `value` may be a synonym, so it proves nothing by differing. But if it is exactly the text one
  * character away, the offsets are off by one. */
-static void follow_value(Reader *reader, const Row *row, Span *span, Str value) {
+static void follow_value(Reader *reader, Span *span, Str value) {
     if (value.size == 0 || span->end - span->start != utf8_length(value) || span->end >= ROW_LIMIT ||
-        has_words(row->text, span, value))
+        has_words(reader->text, span, value))
         return;
     for (int shift = span->start > 0 ? -1 : 1; shift <= 1; shift += 2) {
         const Span moved = {.label = span->label, .start = span->start + shift, .end = span->end + shift};
-        if (!has_words(row->text, &moved, value))
+        if (!has_words(reader->text, &moved, value))
             continue;
         if (reader->moved_spans++ == 0)
             buffer_printf(
                 &reader->notes,
                 "%s:%" PRId64
                 ": the slot %.*s is one character from its value, and is moved there, like any others such\n",
-                reader->path, row->line, STR_BRIEF(span->label));
+                reader->path, reader->first_line, STR_BRIEF(span->label));
         *span = moved;
         return;
     }
 }
 
-void spans_from_json(Reader *reader, Row *row, const Json *list) {
+void spans_from_json(Reader *reader, const Json *list) {
     enum { QUOTES_CHECKED = 32 }; /* each check walks the text */
     bool valid = list->kind == JSON_ARRAY;
     JSON_EACH(item, list) {
@@ -169,19 +169,18 @@ void spans_from_json(Reader *reader, Row *row, const Json *list) {
         const Str words = json_text(json_member(item, "text"));
         valid = valid && read_span(reader, item, &span);
         if (valid && words.size > 0 && reader->spans.count < QUOTES_CHECKED &&
-            !has_words(row->text, &span, words))
+            !has_words(reader->text, &span, words))
             reader_reject(
-                reader, row,
-                "the text at %d-%d is not \"%.*s\"; offsets count characters from 0, without the end",
+                reader, "the text at %d-%d is not \"%.*s\"; offsets count characters from 0, without the end",
                 span.start, span.end, STR_BRIEF(words));
         if (valid && words.size == 0 && reader->spans.count < QUOTES_CHECKED)
-            follow_value(reader, row, &span, json_text(json_member(item, "value")));
+            follow_value(reader, &span, json_text(json_member(item, "value")));
         VECTOR_PUSH(reader->spans, span);
     }
-    row->slots_known = true;
+    reader->slots_known = true;
     if (!valid)
         reader_reject(
-            reader, row,
+            reader,
             "the slots are not understood; write them like [{\"label\":\"city\",\"start\":3,\"end\":9}]");
 }
 
@@ -201,12 +200,12 @@ Str intent_rejoin(Reader *reader, Str intent, const char *separator) {
     }
 }
 
-static bool check_label(Reader *reader, Row *row, Str label) {
+static bool check_label(Reader *reader, Str label) {
     bool valid = label.size <= LABEL_LIMIT;
     for (size_t i = 0; i < label.size; i++)
         valid &= (unsigned char)label.data[i] >= ' ';
     return valid ||
-           reader_reject(reader, row,
+           reader_reject(reader,
                          "the label \"%.*s\" has control characters or more than %d bytes; check the columns",
                          STR_BRIEF(label), LABEL_LIMIT);
 }
@@ -215,35 +214,35 @@ static int compare_starts(const void *a, const void *b) {
     return COMPARE(((const Span *)a)->start, ((const Span *)b)->start);
 }
 
-void spans_finish(Reader *reader, Row *row) {
+void spans_finish(Reader *reader) {
     if (reader->options.intent_separator != NULL)
-        row->labels.intent = intent_rejoin(reader, row->labels.intent, reader->options.intent_separator);
-    row->labels = (Labels){str_trim(row->labels.intent), reader->spans.items, (int)reader->spans.count};
-    check_label(reader, row, row->labels.intent);
+        reader->intent = intent_rejoin(reader, reader->intent, reader->options.intent_separator);
+    reader->intent = str_trim(reader->intent);
+    check_label(reader, reader->intent);
     VECTOR_SORT(reader->spans, compare_starts);
-    const int length = utf8_length(row->text);
+    const int length = utf8_length(reader->text);
     size_t position = 0;
     int end = 0;
     for (size_t i = 0; i < reader->spans.count; i++) {
         Span *span = &reader->spans.items[i];
         if (span->start < end || span->end > length) {
-            reader_reject(reader, row,
+            reader_reject(reader,
                           "the slot %.*s at %d-%d overlaps another or lies outside the text; offsets count "
                           "characters from 0",
                           STR_BRIEF(span->label), span->start, span->end);
             return;
         }
-        const size_t first = utf8_skip(row->text, position, span->start - end);
-        position = utf8_skip(row->text, first, span->end - span->start);
+        const size_t first = utf8_skip(reader->text, position, span->start - end);
+        position = utf8_skip(reader->text, first, span->end - span->start);
         end = span->end;
-        const Str words = str_trim(str_slice(row->text, first, position));
+        const Str words = str_trim(str_slice(reader->text, first, position));
         if (words.size == 0 || span->label.size == 0) {
-            reader_reject(reader, row, "the slot at %d-%d has no words or no label; remove it", span->start,
+            reader_reject(reader, "the slot at %d-%d has no words or no label; remove it", span->start,
                           span->end);
             return;
         }
-        span->start += (int)(words.data - (row->text.data + first));
+        span->start += (int)(words.data - (reader->text.data + first));
         span->end = span->start + utf8_length(words);
-        check_label(reader, row, span->label);
+        check_label(reader, span->label);
     }
 }

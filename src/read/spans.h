@@ -11,28 +11,28 @@ bool tag_is_certain(Str tag);  /* that, or O */
 /* Tags the code points from `start` to `end`, which follow those of the last call. `*open` says whether
  * the last span may go on, and starts false. Tags are BIO, BIOES, BILOU or bare labels. Chunks are those
  * of conlleval, where I- after O or after another label starts one. */
-void spans_add_tag(Reader *reader, Row *row, Str tag, int start, int end, bool *open);
+void spans_add_tag(Reader *reader, Str tag, int start, int end, bool *open);
 
-/* One tag for each space-separated word of row->text or, in a script without spaces, each character. */
-void spans_from_tags(Reader *reader, Row *row, Str tags);
+/* One tag for each space-separated word of reader->text or, in a script without spaces, each character. */
+void spans_from_tags(Reader *reader, Str tags);
 
-/* [words](label), [words]{"entity":"label"} or [label : words] in row->text, which loses the markup. */
-void spans_from_markup(Reader *reader, Row *row);
+/* [words](label), [words]{"entity":"label"} or [label : words] in reader->text, which loses the markup. */
+void spans_from_markup(Reader *reader);
 
 /* Moves past the next [words](label:value) or [words]{"value":...}. False if there is none. */
 bool markup_next_synonym(Str *rest, Arena *arena, Str *words, Str *value);
 
-/* The same from a marked-up copy of row->text. */
-void spans_from_annotation(Reader *reader, Row *row, Str annotated);
+/* The same from a marked-up copy of reader->text. */
+void spans_from_annotation(Reader *reader, Str annotated);
 
 /* A list of objects with a label, a start and an end, or of [start, end, label]. */
-void spans_from_json(Reader *reader, Row *row, const Json *list);
+void spans_from_json(Reader *reader, const Json *list);
 
 /* The label of such an object, after its role and a dot if it has one; or empty. */
 Str span_label(Arena *arena, const Json *object);
 
-/* Checks the labels, trims and orders the spans, and hands them to the row. */
-void spans_finish(Reader *reader, Row *row);
+/* Checks the labels, and trims and orders the spans. */
+void spans_finish(Reader *reader);
 
 /* With # for each separator that stands between two intents. */
 Str intent_rejoin(Reader *reader, Str intent, const char *separator);

@@ -1,40 +1,50 @@
 /* What the reader does for its formats. */
 #include <inttypes.h>
 
-#include "base/encoding.h"
 #include "base/file.h"
 #include "base/utf8.h"
 #include "read/format.h"
 
-/* Each piece is judged alone, so that it reads the same whichever rank gets it. */
+/* Sets `*repaired` if anything was lost. */
 static Str repair(const Reader *reader, Arena *arena, Str bytes, bool *repaired) {
     if (utf8_valid_prefix(bytes) == bytes.size)
         return bytes;
     Buffer copy = {0};
-    const bool is_windows = !reader->is_utf8 && encoding_judge(bytes) == BYTES_WINDOWS_1252;
-    (is_windows ? encoding_append_windows_1252 : utf8_repair)(&copy, bytes);
+    *repaired |= !decoder_mend(source_decoder(reader->source), bytes, &copy);
     const Str text = arena_str(arena, buffer_str(&copy));
     VECTOR_FREE(copy);
-    *repaired |= !is_windows;
     return text;
 }
 
-Str reader_repair(Reader *reader, Row *row, Str bytes) {
-    return repair(reader, &reader->arena, bytes, &row->repaired);
+void reader_start_row(Reader *reader) {
+    arena_reset(&reader->arena);
+    reader->first_line = reader->line;
+    reader->text = reader->id = reader->fault = reader->intent = STR("");
+    reader->carried = NULL;
+    reader->spans.count = 0;
+    reader->repaired = reader->slots_known = reader->marked_up = reader->left_out = false;
+}
+
+Str reader_repair_aside(Reader *reader, Str bytes) {
+    return repair(reader, &reader->arena, bytes, &(bool){false});
+}
+
+Str reader_repair(Reader *reader, Str bytes) {
+    return repair(reader, &reader->arena, bytes, &reader->repaired);
 }
 
 Str reader_repair_document(Reader *reader, Str bytes) {
     return repair(reader, &reader->document, bytes, &reader->document_repaired);
 }
 
-bool reader_line(Reader *reader, Row *row, Str *line) {
+bool reader_line(Reader *reader, Str *line) {
     const char *fault = NULL;
     if (!source_line(reader->source, line, &fault))
         return false;
     reader->line++;
-    if (row != NULL) {
-        row->text = *line = reader_repair(reader, row, *line);
-        row->reason = fault != NULL ? str_from(fault) : row->reason;
+    if (!reader->skimming) {
+        reader->text = *line = reader_repair(reader, *line);
+        reader->fault = fault != NULL ? str_from(fault) : reader->fault;
     }
     return true;
 }
@@ -47,11 +57,11 @@ __attribute__((format(printf, 2, 0))) static Str print(Arena *arena, const char 
     return copy;
 }
 
-bool reader_reject(Reader *reader, Row *row, const char *format, ...) {
+bool reader_reject(Reader *reader, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    if (row->reason.size == 0)
-        row->reason = reader_repair(reader, &(Row){0}, print(&reader->arena, format, arguments));
+    if (reader->fault.size == 0)
+        reader->fault = reader_repair_aside(reader, print(&reader->arena, format, arguments));
     va_end(arguments);
     return false;
 }

@@ -33,8 +33,8 @@ static inline void shuffle(char *restrict to, const char *restrict from, size_t 
             to[byte * count + i] = from[i * size + byte];
 }
 
-Str compressor_run(Compressor *compressor, Str values, StoreType type) {
-    const size_t size = store_type_size(type);
+Str compressor_run(Compressor *compressor, Str values, ItemType type) {
+    const size_t size = item_size(type);
     if (size > 1) {
         VECTOR_RESIZE(compressor->shuffled, values.size);
         if (size == 4) /* with a constant size the loop is vectorised */

@@ -22,7 +22,7 @@ static bool has_filter(hid_t creation, unsigned place, H5Z_filter_t filter) {
     return H5Pget_filter2(creation, place, NULL, NULL, NULL, 0, NULL, NULL) == filter;
 }
 
-static int64_t chunk_length(Store *store, const char *name, StoreType type) {
+static int64_t chunk_length(Store *store, const char *name, ItemType type) {
     if (!store_has_type(store, name, type))
         return 0;
     const hid_t creation = H5Dget_create_plist(store_find_dataset(store, name));
@@ -33,7 +33,7 @@ static int64_t chunk_length(Store *store, const char *name, StoreType type) {
     return usual ? (int64_t)length : 0;
 }
 
-static OpenColumn *open_column(Store *store, const char *name, StoreType type) {
+static OpenColumn *open_column(Store *store, const char *name, ItemType type) {
     if (store->inflater == NULL) {
         store->inflater = NEW(Inflater);
         store->inflater->deflate = libdeflate_alloc_decompressor();
@@ -79,10 +79,10 @@ static bool load_chunk(Store *store, const char *name, size_t size, OpenColumn *
     return true;
 }
 
-void store_get_column(Store *store, const char *name, StoreType type, void *values, int64_t first,
+void store_get_column(Store *store, const char *name, ItemType type, void *values, int64_t first,
                       int64_t count) {
     OpenColumn *column = open_column(store, name, type);
-    const size_t size = store_type_size(type);
+    const size_t size = item_size(type);
     while (count > 0 && column->length > 0 && first + count <= column->total &&
            store->inflater->deflate != NULL && !store->failed) {
         const int64_t skipped = first % column->length;

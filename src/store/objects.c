@@ -2,11 +2,7 @@
 #include "base/utf8.h"
 #include "store/internal.h"
 
-size_t store_type_size(StoreType type) {
-    return type == TYPE_UINT8 ? 1 : type == TYPE_INT32 || type == TYPE_FLOAT32 ? 4 : 8;
-}
-
-static hid_t native_type(StoreType type) {
+static hid_t native_type(ItemType type) {
     const hid_t types[] = {H5T_NATIVE_UINT8, H5T_NATIVE_INT32, H5T_NATIVE_INT64, H5T_NATIVE_FLOAT,
                            H5T_NATIVE_DOUBLE};
     return types[type];
@@ -139,7 +135,7 @@ static void put_values(Store *store, const char *name, hid_t type, const void *v
         store_track(store, H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values), name);
 }
 
-void store_put_array(Store *store, const char *name, StoreType type, const void *values, int64_t rows,
+void store_put_array(Store *store, const char *name, ItemType type, const void *values, int64_t rows,
                      int64_t columns) {
     put_values(store, name, native_type(type), values, rows, columns);
 }
@@ -163,7 +159,7 @@ int64_t store_length(Store *store, const char *name) {
     return MAX(length, 0);
 }
 
-bool store_has_type(Store *store, const char *name, StoreType type) {
+bool store_has_type(Store *store, const char *name, ItemType type) {
     const hid_t dataset = store_find_dataset(store, name);
     if (dataset < 0)
         return false;
@@ -182,13 +178,13 @@ static void get_values(Store *store, const char *name, hid_t type, void *values,
                     name);
 }
 
-void store_get_array(Store *store, const char *name, StoreType type, void *values, int64_t count) {
+void store_get_array(Store *store, const char *name, ItemType type, void *values, int64_t count) {
     if (!store_has_type(store, name, type))
         store_reject(store, name);
     get_values(store, name, native_type(type), values, count);
 }
 
-void store_get_slice(Store *store, const char *name, StoreType type, void *values, int64_t first,
+void store_get_slice(Store *store, const char *name, ItemType type, void *values, int64_t first,
                      int64_t count) {
     const hid_t dataset = store_find_dataset(store, name);
     if (dataset < 0 || count == 0)
@@ -228,11 +224,11 @@ void store_get_dict(Store *store, const char *name, Dict *dict) {
     arena_free(&arena);
 }
 
-int64_t store_chunk_length(StoreType type, int64_t length) {
-    return MIN(length, (int64_t)((1 << 19) / store_type_size(type)));
+int64_t store_chunk_length(ItemType type, int64_t length) {
+    return MIN(length, (int64_t)((1 << 19) / item_size(type)));
 }
 
-void store_put_column(Store *store, const char *name, StoreType type, int64_t length) {
+void store_put_column(Store *store, const char *name, ItemType type, int64_t length) {
     create_dataset(store, name, native_type(type), length, 0, store_chunk_length(type, length));
 }
 

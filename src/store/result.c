@@ -17,47 +17,64 @@ static const Member TEXTS[] = {MEMBER("model", model), MEMBER("model_checksum", 
                                MEMBER("options", options)};
 
 static const Member STRING_TABLES[] = {
-    MEMBER("rules/name", rule_names),           MEMBER("rules/source", rule_sources),
-    MEMBER("rule_files/name", rule_file_names), MEMBER("rule_files/content", rule_file_contents),
-    MEMBER("inputs/path", input_paths),         MEMBER("inputs/checksum", input_checksums),
+    MEMBER("rules/source", rule_sources),
+    MEMBER("rule_files/name", rule_file_names),
+    MEMBER("rule_files/content", rule_file_contents),
+    MEMBER("inputs/checksum", input_checksums),
     MEMBER("inputs/error", input_errors),
 };
 
 static const Member COUNT_TABLES[] = {
-    MEMBER("inputs/size", input_sizes),      MEMBER("inputs/rows", input_rows),
-    MEMBER("counts/intents", intent_counts), MEMBER("counts/slots", slot_counts),
-    MEMBER("counts/rules", fired_counts),    MEMBER("counts/gave_up", gave_up_counts),
-    MEMBER("units/hash", unit_hashes),       MEMBER("units/rows", unit_rows),
-    MEMBER("units/line", unit_lines),
+    MEMBER("inputs/size", input_sizes), MEMBER("inputs/rows", input_rows), MEMBER("units/hash", unit_hashes),
+    MEMBER("units/rows", unit_rows),    MEMBER("units/line", unit_lines),
 };
 
+static bool in_one_group(const char *a, const char *b) {
+    return strncmp(a, b, str_find(str_from(a), '/') + 1) == 0;
+}
+
+static void put_counts(Store *store, const char *name, const CountVector *counts) {
+    store_put_array(store, name, TYPE_INT64, counts->items, (int64_t)counts->count, 0);
+}
+
+static void write_group(const ResultHeader *header, Store *store, const char *group) {
+    for (NameTable table = NAMES_NONE + 1; table < NAME_TABLE_COUNT; table++)
+        if (in_one_group(NAME_TABLES[table].path, group))
+            store_put_strings(store, NAME_TABLES[table].path, result_names(header, table));
+    for (size_t i = 0; i < COUNT_OF(STRING_TABLES); i++)
+        if (in_one_group(STRING_TABLES[i].name, group))
+            store_put_strings(store, STRING_TABLES[i].name,
+                              CONST_MEMBER_OF(header, STRING_TABLES[i], StrVector));
+    for (size_t i = 0; i < COUNT_OF(COUNT_TABLES); i++)
+        if (in_one_group(COUNT_TABLES[i].name, group))
+            put_counts(store, COUNT_TABLES[i].name, CONST_MEMBER_OF(header, COUNT_TABLES[i], CountVector));
+}
+
 void result_header_write(const ResultHeader *header, Store *store) {
-    Str statuses[ROW_STATUS_COUNT];
-    for (int status = 0; status < ROW_STATUS_COUNT; status++)
-        statuses[status] = str_from(ROW_STATUS_NAMES[status]);
-    store_put_strings(store, "labels/status", &(StrVector){statuses, ROW_STATUS_COUNT, 0});
-    store_put_strings(store, "labels/intents", &header->intents.keys);
-    store_put_strings(store, "labels/slots", &header->slots.keys);
+    write_group(header, store, "labels/");
     store_put_array(store, "counts/status", TYPE_INT64, header->status_counts, ROW_STATUS_COUNT, 0);
     store_put_integer(store, "repaired_rows", header->repaired);
     for (size_t i = 0; i < COUNT_OF(TEXTS); i++)
         store_put_text(store, TEXTS[i].name, *CONST_MEMBER_OF(header, TEXTS[i], Str));
-    for (size_t i = 0; i < COUNT_OF(STRING_TABLES); i++)
-        store_put_strings(store, STRING_TABLES[i].name, CONST_MEMBER_OF(header, STRING_TABLES[i], StrVector));
-    for (size_t i = 0; i < COUNT_OF(COUNT_TABLES); i++) {
-        const CountVector *counts = CONST_MEMBER_OF(header, COUNT_TABLES[i], CountVector);
-        store_put_array(store, COUNT_TABLES[i].name, TYPE_INT64, counts->items, (int64_t)counts->count, 0);
-    }
+    write_group(header, store, "rules/");
+    write_group(header, store, "rule_files/");
+    write_group(header, store, "inputs/");
+    for (Column column = 0; column < COLUMN_COUNT; column++)
+        if (COLUMNS[column].counts != NULL)
+            put_counts(store, COLUMNS[column].counts, &header->counts[column]);
+    write_group(header, store, "units/");
 }
 
 static bool tables_agree(const ResultHeader *h) {
-    const size_t inputs = h->input_paths.count;
-    const size_t rules = h->rule_names.count;
+    const size_t inputs = result_names(h, NAMES_FILES)->count;
+    for (Column column = 0; column < COLUMN_COUNT; column++)
+        if (COLUMNS[column].counts != NULL &&
+            h->counts[column].count != result_names(h, COLUMNS[column].names)->count)
+            return false;
     return h->input_checksums.count == inputs && h->input_errors.count == inputs &&
            h->input_sizes.count == inputs && h->input_rows.count == inputs &&
-           h->rule_sources.count == rules && h->fired_counts.count == rules &&
-           h->gave_up_counts.count == rules && h->rule_file_names.count == h->rule_file_contents.count &&
-           h->intent_counts.count == h->intents.keys.count && h->slot_counts.count == h->slots.keys.count;
+           h->rule_sources.count == result_names(h, NAMES_RULES)->count &&
+           h->rule_file_names.count == h->rule_file_contents.count;
 }
 
 static bool sums_to(const CountVector *counts, int64_t total, int64_t most) {
@@ -73,10 +90,26 @@ static bool units_agree(const ResultHeader *h) {
            sums_to(&h->unit_rows, rows, INT32_MAX) && sums_to(&h->input_rows, rows, rows);
 }
 
+static void get_counts(Store *store, const char *name, CountVector *counts) {
+    const int64_t length = store_length(store, name);
+    VECTOR_ZERO(*counts, length);
+    store_get_array(store, name, TYPE_INT64, counts->items, length);
+}
+
+static void read_legend(ResultHeader *header, Store *store) {
+    StrVector names = {0};
+    for (NameTable table = NAMES_STATUSES + 1; table < NAME_TABLE_COUNT; table++) {
+        names.count = 0;
+        store_get_strings(store, NAME_TABLES[table].path, &names, &header->arena);
+        for (size_t i = 0; i < names.count; i++)
+            dict_append(&header->legend.tables[table], names.items[i]);
+    }
+    VECTOR_FREE(names);
+}
+
 static void read_header(ResultHeader *header, Store *store) {
     header->version = store_get_text(store, "retag_version", &header->arena);
-    store_get_dict(store, "labels/intents", &header->intents);
-    store_get_dict(store, "labels/slots", &header->slots);
+    read_legend(header, store);
     store_get_array(store, "counts/status", TYPE_INT64, header->status_counts, ROW_STATUS_COUNT);
     header->repaired = store_get_integer(store, "repaired_rows");
     for (size_t i = 0; i < COUNT_OF(TEXTS); i++)
@@ -84,20 +117,20 @@ static void read_header(ResultHeader *header, Store *store) {
     for (size_t i = 0; i < COUNT_OF(STRING_TABLES); i++)
         store_get_strings(store, STRING_TABLES[i].name, MEMBER_OF(header, STRING_TABLES[i], StrVector),
                           &header->arena);
-    for (size_t i = 0; i < COUNT_OF(COUNT_TABLES); i++) {
-        CountVector *counts = MEMBER_OF(header, COUNT_TABLES[i], CountVector);
-        const int64_t length = store_length(store, COUNT_TABLES[i].name);
-        VECTOR_ZERO(*counts, length);
-        store_get_array(store, COUNT_TABLES[i].name, TYPE_INT64, counts->items, length);
-    }
+    for (size_t i = 0; i < COUNT_OF(COUNT_TABLES); i++)
+        get_counts(store, COUNT_TABLES[i].name, MEMBER_OF(header, COUNT_TABLES[i], CountVector));
+    for (Column column = 0; column < COLUMN_COUNT; column++)
+        if (COLUMNS[column].counts != NULL && COLUMNS[column].since <= store_version(store))
+            get_counts(store, COLUMNS[column].counts, &header->counts[column]);
     if (!tables_agree(header) || !units_agree(header) ||
-        store_length(store, COLUMNS[COLUMN_STATUS].name) != result_header_rows(header))
+        store_length(store, COLUMNS[COLUMN_STATUS].path) != result_header_rows(header))
         store_reject(store, "a table's length");
 }
 
 void result_header_free(ResultHeader *header) {
-    dict_free(&header->intents);
-    dict_free(&header->slots);
+    legend_free(&header->legend);
+    for (Column column = 0; column < COLUMN_COUNT; column++)
+        VECTOR_FREE(header->counts[column]);
     for (size_t i = 0; i < COUNT_OF(STRING_TABLES); i++)
         VECTOR_FREE(*MEMBER_OF(header, STRING_TABLES[i], StrVector));
     for (size_t i = 0; i < COUNT_OF(COUNT_TABLES); i++)
@@ -122,6 +155,7 @@ static Result *read_result(Store *store, Error *error) {
         return NULL;
     Result *result = NEW(Result);
     result->store = store;
+    result->batch.legend = &result->header.legend;
     read_header(&result->header, store);
     if (store_check(store, error))
         return result;
@@ -142,87 +176,6 @@ void result_close(Result *result) {
         return;
     store_close(result->store);
     result_header_free(&result->header);
-    block_free(&result->block);
+    batch_free(&result->batch);
     free(result);
-}
-
-enum { BLOCK_ROWS = 8192, BLOCK_VALUES = 16 << 20 };
-
-static int64_t *read_slice(Result *result, Column column, int64_t first, int64_t count) {
-    Buffer *buffer = &result->block.columns[column];
-    VECTOR_ZERO(*buffer, (size_t)count * store_type_size(COLUMNS[column].type));
-    store_get_column(result->store, COLUMNS[column].name, COLUMNS[column].type, buffer->items, first, count);
-    return (int64_t *)(void *)buffer->items;
-}
-
-/* Reads every offsets column, and returns how many of the rows fit in a block. */
-static int64_t read_offsets(Result *result, int64_t first, int64_t rows) {
-    for (Column column = 0; column < COLUMN_COUNT; column++) {
-        if (COLUMNS[column].shape != SHAPE_OFFSETS)
-            continue;
-        const int64_t *offsets = read_slice(result, column, first, rows + 1);
-        for (int64_t i = 0; i < rows; i++) {
-            if (offsets[i] < 0 || offsets[i + 1] < offsets[i] || offsets[i + 1] - offsets[i] > INT32_MAX) {
-                store_reject(result->store, COLUMNS[column].name);
-                return 0;
-            }
-            if (offsets[i + 1] - offsets[0] > BLOCK_VALUES)
-                rows = i + 1;
-        }
-    }
-    return rows;
-}
-
-static void read_block(Result *result, int64_t first) {
-    const int64_t rows =
-        read_offsets(result, first, MIN(BLOCK_ROWS, result_header_rows(&result->header) - first));
-    int64_t start = 0;
-    int64_t count = 0;
-    result->block_start = first;
-    for (Column column = 0; column < COLUMN_COUNT; column++) {
-        Buffer *buffer = &result->block.columns[column];
-        if (COLUMNS[column].shape == SHAPE_ROW) {
-            read_slice(result, column, first, rows);
-        } else if (COLUMNS[column].shape == SHAPE_VALUES) {
-            read_slice(result, column, start, count);
-        } else if (rows > 0) {
-            int64_t *offsets = (int64_t *)(void *)buffer->items;
-            start = offsets[0];
-            count = offsets[rows] - start;
-            for (int64_t i = 0; i < rows; i++)
-                offsets[i] = offsets[i + 1] - start;
-            buffer->count = (size_t)rows * sizeof *offsets;
-        }
-    }
-}
-
-static bool all_below(const int32_t *values, int count, size_t limit) {
-    for (int i = 0; i < count; i++)
-        if (values[i] < 0 || (size_t)values[i] >= limit)
-            return false;
-    return true;
-}
-
-static bool is_valid(const ResultRow *row, const ResultHeader *header) {
-    for (int i = 0; i < row->slot_count; i++)
-        if (row->slot_starts[i] < (i > 0 ? row->slot_ends[i - 1] : 0) ||
-            row->slot_ends[i] <= row->slot_starts[i])
-            return false;
-    return row->status < ROW_STATUS_COUNT && all_below(&row->file, 1, header->input_paths.count) &&
-           all_below(&row->intent, row->intent != NONE, header->intents.keys.count) &&
-           all_below(row->slot_labels, row->slot_count, header->slots.keys.count) &&
-           all_below(row->fired, row->fired_count, header->rule_names.count) &&
-           all_below(row->gave_up, row->gave_up_count, header->rule_names.count) &&
-           all_below(row->constraints, row->constraint_count, header->rule_names.count);
-}
-
-bool result_row(Result *result, int64_t index, ResultRow *row, Error *error) {
-    if (index < result->block_start || index >= result->block_start + block_rows(&result->block))
-        read_block(result, index);
-    if (!store_check(result->store, error))
-        return false;
-    *row = block_row(&result->block, (int)(index - result->block_start));
-    if (!is_valid(row, &result->header))
-        store_reject(result->store, "a row");
-    return store_check(result->store, error);
 }

@@ -6,7 +6,7 @@
 #ifndef RETAG_STORE_STORE_H
 #define RETAG_STORE_STORE_H
 
-#include "base/dict.h"
+#include "batch/columns.h"
 
 typedef struct Store Store;
 
@@ -14,10 +14,6 @@ typedef struct {
     const char *name; /* its `format` attribute is "retag-" and this */
     int version;      /* the newest, which is the one written */
 } StoreFormat;
-
-typedef enum { TYPE_UINT8, TYPE_INT32, TYPE_INT64, TYPE_FLOAT32, TYPE_FLOAT64 } StoreType;
-
-size_t store_type_size(StoreType type);
 
 /* Both return NULL on failure. With a NULL format, any of retag's files opens. */
 Store *store_create(const char *path, const StoreFormat *format, Error *error);
@@ -43,25 +39,25 @@ Str store_get_text(Store *store, const char *name, Arena *arena);
 int64_t store_get_integer(Store *store, const char *name);
 
 /* Datasets. Groups are made as needed. `columns` is 0 for one dimension. */
-void store_put_array(Store *store, const char *name, StoreType type, const void *values, int64_t rows,
+void store_put_array(Store *store, const char *name, ItemType type, const void *values, int64_t rows,
                      int64_t columns);
 void store_put_strings(Store *store, const char *name, const StrVector *strings);
 int64_t store_length(Store *store, const char *name); /* in values */
-bool store_has_type(Store *store, const char *name, StoreType type);
-void store_get_array(Store *store, const char *name, StoreType type, void *values,
+bool store_has_type(Store *store, const char *name, ItemType type);
+void store_get_array(Store *store, const char *name, ItemType type, void *values,
                      int64_t count); /* all of it */
-void store_get_slice(Store *store, const char *name, StoreType type, void *values, int64_t first,
+void store_get_slice(Store *store, const char *name, ItemType type, void *values, int64_t first,
                      int64_t count);
 void store_get_strings(Store *store, const char *name, StrVector *strings, Arena *arena);
 void store_get_dict(Store *store, const char *name, Dict *dict);
 
 /* A long, compressed dataset. Any rank can prepare its chunks, with a Compressor. */
-int64_t store_chunk_length(StoreType type, int64_t length);
-void store_put_column(Store *store, const char *name, StoreType type, int64_t length);
+int64_t store_chunk_length(ItemType type, int64_t length);
+void store_put_column(Store *store, const char *name, ItemType type, int64_t length);
 void store_put_chunk(Store *store, const char *name, int64_t first, Str compressed);
 
 /* As store_get_slice, and quicker when the slices come in order. */
-void store_get_column(Store *store, const char *name, StoreType type, void *values, int64_t first,
+void store_get_column(Store *store, const char *name, ItemType type, void *values, int64_t first,
                       int64_t count);
 
 typedef struct Compressor Compressor;
@@ -70,6 +66,6 @@ Compressor *compressor_create(void);
 void compressor_destroy(Compressor *compressor);
 
 /* `values` is a whole chunk, the last one padded. The result lasts until the next call. */
-Str compressor_run(Compressor *compressor, Str values, StoreType type);
+Str compressor_run(Compressor *compressor, Str values, ItemType type);
 
 #endif

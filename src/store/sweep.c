@@ -10,7 +10,7 @@ const char *const SWEEP_SCORE_NAMES[SCORE_COUNT] = {"intent_accuracy", "intent_m
 typedef struct {
     const char *name;
     size_t offset;
-    StoreType type; /* of a number */
+    ItemType type; /* of a number */
 } CellField;
 
 static const CellField TEXTS[] = {
@@ -57,13 +57,13 @@ static void get_texts(Sweep *sweep, const CellField *field, Store *store) {
 static void put_numbers(const Sweep *sweep, const CellField *field, Store *store) {
     Buffer values = {0};
     for (size_t i = 0; i < sweep->cells.count; i++)
-        buffer_append_bytes(&values, field_of(sweep, i, field), store_type_size(field->type));
+        buffer_append_bytes(&values, field_of(sweep, i, field), item_size(field->type));
     store_put_array(store, field->name, field->type, values.items, (int64_t)sweep->cells.count, 0);
     VECTOR_FREE(values);
 }
 
 static void get_numbers(Sweep *sweep, const CellField *field, Store *store) {
-    const size_t size = store_type_size(field->type);
+    const size_t size = item_size(field->type);
     char *values = memory_zeroed(sweep->cells.count, size);
     store_get_array(store, field->name, field->type, values, (int64_t)sweep->cells.count);
     for (size_t i = 0; i < sweep->cells.count; i++)

@@ -3,84 +3,86 @@
 #include "base/utf8.h"
 #include "store/result.h"
 
-static void check_columns(Store *store, int64_t rows) {
-    int64_t values = 0; /* as the last offsets column has it */
+static void check_array(Store *store, const char *path, ItemType type, int64_t length) {
+    if (!store_has_type(store, path, type) || store_length(store, path) != length)
+        store_reject(store, path);
+}
+
+static void check_layout(Result *result, int64_t rows) {
+    Store *store = result->store;
+    int64_t items = 0; /* as the last offsets have it */
     for (Column column = 0; column < COLUMN_COUNT; column++) {
         const ColumnSpec *spec = &COLUMNS[column];
-        int64_t first = 0;
-        if (!store_has_type(store, spec->name, spec->type) ||
-            store_length(store, spec->name) !=
-                (spec->shape == SHAPE_VALUES ? values : rows + (spec->shape == SHAPE_OFFSETS)))
-            store_reject(store, spec->name);
-        if (spec->shape != SHAPE_OFFSETS)
+        if (!result_has_column(result, column))
             continue;
-        store_get_slice(store, spec->name, TYPE_INT64, &first, 0, 1);
-        store_get_slice(store, spec->name, TYPE_INT64, &values, rows, 1);
-        if (first != 0)
-            store_reject(store, spec->name);
+        if (column_stores_offsets(column)) {
+            const char *path = column_offsets_path(column, &result->header.arena).data;
+            int64_t first = 0;
+            check_array(store, path, TYPE_INT64, rows + 1);
+            store_get_slice(store, path, TYPE_INT64, &first, 0, 1);
+            store_get_slice(store, path, TYPE_INT64, &items, rows, 1);
+            if (first != 0)
+                store_reject(store, path);
+        }
+        check_array(store, spec->path, spec->type, spec->shape == SHAPE_ONE ? rows : items);
     }
 }
 
-static bool is_well_formed(const ResultRow *row) {
-    const Str texts[] = {row->text, row->id, row->reason, row->extra, row->slot_values};
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        if (utf8_valid_prefix(texts[i]) != texts[i].size)
+static bool is_well_formed(const Batch *batch, int row) {
+    for (Column column = 0; column < COLUMN_COUNT; column++) {
+        const bool is_text = COLUMNS[column].shape == SHAPE_TEXT || COLUMNS[column].shape == SHAPE_JSON;
+        const Str text = is_text ? batch_text(batch, column, row) : STR("");
+        if (utf8_valid_prefix(text) != text.size)
             return false;
-    return row->slot_count == 0 || row->slot_ends[row->slot_count - 1] <= utf8_length(row->text);
+    }
+    const NumberList ends = batch_list(batch, COLUMN_SLOT_END, row);
+    return ends.count == 0 || ends.items[ends.count - 1] <= utf8_length(batch_text(batch, COLUMN_TEXT, row));
 }
 
-/* A table of counts as the file states it, and as the rows bear it out. */
+/* A column's table of counts as the file states it, and as the rows bear it out. */
 typedef struct {
-    const char *name;
+    const char *path; /* NULL if it has none */
     const int64_t *stated;
-    size_t size;
-    int64_t *seen;
+    CountVector seen;
 } Recount;
 
-enum { OF_STATUS, OF_INPUTS, OF_INTENTS, OF_SLOTS, OF_FIRED, OF_GAVE_UP, RECOUNTS };
-
-static Recount start_recount(const char *name, const int64_t *stated, size_t size) {
-    return (Recount){name, stated, size, NEW_ARRAY(int64_t, size)};
+static Recount start_recount(const ResultHeader *header, Column column) {
+    Recount recount = column == COLUMN_STATUS ? (Recount){"counts/status", .stated = header->status_counts}
+                      : column == COLUMN_FILE
+                          ? (Recount){"inputs/rows", .stated = header->input_rows.items}
+                          : (Recount){COLUMNS[column].counts, .stated = header->counts[column].items};
+    if (recount.path != NULL)
+        VECTOR_ZERO(recount.seen, result_names(header, COLUMNS[column].names)->count);
+    return recount;
 }
 
-static void count_values(const Recount *recount, const int32_t *values, int count) {
-    for (int i = 0; i < count; i++)
-        recount->seen[values[i]]++;
-}
-
-static void count_row(const Recount recounts[RECOUNTS], const ResultRow *row) {
-    recounts[OF_STATUS].seen[row->status]++;
-    count_values(&recounts[OF_INPUTS], &row->file, 1);
-    count_values(&recounts[OF_INTENTS], &row->intent, row->intent != NONE);
-    count_values(&recounts[OF_SLOTS], row->slot_labels, row->slot_count);
-    count_values(&recounts[OF_FIRED], row->fired, row->fired_count);
-    count_values(&recounts[OF_GAVE_UP], row->gave_up, row->gave_up_count);
+static void count_row(Recount *recount, const Batch *batch, Column column, int row) {
+    int32_t one = NONE;
+    const NumberList list = batch_numbers(batch, column, row, &one);
+    for (int i = 0; i < list.count; i++)
+        recount->seen.items[list.items[i]]++;
 }
 
 bool result_verify(Result *result, Error *error) {
-    const ResultHeader *h = &result->header;
-    const int64_t rows = result_header_rows(h);
-    const Recount recounts[RECOUNTS] = {
-        start_recount("counts/status", h->status_counts, ROW_STATUS_COUNT),
-        start_recount("inputs/rows", h->input_rows.items, h->input_rows.count),
-        start_recount("counts/intents", h->intent_counts.items, h->intent_counts.count),
-        start_recount("counts/slots", h->slot_counts.items, h->slot_counts.count),
-        start_recount("counts/rules", h->fired_counts.items, h->fired_counts.count),
-        start_recount("counts/gave_up", h->gave_up_counts.items, h->gave_up_counts.count),
-    };
-    check_columns(result->store, rows);
+    const int64_t rows = result_header_rows(&result->header);
+    Recount recounts[COLUMN_COUNT];
+    for (Column column = 0; column < COLUMN_COUNT; column++)
+        recounts[column] = start_recount(&result->header, column);
+    check_layout(result, rows);
     bool ok = true;
-    ResultRow row;
+    int row = 0;
     for (int64_t i = 0; i < rows && (ok = stop_check(error) && result_row(result, i, &row, error)); i++) {
-        count_row(recounts, &row);
-        if (!is_well_formed(&row))
+        for (Column column = 0; column < COLUMN_COUNT; column++)
+            if (recounts[column].path != NULL)
+                count_row(&recounts[column], &result->batch, column, row);
+        if (!is_well_formed(&result->batch, row))
             store_reject(result->store, "a row");
     }
-    for (const Recount *recount = recounts; recount < recounts + RECOUNTS; recount++) {
-        for (size_t i = 0; ok && i < recount->size; i++)
-            if (recount->seen[i] != recount->stated[i])
-                store_reject(result->store, recount->name);
-        free(recount->seen);
+    for (Recount *recount = recounts; recount < recounts + COLUMN_COUNT; recount++) {
+        for (size_t i = 0; ok && i < recount->seen.count; i++)
+            if (recount->seen.items[i] != recount->stated[i])
+                store_reject(result->store, recount->path);
+        VECTOR_FREE(recount->seen);
     }
     return ok && store_check(result->store, error);
 }

@@ -1,6 +1,7 @@
 #include "study/folds.h"
 
 #include "base/log.h"
+#include "batch/copy.h"
 #include "inspect/ranking.h"
 #include "inspect/wording.h"
 
@@ -11,15 +12,15 @@ typedef struct {
 
 typedef VECTOR(WordingGroup) Groups;
 
-static int *group_rows(Groups *groups, Dict *intents, const Examples *examples) {
+static int *group_rows(Groups *groups, Dict *intents, const Batch *examples) {
     Wordings wordings = {0};
-    VECTOR_RESERVE(*groups, examples->count);
-    int *group_of = NEW_ARRAY(int, examples->count);
-    for (size_t i = 0; i < examples->count; i++) {
-        group_of[i] = wordings_add(&wordings, examples->items[i].text);
+    VECTOR_RESERVE(*groups, examples->rows);
+    int *group_of = NEW_ARRAY(int, examples->rows);
+    for (int i = 0; i < examples->rows; i++) {
+        group_of[i] = wordings_add(&wordings, batch_text(examples, COLUMN_TEXT, i));
         if ((size_t)group_of[i] >= groups->count)
             VECTOR_PUSH(*groups,
-                        (WordingGroup){.intent = dict_add(intents, examples->items[i].labels.intent)});
+                        (WordingGroup){.intent = dict_add(intents, batch_intent(examples, SET_GOLD, i))});
         groups->items[group_of[i]].size++;
     }
     wordings_free(&wordings);
@@ -48,7 +49,7 @@ static void place_groups(Groups *groups, int intents, int count, Random random) 
     VECTOR_FREE(order);
 }
 
-bool folds_deal(Folds *folds, const Examples *examples, int count, Random random, Error *error) {
+bool folds_deal(Folds *folds, const Batch *examples, int count, Random random, Error *error) {
     Groups groups = {0};
     Dict intents = {0};
     int *group_of = group_rows(&groups, &intents, examples);
@@ -59,9 +60,9 @@ bool folds_deal(Folds *folds, const Examples *examples, int count, Random random
     if (ok) {
         place_groups(&groups, dict_count(&intents), count, random);
         VECTOR_ZERO(*folds, count);
-        for (size_t i = 0; i < examples->count; i++) {
+        for (int i = 0; i < examples->rows; i++) {
             IntVector *fold = &folds->items[groups.items[group_of[i]].fold];
-            VECTOR_PUSH(*fold, (int)i);
+            VECTOR_PUSH(*fold, i);
         }
     }
     free(group_of);
@@ -76,28 +77,28 @@ void folds_free(Folds *folds) {
     VECTOR_FREE(*folds);
 }
 
-static Model *train_without(const IntVector *fold, const Examples *examples, TrainJob job, Error *error) {
-    const Examples none = {0};
-    Examples rest = {0};
-    for (size_t i = 0, next = 0; i < examples->count; i++) {
-        if (next < fold->count && (size_t)fold->items[next] == i)
+static Model *train_without(const IntVector *fold, const Batch *examples, TrainJob job, Error *error) {
+    const Batch none = {0};
+    Batch rest = {0};
+    for (int row = 0, next = 0; row < examples->rows; row++) {
+        if ((size_t)next < fold->count && fold->items[next] == row)
             next++;
         else
-            VECTOR_PUSH(rest, examples->items[i]);
+            batch_append_row(&rest, examples, row);
     }
     job.train = &rest;
     job.dev = &none;
     const LogLevel level = log_set_level(LOG_SILENT);
     Model *model = train_model(&job, NULL, error);
     log_set_level(level);
-    VECTOR_FREE(rest);
+    batch_free(&rest);
     return model;
 }
 
 bool folds_label(const Folds *folds, Trial *trial, TrainJob job, LabelOptions options, Error *error) {
     for (size_t f = 0; f < folds->count; f++) {
         log_info("fold %zu of %zu: training on %zu examples", f + 1, folds->count,
-                 trial->examples->count - folds->items[f].count);
+                 (size_t)trial->examples->rows - folds->items[f].count);
         Model *model = train_without(&folds->items[f], trial->examples, job, error);
         if (model == NULL)
             return FAIL_WITHIN(error, "fold %zu: ", f + 1);

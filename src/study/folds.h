@@ -10,7 +10,7 @@
 typedef VECTOR(IntVector) Folds; /* each holds the numbers of its examples */
 
 /* Spreads each intent evenly over the folds, and keeps rows of one wording together. */
-bool folds_deal(Folds *folds, const Examples *examples, int count, Random random, Error *error);
+bool folds_deal(Folds *folds, const Batch *examples, int count, Random random, Error *error);
 void folds_free(Folds *folds);
 
 /* `job` gives the recipe, and `options` all but the model. */

@@ -5,9 +5,12 @@
 
 #include "base/log.h"
 #include "base/version.h"
-#include "label/evaluate.h"
+#include "batch/copy.h"
+#include "label/labeller.h"
+#include "metrics/metrics.h"
 #include "study/ledger.h"
 #include "study/tables.h"
+#include "train/epochs.h"
 #include "train/train.h"
 
 typedef struct {
@@ -23,23 +26,23 @@ static uint64_t hash_number(int64_t number, uint64_t hash) {
     return str_hash((Str){(const char *)&number, sizeof number}, hash);
 }
 
-static Str describe_corpus(const Examples *examples, Arena *arena) {
-    const uint64_t hash = examples_hash(examples, 0);
-    return examples->count == 0 ? STR("")
-                                : arena_printf(arena, "%zu example%s, checksum %016" PRIx64, examples->count,
-                                               plural((int64_t)examples->count), hash);
+static Str describe_corpus(const Batch *examples, Arena *arena) {
+    const uint64_t hash = batch_hash_gold(examples, 0);
+    return examples->rows == 0 ? STR("")
+                               : arena_printf(arena, "%d example%s, checksum %016" PRIx64, examples->rows,
+                                              plural(examples->rows), hash);
 }
 
 /* The pool is known by a large sample of its rows, and by their number. */
 static bool hash_extras(const SweepJob *job, uint64_t *hash, Error *error) {
     enum { SAMPLED = 100000 };
-    Dataset sample = {0};
+    Batch sample = {0};
     const bool ok =
         job->unlabelled == NULL || pool_sample(job->unlabelled, SAMPLED, (Random){0}, &sample, NULL, error);
-    *hash = job->unlabelled != NULL ? examples_hash(&sample.examples, (uint64_t)job->unlabelled->total) : 0;
+    *hash = job->unlabelled != NULL ? batch_hash_gold(&sample, (uint64_t)job->unlabelled->total) : 0;
     if (job->test_rules != NULL)
         *hash = hash_number((int64_t)ruleset_hash(job->test_rules), *hash);
-    dataset_free(&sample);
+    batch_free(&sample);
     return ok;
 }
 
@@ -62,13 +65,13 @@ static void make_keys(Runner *runner, uint64_t extras) {
 /* A model's score counts only for a head that it has: the rest would be its rules' score. */
 static void score(SweepOutcome *outcome, const Model *model, const Recipe *recipe, const SweepJob *job) {
     const RuleSet *rules = model != NULL && job->test_rules != NULL ? job->test_rules : recipe->rules;
-    Examples examples = {0};
+    Batch examples = {0};
     Metrics metrics = {0};
-    VECTOR_APPEND(examples, job->test->items, job->test->count);
+    batch_append_all(&examples, job->test);
     if (recipe->settings.joined == JOINED_FIRST)
-        examples_keep_first_intent(&examples);
-    evaluate(&metrics, &(LabelOptions){.model = model, .rules = rules, .precision = PRECISION_FP32},
-             examples.items, examples.count);
+        batch_keep_first_intent(&examples);
+    label_batch(&examples, &(LabelOptions){.model = model, .rules = rules, .precision = PRECISION_FP32});
+    metrics_add_batch(&metrics, &examples);
     const Scores scores = metrics_scores(&metrics);
     if (metrics.intents.total.gold > 0 && (model == NULL || dict_count(&model->intents) > 0)) {
         outcome->scores[SCORE_INTENT_ACCURACY] = scores.accuracy;
@@ -79,7 +82,7 @@ static void score(SweepOutcome *outcome, const Model *model, const Recipe *recip
         outcome->scores[SCORE_SLOT_MACRO_F1] = scores.slot_macro_f1;
     }
     metrics_free(&metrics);
-    VECTOR_FREE(examples);
+    batch_free(&examples);
 }
 
 static Model *train_quietly(Runner *runner, const SweepCell *cell, const Recipe *recipe, Error *error) {

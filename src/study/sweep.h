@@ -14,10 +14,10 @@ typedef struct {
 
 typedef struct {
     Grid *grid;
-    const Examples *train, *dev, *test; /* dev may be empty, and with `unlabelled` so may train */
-    const Pool *unlabelled;             /* or NULL */
-    const RuleSet *test_rules;          /* that score every model, or NULL for its own */
-    const char *folder;                 /* of finished cells */
+    const Batch *train, *dev, *test; /* dev may be empty, and with `unlabelled` so may train */
+    const Pool *unlabelled;          /* or NULL */
+    const RuleSet *test_rules;       /* that score every model, or NULL for its own */
+    const char *folder;              /* of finished cells */
     SweepTask task;
 } SweepJob;
 

@@ -4,10 +4,9 @@
 #include <math.h>
 
 #include "base/log.h"
-#include "page/data.h"
 #include "study/chart.h"
 #include "study/digest.h"
-#include "write/export.h"
+#include "write/cell.h"
 
 enum { SCORES_A_HEAD = 2 };
 
@@ -72,40 +71,41 @@ void sweep_write_markdown(Buffer *out, const Sweep *sweep) {
     digest_free(&digest);
 }
 
-static void add_page_table(Buffer *out, Digest *digest, SweepScore score) {
+static void add_json_table(JsonWriter *json, Digest *digest, SweepScore score) {
     Buffer text = {0};
-    data_text(out, "title", arena_printf(&digest->arena, "%s %s", TITLES[score].head, TITLES[score].name));
-    data_count(out, "total", (int64_t)digest->rows.count);
-    data_open(out, "rows", '[');
-    data_open(out, NULL, '[');
-    data_text(out, NULL, STR("Model"));
+    json_put_text(json, "title",
+                  arena_printf(&digest->arena, "%s %s", TITLES[score].head, TITLES[score].name));
+    json_put_integer(json, "total", (int64_t)digest->rows.count);
+    json_open(json, "rows", JSON_ARRAY);
+    json_open(json, NULL, JSON_ARRAY);
+    json_put_text(json, NULL, STR("Model"));
     for (size_t column = 0; column < digest->shots.count; column++)
-        data_text(out, NULL, size_name(&digest->arena, digest->shots.items[column]));
-    data_close(out, ']');
-    for (size_t row = 0, start = out->count; row < digest->rows.count && data_has_room(out, start); row++) {
-        data_open(out, NULL, '[');
-        data_text(out, NULL, digest->rows.items[row].label);
+        json_put_text(json, NULL, size_name(&digest->arena, digest->shots.items[column]));
+    json_close(json);
+    for (size_t row = 0; row < digest->rows.count && json_has_room(json); row++) {
+        json_open(json, NULL, JSON_ARRAY);
+        json_put_text(json, NULL, digest->rows.items[row].label);
         for (size_t column = 0; column < digest->shots.count; column++) {
             text.count = 0;
             add_spread(&text, digest_spread(digest, row, column, score));
-            data_text(out, NULL, str_trim(buffer_str(&text)));
+            json_put_text(json, NULL, str_trim(buffer_str(&text)));
         }
-        data_close(out, ']');
+        json_close(json);
     }
-    data_close(out, ']');
+    json_close(json);
     VECTOR_FREE(text);
 }
 
-void sweep_write_page_tables(Buffer *out, const Sweep *sweep) {
+void sweep_write_json_tables(JsonWriter *json, const Sweep *sweep) {
     Digest digest = digest_make(sweep);
-    data_open(out, "tables", '[');
+    json_open(json, "tables", JSON_ARRAY);
     for (int score = 0; score < SCORE_COUNT; score++)
         if (digest.measured[score]) {
-            data_open(out, NULL, '{');
-            add_page_table(out, &digest, (SweepScore)score);
-            data_close(out, '}');
+            json_open(json, NULL, JSON_OBJECT);
+            add_json_table(json, &digest, (SweepScore)score);
+            json_close(json);
         }
-    data_close(out, ']');
+    json_close(json);
     digest_free(&digest);
 }
 
@@ -116,9 +116,9 @@ static void add_csv_number(Buffer *out, double number, bool known) {
 }
 
 static void add_csv_line(Buffer *out, const SweepCell *cell, int shots, int score, const Spread *spread) {
-    export_add_csv_cell(out, sweep_cell_is_model(cell) ? cell->preset : STR("rules alone"), ',');
-    export_add_csv_cell(out, cell->rules, ',');
-    export_add_csv_cell(out, cell->variant, ',');
+    cell_write(out, sweep_cell_is_model(cell) ? cell->preset : STR("rules alone"), ',');
+    cell_write(out, cell->rules, ',');
+    cell_write(out, cell->variant, ',');
     if (shots > 0)
         buffer_printf(out, "%d", shots);
     buffer_printf(out, "%s,%s,%d,%d", shots > 0 ? "" : "all", SWEEP_SCORE_NAMES[score], spread->runs,

@@ -2,13 +2,14 @@
 #ifndef RETAG_STUDY_TABLES_H
 #define RETAG_STUDY_TABLES_H
 
+#include "base/json_writer.h"
 #include "store/sweep.h"
 
 /* The mean and spread over seeds. */
 void sweep_write_markdown(Buffer *out, const Sweep *sweep);
 void sweep_write_csv(Buffer *out, const Sweep *sweep);
 void sweep_write_svg(Buffer *out, const Sweep *sweep);
-void sweep_write_page_tables(Buffer *out, const Sweep *sweep); /* as page data */
+void sweep_write_json_tables(JsonWriter *json, const Sweep *sweep); /* as a member, `tables` */
 
 void sweep_describe(Buffer *out, const Sweep *sweep); /* its data, its size and its tables */
 

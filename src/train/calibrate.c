@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/pulse.h"
+#include "batch/copy.h"
 #include "label/labeller.h"
 #include "nn/layers.h"
 
@@ -54,38 +55,28 @@ typedef struct {
     Arena arena;
 } Calibration;
 
-static void add_cases(Calibration *calibration, Labeller *labeller, const int *intents) {
+static void add_case(Calibration *calibration, Opinions opinions, int intent) {
     const size_t count = (size_t)calibration->intents;
-    int ready = 0;
-    const Prediction *predictions = labeller_run(labeller, &ready);
-    for (int i = 0; i < ready; i++) {
-        Opinions opinions = *predictions[i].opinions;
-        opinions.network = arena_copy(&calibration->arena, opinions.network, count, sizeof(float));
-        if (opinions.ngrams != NULL)
-            opinions.ngrams = arena_copy(&calibration->arena, opinions.ngrams, count, sizeof(float));
-        VECTOR_PUSH(calibration->cases, (Case){opinions, intents[i]});
-    }
+    opinions.network = arena_copy(&calibration->arena, opinions.network, count, sizeof(float));
+    if (opinions.ngrams != NULL)
+        opinions.ngrams = arena_copy(&calibration->arena, opinions.ngrams, count, sizeof(float));
+    VECTOR_PUSH(calibration->cases, (Case){opinions, intent});
 }
 
 /* A large dev set is sampled evenly. */
-static void collect(Calibration *calibration, const Model *model, const RuleSet *rules, const Examples *dev) {
+static void collect(Calibration *calibration, const Model *model, const RuleSet *rules, const Batch *dev) {
     Labeller *labeller = labeller_create(&(LabelOptions){.model = model, .rules = rules, .afresh = true});
-    const size_t most = (size_t)MIN(ROW_LIMIT, VALUE_LIMIT / calibration->intents);
-    IntVector intents = {0};
-    for (size_t i = 0; i < dev->count; i += DIVIDE_UP(dev->count, most)) {
-        const int intent = dict_find(&model->intents, dev->items[i].labels.intent);
-        if (intent == NONE)
-            continue;
-        labeller_add(labeller, dev->items[i].text);
-        VECTOR_PUSH(intents, intent);
-        if (labeller_is_full(labeller)) {
-            add_cases(calibration, labeller, intents.items);
-            intents.count = 0;
+    const int most = MIN(ROW_LIMIT, VALUE_LIMIT / calibration->intents);
+    Batch sample = {0};
+    for (int row = 0; row < dev->rows; row += DIVIDE_UP(dev->rows, most))
+        batch_append_row(&sample, dev, row);
+    for (Range rows = {0}; labeller_step(labeller, &sample, &rows);)
+        for (int row = rows.start; row < rows.end; row++) {
+            const int intent = dict_find(&model->intents, batch_intent(&sample, SET_GOLD, row));
+            if (intent != NONE)
+                add_case(calibration, *labeller_opinions(labeller, row), intent);
         }
-    }
-    if (intents.count > 0)
-        add_cases(calibration, labeller, intents.items);
-    VECTOR_FREE(intents);
+    batch_free(&sample);
     labeller_destroy(labeller);
 }
 
@@ -139,9 +130,9 @@ static void search(const Calibration *calibration, double dials[DIAL_COUNT]) {
     }
 }
 
-void calibrate_on_dev(Model *model, const RuleSet *rules, const Examples *dev) {
+void calibrate_on_dev(Model *model, const RuleSet *rules, const Batch *dev) {
     Calibration calibration = {.intents = dict_count(&model->intents)};
-    if (calibration.intents == 0 || dev->count == 0)
+    if (calibration.intents == 0 || dev->rows == 0)
         return;
     double dials[DIAL_COUNT] = {0};
     memcpy(calibration.start, model->blend, sizeof calibration.start);

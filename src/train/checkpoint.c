@@ -38,7 +38,7 @@ uint64_t checkpoint_fingerprint(const TrainJob *job, const Model *model) {
     settings_write(&job->settings, &text);
     uint64_t hash = str_hash(buffer_str(&text), ruleset_hash(job->rules));
     VECTOR_FREE(text);
-    hash = examples_hash(job->dev, examples_hash(job->train, hash));
+    hash = batch_hash_gold(job->dev, batch_hash_gold(job->train, hash));
     return str_hash((Str){(const char *)model->parameters.values, model->parameters.count * sizeof(float)},
                     hash);
 }

@@ -3,7 +3,7 @@
 #define RETAG_TRAIN_CHECKPOINT_H
 
 #include "nn/optimiser.h"
-#include "train/train.h"
+#include "train/job.h"
 
 /* What changes during training, besides the model and the optimiser. All zeros is the start. */
 typedef struct {

@@ -5,9 +5,11 @@
 
 #include "base/cadence.h"
 #include "base/stop.h"
-#include "label/evaluate.h"
+#include "batch/copy.h"
+#include "metrics/metrics.h"
 #include "train/calibrate.h"
 #include "train/checkpoint.h"
+#include "train/guess.h"
 #include "train/linear.h"
 #include "train/reliability.h"
 #include "train/split.h"
@@ -18,7 +20,7 @@ enum { DEFAULT_EPOCHS = 12, EPOCH_LINES = 20 };
 typedef struct {
     const TrainJob *job;
     const Par *par;
-    Examples dev;
+    Batch dev; /* this rank's share */
     Lesson lesson;
     Stepper stepper;
     IntVector order; /* one epoch's items, with repeats */
@@ -54,8 +56,8 @@ static void plan_epochs(Trainer *trainer) {
 
     const int ranks = par_size(trainer->par);
     log_info("training on %" PRId64
-             " example%s (%zu for dev) with %d intents, %d slot labels and %zu rules: %d epochs on %d rank%s",
-             model->examples, plural(model->examples), trainer->dev.count, dict_count(&model->intents),
+             " example%s (%d for dev) with %d intents, %d slot labels and %zu rules: %d epochs on %d rank%s",
+             model->examples, plural(model->examples), trainer->job->dev->rows, dict_count(&model->intents),
              dict_count(&model->slots), trainer->job->rules->rules.count, trainer->epochs, ranks,
              plural(ranks));
     if (ranks > DIVIDE_UP(settings->batch, GRAIN))
@@ -149,12 +151,9 @@ static bool run_epoch(Trainer *trainer, int number, Epoch *epoch, Error *error) 
 /* Each rank scores a share. Returns the sum of the scores that the model has a head for. */
 static double score_dev(Trainer *trainer, Epoch *epoch) {
     const Model *model = trainer->lesson.model;
-    const size_t ranks = (size_t)par_size(trainer->par);
-    const size_t rank = (size_t)par_rank(trainer->par);
-    const size_t first = trainer->dev.count * rank / ranks;
     Metrics metrics = {0};
-    evaluate(&metrics, &(LabelOptions){.model = model, .rules = trainer->job->rules},
-             trainer->dev.items + first, trainer->dev.count * (rank + 1) / ranks - first);
+    label_batch(&trainer->dev, &(LabelOptions){.model = model, .rules = trainer->job->rules});
+    metrics_add_batch(&metrics, &trainer->dev);
     int64_t sums[] = {metrics.intents.total.gold, metrics.intents.total.correct, metrics.slots.total.gold,
                       metrics.slots.total.predicted, metrics.slots.total.correct};
     metrics_free(&metrics);
@@ -170,7 +169,7 @@ static double score_dev(Trainer *trainer, Epoch *epoch) {
 /* Among equals, the later epoch wins. */
 static void keep_if_best(Trainer *trainer, int number, Epoch *epoch) {
     Model *model = trainer->lesson.model;
-    if (trainer->dev.count == 0) {
+    if (trainer->job->dev->rows == 0) {
         model->best_epoch = number;
         return;
     }
@@ -204,7 +203,7 @@ static void log_epoch(const Trainer *trainer, int number, const Epoch *epoch) {
 
 static bool run_epochs(Trainer *trainer, Error *error) {
     Model *model = trainer->lesson.model;
-    const int patience = trainer->dev.count > 0 ? trainer->job->settings.patience : 0;
+    const int patience = trainer->job->dev->rows > 0 ? trainer->job->settings.patience : 0;
     plan_epochs(trainer);
     resume(trainer);
     for (int number = (int)model->history.count + 1; number <= trainer->epochs; number++) {
@@ -226,15 +225,18 @@ static bool run_epochs(Trainer *trainer, Error *error) {
 static void prepare_judges(Trainer *trainer) {
     const TrainJob *job = trainer->job;
     Model *model = trainer->lesson.model;
-    const Examples gold = {job->train->items, job->train->count - job->guessed, 0};
+    Batch gold = {0};
+    batch_append(&gold, job->train, (Range){0, job->train->rows - job->guessed});
     linear_train(&trainer->lesson, train_random(job, RANDOM_NGRAMS));
     calibrate_start(&trainer->lesson);
     if (job->settings.rule_bonus > 0)
-        reliability_estimate(&model->trust, job->rules, &gold, &(Examples){0});
+        reliability_estimate(&model->trust, job->rules, &gold, &(Batch){0});
+    batch_free(&gold);
 }
 
 Model *epochs_run(const TrainJob *job, bool last, const Par *par, Error *error) {
-    Trainer trainer = {.job = job, .par = par, .dev = *job->dev};
+    Trainer trainer = {.job = job, .par = par};
+    batch_append(&trainer.dev, job->dev, guess_share(job->dev, par));
     Model *model = NULL;
     if (par_agree(par, lesson_prepare(&trainer.lesson, job, job->train, error), error)) {
         prepare_judges(&trainer);
@@ -251,6 +253,7 @@ Model *epochs_run(const TrainJob *job, bool last, const Par *par, Error *error) 
         stepper_free(&trainer.stepper);
     }
     lesson_free(&trainer.lesson);
+    batch_free(&trainer.dev);
     VECTOR_FREE(trainer.order);
     VECTOR_FREE(trainer.standing.best);
     VECTOR_FREE(trainer.spare);

@@ -2,10 +2,12 @@
 #ifndef RETAG_TRAIN_EPOCHS_H
 #define RETAG_TRAIN_EPOCHS_H
 
-#include "train/train.h"
+#include "train/job.h"
 
 /* Collective. The job's examples are already split. NULL on failure. Unless the model is the `last`, its
  * finished state stays in the checkpoint. */
 Model *epochs_run(const TrainJob *job, bool last, const Par *par, Error *error);
+
+bool train_diverged(const Error *error); /* whether that is why training failed */
 
 #endif

@@ -1,64 +1,46 @@
 #include "train/guess.h"
 
 #include "base/pulse.h"
+#include "batch/copy.h"
 
-/* A row travels as ints: its intent, its number of spans, and each span's label, start and end. */
-typedef struct {
-    Dict intents, slots;
-    IntVector codes;
-} Coder;
-
-static void encode_ready(Coder *coder, Labeller *labeller) {
-    int count = 0;
-    const Prediction *predictions = labeller_run(labeller, &count);
-    for (int i = 0; i < count; i++) {
-        const Labels *labels = &predictions[i].labels;
-        VECTOR_PUSH(coder->codes, dict_find(&coder->intents, labels->intent));
-        VECTOR_PUSH(coder->codes, labels->span_count);
-        for (int s = 0; s < labels->span_count; s++) {
-            const int span[] = {dict_find(&coder->slots, labels->spans[s].label), labels->spans[s].start,
-                                labels->spans[s].end};
-            VECTOR_APPEND(coder->codes, span, COUNT_OF(span));
-        }
-    }
-    pulse_beat();
+static int share_start(const Batch *batch, int64_t rank, int ranks) {
+    const int row = (int)(batch->rows * rank / ranks);
+    return row < batch->rows ? batch_call(batch, row).start : row;
 }
 
-static void decode(const Coder *coder, const int *codes, Dataset *dataset) {
-    Arena *arena = &dataset->arena;
-    for (size_t i = 0; i < dataset->examples.count; i++) {
-        const int intent = *codes++;
-        const int count = *codes++;
-        Span *spans = ARENA_ARRAY(arena, Span, count);
-        for (int s = 0; s < count; s++, codes += 3)
-            spans[s] = (Span){.label = arena_str(arena, dict_key(&coder->slots, codes[0])),
-                              .start = codes[1],
-                              .end = codes[2]};
-        dataset->examples.items[i].labels = (Labels){
-            intent != NONE ? arena_str(arena, dict_key(&coder->intents, intent)) : STR(""), spans, count};
-        dataset->examples.items[i].slots_known = dict_count(&coder->slots) > 0;
-    }
+Range guess_share(const Batch *batch, const Par *par) {
+    return (Range){share_start(batch, par_rank(par), par_size(par)),
+                   share_start(batch, par_rank(par) + 1, par_size(par))};
 }
 
-void guess_labels(Dataset *dataset, const LabelOptions *options, const Par *par) {
-    const size_t count = dataset->examples.count;
-    const size_t ranks = (size_t)par_size(par);
-    const size_t rank = (size_t)par_rank(par);
-    Coder coder = {0};
-    label_options_list_labels(options, &coder.intents, &coder.slots);
-    Labeller *labeller = labeller_create(options);
-    for (size_t i = count * rank / ranks; i < count * (rank + 1) / ranks; i++) {
-        labeller_add(labeller, dataset->examples.items[i].text);
-        if (labeller_is_full(labeller))
-            encode_ready(&coder, labeller);
-    }
-    encode_ready(&coder, labeller);
-    labeller_destroy(labeller);
+/* The batch may share a legend that differs between ranks, so labels travel in one that the options alone
+ * make. */
+void guess_labels(Batch *batch, const LabelOptions *options, const Par *par) {
+    Legend legend = {0};
+    Batch part = {.legend = &legend};
+    Buffer mine = {0};
     Buffer all = {0};
-    par_gather(par, (Str){(const char *)coder.codes.items, coder.codes.count * sizeof(int)}, &all);
-    decode(&coder, (const int *)(const void *)all.items, dataset);
+    label_options_fill_legend(options, &legend);
+    batch_clear_set(batch, SET_GOLD);
+    batch_append(&part, batch, guess_share(batch, par));
+    Labeller *labeller = labeller_create(options);
+    for (Range rows = {0}; labeller_step(labeller, &part, &rows);)
+        pulse_beat();
+    labeller_destroy(labeller);
+    batch_clear_set(&part, SET_INPUT);
+    batch_pack(&part, &mine);
+    par_gather(par, buffer_str(&mine), &all);
+
+    batch_clear(&part);
+    for (Str rest = buffer_str(&all); rest.size > 0;)
+        batch_unpack(&part, &rest);
+    for (int row = 0; row < batch->rows; row++) {
+        const Labels labels = batch_labels(&part, SET_PREDICTED, row, &part.arena);
+        batch_set_labels(batch, SET_GOLD, row, &labels);
+        batch_set_integer(batch, COLUMN_SLOTS_KNOWN, row, legend_count(&legend, NAMES_SLOTS) > 0);
+    }
+    batch_free(&part);
+    legend_free(&legend);
+    VECTOR_FREE(mine);
     VECTOR_FREE(all);
-    VECTOR_FREE(coder.codes);
-    dict_free(&coder.intents);
-    dict_free(&coder.slots);
 }

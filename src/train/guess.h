@@ -1,12 +1,14 @@
-/* Labels unlabelled examples for training. Ranks share the work, and each gets all the labels. */
+/* Labels a batch that every rank holds. The ranks share the work, and each gets all the labels. */
 #ifndef RETAG_TRAIN_GUESS_H
 #define RETAG_TRAIN_GUESS_H
 
 #include "label/labeller.h"
 #include "par/par.h"
-#include "read/dataset.h"
 
-/* Collective. Replaces the labels of the dataset's examples. */
-void guess_labels(Dataset *dataset, const LabelOptions *options, const Par *par);
+/* This rank's share of the batch's calls. Not collective. */
+Range guess_share(const Batch *batch, const Par *par);
+
+/* Collective. The predicted labels become the gold ones. */
+void guess_labels(Batch *batch, const LabelOptions *options, const Par *par);
 
 #endif

@@ -1,6 +1,5 @@
 #include "train/lesson.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #include "base/log.h"
@@ -11,6 +10,7 @@ enum { TOKEN_LIMIT = 4096, WARNINGS_SHOWN = 5 };
 typedef struct {
     Lesson *lesson;
     const TrainJob *job;
+    const Batch *train;
     Text text;
     Dict words;
     IntVector word_counts;
@@ -18,19 +18,20 @@ typedef struct {
     int misaligned, overlong;
 } Preparer;
 
-static void collect(Preparer *preparer, const Example *example) {
+static void collect(Preparer *preparer, int row) {
     Model *model = preparer->lesson->model;
-    text_set(&preparer->text, example->text);
+    text_set(&preparer->text, batch_text(preparer->train, COLUMN_TEXT, row));
     for (int token = 0; token < text_length(&preparer->text); token++) {
         const int id = dict_add(&preparer->words, text_key(&preparer->text, token));
         if ((size_t)id == preparer->word_counts.count)
             VECTOR_PUSH(preparer->word_counts, 0);
         preparer->word_counts.items[id]++;
     }
-    if (example->labels.intent.size > 0 && model->settings.heads != HEADS_SLOT)
-        dict_add(&model->intents, example->labels.intent);
-    for (int i = 0; i < example->labels.span_count && model->settings.heads != HEADS_INTENT; i++)
-        dict_add(&model->slots, example->labels.spans[i].label);
+    if (batch_intent(preparer->train, SET_GOLD, row).size > 0 && model->settings.heads != HEADS_SLOT)
+        dict_add(&model->intents, batch_intent(preparer->train, SET_GOLD, row));
+    for (int i = 0;
+         i < batch_span_count(preparer->train, SET_GOLD, row) && model->settings.heads != HEADS_INTENT; i++)
+        dict_add(&model->slots, batch_span(preparer->train, SET_GOLD, row, i).label);
 }
 
 static void choose_vocabulary(const Preparer *preparer) {
@@ -66,20 +67,20 @@ static void add_rule_labels(Dict *labels, const RuleSet *rules, bool slot) {
     dict_sort(labels);
 }
 
-static const int *encode_tags(Preparer *preparer, const Example *example, bool guessed) {
+static const int *encode_tags(Preparer *preparer, int row, bool guessed) {
     Lesson *lesson = preparer->lesson;
     const Text *text = &preparer->text;
     int *tags = ARENA_ZEROED(&lesson->arena, int, text_length(text));
-    for (int i = 0; i < example->labels.span_count; i++) {
-        const Span *span = &example->labels.spans[i];
-        const int label = dict_find(&lesson->model->slots, span->label);
-        Range tokens = text_tokens_in_origin(text, (Range){span->start, span->end});
+    for (int i = 0; i < batch_span_count(preparer->train, SET_GOLD, row); i++) {
+        const Span span = batch_span(preparer->train, SET_GOLD, row, i);
+        const int label = dict_find(&lesson->model->slots, span.label);
+        Range tokens = text_tokens_in_origin(text, (Range){span.start, span.end});
         const Range covered = tokens.start < tokens.end ? text_origin_of_tokens(text, tokens) : (Range){0, 0};
-        if (!guessed && (covered.start < span->start || covered.end > span->end) &&
+        if (!guessed && (covered.start < span.start || covered.end > span.end) &&
             ++preparer->misaligned <= WARNINGS_SHOWN)
-            log_warning("%s:%" PRId64
-                        ": the slot %s at %d-%d starts or ends inside a word, so the whole word is tagged",
-                        example->path, example->line, span->label.data, span->start, span->end);
+            log_warning("%s: the slot %s at %d-%d starts or ends inside a word, so the whole word is tagged",
+                        batch_row_place(preparer->train, row, &lesson->arena).data, span.label.data,
+                        span.start, span.end);
         while (tokens.start < tokens.end && tags[tokens.start] != TAG_OUTSIDE)
             tokens.start++;
         for (int token = tokens.start; token < tokens.end; token++)
@@ -89,29 +90,28 @@ static const int *encode_tags(Preparer *preparer, const Example *example, bool g
     return tags;
 }
 
-static void add_item(Preparer *preparer, Matcher *matcher, Featuriser *featuriser, const Example *example,
-                     bool guessed) {
+static void add_item(Preparer *preparer, Matcher *matcher, Featuriser *featuriser, int row, bool guessed) {
     Lesson *lesson = preparer->lesson;
     const Model *model = lesson->model;
     Text *text = &preparer->text;
-    text_set(text, example->text);
+    text_set(text, batch_text(preparer->train, COLUMN_TEXT, row));
     if (text_length(text) > TOKEN_LIMIT) {
         if (++preparer->overlong <= WARNINGS_SHOWN)
-            log_warning("%s:%" PRId64 ": row skipped: training takes up to %d tokens a row; split it",
-                        example->path, example->line, TOKEN_LIMIT);
+            log_warning("%s: row skipped: training takes up to %d tokens a row; split it",
+                        batch_row_place(preparer->train, row, &lesson->arena).data, TOKEN_LIMIT);
         return;
     }
     const Matches *matches = matcher_run(matcher, text);
     Item item = {.features = featuriser_run(featuriser, text, matches, &lesson->arena),
-                 .intent = dict_find(&model->intents, example->labels.intent),
+                 .intent = dict_find(&model->intents, batch_intent(preparer->train, SET_GOLD, row)),
                  .guessed = guessed};
     featuriser_add_guidance(featuriser, text, matches, &item.features, &lesson->arena);
     int *counts = ARENA_ARRAY(&lesson->arena, int, text_length(text));
     for (int token = 0; token < text_length(text); token++)
         counts[token] = preparer->word_counts.items[dict_find(&preparer->words, text_key(text, token))];
     item.word_counts = counts;
-    if (example->slots_known && dict_count(&model->slots) > 0)
-        item.tags = encode_tags(preparer, example, guessed);
+    if (batch_knows_slots(preparer->train, row) && dict_count(&model->slots) > 0)
+        item.tags = encode_tags(preparer, row, guessed);
     if (item.intent != NONE)
         lesson->intent_counts.items[item.intent]++;
     if (item.intent != NONE || item.tags != NULL) {
@@ -139,14 +139,14 @@ static void set_repeats(Lesson *lesson) {
             (int)MIN(MAX(lround(totals[true] / GUESSED_A_GOLD / totals[false]), 1), GOLD_REPEAT_LIMIT);
 }
 
-static void encode_examples(Preparer *preparer, const Examples *train) {
+static void encode_examples(Preparer *preparer, const Batch *train) {
     Lesson *lesson = preparer->lesson;
     Matcher *matcher = matcher_create(preparer->job->rules);
     Featuriser *featuriser = featuriser_create(lesson->model, preparer->job->rules);
     VECTOR_ZERO(lesson->intent_counts, dict_count(&lesson->model->intents));
     VECTOR_ZERO(lesson->slot_counts, dict_count(&lesson->model->slots));
-    for (size_t i = 0; i < train->count; i++)
-        add_item(preparer, matcher, featuriser, &train->items[i], i >= train->count - preparer->job->guessed);
+    for (int row = 0; row < train->rows; row++)
+        add_item(preparer, matcher, featuriser, row, row >= train->rows - preparer->job->guessed);
     if (lesson->items.count > 0)
         set_repeats(lesson);
     if (preparer->misaligned > WARNINGS_SHOWN)
@@ -180,15 +180,16 @@ static void start_weights(const Preparer *preparer) {
         preparer->lesson->frozen = rows;
 }
 
-bool lesson_prepare(Lesson *lesson, const TrainJob *job, const Examples *train, Error *error) {
+bool lesson_prepare(Lesson *lesson, const TrainJob *job, const Batch *train, Error *error) {
     Model *model = lesson->model = model_create(&job->settings);
     const bool pretrained = job->settings.vectors[0] != '\0';
     WordVectors own = {0};
     Preparer preparer = {.lesson = lesson,
                          .job = job,
+                         .train = train,
                          .vectors = pretrained && job->vector_cache != NULL ? job->vector_cache : &own};
-    for (size_t i = 0; i < train->count; i++)
-        collect(&preparer, &train->items[i]);
+    for (int row = 0; row < train->rows; row++)
+        collect(&preparer, row);
     bool ok = check_labels(model, error) &&
               (!pretrained || pretrained_load(preparer.vectors, job, &preparer.words, error));
     if (ok) {

@@ -3,7 +3,7 @@
 #define RETAG_TRAIN_LESSON_H
 
 #include "model/features.h"
-#include "train/train.h"
+#include "train/job.h"
 
 typedef struct {
     Features features;
@@ -24,7 +24,7 @@ typedef struct {
     Arena arena;
 } Lesson;
 
-bool lesson_prepare(Lesson *lesson, const TrainJob *job, const Examples *train, Error *error);
+bool lesson_prepare(Lesson *lesson, const TrainJob *job, const Batch *train, Error *error);
 void lesson_free(Lesson *lesson);
 
 /* Training can only teach that a label with no example is never right. This gives the last word on

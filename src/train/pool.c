@@ -2,7 +2,9 @@
 
 #include "base/log.h"
 #include "base/stop.h"
+#include "batch/copy.h"
 #include "read/inputs.h"
+#include "read/reader.h"
 #include "text/text.h"
 
 static bool count_rows(Pool *pool, size_t file, Error *error) {
@@ -24,6 +26,7 @@ static bool agree(const Par *par, bool ok, Error *error) {
 bool pool_open(Pool *pool, const StrVector *names, const ReadOptions *options, const Par *par, Error *error) {
     pool->options = *options;
     pool->options.labelled = false;
+    pool->options.bare = true;
     bool ok = inputs_expand(names, &pool->arena, &pool->paths, error);
     Buffer mine = {0};
     Buffer first = {0};
@@ -47,81 +50,72 @@ bool pool_open(Pool *pool, const StrVector *names, const ReadOptions *options, c
     return true;
 }
 
-/* Goes before a row's text on the way to the other ranks. */
-typedef struct {
-    int64_t file, line, size;
-} SampledRowHead;
-
-static bool sample_file(const Pool *pool, size_t file, double share, Random random, Buffer *rows,
+static bool sample_file(const Pool *pool, size_t file, double share, Random random, Batch *sample,
                         Error *error) {
     Reader *reader = reader_open(pool->paths.items[file].data, -1, &pool->options, error);
     bool ok = reader != NULL;
+    Batch row = {0};
     Text text = {0};
     for (int64_t i = 0; ok && i < pool->rows.items[file]; i++) {
-        Row row;
         const bool chosen = (double)(random_next(&random) >> 11) * 0x1p-53 < share;
+        batch_clear(&row);
         ok = reader_next(reader, chosen ? &row : NULL) ||
              FAIL(error, "%s became shorter during training; run the command again",
                   pool->paths.items[file].data);
         ok = ok && (i % 4096 != 0 || stop_check(error));
-        if (!ok || !chosen || row.reason.size > 0 || row.text.size > SAMPLED_ROW_BYTES)
+        if (!ok || !chosen || batch_is_rejected(&row, 0) ||
+            batch_text(&row, COLUMN_TEXT, 0).size > SAMPLED_ROW_BYTES)
             continue;
-        text_set(&text, row.text);
-        const SampledRowHead header = {(int64_t)file, row.line, (int64_t)row.text.size};
-        if (text_length(&text) > 0) {
-            buffer_append(rows, STR_OF(header));
-            buffer_append(rows, row.text);
-        }
+        text_set(&text, batch_text(&row, COLUMN_TEXT, 0));
+        if (text_length(&text) > 0)
+            batch_append_all(sample, &row);
     }
     text_free(&text);
+    batch_free(&row);
     reader_close(reader);
     return ok;
 }
 
-static SampledRowHead take_row(Str *rest, Str *text) {
-    SampledRowHead header;
-    memcpy(&header, rest->data, sizeof header);
-    *text = (Str){rest->data + sizeof header, (size_t)header.size};
-    *rest = str_after(*rest, sizeof header + text->size);
-    return header;
-}
-
-/* Each file's rows stand together, and the files are put back in order. */
-static void unpack(const Pool *pool, Str all, Dataset *sample) {
+/* `all` has a packed batch for each file, rank by rank. They are put back in the files' order. */
+static void unpack(const Pool *pool, Str all, size_t ranks, Batch *sample) {
     Str *by_file = NEW_ARRAY(Str, pool->paths.count);
-    for (Str text; all.size > 0;) {
-        const char *start = all.data;
-        Str *own = &by_file[take_row(&all, &text).file];
-        own->data = own->size > 0 ? own->data : start;
-        own->size = (size_t)(all.data - own->data);
-    }
-    for (size_t file = 0; file < pool->paths.count; file++)
-        for (Str text; by_file[file].size > 0;) {
-            const int64_t line = take_row(&by_file[file], &text).line;
-            VECTOR_PUSH(sample->examples, (Example){.text = arena_str(&sample->arena, text),
-                                                    .path = pool->paths.items[file].data,
-                                                    .line = line});
+    for (size_t rank = 0; rank < ranks; rank++)
+        for (size_t file = rank; file < pool->paths.count; file += ranks) {
+            PackedLayout layout;
+            memcpy(&layout, all.data, sizeof layout);
+            by_file[file] = all;
+            all = str_after(all, packed_size(&layout));
         }
+    for (size_t file = 0; file < pool->paths.count; file++) {
+        const int first = sample->rows;
+        batch_unpack(sample, &by_file[file]);
+        for (int row = first; row < sample->rows; row++)
+            batch_set_name(sample, COLUMN_FILE, row, pool->paths.items[file]);
+    }
     free(by_file);
 }
 
-bool pool_sample(const Pool *pool, int64_t wanted, Random random, Dataset *sample, const Par *par,
+bool pool_sample(const Pool *pool, int64_t wanted, Random random, Batch *sample, const Par *par,
                  Error *error) {
     const double share = (double)wanted / (double)MAX(pool->total, 1);
     Buffer mine = {0};
     Buffer all = {0};
     bool ok = true;
-    for (size_t file = (size_t)par_rank(par); ok && file < pool->paths.count; file += (size_t)par_size(par))
-        ok = sample_file(pool, file, share, random_fork(random, file), &mine, error);
+    for (size_t file = (size_t)par_rank(par); ok && file < pool->paths.count; file += (size_t)par_size(par)) {
+        Batch rows = {0};
+        ok = sample_file(pool, file, share, random_fork(random, file), &rows, error);
+        batch_pack(&rows, &mine);
+        batch_free(&rows);
+    }
     ok = agree(par, ok, error);
     if (ok) {
         par_gather(par, buffer_str(&mine), &all);
-        unpack(pool, buffer_str(&all), sample);
+        unpack(pool, buffer_str(&all), (size_t)par_size(par), sample);
     }
     VECTOR_FREE(mine);
     VECTOR_FREE(all);
     return ok &&
-           (sample->examples.count > 0 ||
+           (sample->rows > 0 ||
             FAIL(error,
                  "the unlabelled input has no rows with any text; check the path, the format and --where"));
 }

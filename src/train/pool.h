@@ -4,8 +4,9 @@
 #define RETAG_TRAIN_POOL_H
 
 #include "base/random.h"
+#include "batch/labels.h"
 #include "par/par.h"
-#include "read/dataset.h"
+#include "read/options.h"
 
 enum { SAMPLED_ROW_BYTES = 2048 }; /* longer rows are passed over */
 
@@ -21,9 +22,9 @@ typedef struct {
 /* Both are collective. Opening reads every file once, to count its rows. */
 bool pool_open(Pool *pool, const StrVector *names, const ReadOptions *options, const Par *par, Error *error);
 
-/* Adds about `wanted` rows, or all if there are fewer, in the files' order and with no labels. Rejected
+/* Appends about `wanted` rows, or all if there are fewer, in the files' order and with no labels. Rejected
  * and blank rows are left out. */
-bool pool_sample(const Pool *pool, int64_t wanted, Random random, Dataset *sample, const Par *par,
+bool pool_sample(const Pool *pool, int64_t wanted, Random random, Batch *sample, const Par *par,
                  Error *error);
 
 void pool_free(Pool *pool);

@@ -9,8 +9,8 @@ bool pretrained_load(WordVectors *vectors, const TrainJob *job, const Dict *word
         return true;
     Dict sought = {0};
     Text text = {0};
-    for (size_t i = 0; i < job->train->count; i++) {
-        text_set(&text, job->train->items[i].text);
+    for (int i = 0; i < job->train->rows; i++) {
+        text_set(&text, batch_text(job->train, COLUMN_TEXT, i));
         for (int token = 0; token < text_length(&text); token++)
             dict_add(&sought, text_key(&text, token));
     }

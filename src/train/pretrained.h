@@ -3,7 +3,7 @@
 #ifndef RETAG_TRAIN_PRETRAINED_H
 #define RETAG_TRAIN_PRETRAINED_H
 
-#include "train/train.h"
+#include "train/job.h"
 
 /* Loads the file that the job's settings name, unless `vectors` already has what `words`, those of
  * the chosen examples, need. */

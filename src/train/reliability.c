@@ -34,32 +34,37 @@ static void mark(Verdicts *record, bool right) {
 /* Only the rule that the rules alone would follow is judged on a row or a span. The default claims that the
  * other rules miss little, so every row that one of them decides bears it out. */
 static void judge_row(Verdicts *records, const RuleSet *rules, const Text *text, const Matches *matches,
-                      const Example *example) {
-    if (matches->intent != NONE && example->labels.intent.size > 0) {
-        const bool right = str_equal(dict_key(&rules->intents, matches->intent), example->labels.intent);
+                      const Labels *gold, bool slots_known) {
+    if (matches->intent != NONE && gold->intent.size > 0) {
+        const bool right = str_equal(dict_key(&rules->intents, matches->intent), gold->intent);
         if (matches->decider != NONE)
             mark(&records[matches->decider], right);
         if (rules->default_intent != NONE)
             mark(&records[rules->rules.count], right || matches->decider != NONE);
     }
-    for (size_t i = 0; i < matches->hits.count && example->slots_known; i++) {
+    for (size_t i = 0; i < matches->hits.count && slots_known; i++) {
         const SlotHit *hit = &matches->hits.items[i];
         const Range tokens = text_tokens_in_bytes(text, hit->bytes);
         if (hit->wins && tokens.start < tokens.end)
-            mark(&records[hit->rule], has_span(&example->labels, dict_key(&rules->slots, hit->label),
-                                               text_origin_of_tokens(text, tokens)));
+            mark(&records[hit->rule],
+                 has_span(gold, dict_key(&rules->slots, hit->label), text_origin_of_tokens(text, tokens)));
     }
 }
 
-static Verdicts *judge(const RuleSet *rules, const Examples *examples) {
+static Verdicts *judge(const RuleSet *rules, const Batch *examples) {
     Verdicts *records = NEW_ARRAY(Verdicts, rules->rules.count + 1);
     Matcher *matcher = matcher_create(rules);
     Text text = {0};
-    for (size_t i = 0; i < examples->count; i++) {
-        text_set(&text, examples->items[i].text);
-        judge_row(records, rules, &text, matcher_run(matcher, &text), &examples->items[i]);
+    Arena arena = {0};
+    for (int row = 0; row < examples->rows; row++) {
+        arena_reset(&arena);
+        const Labels gold = batch_labels(examples, SET_GOLD, row, &arena);
+        text_set(&text, batch_text(examples, COLUMN_TEXT, row));
+        judge_row(records, rules, &text, matcher_run(matcher, &text), &gold,
+                  batch_knows_slots(examples, row));
         pulse_beat();
     }
+    arena_free(&arena);
     text_free(&text);
     matcher_destroy(matcher);
     return records;
@@ -67,15 +72,15 @@ static Verdicts *judge(const RuleSet *rules, const Examples *examples) {
 
 /* A few examples of each intent make common intents look rare, and so their rules imprecise. The square
  * root goes half the way to taking the rule's intent for the commonest. */
-static double weight_of_right(const RuleSet *rules, size_t rule, const Examples *gold) {
+static double weight_of_right(const RuleSet *rules, size_t rule, const Batch *gold) {
     const int intent = rule < rules->rules.count ? rules->rules.items[rule].intent : NONE;
     size_t own = 0;
-    for (size_t i = 0; intent != NONE && i < gold->count; i++)
-        own += str_equal(gold->items[i].labels.intent, dict_key(&rules->intents, intent));
-    return own > 0 ? sqrt((double)gold->count / (double)own) : 1;
+    for (int row = 0; intent != NONE && row < gold->rows; row++)
+        own += str_equal(batch_intent(gold, SET_GOLD, row), dict_key(&rules->intents, intent));
+    return own > 0 ? sqrt((double)gold->rows / (double)own) : 1;
 }
 
-void reliability_estimate(Trust *trust, const RuleSet *rules, const Examples *gold, const Examples *judged) {
+void reliability_estimate(Trust *trust, const RuleSet *rules, const Batch *gold, const Batch *judged) {
     Verdicts *by_gold = judge(rules, gold);
     Verdicts *by_model = judge(rules, judged);
     trust_free(trust);

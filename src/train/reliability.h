@@ -2,11 +2,11 @@
 #ifndef RETAG_TRAIN_RELIABILITY_H
 #define RETAG_TRAIN_RELIABILITY_H
 
+#include "batch/labels.h"
 #include "model/blend.h"
-#include "read/dataset.h"
 
 /* Sets `trust` from labelled examples, and from `judged`: unlabelled texts with the labels that a model
  * gave them without seeing the rules, which count for less. */
-void reliability_estimate(Trust *trust, const RuleSet *rules, const Examples *gold, const Examples *judged);
+void reliability_estimate(Trust *trust, const RuleSet *rules, const Batch *gold, const Batch *judged);
 
 #endif

@@ -1,5 +1,7 @@
 #include "train/split.h"
 
+#include "batch/copy.h"
+
 /* How often each label has been counted. */
 typedef struct {
     Dict labels;
@@ -13,11 +15,11 @@ static int *count_of(LabelCounter *counter, Str label) {
     return &counter->counts.items[id];
 }
 
-static int *shuffled(size_t count, Random random) {
+static int *shuffled(int count, Random random) {
     int *order = NEW_ARRAY(int, count);
-    for (size_t i = 0; i < count; i++)
-        order[i] = (int)i;
-    random_shuffle(&random, order, (int)count);
+    for (int i = 0; i < count; i++)
+        order[i] = i;
+    random_shuffle(&random, order, count);
     return order;
 }
 
@@ -34,31 +36,33 @@ typedef struct {
     Dict common;
 } Quota;
 
-static Quota quota_of(const Examples *examples, bool intents_trained, int each) {
+static Quota quota_of(const Batch *examples, bool intents_trained, int each) {
     Quota quota = {.each = each};
-    for (size_t i = 0; i < examples->count && intents_trained; i++)
-        quota.by_intent |= examples->items[i].labels.intent.size > 0;
+    for (int i = 0; i < examples->rows && intents_trained; i++)
+        quota.by_intent |= batch_intent(examples, SET_GOLD, i).size > 0;
     return quota;
 }
 
-static int label_count(const Quota *quota, const Labels *labels) {
-    return quota->by_intent ? labels->intent.size > 0 : labels->span_count;
+static int label_count(const Quota *quota, const Batch *batch, int row) {
+    return quota->by_intent ? batch_intent(batch, SET_GOLD, row).size > 0
+                            : batch_span_count(batch, SET_GOLD, row);
 }
 
-static Str label_at(const Quota *quota, const Labels *labels, int index) {
-    return quota->by_intent ? labels->intent : labels->spans[index].label;
+static Str label_at(const Quota *quota, const Batch *batch, int row, int index) {
+    return quota->by_intent ? batch_intent(batch, SET_GOLD, row)
+                            : batch_span(batch, SET_GOLD, row, index).label;
 }
 
-static void count_labels(LabelCounter *counter, const Quota *quota, const Labels *labels) {
-    for (int i = 0; i < label_count(quota, labels); i++)
-        ++*count_of(counter, label_at(quota, labels, i));
+static void count_labels(LabelCounter *counter, const Quota *quota, const Batch *batch, int row) {
+    for (int i = 0; i < label_count(quota, batch, row); i++)
+        ++*count_of(counter, label_at(quota, batch, row, i));
 }
 
 /* Among equally common labels, the one that the data has first. */
-static void find_commonest(Quota *quota, const Examples *examples, int wanted) {
+static void find_commonest(Quota *quota, const Batch *examples, int wanted) {
     LabelCounter counter = {0};
-    for (size_t i = 0; i < examples->count; i++)
-        count_labels(&counter, quota, &examples->items[i].labels);
+    for (int i = 0; i < examples->rows; i++)
+        count_labels(&counter, quota, examples, i);
     while ((size_t)dict_count(&quota->common) < MIN((size_t)wanted, counter.counts.count)) {
         int top = 0;
         for (int id = 1; (size_t)id < counter.counts.count; id++)
@@ -70,80 +74,68 @@ static void find_commonest(Quota *quota, const Examples *examples, int wanted) {
 }
 
 /* Takes the example if one of its labels is still short of its quota, and counts them all. */
-static bool take_if_needed(LabelCounter *counter, const Quota *quota, const Labels *labels) {
+static bool take_if_needed(LabelCounter *counter, const Quota *quota, const Batch *batch, int row) {
     bool needed = false;
-    for (int i = 0; i < label_count(quota, labels); i++) {
-        const Str label = label_at(quota, labels, i);
+    for (int i = 0; i < label_count(quota, batch, row); i++) {
+        const Str label = label_at(quota, batch, row, i);
         const bool common = dict_find(&quota->common, label) != NONE;
         needed |= *count_of(counter, label) < (common ? quota->each_common : quota->each);
     }
     if (needed)
-        count_labels(counter, quota, labels);
+        count_labels(counter, quota, batch, row);
     return needed;
 }
 
 /* Marks, in the given order, enough examples to meet the quota. */
-static bool *choose_per_label(const Examples *examples, const Quota *quota, const int *order) {
-    bool *chosen = NEW_ARRAY(bool, examples->count);
+static bool *choose_per_label(const Batch *examples, const Quota *quota, const int *order) {
+    bool *chosen = NEW_ARRAY(bool, examples->rows);
     LabelCounter counter = {0};
-    for (size_t i = 0; i < examples->count; i++)
-        chosen[order[i]] = take_if_needed(&counter, quota, &examples->items[order[i]].labels);
+    for (int i = 0; i < examples->rows; i++)
+        chosen[order[i]] = take_if_needed(&counter, quota, examples, order[i]);
     counter_free(&counter);
     return chosen;
 }
 
-/* Keeps the marked examples, and moves the others to `rest` unless that is NULL. */
-static void keep_marked(Examples *examples, const bool *marked, Examples *rest) {
-    size_t kept = 0;
-    for (size_t i = 0; i < examples->count; i++) {
-        if (marked[i])
-            examples->items[kept++] = examples->items[i];
-        else if (rest != NULL)
-            VECTOR_PUSH(*rest, examples->items[i]);
-    }
-    examples->count = kept;
-}
-
-static void keep_shots(const TrainJob *job, Examples *train) {
-    int *order = shuffled(train->count, train_random(job, RANDOM_SHOTS));
+static void keep_shots(const TrainJob *job, Batch *train) {
+    int *order = shuffled(train->rows, train_random(job, RANDOM_SHOTS));
     Quota quota = quota_of(train, job->settings.heads != HEADS_SLOT, job->shots);
     quota.each_common = job->settings.common_shots;
     find_commonest(&quota, train, job->settings.common_intents);
     bool *chosen = choose_per_label(train, &quota, order);
-    keep_marked(train, chosen, NULL);
+    batch_keep(train, chosen, NULL);
     dict_free(&quota.common);
     free(chosen);
     free(order);
 }
 
 /* A few examples of every intent and slot label stay, so that no label is lost to dev. */
-static void hold_out(const TrainJob *job, Examples *train, Examples *dev) {
+static void hold_out(const TrainJob *job, Batch *train, Batch *dev) {
     enum { PROTECTED = 3, DEV_LIMIT = 5000 };
     const Quota by_head = quota_of(train, job->settings.heads != HEADS_SLOT, PROTECTED);
     const Quota by_slot = quota_of(train, false, PROTECTED);
-    int *order = shuffled(train->count, train_random(job, RANDOM_HOLDOUT));
+    int *order = shuffled(train->rows, train_random(job, RANDOM_HOLDOUT));
     bool *stays = choose_per_label(train, &by_head, order);
     bool *stays_for_slots = choose_per_label(train, &by_slot, order);
-    int wanted = MIN((int)((double)train->count * job->settings.holdout), DEV_LIMIT);
-    for (size_t i = train->count; i-- > 0;) {
+    int wanted = MIN((int)((double)train->rows * job->settings.holdout), DEV_LIMIT);
+    for (int i = train->rows; i-- > 0;) {
         const int example = order[i];
         stays[example] = stays[example] || stays_for_slots[example] || wanted-- <= 0;
     }
-    keep_marked(train, stays, dev);
+    batch_keep(train, stays, dev);
     free(stays_for_slots);
     free(stays);
     free(order);
 }
 
-void split_examples(const TrainJob *job, Examples *train, Examples *dev) {
-    VECTOR_APPEND(*train, job->train->items, job->train->count);
-    VECTOR_APPEND(*dev, job->dev->items, job->dev->count);
+void split_examples(const TrainJob *job, Batch *train, Batch *dev) {
+    batch_append_all(train, job->train);
+    batch_append_all(dev, job->dev);
     if (job->settings.joined == JOINED_FIRST) {
-        examples_keep_first_intent(train);
-        examples_keep_first_intent(dev);
+        batch_keep_first_intent(train);
+        batch_keep_first_intent(dev);
     }
     if (job->shots > 0)
         keep_shots(job, train);
-    else if (dev->count == 0 && train->count >= LARGE_TRAINING_SET)
+    else if (dev->rows == 0 && train->rows >= LARGE_TRAINING_SET)
         hold_out(job, train, dev);
 }

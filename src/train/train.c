@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "base/log.h"
+#include "batch/copy.h"
 #include "train/epochs.h"
 #include "train/guess.h"
 #include "train/reliability.h"
@@ -17,21 +18,21 @@ static const double SURE_TO_TEACH = 0.9, SURE_TO_JUDGE = 0.5;
 typedef struct {
     const TrainJob *job;
     const Par *par;
-    Examples gold, dev;
+    Batch gold, dev;
     Model *model; /* the latest, or NULL while there are only the rules */
 } Course;
 
-static bool run_round(Course *course, int round, const Examples *guessed, Error *error) {
+static bool run_round(Course *course, int round, const Batch *guessed, Error *error) {
     const TrainJob *whole = course->job;
-    Examples train = {0};
-    VECTOR_APPEND(train, course->gold.items, course->gold.count);
-    VECTOR_APPEND(train, guessed->items, guessed->count);
+    Batch train = {0};
+    batch_append_all(&train, &course->gold);
+    batch_append_all(&train, guessed);
     char *checkpoint = whole->checkpoint == NULL ? NULL
                        : round == 0              ? str_copy(str_from(whole->checkpoint))
                                                  : str_format("%s.%d", whole->checkpoint, round);
     TrainJob job = *whole;
     job.train = &train;
-    job.guessed = guessed->count;
+    job.guessed = guessed->rows;
     job.dev = &course->dev;
     job.checkpoint = checkpoint;
     Model *model =
@@ -44,17 +45,17 @@ static bool run_round(Course *course, int round, const Examples *guessed, Error 
     model_destroy(course->model);
     course->model = model;
     free(checkpoint);
-    VECTOR_FREE(train);
+    batch_free(&train);
     return model != NULL;
 }
 
 /* By the model's intent; each is seen once more than it was. */
-static double *shares_of(const Model *model, const Examples *examples) {
+static double *shares_of(const Model *model, const Batch *examples) {
     const int intents = dict_count(&model->intents);
     double *shares = NEW_ARRAY(double, intents);
     double total = intents;
-    for (size_t i = 0; i < examples->count; i++) {
-        const int intent = dict_find(&model->intents, examples->items[i].labels.intent);
+    for (int row = 0; row < examples->rows; row++) {
+        const int intent = dict_find(&model->intents, batch_intent(examples, SET_GOLD, row));
         if (intent != NONE) {
             shares[intent]++;
             total++;
@@ -67,10 +68,10 @@ static double *shares_of(const Model *model, const Examples *examples) {
 
 /* A few examples an intent teach that all intents are equally common. This estimates how common they
  * really are, and adds the log of the ratio to the model's logits. */
-static void correct_balance(Course *course, Dataset *sample) {
+static void correct_balance(Course *course, Batch *sample) {
     Model *model = course->model;
     guess_labels(sample, &(LabelOptions){.model = model, .rules = course->job->rules}, course->par);
-    double *real = shares_of(model, &sample->examples);
+    double *real = shares_of(model, sample);
     double *taught = shares_of(model, &course->gold);
     const Matrix bias = model_matrix(model, model->weights.intent.bias);
     for (int k = 0; k < bias.columns; k++)
@@ -80,45 +81,43 @@ static void correct_balance(Course *course, Dataset *sample) {
 }
 
 /* A model that has learned the context is a second opinion on each rule. */
-static bool reassess_rules(Course *course, Dataset *sample, Error *error) {
+static bool reassess_rules(Course *course, Batch *sample, Error *error) {
     RuleSet *none = ruleset_load(NULL, error);
     if (none == NULL)
         return false;
     guess_labels(sample, &(LabelOptions){.model = course->model, .rules = none, .threshold = SURE_TO_JUDGE},
                  course->par);
-    reliability_estimate(&course->model->trust, course->job->rules, &course->gold, &sample->examples);
+    reliability_estimate(&course->model->trust, course->job->rules, &course->gold, sample);
     ruleset_destroy(none);
     return true;
 }
 
 /* Drops what teaches nothing: rows with no label, and texts that a labelled example has. */
-static void keep_informative(Examples *guessed, const Examples *gold) {
+static void keep_informative(Batch *guessed, const Batch *gold) {
     Dict known = {0};
-    for (size_t i = 0; i < gold->count; i++)
-        dict_add(&known, gold->items[i].text);
-    size_t kept = 0;
-    for (size_t i = 0; i < guessed->count; i++) {
-        const Example *example = &guessed->items[i];
-        if ((example->labels.intent.size > 0 || example->slots_known) &&
-            dict_find(&known, example->text) == NONE)
-            guessed->items[kept++] = *example;
-    }
-    guessed->count = kept;
+    bool *informs = NEW_ARRAY(bool, guessed->rows);
+    for (int row = 0; row < gold->rows; row++)
+        dict_add(&known, batch_text(gold, COLUMN_TEXT, row));
+    for (int row = 0; row < guessed->rows; row++)
+        informs[row] =
+            batch_has_gold(guessed, row) && dict_find(&known, batch_text(guessed, COLUMN_TEXT, row)) == NONE;
+    batch_keep(guessed, informs, NULL);
+    free(informs);
     dict_free(&known);
 }
 
-static void log_round(const Course *course, int round, const Examples *guessed) {
-    size_t intents = 0;
-    for (size_t i = 0; i < guessed->count; i++)
-        intents += guessed->items[i].labels.intent.size > 0;
-    log_info("round %d of %d: learning from %zu of the %" PRId64 " unlabelled rows; %s gave %zu an intent",
-             round, course->job->settings.rounds, guessed->count, course->job->unlabelled->total,
+static void log_round(const Course *course, int round, const Batch *guessed) {
+    int intents = 0;
+    for (int row = 0; row < guessed->rows; row++)
+        intents += batch_intent(guessed, SET_GOLD, row).size > 0;
+    log_info("round %d of %d: learning from %d of the %" PRId64 " unlabelled rows; %s gave %d an intent",
+             round, course->job->settings.rounds, guessed->rows, course->job->unlabelled->total,
              course->model != NULL ? "the model and the rules" : "the rules", intents);
 }
 
 static bool learn_from_sample(Course *course, int round, Error *error) {
     const TrainJob *job = course->job;
-    Dataset sample = {0};
+    Batch sample = {0};
     bool ok = pool_sample(job->unlabelled, job->settings.unlabelled_rows,
                           random_fork(train_random(job, RANDOM_SAMPLE), (uint64_t)round), &sample,
                           course->par, error);
@@ -129,26 +128,25 @@ static bool learn_from_sample(Course *course, int round, Error *error) {
         guess_labels(&sample,
                      &(LabelOptions){.model = course->model, .rules = job->rules, .threshold = SURE_TO_TEACH},
                      course->par);
-        keep_informative(&sample.examples, &course->gold);
-        log_round(course, round, &sample.examples);
-        ok = (course->gold.count + sample.examples.count > 0 ||
+        keep_informative(&sample, &course->gold);
+        log_round(course, round, &sample);
+        ok = (course->gold.rows + sample.rows > 0 ||
               FAIL(error, "the rules give no unlabelled row a label; check them with `retag rules test`, or "
                           "add --train")) &&
-             run_round(course, round, &sample.examples, error);
+             run_round(course, round, &sample, error);
     }
-    dataset_free(&sample);
+    batch_free(&sample);
     return ok;
 }
 
 Model *train_model(const TrainJob *job, const Par *par, Error *error) {
     Course course = {.job = job, .par = par};
     split_examples(job, &course.gold, &course.dev);
-    bool ok =
-        (course.gold.count == 0 && job->unlabelled != NULL) || run_round(&course, 0, &(Examples){0}, error);
+    bool ok = (course.gold.rows == 0 && job->unlabelled != NULL) || run_round(&course, 0, &(Batch){0}, error);
     for (int round = 1; ok && job->unlabelled != NULL && round <= job->settings.rounds; round++)
         ok = learn_from_sample(&course, round, error);
-    VECTOR_FREE(course.gold);
-    VECTOR_FREE(course.dev);
+    batch_free(&course.gold);
+    batch_free(&course.dev);
     if (ok)
         return course.model;
     model_destroy(course.model);

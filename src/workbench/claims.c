@@ -11,6 +11,7 @@ void judge_free(Judge *judge) {
     text_free(&judge->text);
     text_free(&judge->span);
     VECTOR_FREE(judge->claims);
+    arena_free(&judge->arena);
 }
 
 static bool denies(const Rule *rule) {
@@ -44,15 +45,15 @@ static int find_gold(const Labels *gold, int start) {
 }
 
 /* A plain match on part of a token counts for the whole token, as it does for a model. */
-static void add_slot_claim(Judge *judge, const SlotHit *hit, const Example *example) {
+static void add_slot_claim(Judge *judge, const SlotHit *hit) {
     const Rule *rule = &judge->rules->rules.items[hit->rule];
-    const Labels *gold = &example->labels;
+    const Labels *gold = &judge->gold;
     const Range origin = text_origin_of_bytes(&judge->text, hit->bytes);
     Claim claim = {hit->rule,
                    dict_key(&judge->rules->slots, hit->label),
                    denies(rule),
                    text_tokens_in_bytes(&judge->text, hit->bytes),
-                   example->slots_known,
+                   judge->slots_known,
                    false,
                    NONE};
     bool touches = false;
@@ -72,13 +73,13 @@ static void add_slot_claim(Judge *judge, const SlotHit *hit, const Example *exam
     VECTOR_PUSH(judge->claims, claim);
 }
 
-static void add_shape_claims(Judge *judge, int index, const Example *example) {
+static void add_shape_claims(Judge *judge, int index, Str text) {
     const Str label = judge->rules->rules.items[index].shaped;
-    for (int g = 0; g < example->labels.span_count; g++) {
-        const Span *span = &example->labels.spans[g];
+    for (int g = 0; g < judge->gold.span_count; g++) {
+        const Span *span = &judge->gold.spans[g];
         if (!label_stands_for(label, span->label))
             continue;
-        text_set(&judge->span, utf8_slice(example->text, span->start, span->end));
+        text_set(&judge->span, utf8_slice(text, span->start, span->end));
         const bool fits = matcher_run_shape(judge->matcher, index, &judge->span) == SEARCH_MATCH;
         const Range tokens = text_tokens_in_origin(&judge->text, (Range){span->start, span->end});
         VECTOR_PUSH(judge->claims, (Claim){index, label, false, tokens, true, fits, g});
@@ -93,21 +94,25 @@ static int compare_claims(const void *a, const void *b) {
                                                        : str_compare(first->label, second->label);
 }
 
-void judge_run(Judge *judge, const Example *example) {
+void judge_run(Judge *judge, const Batch *examples, int row) {
     const RuleSet *rules = judge->rules;
     judge->claims.count = 0;
-    text_set(&judge->text, example->text);
+    const Str text = batch_text(examples, COLUMN_TEXT, row);
+    arena_reset(&judge->arena);
+    judge->gold = batch_labels(examples, SET_GOLD, row, &judge->arena);
+    judge->slots_known = batch_knows_slots(examples, row);
+    text_set(&judge->text, text);
     for (size_t i = 0; i < rules->shapes.count; i++)
         if (!rules->rules.items[rules->shapes.items[i]].muted)
-            add_shape_claims(judge, rules->shapes.items[i], example);
+            add_shape_claims(judge, rules->shapes.items[i], text);
     const Matches *matches = judge->matches = matcher_run(judge->matcher, &judge->text);
     for (size_t i = 0; i < matches->fired.count; i++)
         if (rules->rules.items[matches->fired.items[i]].kind == RULE_INTENT)
-            add_intent_claim(judge, matches->fired.items[i], example->labels.intent);
+            add_intent_claim(judge, matches->fired.items[i], judge->gold.intent);
     for (size_t i = 0; i < matches->hits.count; i++)
-        add_slot_claim(judge, &matches->hits.items[i], example);
+        add_slot_claim(judge, &matches->hits.items[i]);
     for (size_t i = 0; i < matches->binding_hits.count; i++)
-        add_slot_claim(judge, &matches->binding_hits.items[i], example);
+        add_slot_claim(judge, &matches->binding_hits.items[i]);
     VECTOR_SORT(judge->claims, compare_claims);
 }
 

@@ -2,7 +2,7 @@
 #ifndef RETAG_WORKBENCH_CLAIMS_H
 #define RETAG_WORKBENCH_CLAIMS_H
 
-#include "read/dataset.h"
+#include "batch/labels.h"
 #include "rules/rules.h"
 
 /* An intent rule makes one claim where it fires, and a slot rule one for each group of each match. A shape
@@ -22,12 +22,15 @@ typedef struct {
     Matcher *matcher;
     Text text, span;
     const Matches *matches; /* of the last example */
-    VECTOR(Claim) claims;   /* likewise, by first token */
+    Labels gold;            /* likewise */
+    bool slots_known;
+    Arena arena;
+    VECTOR(Claim) claims; /* likewise, by first token */
 } Judge;
 
 void judge_init(Judge *judge, const RuleSet *rules);
 void judge_free(Judge *judge); /* all zeros is fine too */
-void judge_run(Judge *judge, const Example *example);
+void judge_run(Judge *judge, const Batch *examples, int row);
 
 /* Whether it is an intent rule's claim for its label, or a slot rule's that finds a gold span. */
 bool claim_covers(const Claim *claim, const RuleSet *rules);

@@ -103,43 +103,42 @@ static void count_match(Grep *grep, const Labels *gold) {
     }
 }
 
-static void list_match(Grep *grep, const Example *example) {
+static void list_match(Grep *grep, const Batch *row) {
     for (size_t i = 0; i < grep->ranges.count; i++)
         grep->ranges.items[i] = text_origin_of_bytes(&grep->judge.text, grep->ranges.items[i]);
-    table_place(grep->sheet, example->path, example->line);
-    table_text(grep->sheet, example->labels.intent);
-    table_highlight(grep->sheet, example->text, grep->ranges.items, grep->ranges.count);
+    table_place(grep->sheet, row, 0);
+    table_text(grep->sheet, grep->judge.gold.intent);
+    table_highlight(grep->sheet, batch_text(row, COLUMN_TEXT, 0), grep->ranges.items, grep->ranges.count);
 }
 
-static void visit(void *context, const char *path, const Row *row) {
+static void visit(void *context, Batch *row) {
     Grep *grep = context;
-    const Example example = {
-        .text = row->text, .labels = row->labels, .slots_known = true, .path = path, .line = row->line};
-    judge_run(&grep->judge, &example);
+    batch_set_integer(row, COLUMN_SLOTS_KNOWN, 0, true);
+    judge_run(&grep->judge, row, 0);
     if (text_length(&grep->judge.text) == 0)
         return;
     grep->rows++;
     grep->gave_up += grep->judge.matches->gave_up.count > 0;
-    grep->any_spans |= row->labels.span_count > 0;
-    counter_add(&grep->all_intents, row->labels.intent, 1);
+    grep->any_spans |= grep->judge.gold.span_count > 0;
+    counter_add(&grep->all_intents, grep->judge.gold.intent, 1);
     if (grep->judge.matches->fired.count == 0)
         return;
     find_ranges(grep);
-    count_match(grep, &row->labels);
+    count_match(grep, &grep->judge.gold);
     if ((size_t)grep->matched++ < grep->sheet->top)
-        list_match(grep, &example);
+        list_match(grep, row);
 }
 
 static void write_intents(const Grep *grep) {
-    static const Heading COLUMNS[] = {{"intent", "intent"},
-                                      {"rows", "rows"},
-                                      {"precision", "% of matches"},
-                                      {"recall", "% of the intent"},
-                                      {0}};
+    static const Heading HEADINGS[] = {{"intent", "intent"},
+                                       {"rows", "rows"},
+                                       {"precision", "% of matches"},
+                                       {"recall", "% of the intent"},
+                                       {0}};
     Sheet *sheet = grep->sheet;
     const bool labelled = counter_count(&grep->all_intents, STR("")) < grep->rows;
     Ranking ranking = counter_ranking(&grep->intents, labelled ? SIZE_MAX : 0);
-    table_start(sheet, COLUMNS);
+    table_start(sheet, HEADINGS);
     for (size_t i = 0; i < ranking.count; i++) {
         const Str intent = dict_key(&grep->intents.keys, ranking.items[i].id);
         const int64_t rows = (int64_t)ranking.items[i].score;
@@ -153,9 +152,9 @@ static void write_intents(const Grep *grep) {
 }
 
 static void write_words(const Grep *grep) {
-    static const Heading COLUMNS[] = {{"count", "count"}, {"words", "words"}, {0}};
+    static const Heading HEADINGS[] = {{"count", "count"}, {"words", "words"}, {0}};
     Ranking ranking = counter_ranking(&grep->words, grep->sheet->top);
-    table_start(grep->sheet, COLUMNS);
+    table_start(grep->sheet, HEADINGS);
     for (size_t i = 0; i < ranking.count; i++) {
         table_number(grep->sheet, ranking.items[i].score, 0);
         table_text(grep->sheet, dict_key(&grep->words.keys, ranking.items[i].id));
@@ -185,13 +184,13 @@ static void write_findings(const Grep *grep) {
 
 bool grep_write(Sheet *sheet, Str pattern, const RuleSet *context, const StrVector *inputs,
                 ReadOptions options, Error *error) {
-    static const Heading COLUMNS[] = {{"row", "row"}, {"intent", "intent"}, {"text", "text"}, {0}};
+    static const Heading HEADINGS[] = {{"row", "row"}, {"intent", "intent"}, {"text", "text"}, {0}};
     RuleSet *rules = compile(pattern, context, error);
     if (rules == NULL)
         return false;
     Grep grep = {.sheet = sheet, .words.limit = DISTINCT_LIMIT};
     judge_init(&grep.judge, rules);
-    table_start(sheet, COLUMNS);
+    table_start(sheet, HEADINGS);
     options.labelled = true;
     const bool ok = scan_rows(inputs, &options, visit, &grep, error);
     if (ok || error->status == STATUS_PARTIAL)

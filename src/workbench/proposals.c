@@ -99,9 +99,9 @@ static void offer_pairs(Miner *miner, int first, int length) {
     }
 }
 
-static void mine_intent(Miner *miner, size_t row) {
+static void mine_intent(Miner *miner, int row) {
     const int length = MIN(text_length(&miner->text), TOKEN_LIMIT);
-    miner->label = miner->targets->examples->items[row].labels.intent;
+    miner->label = batch_intent(miner->targets->examples, SET_GOLD, row);
     miner->place++;
     if (miner->label.size == 0 || !(miner->counting || miner->targets->open[miner->targets->starts[row]]))
         return;
@@ -178,19 +178,19 @@ static void offer_run(Miner *miner, Range tokens, Str label) {
 }
 
 /* The second pass takes every other run of tokens too, as a place with no label. */
-static void mine_slots(Miner *miner, size_t row) {
-    const Example *example = &miner->targets->examples->items[row];
+static void mine_slots(Miner *miner, int row) {
+    const Batch *examples = miner->targets->examples;
     const int length = text_length(&miner->text);
     int *ends = NEW_ARRAY(int, length + 1); /* of gold spans, by their first token */
-    for (int g = 0; g < example->labels.span_count; g++) {
-        const Span *span = &example->labels.spans[g];
-        const Range tokens = text_tokens_in_origin(&miner->text, (Range){span->start, span->end});
+    for (int g = 0; g < batch_span_count(examples, SET_GOLD, row); g++) {
+        const Span span = batch_span(examples, SET_GOLD, row, g);
+        const Range tokens = text_tokens_in_origin(&miner->text, (Range){span.start, span.end});
         ends[tokens.start] = tokens.end;
         if (tokens.start < tokens.end &&
             (miner->counting || miner->targets->open[miner->targets->starts[row] + 1 + (size_t)g]))
-            offer_run(miner, tokens, span->label);
+            offer_run(miner, tokens, span.label);
     }
-    for (int first = 0; miner->counting && example->slots_known && first < length; first++)
+    for (int first = 0; miner->counting && batch_knows_slots(examples, row) && first < length; first++)
         for (int end = first + 1; end <= MIN(first + SPAN_TOKENS, length); end++)
             if (ends[first] != end && (end == first + 1 || is_word(&miner->text, end - 1)))
                 offer_run(miner, (Range){first, end}, STR(""));
@@ -248,8 +248,8 @@ static void mine(Proposals *proposals, const Targets *targets, Standards standar
     Miner miner = {.targets = targets};
     for (int pass = 0; pass < 2 && (pass == 0 || miner.costs.count > 0); pass++) {
         miner.counting = pass > 0;
-        for (size_t row = 0; row < targets->examples->count; row++) {
-            text_set(&miner.text, targets->examples->items[row].text);
+        for (int row = 0; row < targets->examples->rows; row++) {
+            text_set(&miner.text, batch_text(targets->examples, COLUMN_TEXT, row));
             (of_slots ? mine_slots : mine_intent)(&miner, row);
         }
     }

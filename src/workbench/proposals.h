@@ -3,11 +3,11 @@
 #ifndef RETAG_WORKBENCH_PROPOSALS_H
 #define RETAG_WORKBENCH_PROPOSALS_H
 
-#include "read/dataset.h"
+#include "batch/labels.h"
 
 /* What rules are to find: each example's intent, and then each of its spans. */
 typedef struct {
-    const Examples *examples;
+    const Batch *examples;
     size_t *starts; /* by example, and one more */
     bool *open;     /* by target: it has a label, and no rule covers it */
 } Targets;

@@ -198,7 +198,7 @@ static int compare_items(const void *a, const void *b) {
                                          : COMPARE(first->order, second->order);
 }
 
-bool export_rasa_rules(const StrVector *names, Buffer *rules, Error *error) {
+bool rasa_import_rules(const StrVector *names, Buffer *rules, Error *error) {
     Converter converter = {.out = rules};
     bool ok = read_files(&converter, names, error);
     buffer_append(rules,

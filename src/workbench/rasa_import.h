@@ -5,6 +5,6 @@
 #include "base/str.h"
 
 /* `names` are files, folders or patterns. Warns of what cannot be converted, and fails if nothing can. */
-bool export_rasa_rules(const StrVector *names, Buffer *rules, Error *error);
+bool rasa_import_rules(const StrVector *names, Buffer *rules, Error *error);
 
 #endif

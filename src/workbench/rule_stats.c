@@ -2,7 +2,9 @@
 
 #include <math.h>
 
+#include "batch/copy.h"
 #include "inspect/ranking.h"
+#include "metrics/metrics.h"
 #include "workbench/claims.h"
 
 enum { IMPRECISE_PERCENT = 50 };
@@ -24,29 +26,28 @@ typedef struct {
 
 typedef struct {
     RuleSet *rules;
-    const Examples *examples;
+    const Batch *examples;
     RuleTally *tallies; /* by rule */
     double *seconds;    /* likewise */
     Counter rivals;     /* pairs of rules' names, by the rows on which they conflict */
     VECTOR(RowCount) rival_rows;
     Counter gold[2], uncovered[2]; /* by label: intents, then slots */
     RowScore *scores;              /* by example, with every rule */
-    RowScore changed;              /* their sum, less one rule */
     Metrics scratch;
 } Stats;
 
-static bool count_row(RowCount *rows, size_t row) {
+static bool count_row(RowCount *rows, int row) {
     const bool fresh = rows->last_plus_one != row + 1;
     *rows = (RowCount){rows->count + fresh, row + 1};
     return fresh;
 }
 
-static void add_row(IntVector *rows, size_t row) {
-    if (rows->count == 0 || VECTOR_LAST(*rows) != (int)row)
-        VECTOR_PUSH(*rows, (int)row);
+static void add_row(IntVector *rows, int row) {
+    if (rows->count == 0 || VECTOR_LAST(*rows) != row)
+        VECTOR_PUSH(*rows, row);
 }
 
-static void note_rivals(Stats *stats, int first, int second, size_t row) {
+static void note_rivals(Stats *stats, int first, int second, int row) {
     const Rule *rules = stats->rules->rules.items;
     const size_t id = (size_t)counter_add_pair(&stats->rivals, rules[MIN(first, second)].name,
                                                rules[MAX(first, second)].name, 0);
@@ -56,7 +57,7 @@ static void note_rivals(Stats *stats, int first, int second, size_t row) {
 }
 
 /* For two claims about the same tokens, or some of them. A denial says nothing of other labels. */
-static void relate(Stats *stats, const Claim *a, const Claim *b, size_t row) {
+static void relate(Stats *stats, const Claim *a, const Claim *b, int row) {
     const Rule *rules = stats->rules->rules.items;
     const RuleKind kind = rules[a->rule].kind;
     if (a->rule == b->rule || kind == RULE_SHAPE || rules[b->rule].kind != kind)
@@ -75,13 +76,13 @@ static void relate(Stats *stats, const Claim *a, const Claim *b, size_t row) {
         note_rivals(stats, a->rule, b->rule, row);
 }
 
-static void tally_claims(Stats *stats, const Judge *judge, size_t row) {
+static void tally_claims(Stats *stats, const Judge *judge, int row) {
     const Claim *claims = judge->claims.items;
     for (size_t i = 0; i < judge->claims.count; i++) {
         RuleTally *tally = &stats->tallies[claims[i].rule];
         add_row(&tally->rows, row);
         if (claims[i].judged && !claims[i].right && tally->judged == tally->right)
-            tally->first_wrong = (int)row;
+            tally->first_wrong = row;
         tally->claims++;
         tally->judged += claims[i].judged;
         tally->right += claims[i].right;
@@ -109,54 +110,60 @@ static void match_examples(Stats *stats) {
     Judge judge;
     judge_init(&judge, stats->rules);
     matcher_time_rules(judge.matcher, stats->seconds);
-    for (size_t row = 0; row < stats->examples->count; row++) {
-        judge_run(&judge, &stats->examples->items[row]);
+    for (int row = 0; row < stats->examples->rows; row++) {
+        judge_run(&judge, stats->examples, row);
         tally_claims(stats, &judge, row);
-        tally_coverage(stats, &judge, &stats->examples->items[row].labels);
+        tally_coverage(stats, &judge, &judge.gold);
     }
     judge_free(&judge);
 }
 
-static RowScore score_row(Stats *stats, size_t row, const Prediction *prediction) {
-    const Example *example = &stats->examples->items[row];
-    return metrics_add(&stats->scratch, &example->labels, example->slots_known, &prediction->labels);
-}
-
 /* Two shapes may forbid the same span, and only one is named for it, so any constraint implicates them all.
  */
-static void keep_score(void *context, size_t row, const Prediction *prediction) {
-    Stats *stats = context;
-    stats->scores[row] = score_row(stats, row, prediction);
-    for (int i = 0; i < prediction->fired_count; i++)
-        add_row(&stats->tallies[prediction->fired[i]].relevant, row);
-    for (size_t i = 0; prediction->constraint_count > 0 && i < stats->rules->shapes.count; i++)
+static void keep_score(Stats *stats, const Batch *batch, int row) {
+    const NumberList fired = batch_list(batch, COLUMN_FIRED, row);
+    stats->scores[row] = metrics_add_row(&stats->scratch, batch, row);
+    for (int i = 0; i < fired.count; i++)
+        add_row(&stats->tallies[fired.items[i]].relevant, row);
+    for (size_t i = 0; batch_list(batch, COLUMN_CONSTRAINTS, row).count > 0 && i < stats->rules->shapes.count;
+         i++)
         add_row(&stats->tallies[stats->rules->shapes.items[i]].relevant, row);
 }
 
-static void change_score(void *context, size_t row, const Prediction *prediction) {
-    Stats *stats = context;
-    const RowScore score = score_row(stats, row, prediction);
-    row_score_add(&stats->changed, &score, 1);
-    row_score_add(&stats->changed, &stats->scores[row], -1);
+/* What `total` becomes without the rule. */
+static RowScore score_without(Stats *stats, Labeller *labeller, size_t rule, RowScore total) {
+    const IntVector *rows = &stats->tallies[rule].relevant;
+    Batch batch = {0};
+    batch_append_listed(&batch, stats->examples, rows);
+    stats->rules->rules.items[rule].muted = true;
+    labeller_run(labeller, &batch);
+    stats->rules->rules.items[rule].muted = false;
+    for (int row = 0; row < batch.rows; row++) {
+        const RowScore score = metrics_add_row(&stats->scratch, &batch, row);
+        row_score_add(&total, &score, 1);
+        row_score_add(&total, &stats->scores[rows->items[row]], -1);
+    }
+    batch_free(&batch);
+    return total;
 }
 
 /* Returns the scores with every rule. */
 static RowScore weigh_rules(Stats *stats, LabelOptions options) {
-    const Examples *examples = stats->examples;
     options.afresh = true;
     Labeller *labeller = labeller_create(&options);
-    predict_examples(labeller, examples->items, NULL, examples->count, keep_score, stats);
-    const RowScore total = row_score_sum(stats->scores, examples->count);
+    Batch batch = {0};
+    batch_append_all(&batch, stats->examples);
+    labeller_run(labeller, &batch);
+    for (int row = 0; row < batch.rows; row++)
+        keep_score(stats, &batch, row);
+    const RowScore total = row_score_sum(stats->scores, (size_t)batch.rows);
+    batch_free(&batch);
     for (size_t r = 0; r < stats->rules->rules.count; r++) {
         RuleTally *tally = &stats->tallies[r];
-        stats->changed = total;
-        stats->rules->rules.items[r].muted = true;
-        predict_examples(labeller, examples->items, tally->relevant.items, tally->relevant.count,
-                         change_score, stats);
-        stats->rules->rules.items[r].muted = false;
+        const RowScore changed = score_without(stats, labeller, r, total);
         for (Headline h = 0; h < HEADLINE_COUNT; h++)
-            tally->worth[h] = total.whole[h] + stats->changed.whole[h] > 0
-                                  ? row_score_percent(&total, h) - row_score_percent(&stats->changed, h)
+            tally->worth[h] = total.whole[h] + changed.whole[h] > 0
+                                  ? row_score_percent(&total, h) - row_score_percent(&changed, h)
                                   : NAN;
     }
     labeller_destroy(labeller);
@@ -190,24 +197,24 @@ static Str describe_rule(const RuleSet *rules, const Rule *rule, Arena *arena) {
 }
 
 static void write_rules(Sheet *sheet, const Stats *stats) {
-    static const Heading COLUMNS[] = {{"rule", "rule"},
-                                      {"says", "says"},
-                                      {"line", NULL},
-                                      {"rows", "rows"},
-                                      {"coverage", "%"},
-                                      {"matches", NULL},
-                                      {"correct", NULL},
-                                      {"precision", "precision"},
-                                      {"overlaps", "overlaps"},
-                                      {"conflicts", "conflicts"},
-                                      {"gave_up", NULL},
-                                      {"microseconds", "us/row"},
-                                      {"worth_accuracy", "worth: acc"},
-                                      {"worth_f1", "F1"},
-                                      {"flags", "flags"},
-                                      {0}};
-    const int64_t rows = (int64_t)stats->examples->count;
-    table_start(sheet, COLUMNS);
+    static const Heading HEADINGS[] = {{"rule", "rule"},
+                                       {"says", "says"},
+                                       {"line", NULL},
+                                       {"rows", "rows"},
+                                       {"coverage", "%"},
+                                       {"matches", NULL},
+                                       {"correct", NULL},
+                                       {"precision", "precision"},
+                                       {"overlaps", "overlaps"},
+                                       {"conflicts", "conflicts"},
+                                       {"gave_up", NULL},
+                                       {"microseconds", "us/row"},
+                                       {"worth_accuracy", "worth: acc"},
+                                       {"worth_f1", "F1"},
+                                       {"flags", "flags"},
+                                       {0}};
+    const int64_t rows = (int64_t)stats->examples->rows;
+    table_start(sheet, HEADINGS);
     for (size_t r = 0; r < stats->rules->rules.count; r++) {
         const Rule *rule = &stats->rules->rules.items[r];
         const RuleTally *tally = &stats->tallies[r];
@@ -231,32 +238,32 @@ static void write_rules(Sheet *sheet, const Stats *stats) {
 }
 
 static void write_mistakes(Sheet *sheet, const Stats *stats) {
-    static const Heading COLUMNS[] = {{"rule", "rule"},   {"wrong", "wrong"}, {"row", "first at"},
-                                      {"intent", "gold"}, {"text", "text"},   {0}};
+    static const Heading HEADINGS[] = {{"rule", "rule"},   {"wrong", "wrong"}, {"row", "first at"},
+                                       {"intent", "gold"}, {"text", "text"},   {0}};
     Ranking ranking = {0};
     for (size_t r = 0; r < stats->rules->rules.count; r++)
         if (stats->tallies[r].judged > stats->tallies[r].right)
             VECTOR_PUSH(ranking,
                         (Ranked){(int)r, (double)(stats->tallies[r].judged - stats->tallies[r].right)});
     ranking_sort(&ranking, SIZE_MAX);
-    table_start(sheet, COLUMNS);
+    table_start(sheet, HEADINGS);
     for (size_t i = 0; i < ranking.count; i++) {
-        const Example *example = &stats->examples->items[stats->tallies[ranking.items[i].id].first_wrong];
+        const int row = stats->tallies[ranking.items[i].id].first_wrong;
         table_text(sheet, stats->rules->rules.items[ranking.items[i].id].name);
         table_number(sheet, ranking.items[i].score, 0);
-        table_place(sheet, example->path, example->line);
-        table_text(sheet, example->labels.intent);
-        table_text(sheet, example->text);
+        table_place(sheet, stats->examples, row);
+        table_text(sheet, batch_intent(stats->examples, SET_GOLD, row));
+        table_text(sheet, batch_text(stats->examples, COLUMN_TEXT, row));
     }
     table_end(sheet, "mistakes", "Rules that are wrong most often", sheet->top);
     VECTOR_FREE(ranking);
 }
 
 static void write_gaps(Sheet *sheet, const Stats *stats, bool of_slots) {
-    static const Heading COLUMNS[] = {{"label", "label"}, {"uncovered", "uncovered"}, {"gold", "of"}, {0}};
+    static const Heading HEADINGS[] = {{"label", "label"}, {"uncovered", "uncovered"}, {"gold", "of"}, {0}};
     const Counter *uncovered = &stats->uncovered[of_slots];
     Ranking ranking = counter_ranking(uncovered, SIZE_MAX);
-    table_start(sheet, COLUMNS);
+    table_start(sheet, HEADINGS);
     for (size_t i = 0; i < ranking.count && ranking.items[i].score > 0; i++) {
         const Str label = dict_key(&uncovered->keys, ranking.items[i].id);
         table_text(sheet, label);
@@ -271,8 +278,8 @@ static void write_gaps(Sheet *sheet, const Stats *stats, bool of_slots) {
 static void write_summary(Sheet *sheet, const Stats *stats, const RowScore *total, bool has_model) {
     static const char *const KEYS[] = {"intent_coverage", "slot_coverage"};
     static const char *const PHRASES[] = {"intent  rules match", "slot    rules find"};
-    sheet_put_number(sheet, "rows", (double)stats->examples->count);
-    sheet_say(sheet, "rows    %zu\n", stats->examples->count);
+    sheet_put_number(sheet, "rows", (double)stats->examples->rows);
+    sheet_say(sheet, "rows    %d\n", stats->examples->rows);
     for (int of_slots = 0; of_slots < 2; of_slots++) {
         const Headline headline = of_slots ? HEADLINE_F1 : HEADLINE_ACCURACY;
         const int64_t gold = counter_total(&stats->gold[of_slots]);
@@ -304,13 +311,13 @@ static void stats_free(Stats *stats) {
     free(stats->scores);
 }
 
-void rule_stats_write(Sheet *sheet, const LabelOptions *options, RuleSet *rules, const Examples *examples) {
+void rule_stats_write(Sheet *sheet, const LabelOptions *options, RuleSet *rules, const Batch *examples) {
     static const Heading RIVALS[] = {{"rows", "rows"}, {"rule", "rule"}, {"other", "and"}, {0}};
     Stats stats = {.rules = rules,
                    .examples = examples,
                    .tallies = NEW_ARRAY(RuleTally, rules->rules.count),
                    .seconds = NEW_ARRAY(double, rules->rules.count),
-                   .scores = NEW_ARRAY(RowScore, examples->count)};
+                   .scores = NEW_ARRAY(RowScore, examples->rows)};
     match_examples(&stats);
     const RowScore total = weigh_rules(&stats, *options);
     write_summary(sheet, &stats, &total, options->model != NULL);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/log.h"
+#include "batch/copy.h"
 #include "metrics/metrics.h"
 #include "workbench/claims.h"
 
@@ -16,7 +17,7 @@ typedef struct {
 } ProposalRecord;
 
 typedef struct {
-    Examples examples;
+    Batch examples;
     Targets targets;
     Standards standards;
     Proposals proposals;
@@ -24,34 +25,37 @@ typedef struct {
     Arena arena;
 } Suggester;
 
-static void choose_examples(Suggester *suggester, const Examples *all) {
-    const size_t count = MIN(all->count, EXAMPLE_LIMIT);
-    for (size_t i = 0; i < count; i++)
-        if (all->items[i * all->count / count].text.size <= ROW_BYTES)
-            VECTOR_PUSH(suggester->examples, all->items[i * all->count / count]);
-    if (suggester->examples.count < all->count)
-        log_info("using %zu of %zu rows: at most %d, of at most %d bytes", suggester->examples.count,
-                 all->count, EXAMPLE_LIMIT, ROW_BYTES);
+static void choose_examples(Suggester *suggester, const Batch *all) {
+    const int count = MIN(all->rows, EXAMPLE_LIMIT);
+    for (int64_t i = 0; i < count; i++) {
+        const int row = (int)(i * all->rows / count);
+        if (batch_text(all, COLUMN_TEXT, row).size <= ROW_BYTES)
+            batch_append_row(&suggester->examples, all, row);
+    }
+    if (suggester->examples.rows < all->rows)
+        log_info("using %d of %d rows: at most %d, of at most %d bytes", suggester->examples.rows, all->rows,
+                 EXAMPLE_LIMIT, ROW_BYTES);
 }
 
-static size_t target_of(const Targets *targets, size_t row, const Claim *claim) {
+static size_t target_of(const Targets *targets, int row, const Claim *claim) {
     return targets->starts[row] + (size_t)(claim->gold_span + 1);
 }
 
 static void find_targets(Suggester *suggester, const RuleSet *rules) {
-    const Examples *examples = &suggester->examples;
+    const Batch *examples = &suggester->examples;
     Targets *targets = &suggester->targets;
     targets->examples = examples;
-    targets->starts = ARENA_ZEROED(&suggester->arena, size_t, examples->count + 1);
-    for (size_t row = 0; row < examples->count; row++)
-        targets->starts[row + 1] = targets->starts[row] + 1 + (size_t)examples->items[row].labels.span_count;
-    targets->open = ARENA_ARRAY(&suggester->arena, bool, targets->starts[examples->count]);
-    memset(targets->open, true, targets->starts[examples->count]);
+    targets->starts = ARENA_ZEROED(&suggester->arena, size_t, examples->rows + 1);
+    for (int row = 0; row < examples->rows; row++)
+        targets->starts[row + 1] =
+            targets->starts[row] + 1 + (size_t)batch_span_count(examples, SET_GOLD, row);
+    targets->open = ARENA_ARRAY(&suggester->arena, bool, targets->starts[examples->rows]);
+    memset(targets->open, true, targets->starts[examples->rows]);
     Judge judge;
     judge_init(&judge, rules);
-    for (size_t row = 0; row < examples->count; row++) {
-        targets->open[targets->starts[row]] = examples->items[row].labels.intent.size > 0;
-        judge_run(&judge, &examples->items[row]);
+    for (int row = 0; row < examples->rows; row++) {
+        targets->open[targets->starts[row]] = batch_intent(examples, SET_GOLD, row).size > 0;
+        judge_run(&judge, examples, row);
         for (size_t i = 0; i < judge.claims.count; i++)
             if (claim_covers(&judge.claims.items[i], rules))
                 targets->open[target_of(targets, row, &judge.claims.items[i])] = false;
@@ -59,16 +63,17 @@ static void find_targets(Suggester *suggester, const RuleSet *rules) {
     judge_free(&judge);
 }
 
-static void record_claim(Suggester *suggester, size_t row, const Claim *claim) {
-    const Example *examples = suggester->examples.items;
+static void record_claim(Suggester *suggester, int row, const Claim *claim) {
+    const Batch *examples = &suggester->examples;
     const size_t target = target_of(&suggester->targets, row, claim);
     ProposalRecord *record = &suggester->records[claim->rule];
     record->judged += claim->judged;
     record->right += claim->right;
     if (!claim->right || !suggester->targets.open[target])
         return;
-    if (record->found.count == 0 || examples[row].text.size < examples[record->example].text.size)
-        record->example = (int)row;
+    if (record->found.count == 0 ||
+        batch_text(examples, COLUMN_TEXT, row).size < batch_text(examples, COLUMN_TEXT, record->example).size)
+        record->example = row;
     VECTOR_PUSH(record->found, (int)target);
 }
 
@@ -84,8 +89,8 @@ static bool try_proposals(Suggester *suggester, Error *error) {
         return false;
     Judge judge;
     judge_init(&judge, rules);
-    for (size_t row = 0; row < suggester->examples.count; row++) {
-        judge_run(&judge, &suggester->examples.items[row]);
+    for (int row = 0; row < suggester->examples.rows; row++) {
+        judge_run(&judge, &suggester->examples, row);
         for (size_t i = 0; i < judge.claims.count; i++)
             record_claim(suggester, row, &judge.claims.items[i]);
     }
@@ -126,7 +131,7 @@ static void write_rule(Suggester *suggester, Sheet *sheet, int index) {
     const Str source = suggester->proposals.items[index].source;
     const int64_t gain = count_open(suggester, record);
     Text text = {0};
-    text_set(&text, suggester->examples.items[record->example].text);
+    text_set(&text, batch_text(&suggester->examples, COLUMN_TEXT, record->example));
     const Str example = buffer_str(&text.normal);
     sheet_say(sheet, "\n# %" PRId64 " newly covered; right in %" PRId64 " of %" PRId64 " matches\n%s\n", gain,
               record->right, record->judged, source.data);
@@ -146,7 +151,7 @@ static void write_rule(Suggester *suggester, Sheet *sheet, int index) {
 static void write_uncovered(const Suggester *suggester, Sheet *sheet, const char *key) {
     const Targets *targets = &suggester->targets;
     int64_t open[2] = {0};
-    for (size_t row = 0; row < suggester->examples.count; row++)
+    for (int row = 0; row < suggester->examples.rows; row++)
         for (size_t target = targets->starts[row]; target < targets->starts[row + 1]; target++)
             open[target > targets->starts[row]] += targets->open[target];
     sheet_open(sheet, key);
@@ -154,22 +159,21 @@ static void write_uncovered(const Suggester *suggester, Sheet *sheet, const char
     sheet_put_number(sheet, "spans", (double)open[1]);
     sheet_close(sheet);
     sheet_say(sheet, "no rule covers %" PRId64 " of %zu row%s, and %" PRId64 " span%s.\n", open[0],
-              suggester->examples.count, plural((int64_t)suggester->examples.count), open[1],
-              plural(open[1]));
+              (size_t)suggester->examples.rows, plural(suggester->examples.rows), open[1], plural(open[1]));
 }
 
 static void write_rules(Suggester *suggester, Sheet *sheet) {
-    static const Heading COLUMNS[] = {{"rule", NULL},
-                                      {"support", NULL},
-                                      {"matches", NULL},
-                                      {"correct", NULL},
-                                      {"precision", NULL},
-                                      {"example", NULL},
-                                      {0}};
-    sheet_put_number(sheet, "rows", (double)suggester->examples.count);
+    static const Heading HEADINGS[] = {{"rule", NULL},
+                                       {"support", NULL},
+                                       {"matches", NULL},
+                                       {"correct", NULL},
+                                       {"precision", NULL},
+                                       {"example", NULL},
+                                       {0}};
+    sheet_put_number(sheet, "rows", (double)suggester->examples.rows);
     sheet_say(sheet, "\n# Suggested by retag. Before these, ");
     write_uncovered(suggester, sheet, "uncovered_before");
-    table_start(sheet, COLUMNS);
+    table_start(sheet, HEADINGS);
     int best = choose_best(suggester);
     for (size_t count = 0; count < sheet->top && best != NONE; count++, best = choose_best(suggester))
         write_rule(suggester, sheet, best);
@@ -180,7 +184,7 @@ static void write_rules(Suggester *suggester, Sheet *sheet) {
                                   : "# A lower --min-support or --min-precision may find more.\n");
 }
 
-bool suggest_write(Sheet *sheet, const RuleSet *rules, const Examples *examples, Standards standards,
+bool suggest_write(Sheet *sheet, const RuleSet *rules, const Batch *examples, Standards standards,
                    Error *error) {
     Suggester suggester = {.standards = standards};
     choose_examples(&suggester, examples);
@@ -193,7 +197,7 @@ bool suggest_write(Sheet *sheet, const RuleSet *rules, const Examples *examples,
     for (size_t i = 0; i < suggester.proposals.count; i++)
         VECTOR_FREE(suggester.records[i].found);
     VECTOR_FREE(suggester.proposals);
-    VECTOR_FREE(suggester.examples);
+    batch_free(&suggester.examples);
     arena_free(&suggester.arena);
     return ok;
 }

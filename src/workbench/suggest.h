@@ -7,7 +7,7 @@
 #include "workbench/proposals.h"
 
 /* As text, it is a piece of a rule file. Of very many examples it uses an evenly spaced share. */
-bool suggest_write(Sheet *sheet, const RuleSet *rules, const Examples *examples, Standards standards,
+bool suggest_write(Sheet *sheet, const RuleSet *rules, const Batch *examples, Standards standards,
                    Error *error);
 
 #endif

@@ -2,6 +2,7 @@
  */
 #include "base/json.h"
 #include "base/utf8.h"
+#include "batch/carried.h"
 #include "fuzz.h"
 #include "read/reader.h"
 
@@ -9,24 +10,27 @@ static bool is_valid(Str text) {
     return utf8_valid_prefix(text) == text.size;
 }
 
-static uint64_t check_row(const Row *row) {
-    const Str parts[] = {row->text, row->id, row->columns, row->reason, row->labels.intent};
-    uint64_t hash = (uint64_t)row->line;
+/* Takes the batch's one row out of it. */
+static uint64_t check_row(Batch *row) {
+    batch_print_fields(row);
+    const Str columns = batch_text(row, COLUMN_CARRIED, 0);
+    const Str parts[] = {batch_text(row, COLUMN_TEXT, 0), batch_text(row, COLUMN_ID, 0), columns,
+                         batch_text(row, COLUMN_FAULT, 0), batch_intent(row, SET_GOLD, 0)};
+    uint64_t hash = (uint64_t)batch_integer(row, COLUMN_LINE, 0);
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         REQUIRE(is_valid(parts[i]));
         hash = str_hash(parts[i], hash);
     }
-    for (int i = 0, end = 0; row->reason.size == 0 && i < row->labels.span_count; i++) {
-        const Span *span = &row->labels.spans[i];
-        REQUIRE(is_valid(span->label) && span->label.size > 0);
-        REQUIRE(end <= span->start && span->start < span->end && span->end <= utf8_length(row->text));
-        end = span->end;
+    for (int i = 0, end = 0; i < batch_span_count(row, SET_GOLD, 0); i++) {
+        const Span span = batch_span(row, SET_GOLD, 0, i);
+        REQUIRE(is_valid(span.label) && span.label.size > 0);
+        REQUIRE(end <= span.start && span.start < span.end && span.end <= utf8_length(parts[0]));
+        end = span.end;
     }
-    Arena arena = {0};
     JsonFault fault;
-    REQUIRE(row->columns.size == 0 || json_parse(row->columns, &arena, &fault) != NULL ||
+    REQUIRE(columns.size == 0 || json_parse(columns, &row->arena, &fault) != NULL ||
             str_starts_with(fault.message, "nested"));
-    arena_free(&arena);
+    batch_free(row);
     return hash;
 }
 
@@ -34,7 +38,7 @@ static void read_labelled(const char *path, ReadOptions options) {
     Error error;
     options.labelled = true;
     Reader *reader = reader_open(path, -1, &options, &error);
-    for (Row row; reader != NULL && reader_next(reader, &row);)
+    for (Batch row = {0}; reader != NULL && reader_next(reader, &row);)
         check_row(&row);
     if (reader != NULL)
         reader_check(reader, &error);
@@ -51,7 +55,7 @@ static void read_units(const char *path, const ReadOptions *options) {
         const Position start = reader_position(readers[0]);
         const bool more = reader_next(readers[0], NULL);
         const uint64_t hash = reader_take_hash(readers[0]);
-        Row row;
+        Batch row = {0};
         REQUIRE(reader_next(readers[1], &row) == more);
         if (!more)
             break;

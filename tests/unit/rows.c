@@ -3,36 +3,41 @@
 #include <inttypes.h>
 
 #include "base/utf8.h"
+#include "batch/carried.h"
 #include "read/inputs.h"
 
-static void write_text(Buffer *out, const Row *row) {
+static void write_text(Buffer *out, const Batch *row) {
+    const Str text = batch_text(row, COLUMN_TEXT, 0);
     size_t position = 0;
-    for (int i = 0; i < row->labels.span_count; i++) {
-        const Span *span = &row->labels.spans[i];
-        const size_t start = utf8_skip(row->text, 0, span->start);
-        const size_t end = utf8_skip(row->text, 0, span->end);
-        buffer_printf(out, "%.*s[%.*s](%.*s)", STR_ARGS(str_slice(row->text, position, start)),
-                      STR_ARGS(str_slice(row->text, start, end)), STR_ARGS(span->label));
+    for (int i = 0; i < batch_span_count(row, SET_GOLD, 0); i++) {
+        const Span span = batch_span(row, SET_GOLD, 0, i);
+        const size_t start = utf8_skip(text, 0, span.start);
+        const size_t end = utf8_skip(text, 0, span.end);
+        buffer_printf(out, "%.*s[%.*s](%.*s)", STR_ARGS(str_slice(text, position, start)),
+                      STR_ARGS(str_slice(text, start, end)), STR_ARGS(span.label));
         position = end;
     }
-    for (; position < row->text.size; position++)
-        buffer_append(out,
-                      row->text.data[position] == '\0' ? STR("<NUL>") : (Str){row->text.data + position, 1});
+    for (; position < text.size; position++)
+        buffer_append(out, text.data[position] == '\0' ? STR("<NUL>") : (Str){text.data + position, 1});
 }
 
-static void write_row(Buffer *out, const Row *row) {
-    buffer_printf(out, "%" PRId64 " ", row->line);
-    if (row->reason.size > 0) {
-        buffer_printf(out, "rejected: %.*s\n", STR_ARGS(row->reason));
+static void write_row(Buffer *out, Batch *row) {
+    batch_print_fields(row);
+    const Str id = batch_text(row, COLUMN_ID, 0);
+    const Str intent = batch_intent(row, SET_GOLD, 0);
+    const Str columns = batch_text(row, COLUMN_CARRIED, 0);
+    buffer_printf(out, "%" PRId64 " ", batch_integer(row, COLUMN_LINE, 0));
+    if (batch_is_rejected(row, 0)) {
+        buffer_printf(out, "rejected: %.*s\n", STR_ARGS(batch_text(row, COLUMN_FAULT, 0)));
         return;
     }
-    if (row->id.size > 0)
-        buffer_printf(out, "#%.*s ", STR_ARGS(row->id));
-    if (row->labels.intent.size > 0)
-        buffer_printf(out, "@%.*s ", STR_ARGS(row->labels.intent));
+    if (id.size > 0)
+        buffer_printf(out, "#%.*s ", STR_ARGS(id));
+    if (intent.size > 0)
+        buffer_printf(out, "@%.*s ", STR_ARGS(intent));
     write_text(out, row);
-    buffer_printf(out, "%s%.*s%s\n", row->columns.size > 0 ? " " : "", STR_ARGS(row->columns),
-                  row->repaired ? " (repaired)" : "");
+    buffer_printf(out, "%s%.*s%s\n", columns.size > 0 ? " " : "", STR_ARGS(columns),
+                  batch_integer(row, COLUMN_REPAIRED, 0) ? " (repaired)" : "");
 }
 
 const char *rows_of(const char *name, Str content, ReadOptions options) {
@@ -44,8 +49,10 @@ const char *rows_of(const char *name, Str content, ReadOptions options) {
     char *folder = str_copy((Str){written, strlen(written) - strlen(file)});
     char *path = str_format("%s%s", folder, name);
     Reader *reader = reader_open(path, -1, &options, &error);
-    for (Row row; reader != NULL && reader_next(reader, &row);)
+    Batch row = {0};
+    for (; reader != NULL && reader_next(reader, &row); batch_clear(&row))
         write_row(&out, &row);
+    batch_free(&row);
     if (reader == NULL || !reader_check(reader, &error))
         buffer_printf(&out, "error %d: %s\n", (int)error.status, error.message);
     shown.count = 0;

@@ -1,7 +1,8 @@
 /* What the recurrent cells are known to compute. */
 #include <math.h>
 
-#include "label/evaluate.h"
+#include "label/labeller.h"
+#include "metrics/metrics.h"
 #include "nn/recurrent.h"
 #include "rig.h"
 #include "test.h"
@@ -129,20 +130,27 @@ TEST(cells, gates_multiply_the_parameters) {
 static int64_t learn_taipei(const char *cell) {
     const Span destination = {STR("destination"), 7, 13, false};
     const Span origin = {STR("origin"), 6, 12, false};
-    Example both[] = {
-        {STR("arrive Taipei on November 2nd"), {.spans = &destination, .span_count = 1}, true, "", 1},
-        {STR("leave Taipei on November 2nd"), {.spans = &origin, .span_count = 1}, true, "", 2}};
+    Batch both = {0};
+    for (int row = 0; row < 2; row++) {
+        batch_add_row(&both);
+        batch_set_name(&both, COLUMN_FILE, row, STR("trips"));
+        batch_set_text(&both, COLUMN_TEXT, row,
+                       row == 0 ? STR("arrive Taipei on November 2nd") : STR("leave Taipei on November 2nd"));
+        batch_set_labels(&both, SET_GOLD, row,
+                         &(Labels){.spans = row == 0 ? &destination : &origin, .span_count = 1});
+        batch_set_integer(&both, COLUMN_SLOTS_KNOWN, row, true);
+    }
     Error error = {0};
     char *changes = str_format("cell=%s directions=1 hidden=8 dropout=0 word_dropout=0 steps=300", cell);
     RuleSet *rules = ruleset_load(NULL, &error);
-    const TrainJob job = {.settings = rig_settings("baseline", changes),
-                          .train = &(Examples){both, 2, 2},
-                          .dev = &(Examples){0},
-                          .rules = rules};
+    const TrainJob job = {
+        .settings = rig_settings("baseline", changes), .train = &both, .dev = &(Batch){0}, .rules = rules};
     Model *model = train_model(&job, NULL, &error);
     Metrics metrics = {0};
     if (CHECK_THAT(model != NULL, "%s", error.message))
-        evaluate(&metrics, &(LabelOptions){.model = model, .rules = rules}, both, 2);
+        label_batch(&both, &(LabelOptions){.model = model, .rules = rules});
+    metrics_add_batch(&metrics, &both);
+    batch_free(&both);
     const int64_t right = metrics.right_frames;
     metrics_free(&metrics);
     model_destroy(model);

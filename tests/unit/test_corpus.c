@@ -2,7 +2,9 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include "base/json_writer.h"
 #include "base/random.h"
+#include "batch/copy.h"
 #include "read/dataset.h"
 #include "read/source.h"
 #include "rows.h"
@@ -127,7 +129,7 @@ static void check_random_table(Random *random, int rows) {
         }
         buffer_append(&file, str_from(end));
         buffer_printf(&expected, "%zu #r%zu %s {\"note\":", line, row, buffer_terminated(&cells[0]));
-        buffer_append_json(&expected, buffer_str(&cells[1]));
+        json_write(&expected, &(Json){.kind = JSON_STRING, .text = buffer_str(&cells[1])});
         buffer_append(&expected, STR("}\n"));
         line += 1 + str_count(buffer_str(&cells[0]), '\n') + str_count(buffer_str(&cells[1]), '\n');
     }
@@ -198,13 +200,14 @@ typedef struct {
 } Piece;
 
 static uint64_t read_rows(Reader *reader, int count) {
-    uint64_t hash = 0;
-    Row row;
-    for (int i = 0; i < count && CHECK(reader_next(reader, &row)); i++) {
-        const Str parts[] = {row.text, row.id, row.columns, row.reason};
-        for (size_t part = 0; part < COUNT_OF(parts); part++)
-            hash = str_hash(parts[part], hash + (uint64_t)row.line);
-    }
+    Batch batch = {0};
+    Buffer bytes = {0};
+    while (batch.rows < count && CHECK(reader_next(reader, &batch)))
+        continue;
+    batch_pack(&batch, &bytes);
+    const uint64_t hash = str_hash(buffer_str(&bytes), 0);
+    batch_free(&batch);
+    VECTOR_FREE(bytes);
     return hash;
 }
 
@@ -287,11 +290,11 @@ TEST(corpus, a_text_may_have_a_mebibyte_whatever_surrounds_it) {
 }
 
 static bool load(const char *content, size_t *count, Error *error) {
-    Dataset dataset = {0};
+    Batch dataset = {0};
     Str name = str_from(test_file("train.csv", str_from(content)));
     const bool ok = dataset_load(&dataset, &(StrVector){&name, 1, 1}, &INPUT, error);
-    *count = dataset.examples.count;
-    dataset_free(&dataset);
+    *count = (size_t)dataset.rows;
+    batch_free(&dataset);
     return ok;
 }
 

@@ -5,7 +5,7 @@
 
 /* Scores tag sequences through the product's own reader of tags. */
 static Scores score_tags(Str words, Str gold, Str predicted) {
-    Dataset sets[2] = {0};
+    Batch sets[2] = {0};
     Metrics metrics = {0};
     Error error = {0};
     for (int i = 0; i < 2; i++) {
@@ -14,12 +14,16 @@ static Scores score_tags(Str words, Str gold, Str predicted) {
         CHECK_THAT(dataset_load(&sets[i], &(StrVector){&path, 1, 0}, &(ReadOptions){0}, &error), "%s",
                    error.message);
     }
-    for (size_t i = 0; i < MIN(sets[0].examples.count, sets[1].examples.count); i++)
-        metrics_add(&metrics, &sets[0].examples.items[i].labels, true, &sets[1].examples.items[i].labels);
+    CHECK_EQUAL(sets[0].rows, sets[1].rows);
+    for (int row = 0; row < MIN(sets[0].rows, sets[1].rows); row++) {
+        const Labels predicted = batch_labels(&sets[1], SET_GOLD, row, &sets[1].arena);
+        batch_set_labels(&sets[0], SET_PREDICTED, row, &predicted);
+    }
+    metrics_add_batch(&metrics, &sets[0]);
     const Scores scores = metrics_scores(&metrics);
     metrics_free(&metrics);
-    dataset_free(&sets[0]);
-    dataset_free(&sets[1]);
+    batch_free(&sets[0]);
+    batch_free(&sets[1]);
     return scores;
 }
 

@@ -1,17 +1,24 @@
-/* The labels that a model and a rule set can give together, and the rules that name any other. */
+#include "label/options.h"
+
 #include "base/log.h"
-#include "label/labeller.h"
 
 static void add_all(Dict *labels, const Dict *source) {
     for (int i = 0; i < dict_count(source); i++)
         dict_add(labels, dict_key(source, i));
 }
 
-void label_options_list_labels(const LabelOptions *options, Dict *intents, Dict *slots) {
+static void list_labels(const LabelOptions *options, Dict *intents, Dict *slots) {
     add_all(intents,
             label_options_predict_intents(options) ? &options->model->intents : &options->rules->intents);
     add_all(slots, label_options_predict_slots(options) ? &options->model->slots : &options->rules->slots);
     ruleset_list_labels(options->rules, FORCE_HARD, intents, slots);
+}
+
+void label_options_fill_legend(const LabelOptions *options, Legend *legend) {
+    Dict *rules = &legend->tables[NAMES_RULES];
+    list_labels(options, &legend->tables[NAMES_INTENTS], &legend->tables[NAMES_SLOTS]);
+    for (size_t i = rules->keys.count; i < options->rules->rules.count; i++)
+        dict_append(rules, options->rules->rules.items[i].name);
 }
 
 static void warn_unless_known(const RuleSet *rules, int line, Str label, const Dict *known, bool slot,
@@ -48,7 +55,7 @@ void label_options_warn(const LabelOptions *options) {
         return;
     Dict intents = {0};
     Dict slots = {0};
-    label_options_list_labels(options, &intents, &slots);
+    list_labels(options, &intents, &slots);
     warn_of_force(rules, FORCE_FOR, &options->model->intents, &options->model->slots);
     warn_of_force(rules, FORCE_AGAINST, &intents, &slots);
     warn_of_force(rules, FORCE_VETO, &intents, &slots);

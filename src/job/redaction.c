@@ -1,4 +1,4 @@
-#include "label/redaction.h"
+#include "job/redaction.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>
@@ -7,23 +7,22 @@
 #include "store/result.h"
 
 static bool check_slots(const StrVector *slots, const LabelOptions *label, Error *error) {
-    Dict intents = {0};
-    Dict known = {0};
-    label_options_list_labels(label, &intents, &known);
+    Legend legend = {0};
+    label_options_fill_legend(label, &legend);
+    const Dict *known = &legend.tables[NAMES_SLOTS];
     bool ok = true;
     for (size_t i = 0; ok && i < slots->count; i++) {
-        if (label_stands_for_any(slots->items[i], &known))
+        if (label_stands_for_any(slots->items[i], known))
             continue;
-        const int nearest = dict_nearest(&known, slots->items[i], 2);
+        const int nearest = dict_nearest(known, slots->items[i], 2);
         ok = nearest != NONE ? FAIL_USAGE(error, "--redact-slot: there is no slot \"%s\"; did you mean `%s`?",
-                                          slots->items[i].data, dict_key(&known, nearest).data)
+                                          slots->items[i].data, dict_key(known, nearest).data)
                              : FAIL_USAGE(error,
                                           "--redact-slot: there is no slot \"%s\"; name one that the model "
                                           "or a rule gives, or use --redact-rules",
                                           slots->items[i].data);
     }
-    dict_free(&intents);
-    dict_free(&known);
+    legend_free(&legend);
     return ok;
 }
 

@@ -1,0 +1,166 @@
+#include "batch/copy.h"
+
+#include "batch/carried.h"
+
+static void renumber(Batch *to, const Legend *from, Column column, size_t start) {
+    const NameTable table = COLUMNS[column].names;
+    const Buffer *items = &to->columns[column].items;
+    for (size_t at = start; at < items->count; at += sizeof(int32_t)) {
+        int32_t *number = (int32_t *)(void *)(items->items + at);
+        if (*number != NONE)
+            *number = dict_add(&to->legend->tables[table], legend_name(from, table, *number));
+    }
+}
+
+static void copy_column(Batch *to, int to_row, const Batch *from, Range rows, Column column) {
+    const ColumnSpec *spec = &COLUMNS[column];
+    const ColumnData *source = &from->columns[column];
+    ColumnData *target = &to->columns[column];
+    const size_t size = item_size(spec->type);
+    rows.end = MIN(rows.end, source->rows);
+    if (rows.start >= rows.end)
+        return;
+    batch_fill_column(to, column, to_row);
+    int64_t first = rows.start;
+    int64_t last = rows.end;
+    if (spec->shape != SHAPE_ONE) {
+        first = rows.start > 0 ? source->ends.items[rows.start - 1] : 0;
+        last = source->ends.items[rows.end - 1];
+        const int64_t shift = (to_row > 0 ? target->ends.items[to_row - 1] : 0) - first;
+        for (int row = rows.start; row < rows.end; row++)
+            VECTOR_PUSH(target->ends, source->ends.items[row] + shift);
+    }
+    const size_t start = target->items.count;
+    buffer_append(&target->items,
+                  str_slice(buffer_str(&source->items), (size_t)first * size, (size_t)last * size));
+    target->rows += rows.end - rows.start;
+    if (to->legend != from->legend && from->legend != NULL && NAME_TABLES[spec->names].by_name)
+        renumber(to, from->legend, column, start);
+    for (int row = to_row; column == COLUMN_FIELDS && row < target->rows; row++)
+        if (batch_pointer(to, column, row) != NULL)
+            batch_set_pointer(to, column, row, json_copy(&to->arena, batch_pointer(to, column, row), NULL));
+}
+
+void batch_append(Batch *to, const Batch *from, Range rows) {
+    to->legend = to->legend != NULL ? to->legend : from->legend;
+    const int first = to->rows;
+    to->rows += rows.end - rows.start;
+    for (Column column = 0; column < COLUMN_COUNT; column++)
+        if (from->columns[column].rows > rows.start)
+            copy_column(to, first, from, rows, column);
+}
+
+void batch_append_row(Batch *to, const Batch *from, int row) {
+    batch_append(to, from, (Range){row, row + 1});
+}
+
+void batch_append_all(Batch *to, const Batch *from) {
+    batch_append(to, from, (Range){0, from->rows});
+}
+
+void batch_append_listed(Batch *to, const Batch *from, const IntVector *rows) {
+    for (size_t start = 0, end = 0; start < rows->count; start = end) {
+        for (end = start + 1; end < rows->count && rows->items[end] == rows->items[end - 1] + 1;)
+            end++;
+        batch_append(to, from, (Range){rows->items[start], rows->items[end - 1] + 1});
+    }
+}
+
+void batch_copy_set(Batch *to, int to_row, const Batch *from, int from_row, ColumnSet set) {
+    batch_legend(to);
+    for (Column column = 0; column < COLUMN_COUNT; column++)
+        if (COLUMNS[column].set == set)
+            copy_column(to, to_row, from, (Range){from_row, from_row + 1}, column);
+}
+
+void batch_gather(Batch *batch, const IntVector *rows) {
+    bool same = rows->count == (size_t)batch->rows;
+    for (int row = 0; same && row < batch->rows; row++)
+        same = rows->items[row] == row;
+    if (same)
+        return;
+    Batch gathered = {.legend = batch->legend, .owns_legend = batch->owns_legend};
+    batch_append_listed(&gathered, batch, rows);
+    batch->owns_legend = false;
+    batch_free(batch);
+    *batch = gathered;
+}
+
+void batch_scatter(Batch *batch, const IntVector *places) {
+    IntVector rows = {0};
+    VECTOR_ZERO(rows, places->count);
+    for (size_t row = 0; row < places->count; row++)
+        rows.items[places->items[row]] = (int)row;
+    batch_gather(batch, &rows);
+    VECTOR_FREE(rows);
+}
+
+void batch_keep(Batch *batch, const bool *marked, Batch *rest) {
+    IntVector kept = {0};
+    for (int row = 0; row < batch->rows; row++) {
+        if (marked[row])
+            VECTOR_PUSH(kept, row);
+        else if (rest != NULL)
+            batch_append_row(rest, batch, row);
+    }
+    batch_gather(batch, &kept);
+    VECTOR_FREE(kept);
+}
+
+size_t packed_offset(const PackedLayout *layout, Column column, int array) {
+    size_t offset = sizeof *layout;
+    for (int before = 0; before < (int)column * ARRAY_KINDS + array; before++)
+        offset += layout->bytes[before / ARRAY_KINDS][before % ARRAY_KINDS];
+    return offset;
+}
+
+size_t packed_size(const PackedLayout *layout) {
+    return packed_offset(layout, COLUMN_COUNT, 0);
+}
+
+PackedLayout batch_pack(Batch *batch, Buffer *bytes) {
+    PackedLayout layout = {.rows = (uint32_t)batch->rows};
+    batch_print_fields(batch);
+    for (Column column = 0; column < COLUMN_COUNT; column++) {
+        const ColumnData *data = &batch->columns[column];
+        layout.bytes[column][ARRAY_ENDS] = (uint32_t)(data->ends.count * sizeof *data->ends.items);
+        layout.bytes[column][ARRAY_ITEMS] = (uint32_t)data->items.count;
+    }
+    buffer_append(bytes, STR_OF(layout));
+    for (Column column = 0; column < COLUMN_COUNT; column++) {
+        const ColumnData *data = &batch->columns[column];
+        buffer_append_bytes(bytes, data->ends.items, layout.bytes[column][ARRAY_ENDS]);
+        buffer_append(bytes, buffer_str(&data->items));
+    }
+    return layout;
+}
+
+static Str take(Str *bytes, size_t size) {
+    const Str taken = str_slice(*bytes, 0, size);
+    *bytes = str_after(*bytes, size);
+    return taken;
+}
+
+static void unpack_column(Batch *batch, Column column, Str ends, Str items) {
+    ColumnData *data = &batch->columns[column];
+    const size_t size = item_size(COLUMNS[column].type);
+    const size_t rows = COLUMNS[column].shape == SHAPE_ONE ? items.size / size : ends.size / sizeof(int64_t);
+    if (rows == 0)
+        return;
+    batch_fill_column(batch, column, batch->rows);
+    VECTOR_APPEND(data->ends, ends.data, ends.size / sizeof(int64_t));
+    for (size_t row = (size_t)batch->rows; row < data->ends.count; row++)
+        data->ends.items[row] += (int64_t)(data->items.count / size);
+    buffer_append(&data->items, items);
+    data->rows += (int)rows;
+}
+
+void batch_unpack(Batch *batch, Str *bytes) {
+    PackedLayout layout;
+    memcpy(&layout, take(bytes, sizeof layout).data, sizeof layout);
+    for (Column column = 0; column < COLUMN_COUNT; column++) {
+        const Str ends = take(bytes, layout.bytes[column][ARRAY_ENDS]);
+        unpack_column(batch, column, ends, take(bytes, layout.bytes[column][ARRAY_ITEMS]));
+    }
+    batch->rows += (int)layout.rows;
+}

@@ -1,0 +1,31 @@
+/* What labels a batch. What a model has no head for, or everything if there is no model, is left to the rules
+ * alone. */
+#ifndef RETAG_LABEL_OPTIONS_H
+#define RETAG_LABEL_OPTIONS_H
+
+#include "batch/legend.h"
+#include "label/masker.h"
+#include "model/model.h"
+
+typedef struct {
+    const Model *model; /* or NULL */
+    const RuleSet *rules;
+    Precision precision;
+    double threshold;           /* below this confidence a row gets no intent */
+    bool afresh;                /* no row is taken from an earlier one, so each has its opinions */
+    const Redaction *redaction; /* or NULL */
+} LabelOptions;
+
+static inline bool label_options_predict_intents(const LabelOptions *options) {
+    return options->model != NULL && dict_count(&options->model->intents) > 0;
+}
+
+static inline bool label_options_predict_slots(const LabelOptions *options) {
+    return options->model != NULL && dict_count(&options->model->slots) > 0;
+}
+
+/* Adds every label that they can give, and names the rules unless the legend has names for them. */
+void label_options_fill_legend(const LabelOptions *options, Legend *legend);
+void label_options_warn(const LabelOptions *options); /* of rules whose labels the model lacks */
+
+#endif

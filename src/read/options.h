@@ -1,0 +1,24 @@
+/* How input files are to be read. */
+#ifndef RETAG_READ_OPTIONS_H
+#define RETAG_READ_OPTIONS_H
+
+#include "base/arena.h"
+
+/* Borrows everything it points to. NULL means: detect it, or do without. */
+typedef struct {
+    const char *format, *encoding;
+    const char *header; /* for a table that has none: its columns' names, separated by commas */
+    const char *text_column, *id_column, *intent_column, *slots_column;
+    const char *intent_separator; /* what the files write for the # in a#b */
+    const StrVector *where;       /* each COLUMN=VALUE or COLUMN!=VALUE */
+    bool labelled;                /* read intents and slots; otherwise they are ordinary columns and text */
+    bool bare;                    /* the other columns are not carried */
+    bool confidential;            /* messages name none of the file's columns, which may be a row's text */
+} ReadOptions;
+
+bool read_options_check(const ReadOptions *options, Error *error);
+
+/* Appends a `key = value` line for each option that is set. Equal text means equal rows. */
+void read_options_describe(const ReadOptions *options, Buffer *text);
+
+#endif

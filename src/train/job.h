@@ -1,0 +1,38 @@
+/* What a training run is to do. */
+#ifndef RETAG_TRAIN_JOB_H
+#define RETAG_TRAIN_JOB_H
+
+#include "model/model.h"
+#include "read/vectors.h"
+#include "train/pool.h"
+
+typedef struct {
+    Settings settings;
+    const Batch *train;
+    const Batch *dev;       /* may be empty */
+    const Pool *unlabelled; /* or NULL; with it, `train` may be empty */
+    int guessed; /* the trainer's own: how many examples at the end of `train` have a model's labels */
+    const RuleSet *rules;
+    int shots; /* examples to keep an intent, or 0 for all */
+    int64_t seed;
+    WordVectors *vector_cache; /* or NULL; starts as zeros, and spares later jobs reading the same file */
+    const char *checkpoint;    /* a file to continue from and to save to, or NULL */
+} TrainJob;
+
+/* Separate random streams under the seed. */
+typedef enum {
+    RANDOM_SHOTS = 1,
+    RANDOM_HOLDOUT,
+    RANDOM_WEIGHTS,
+    RANDOM_ORDER,
+    RANDOM_EXAMPLE,
+    RANDOM_DROPOUT,
+    RANDOM_NGRAMS,
+    RANDOM_SAMPLE,
+} RandomUse;
+
+static inline Random train_random(const TrainJob *job, RandomUse use) {
+    return random_fork((Random){(uint64_t)job->seed}, use);
+}
+
+#endif
