@@ -43,6 +43,7 @@ static size_t row_offset(const Parameter *table, int row) {
 static int64_t *row_sums(Optimiser *optimiser, int row, size_t columns) {
     if (optimiser->places[row] == 0) {
         VECTOR_PUSH(optimiser->rows, row);
+        optimiser->touched.items[row / 64] |= (uint64_t)1 << row % 64;
         optimiser->places[row] = (int)optimiser->rows.count;
         VECTOR_RESIZE(optimiser->sums, optimiser->sums.count + columns);
         memset(optimiser->sums.items + optimiser->sums.count - columns, 0, columns * sizeof(int64_t));
@@ -68,14 +69,10 @@ void optimiser_collect(Optimiser *optimiser, double loss) {
     optimiser->sums.items[SUM_DIVERGED] += !sound;
 }
 
-/* Gives every rank the same rows, ascending, so that their sums line up. A bit a row is less to send
- * than every rank's list, from a few ranks on. */
-static void align_rows(Optimiser *optimiser, const Par *par, size_t columns) {
+void optimiser_align(Optimiser *optimiser) {
+    const size_t columns = (size_t)parameters_table(optimiser->parameters)->columns;
     IntVector *rows = &optimiser->rows;
     uint64_t *touched = optimiser->touched.items;
-    for (size_t i = 0; i < rows->count; i++)
-        touched[rows->items[i] / 64] |= (uint64_t)1 << rows->items[i] % 64;
-    par_union(par, touched, (int)optimiser->touched.count);
     rows->count = 0;
     for (int word = 0; (size_t)word < optimiser->touched.count; word++)
         for (; touched[word] != 0; touched[word] &= touched[word] - 1)
@@ -110,10 +107,8 @@ static void update(Optimiser *optimiser, size_t offset, size_t count, const Adam
                     optimiser->variance + offset, optimiser->gradients.values + offset, count, step);
 }
 
-StepResult optimiser_step(Optimiser *optimiser, const Par *par, int examples, double rate, double clip) {
+StepResult optimiser_step(Optimiser *optimiser, int examples, double rate, double clip) {
     const Parameter *table = parameters_table(optimiser->parameters);
-    align_rows(optimiser, par, (size_t)table->columns);
-    par_sum(par, optimiser->sums.items, optimiser->sums.count);
     int64_t *header = optimiser->sums.items;
     const StepResult result = {(double)header[SUM_LOSS] / LOSS_SCALE / examples,
                                to_floats(optimiser, table) / examples, header[SUM_DIVERGED] > 0};

@@ -79,6 +79,13 @@ static void run_grain(Stepper *stepper, const int *batch, int count, int grain, 
     optimiser_collect(&stepper->optimiser, stepper->tape.loss);
 }
 
+/* Collective. A bit a table row is less to send than every rank's list of rows, from a few ranks on. */
+static void sum_over_ranks(Optimiser *optimiser, const Par *par) {
+    par_union(par, optimiser->touched.items, (int)optimiser->touched.count);
+    optimiser_align(optimiser);
+    par_sum(par, optimiser->sums.items, optimiser->sums.count);
+}
+
 StepResult stepper_run(Stepper *stepper, const int *batch, int count, double rate) {
     VECTOR_RESIZE(stepper->lengths, count);
     for (int i = 0; i < count; i++)
@@ -89,5 +96,6 @@ StepResult stepper_run(Stepper *stepper, const int *batch, int count, double rat
         run_grain(stepper, batch, count, grain, grains);
     if (stepper->job->settings.memory)
         memoriser_apply(&stepper->memoriser, stepper->lesson->model, stepper->par);
-    return optimiser_step(&stepper->optimiser, stepper->par, count, rate, stepper->job->settings.clip);
+    sum_over_ranks(&stepper->optimiser, stepper->par);
+    return optimiser_step(&stepper->optimiser, count, rate, stepper->job->settings.clip);
 }
