@@ -3,7 +3,7 @@
 #ifndef RETAG_LABEL_GATES_H
 #define RETAG_LABEL_GATES_H
 
-#include "model/network.h"
+#include "model/features.h"
 
 typedef struct {
     const Model *model;

@@ -36,6 +36,15 @@ typedef struct {
     int clue_count, slot_match_count;
 } Features;
 
+/* A sentence of at least one token, as one pass sees it. */
+typedef struct {
+    const Features *features;
+    bool hide_rules;         /* from the input and output levels; clue words still guide attention */
+    const WordSight *sights; /* by token, or NULL */
+    int intent;              /* the right one, or NONE */
+    const int *tags;         /* the right ones, or NULL */
+} Sample;
+
 /* Binds a rule set to a model; both must outlive it. Labels that the model lacks are ignored. */
 typedef struct Featuriser Featuriser;
 

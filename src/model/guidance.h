@@ -3,7 +3,7 @@
 #ifndef RETAG_MODEL_GUIDANCE_H
 #define RETAG_MODEL_GUIDANCE_H
 
-#include "model/network.h"
+#include "model/features.h"
 
 /* [T, intents]. An intent's positive targets are the clue words of its rules; its negative ones are
  * those of rules against it, and of other intents' rules. */

@@ -4,15 +4,6 @@
 
 #include "model/features.h"
 
-/* A sentence of at least one token, as one pass sees it. */
-typedef struct {
-    const Features *features;
-    bool hide_rules;         /* from the input and output levels; clue words still guide attention */
-    const WordSight *sights; /* by token, or NULL */
-    int intent;              /* the right one, or NONE */
-    const int *tags;         /* the right ones, or NULL */
-} Sample;
-
 /* [S, intents] and [T, tags], in the order of tape->layout. A missing head's does not exist. */
 typedef struct {
     Tensor intents, tags;
