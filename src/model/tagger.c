@@ -2,11 +2,12 @@
 
 #include "base/utf8.h"
 #include "kernel/kernel.h"
+#include "model/shape.h"
 
 enum {
     REACH = 2,
     PLACES = 2 * REACH + 1,
-    SHAPE_BYTES = 12,
+    SHAPE_VERBATIM = 3,
     SHORTEST = 2,
     LONGEST = 4,
     CACHE_FLOATS = 4 << 20
@@ -19,23 +20,12 @@ static void visit_feature(char kind, int offset, Str text, NgramVisitor *visit, 
     visit(context, NGRAM_WORDS, (Str){key, 2 + text.size});
 }
 
-/* Digits become 0 and all else a; past three bytes, a run of a is not made longer. */
-static Str shape_of(Str word, char shape[SHAPE_BYTES]) {
-    size_t size = 0;
-    for (size_t i = 0; i < word.size && size < SHAPE_BYTES; i++) {
-        const char kind = ascii_is_digit(word.data[i]) ? '0' : 'a';
-        if (kind == '0' || size < 3 || shape[size - 1] != kind)
-            shape[size++] = kind;
-    }
-    return (Str){shape, size};
-}
-
 /* What a word, `offset` places after a token, says of it. Beyond the ends of a text, words are empty. */
 static void visit_word(Str word, int offset, NgramVisitor *visit, void *context) {
     char shape[SHAPE_BYTES];
     word = ngrams_clip(word);
     visit_feature('w', offset, word, visit, context);
-    visit_feature('h', offset, shape_of(word, shape), visit, context);
+    visit_feature('h', offset, word_shape(word, SHAPE_VERBATIM, shape), visit, context);
     const int characters = offset == 0 ? (int)utf8_length(word) : 0;
     for (int count = SHORTEST; count <= MIN(LONGEST, characters); count++) {
         visit_feature('p', 0, str_slice(word, 0, utf8_skip(word, 0, count)), visit, context);

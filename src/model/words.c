@@ -1,8 +1,9 @@
 /* From a word to rows of the word table: one for `other`, one for each known word, then the buckets
  * of hashed trigrams. Saved models depend on these hashes, so they must never change. */
 #include "model/model.h"
+#include "model/shape.h"
 
-enum { ROW_OTHER = 0, TRIGRAM_LIMIT = 48, SHAPE_LIMIT = 12 };
+enum { ROW_OTHER = 0, TRIGRAM_LIMIT = 48, SHAPE_VERBATIM = 1, SHAPE_SEED = 4 };
 
 static int bucket_count(const Model *model) {
     const int input = model->settings.input;
@@ -31,18 +32,6 @@ static void add_trigrams(const Model *model, Str word, IntVector *rows) {
     }
 }
 
-/* a12345 has the shape a00000. */
-static void add_shape(const Model *model, Str word, IntVector *rows) {
-    char shape[SHAPE_LIMIT];
-    size_t size = 0;
-    for (size_t i = 0; i < word.size && size < SHAPE_LIMIT; i++) {
-        const char kind = ascii_is_digit(word.data[i]) ? '0' : 'a';
-        if (kind == '0' || size == 0 || shape[size - 1] != kind)
-            shape[size++] = kind;
-    }
-    add_bucket(model, (Str){shape, size}, 4, rows);
-}
-
 void model_word_rows(const Model *model, Str word, WordSight sight, IntVector *rows) {
     const int input = model->settings.input;
     const int id = sight != WORD_PLAIN ? NONE : dict_find(&model->words, word);
@@ -56,6 +45,7 @@ void model_word_rows(const Model *model, Str word, WordSight sight, IntVector *r
         return;
     if (input == INPUT_WORDS || input == INPUT_HASHING)
         add_trigrams(model, word, rows);
+    char shape[SHAPE_BYTES];
     if (input == INPUT_WORDS)
-        add_shape(model, word, rows);
+        add_bucket(model, word_shape(word, SHAPE_VERBATIM, shape), SHAPE_SEED, rows);
 }
