@@ -16,7 +16,8 @@ bool engine_covers(const Model *model);
 Engine *engine_create(const Model *model, const Kernels *set, Precision precision);
 void engine_destroy(Engine *engine);
 
-/* Sentences come longest first, as in `layout`. The logits last until the next run. */
+/* Sentences come longest first, as in `layout`, with their words numbered, always by the same lexicon.
+ * The logits last until the next run. */
 Logits engine_run(Engine *engine, const Sample *samples, const Layout *layout);
 
 #endif

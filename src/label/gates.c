@@ -1,6 +1,6 @@
 #include "label/gates.h"
 
-enum { TABLE_BYTES = 48 << 20, CANDIDATE_GATE = 2, KEY_BYTES = 256 };
+enum { TABLE_BYTES = 48 << 20, CANDIDATE_GATE = 2 };
 
 void gates_arrange(Matrix to, Matrix from, const Kernels *set) {
     const int units = from.columns / LSTM_GATES;
@@ -16,15 +16,12 @@ void gates_arrange(Matrix to, Matrix from, const Kernels *set) {
 void gate_table_init(GateTable *table, const Model *model, const Kernels *set, int batch_tokens) {
     const int width = LSTM_GATES * kernel_padded_units(set, model->settings.hidden);
     const int inputs = model_matrix(model, model->weights.layers[0][0].input).rows;
-    const int capacity = MAX(4 * batch_tokens, TABLE_BYTES / (2 * width * (int)sizeof(float)));
     *table = (GateTable){
         .model = model,
         .set = set,
         .weights = matrix_of(NEW_ARRAY(float, (inputs + 1) * 2 * width), inputs + 1, 2 * width),
-        /* One more row, because kernels prefetch past the one they read. */
-        .rows = matrix_of(memory_aligned((size_t)(capacity + 1) * 2 * (size_t)width, sizeof(float)), capacity,
-                          2 * width),
     };
+    word_cache_init(&table->cache, 2 * width, TABLE_BYTES, 4 * batch_tokens);
     for (int direction = 0; direction < 2; direction++) {
         const LayerWeights *layer = &model->weights.layers[0][direction];
         const Matrix half = matrix_columns(table->weights, direction * width, width);
@@ -35,77 +32,66 @@ void gate_table_init(GateTable *table, const Model *model, const Kernels *set, i
 
 void gate_table_free(GateTable *table) {
     free(table->weights.data);
-    free(table->rows.data);
-    dict_free(&table->keys);
+    word_cache_free(&table->cache);
+    dict_free(&table->tag_sets);
+    VECTOR_FREE(table->tag_rows);
     VECTOR_FREE(table->inputs);
     VECTOR_FREE(table->word_rows);
-    VECTOR_FREE(table->key);
 }
 
-/* The key's row. If it is new, `*input` is set to its zeroed input vector, for the caller to fill. */
-static inline const float *find_row(GateTable *table, Str key, float **input) {
-    const int known = dict_count(&table->keys);
-    const int id = dict_add(&table->keys, key);
-    if (id == known) {
-        const size_t size = (size_t)table->weights.rows;
-        VECTOR_RESIZE(table->inputs, table->inputs.count + size);
-        *input = memset(table->inputs.items + table->inputs.count - size, 0, size * sizeof(float));
-    }
-    return matrix_row(table->rows, id);
+/* The zeroed input vector of the row just added, for the caller to fill. */
+static float *add_input(GateTable *table) {
+    const size_t size = (size_t)table->weights.rows;
+    VECTOR_RESIZE(table->inputs, table->inputs.count + size);
+    return memset(table->inputs.items + table->inputs.count - size, 0, size * sizeof(float));
 }
 
-static const float *word_row(GateTable *table, Str word) {
+static const float *word_row(GateTable *table, Str word, WordNumber number) {
+    const float *kept = word_cache_find(&table->cache, number);
+    if (kept != NULL)
+        return kept;
     const Model *model = table->model;
-    float *input = NULL;
-    Str key = word;
-    if (word.size > KEY_BYTES) { /* keeps the keys' memory bounded */
-        table->key.count = 0;
-        buffer_printf(&table->key, "\1%llx %llx", (unsigned long long)str_hash(word, 0),
-                      (unsigned long long)str_hash(word, 1));
-        key = buffer_str(&table->key);
-    }
-    const float *row = find_row(table, key, &input);
-    if (input != NULL) {
-        table->word_rows.count = 0;
-        model_word_rows(model, word, WORD_PLAIN, &table->word_rows);
-        nn_mean_of_rows(input, model_matrix(model, model->weights.words), table->word_rows.items,
-                        (int)table->word_rows.count);
-        input[table->weights.rows - 1] = 1;
-    }
-    return row;
+    float *input = add_input(table);
+    table->word_rows.count = 0;
+    model_word_rows(model, word, WORD_PLAIN, &table->word_rows);
+    nn_mean_of_rows(input, model_matrix(model, model->weights.words), table->word_rows.items,
+                    (int)table->word_rows.count);
+    input[table->weights.rows - 1] = 1;
+    return word_cache_add(&table->cache, number);
 }
 
-/* These keys start with a NUL, which no word contains. */
 static const float *tags_row(GateTable *table, const int *tags, int count) {
     const Model *model = table->model;
-    float *input = NULL;
-    table->key.count = 0;
-    buffer_push(&table->key, '\0');
-    buffer_append_bytes(&table->key, tags, (size_t)count * sizeof *tags);
-    const float *row = find_row(table, buffer_str(&table->key), &input);
-    if (input != NULL && count > 0)
-        nn_mean_of_rows(input + model->settings.embedding, model_matrix(model, model->weights.slot.tags),
-                        tags, count);
-    return row;
+    const Str key = count > 0 ? (Str){(const char *)tags, (size_t)count * sizeof *tags} : STR("");
+    const size_t id = (size_t)dict_add(&table->tag_sets, key);
+    if (id == table->tag_rows.count) {
+        VECTOR_PUSH(table->tag_rows, word_cache_add_unowned(&table->cache));
+        float *input = add_input(table);
+        if (count > 0)
+            nn_mean_of_rows(input + model->settings.embedding, model_matrix(model, model->weights.slot.tags),
+                            tags, count);
+    }
+    return table->tag_rows.items[id];
 }
 
 void gate_table_look_up(GateTable *table, const Sample *samples, const Layout *layout, const float **words,
                         const float **tags) {
-    if (dict_count(&table->keys) + 2 * layout->tokens + 1 > table->rows.rows)
-        dict_clear(&table->keys);
-    const int known = dict_count(&table->keys);
+    if (word_cache_make_room(&table->cache, 2 * layout->tokens + 1)) {
+        dict_clear(&table->tag_sets);
+        table->tag_rows.count = 0;
+    }
+    const int known = table->cache.count;
     const float *no_tags = tags_row(table, NULL, 0);
     for (int s = 0; s < layout->sentences; s++) {
         const Features *features = samples[s].features;
         for (int token = 0; token < features->length; token++) {
             const int row = layout_row(layout, s, token);
             const int count = bags_size(features->slot_tags, token);
-            words[row] = word_row(table, features->words[token]);
+            words[row] = word_row(table, features->words[token], features->numbers[token]);
             tags[row] = count > 0 ? tags_row(table, bags_ids(features->slot_tags, token), count) : no_tags;
         }
     }
-    const Matrix fresh = matrix_rows(table->rows, known, dict_count(&table->keys) - known);
-    memset(fresh.data, 0, (size_t)fresh.rows * (size_t)fresh.columns * sizeof(float));
+    const Matrix fresh = matrix_rows(table->cache.rows, known, table->cache.count - known);
     table->set->multiply(fresh, matrix_of(table->inputs.items, fresh.rows, table->weights.rows),
                          table->weights);
     table->inputs.count = 0;

@@ -18,6 +18,7 @@ struct Predictor {
     const Model *model;
     Engine *engine;    /* or NULL, and then the tape runs the network */
     TagScorer *tagger; /* or NULL */
+    Lexicon lexicon;
     Tape tape;
     VECTOR(Window) windows;
     IntVector lengths, order;
@@ -39,6 +40,7 @@ void predictor_destroy(Predictor *predictor) {
         return;
     engine_destroy(predictor->engine);
     tag_scorer_destroy(predictor->tagger);
+    lexicon_free(&predictor->lexicon);
     tape_free(&predictor->tape);
     VECTOR_FREE(predictor->windows);
     VECTOR_FREE(predictor->lengths);
@@ -49,6 +51,7 @@ void predictor_destroy(Predictor *predictor) {
 
 static void add_windows(Predictor *predictor, Sentence *sentence, Arena *arena) {
     const int length = sentence->features.length;
+    sentence->features.numbers = lexicon_number(&predictor->lexicon, sentence->features.words, length, arena);
     sentence->tags = ARENA_ZEROED(arena, int, length);
     sentence->bound_tags = sentence->constraints != NULL ? ARENA_ZEROED(arena, int, length) : NULL;
     for (int done = 0; done < length;) {
@@ -77,7 +80,6 @@ static void favour_ruled_tags(const Model *model, const Features *features, floa
     const int first = CHANNEL_WINNER * model_tag_count(model);
     const float bonus = (float)model->blend[BLEND_SLOT_RULES];
     for (int token = 0; token < features->length; token++) {
-
         const int count = bags_size(features->slot_evidence, token);
         if (count == 0)
             scores[token][TAG_OUTSIDE] += (float)model->blend[BLEND_SILENCE] * features->rules_kept;
@@ -104,7 +106,7 @@ static void decode_window(Predictor *predictor, const Window *window, Matrix log
     for (int token = 0; token < length; token++)
         scores[token] = matrix_row(logits, layout_row(layout, index, token));
     if (predictor->tagger != NULL)
-        tag_scorer_run(predictor->tagger, window->features.words, length,
+        tag_scorer_run(predictor->tagger, window->features.words, window->features.numbers, length,
                        (float)predictor->model->blend[BLEND_TAGGER], scores);
     if (predictor->model->blend[BLEND_SLOT_RULES] > 0)
         favour_ruled_tags(predictor->model, &window->features, scores);

@@ -194,6 +194,8 @@ Features features_window(const Features *features, Range tokens) {
     Features window = *features;
     window.length = tokens.end - tokens.start;
     window.words += tokens.start;
+    if (window.numbers != NULL)
+        window.numbers += tokens.start;
     window.origins += tokens.start;
     window.slot_trust += tokens.start;
     window.slot_tags.starts += tokens.start;

@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     int length;
     const Str *words;
+    const WordNumber *numbers;         /* of the words; NULL until a lexicon has given them */
     const Range *origins;              /* each token's code points in the original text */
     Bags slot_tags, slot_evidence;     /* a bag a token */
     Bags intent_tags, intent_evidence; /* one bag */

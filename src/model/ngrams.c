@@ -5,7 +5,7 @@
 #include "base/utf8.h"
 #include "kernel/kernel.h"
 
-enum { SHORTEST = 2, LONGEST = 5, CACHE_FLOATS = 4 << 20 };
+enum { SHORTEST = 2, LONGEST = 5, CACHE_BYTES = 16 << 20, PAIR_BITS = 13 };
 
 void ngrams_free(Ngrams *ngrams) {
     dict_free(&ngrams->keys);
@@ -76,6 +76,12 @@ void ngrams_visit(const Str *words, int length, Bags evidence, NgramVisitor *vis
     }
 }
 
+typedef struct {
+    WordNumber first, second;
+    int id; /* its n-gram, or NONE */
+    bool filled;
+} WordPair;
+
 /* A sum holds, for each kind, the weighted rows and then the squares; then the idf of the known words and
  * of all. Each word's own sum is kept, since only the pairs differ from text to text. */
 struct NgramScorer {
@@ -83,8 +89,9 @@ struct NgramScorer {
     int intents, width;
     float rarest; /* the idf of an unknown word */
     float *target;
-    Dict words;
-    FloatVector word_sums, sum;
+    WordCache word_sums;
+    FloatVector sum;
+    WordPair pairs[1 << PAIR_BITS]; /* the last one seen with each hash */
 };
 
 NgramScorer *ngram_scorer_create(const Ngrams *ngrams, int intents) {
@@ -92,6 +99,7 @@ NgramScorer *ngram_scorer_create(const Ngrams *ngrams, int intents) {
     scorer->ngrams = ngrams;
     scorer->intents = intents;
     scorer->width = ROUND_UP(NGRAM_KINDS * (intents + 1) + 2, 8);
+    word_cache_init(&scorer->word_sums, scorer->width, CACHE_BYTES, 1);
     for (size_t i = 0; i < ngrams->idf.count; i++)
         scorer->rarest = MAX(scorer->rarest, ngrams->idf.items[i]);
     return scorer;
@@ -100,8 +108,7 @@ NgramScorer *ngram_scorer_create(const Ngrams *ngrams, int intents) {
 void ngram_scorer_destroy(NgramScorer *scorer) {
     if (scorer == NULL)
         return;
-    dict_free(&scorer->words);
-    VECTOR_FREE(scorer->word_sums);
+    word_cache_free(&scorer->word_sums);
     VECTOR_FREE(scorer->sum);
     free(scorer);
 }
@@ -110,9 +117,7 @@ static const float *weights_of(const NgramScorer *scorer, int id) {
     return scorer->ngrams->weights.items + (size_t)id * (size_t)scorer->intents;
 }
 
-static void add_ngram(void *context, NgramKind kind, Str key) {
-    const NgramScorer *scorer = context;
-    const int id = dict_find(&scorer->ngrams->keys, key);
+static void add_id(const NgramScorer *scorer, NgramKind kind, int id) {
     if (id == NONE)
         return;
     const float idf = scorer->ngrams->idf.items[id];
@@ -121,37 +126,52 @@ static void add_ngram(void *context, NgramKind kind, Str key) {
     part[scorer->intents] += idf * idf;
 }
 
-static const float *word_sum(NgramScorer *scorer, Str word) {
-    const size_t width = (size_t)scorer->width;
-    if (scorer->word_sums.count >= CACHE_FLOATS) {
-        dict_clear(&scorer->words);
-        scorer->word_sums.count = 0;
-    }
-    const size_t place = width * (size_t)dict_add(&scorer->words, word);
-    if (place == scorer->word_sums.count) {
-        VECTOR_RESIZE(scorer->word_sums, place + width);
-        scorer->target = memset(scorer->word_sums.items + place, 0, width * sizeof(float));
-        add_ngram(scorer, NGRAM_WORDS, word);
-        visit_characters(word, add_ngram, scorer);
-        const float idf = sqrtf(scorer->target[scorer->intents]);
-        scorer->target[width - 2] = idf;
-        scorer->target[width - 1] = idf > 0 ? idf : scorer->rarest;
-    }
-    return scorer->word_sums.items + place;
+static void add_ngram(void *context, NgramKind kind, Str key) {
+    const NgramScorer *scorer = context;
+    add_id(scorer, kind, dict_find(&scorer->ngrams->keys, key));
 }
 
-float ngram_scorer_run(NgramScorer *scorer, const Str *words, int length, Bags evidence, float *logits) {
+static const float *word_sum(NgramScorer *scorer, Str word, WordNumber number) {
+    const float *kept = word_cache_find(&scorer->word_sums, number);
+    if (kept != NULL)
+        return kept;
+    word = ngrams_clip(word);
+    word_cache_make_room(&scorer->word_sums, 1);
+    scorer->target = word_cache_add(&scorer->word_sums, number);
+    add_ngram(scorer, NGRAM_WORDS, word);
+    visit_characters(word, add_ngram, scorer);
+    const float idf = sqrtf(scorer->target[scorer->intents]);
+    scorer->target[scorer->width - 2] = idf;
+    scorer->target[scorer->width - 1] = idf > 0 ? idf : scorer->rarest;
+    return scorer->target;
+}
+
+/* The n-gram of pair_at, or NONE. */
+static int pair_id(NgramScorer *scorer, const Str *words, const WordNumber *numbers, int length, int token) {
+    const uint64_t golden_ratio = 0x9E3779B97F4A7C15;
+    const WordNumber first = word_number_at(numbers, length, token - 1);
+    const WordNumber second = word_number_at(numbers, length, token);
+    WordPair *pair = &scorer->pairs[(first * golden_ratio + second) * golden_ratio >> (64 - PAIR_BITS)];
+    if (!pair->filled || pair->first != first || pair->second != second) {
+        Key key;
+        *pair = (WordPair){first, second,
+                           dict_find(&scorer->ngrams->keys, pair_at(&key, words, length, token)), true};
+    }
+    return pair->id;
+}
+
+float ngram_scorer_run(NgramScorer *scorer, const Str *words, const WordNumber *numbers, int length,
+                       Bags evidence, float *logits) {
     const Kernels *set = kernels();
     const int intents = scorer->intents;
     VECTOR_ZERO(scorer->sum, scorer->width);
     float *sum = scorer->sum.items;
     for (int token = 0; token < length; token++)
-        set->add_scaled(sum, word_sum(scorer, ngrams_clip(words[token])), 1, scorer->width);
+        set->add_scaled(sum, word_sum(scorer, words[token], numbers[token]), 1, scorer->width);
     scorer->target = sum;
     visit_evidence(evidence, add_ngram, scorer);
-    Key key;
     for (int token = 0; token <= length; token++)
-        add_ngram(scorer, NGRAM_WORDS, pair_at(&key, words, length, token));
+        add_id(scorer, NGRAM_WORDS, pair_id(scorer, words, numbers, length, token));
     memory_copy(logits, weights_of(scorer, dict_count(&scorer->ngrams->keys)),
                 (size_t)intents * sizeof *logits);
     for (const float *part = sum; part < sum + NGRAM_KINDS * (intents + 1); part += intents + 1)

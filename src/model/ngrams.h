@@ -7,7 +7,7 @@
 #ifndef RETAG_MODEL_NGRAMS_H
 #define RETAG_MODEL_NGRAMS_H
 
-#include "base/dict.h"
+#include "model/lexicon.h"
 #include "nn/bags.h"
 
 typedef enum { NGRAM_WORDS, NGRAM_CHARACTERS, NGRAM_RULES, NGRAM_KINDS } NgramKind;
@@ -32,7 +32,7 @@ typedef void NgramVisitor(void *context, NgramKind kind, Str key);
  * the intent rules' evidence. */
 void ngrams_visit(const Str *words, int length, Bags evidence, NgramVisitor *visit, void *context);
 
-/* The n-grams must outlive it, unchanged. */
+/* The n-grams must outlive it, unchanged. All its words are numbered by one lexicon. */
 typedef struct NgramScorer NgramScorer;
 
 NgramScorer *ngram_scorer_create(const Ngrams *ngrams, int intents);
@@ -40,6 +40,7 @@ void ngram_scorer_destroy(NgramScorer *scorer);
 
 /* Sets the logits. Returns how familiar the text is: the share of its words, weighed by idf, that the
  * model knows. */
-float ngram_scorer_run(NgramScorer *scorer, const Str *words, int length, Bags evidence, float *logits);
+float ngram_scorer_run(NgramScorer *scorer, const Str *words, const WordNumber *numbers, int length,
+                       Bags evidence, float *logits);
 
 #endif

@@ -10,7 +10,7 @@ enum {
     SHAPE_VERBATIM = 3,
     SHORTEST = 2,
     LONGEST = 4,
-    CACHE_FLOATS = 4 << 20
+    CACHE_BYTES = 16 << 20
 };
 
 /* A key is a letter for its kind, a digit for the word's place, and the text. */
@@ -47,22 +47,21 @@ struct TagScorer {
     const Ngrams *tagger;
     int tags;
     float *target;
-    Dict words;
-    FloatVector sums;
+    WordCache sums;
 };
 
 TagScorer *tag_scorer_create(const Ngrams *tagger, int tags) {
     TagScorer *scorer = NEW(TagScorer);
     scorer->tagger = tagger;
     scorer->tags = tags;
+    word_cache_init(&scorer->sums, PLACES * tags, CACHE_BYTES, 1);
     return scorer;
 }
 
 void tag_scorer_destroy(TagScorer *scorer) {
     if (scorer == NULL)
         return;
-    dict_free(&scorer->words);
-    VECTOR_FREE(scorer->sums);
+    word_cache_free(&scorer->sums);
     free(scorer);
 }
 
@@ -79,30 +78,27 @@ static void add_feature(void *context, NgramKind kind, Str key) {
         add_row(scorer, id);
 }
 
-static Matrix sums_of(TagScorer *scorer, Str word) {
-    const size_t width = PLACES * (size_t)scorer->tags;
-    if (scorer->sums.count >= CACHE_FLOATS) {
-        dict_clear(&scorer->words);
-        scorer->sums.count = 0;
-    }
-    const size_t place = width * (size_t)dict_add(&scorer->words, ngrams_clip(word));
-    const bool fresh = place == scorer->sums.count;
-    if (fresh)
-        VECTOR_RESIZE(scorer->sums, place + width);
-    const Matrix sums = matrix_of(scorer->sums.items + place, PLACES, scorer->tags);
-    for (int offset = -REACH; fresh && offset <= REACH; offset++) {
-        scorer->target = memset(matrix_row(sums, REACH + offset), 0, (size_t)scorer->tags * sizeof(float));
+static float *add_word(TagScorer *scorer, Str word, WordNumber number) {
+    word_cache_make_room(&scorer->sums, 1);
+    const Matrix sums = matrix_of(word_cache_add(&scorer->sums, number), PLACES, scorer->tags);
+    for (int offset = -REACH; offset <= REACH; offset++) {
+        scorer->target = matrix_row(sums, REACH + offset);
         visit_word(word, offset, add_feature, scorer);
         if (offset == 0)
             add_row(scorer, dict_count(&scorer->tagger->keys));
     }
-    return sums;
+    return sums.data;
 }
 
-void tag_scorer_run(TagScorer *scorer, const Str *words, int length, float weight, float *const *scores) {
+void tag_scorer_run(TagScorer *scorer, const Str *words, const WordNumber *numbers, int length, float weight,
+                    float *const *scores) {
     const Kernels *set = kernels();
     for (int from = -REACH; from < length + REACH; from++) {
-        const Matrix sums = sums_of(scorer, word_at(words, length, from));
+        const WordNumber number = word_number_at(numbers, length, from);
+        float *kept = word_cache_find(&scorer->sums, number);
+        if (kept == NULL)
+            kept = add_word(scorer, word_at(words, length, from), number);
+        const Matrix sums = matrix_of(kept, PLACES, scorer->tags);
         for (int token = MAX(from - REACH, 0); token <= MIN(from + REACH, length - 1); token++)
             set->add_scaled(scores[token], matrix_row(sums, REACH + from - token), weight, scorer->tags);
     }

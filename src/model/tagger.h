@@ -12,13 +12,14 @@
 /* Each of those words and its shape, and the first and last 2 to 4 characters of the token's own. */
 void tagger_visit(const Str *words, int length, int token, NgramVisitor *visit, void *context);
 
-/* The tagger must outlive it, unchanged. */
+/* The tagger must outlive it, unchanged. All its words are numbered by one lexicon. */
 typedef struct TagScorer TagScorer;
 
 TagScorer *tag_scorer_create(const Ngrams *tagger, int tags);
 void tag_scorer_destroy(TagScorer *scorer);
 
 /* Adds `weight` times the logits of each token to its scores. */
-void tag_scorer_run(TagScorer *scorer, const Str *words, int length, float weight, float *const *scores);
+void tag_scorer_run(TagScorer *scorer, const Str *words, const WordNumber *numbers, int length, float weight,
+                    float *const *scores);
 
 #endif

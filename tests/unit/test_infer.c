@@ -75,11 +75,14 @@ static void encode(const Model *model, Sample *samples, Arena *arena) {
     Matcher *matcher = matcher_create(rules);
     Featuriser *featuriser = featuriser_create(model, rules);
     Text text = {0};
+    Lexicon lexicon = {0};
     for (int s = 0; s < SENTENCES; s++) {
         text_set(&text, str_from(TEXTS[s]));
-        const Features features = featuriser_run(featuriser, &text, matcher_run(matcher, &text), arena);
+        Features features = featuriser_run(featuriser, &text, matcher_run(matcher, &text), arena);
+        features.numbers = lexicon_number(&lexicon, features.words, features.length, arena);
         samples[s] = (Sample){.features = arena_copy(arena, &features, 1, sizeof features), .intent = NONE};
     }
+    lexicon_free(&lexicon);
     text_free(&text);
     featuriser_destroy(featuriser);
     matcher_destroy(matcher);
@@ -88,16 +91,14 @@ static void encode(const Model *model, Sample *samples, Arena *arena) {
 
 static void check_close(Matrix actual, Matrix expected, double tolerance) {
     REQUIRE(actual.rows == expected.rows && actual.columns == expected.columns);
-    double worst = 0;
     for (int r = 0; r < actual.rows; r++)
-        for (int c = 0; c < actual.columns; c++) {
-            const double difference = fabs((double)(matrix_row(actual, r)[c] - matrix_row(expected, r)[c]));
-            worst = difference <= worst ? worst : difference;
-        }
-    CHECK_NEAR(worst, 0, tolerance);
+        for (int c = 0; c < actual.columns; c++)
+            if (!CHECK_NEAR(matrix_row(actual, r)[c], matrix_row(expected, r)[c], tolerance))
+                return;
 }
 
 static void check_logits(Logits actual, Logits expected, double tolerance) {
+    CHECK(tensor_exists(expected.intents) || tensor_exists(expected.tags));
     check_close(actual.intents.value, expected.intents.value, tolerance);
     check_close(actual.tags.value, expected.tags.value, tolerance);
 }
@@ -123,6 +124,35 @@ static void check_engine(const char *settings) {
         }
         engine_destroy(twin);
     }
+    tape_free(&tape);
+    arena_free(&arena);
+    model_destroy(model);
+}
+
+/* Between runs of the same samples come enough new numbers to fill the gate table. */
+TEST(infer, the_engine_agrees_with_the_tape_after_its_table_starts_afresh) {
+    Model *model = random_model("hidden = 3\nembedding = 4\nbuckets = 16");
+    Engine *engine = engine_create(model, kernels(), PRECISION_FP32);
+    Sample samples[SENTENCES] = {0};
+    Arena arena = {0};
+    Tape tape = {0};
+    encode(model, samples, &arena);
+    tape_start(&tape, &model->parameters, NULL, (Random){0});
+    const Logits oracle = network_run(&tape, model, samples, SENTENCES, 0);
+    Features strange = *samples[0].features;
+    const Layout alone = layout_make(&strange.length, 1, &arena);
+    WordNumber *numbers = ARENA_ARRAY(&arena, WordNumber, strange.length);
+    strange.numbers = numbers;
+    WordNumber next = 1000;
+    for (int round = 0; round < 3; round++) {
+        check_logits(engine_run(engine, samples, &tape.layout), oracle, 2e-5);
+        for (int i = 0; round < 2 && i < LEXICON_WORDS / strange.length; i++) {
+            for (int token = 0; token < strange.length; token++)
+                numbers[token] = next++;
+            engine_run(engine, &(Sample){.features = &strange, .intent = NONE}, &alone);
+        }
+    }
+    engine_destroy(engine);
     tape_free(&tape);
     arena_free(&arena);
     model_destroy(model);

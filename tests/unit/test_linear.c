@@ -10,12 +10,22 @@ enum { CLASSES = 11, LONGEST = 7, TEXTS = 200 };
 typedef struct {
     Ngrams model;
     Random random;
+    Lexicon lexicon;
+    Arena arena;
     double sums[NGRAM_KINDS][CLASSES], squares[NGRAM_KINDS];
 } Reference;
 
 static int draw_text(Str *words, Random *random) {
-    static const char *const WORDS[] = {"a",  "to", "boston",           "k204",
-                                        "né", "上", "1234567890123456", "bostonian"};
+    static const char *const WORDS[] = {
+        "a",
+        "to",
+        "boston",
+        "k204",
+        "né",
+        "上",
+        "1234567890123456",
+        "bostonian",
+        "a_word_that_is_too_long_for_the_lexicon_to_keep_and_for_features_to_see_whole"};
     const int length = 1 + random_below(random, LONGEST);
     for (int token = 0; token < length; token++)
         words[token] = str_from(WORDS[random_below(random, COUNT_OF(WORDS))]);
@@ -60,7 +70,22 @@ static void check_logits(Reference *reference, const float *logits) {
         CHECK_THAT(fabs(expected - (double)logits[k]) < 1e-4, "logit %d is %g, not %g", k, (double)logits[k],
                    expected);
     }
-    *reference = (Reference){.model = reference->model, .random = reference->random};
+    memset(reference->sums, 0, sizeof reference->sums);
+    memset(reference->squares, 0, sizeof reference->squares);
+}
+
+/* Now and then the lexicon is flooded first, so that the same words come back under new numbers. */
+static const WordNumber *number_text(Reference *reference, const Str *words, int length) {
+    const int flood = random_below(&reference->random, 20) == 0 ? LEXICON_WORDS - 3 : 0;
+    for (int i = 0; i < flood; i++)
+        lexicon_number(&reference->lexicon, &(Str){(const char *)&i, sizeof i}, 1, &reference->arena);
+    return lexicon_number(&reference->lexicon, words, length, &reference->arena);
+}
+
+static void reference_free(Reference *reference) {
+    ngrams_free(&reference->model);
+    lexicon_free(&reference->lexicon);
+    arena_free(&reference->arena);
 }
 
 TEST(linear, intent_logits_are_the_normalised_sums) {
@@ -74,13 +99,14 @@ TEST(linear, intent_logits_are_the_normalised_sums) {
     for (int i = 0; i < TEXTS; i++) {
         float logits[CLASSES];
         const int length = draw_text(words, &reference.random);
-        const float familiarity = ngram_scorer_run(scorer, words, length, evidence, logits);
+        const float familiarity =
+            ngram_scorer_run(scorer, words, number_text(&reference, words, length), length, evidence, logits);
         CHECK(familiarity >= 0 && familiarity <= 1);
         ngrams_visit(words, length, evidence, add, &reference);
         check_logits(&reference, logits);
     }
     ngram_scorer_destroy(scorer);
-    ngrams_free(&reference.model);
+    reference_free(&reference);
 }
 
 TEST(linear, tag_logits_are_the_sums) {
@@ -97,12 +123,12 @@ TEST(linear, tag_logits_are_the_sums) {
         for (int token = 0; token < LONGEST; token++)
             rows[token] = logits[token];
         const int length = draw_text(words, &reference.random);
-        tag_scorer_run(scorer, words, length, 1, rows);
+        tag_scorer_run(scorer, words, number_text(&reference, words, length), length, 1, rows);
         for (int token = 0; token < length; token++) {
             tagger_visit(words, length, token, add, &reference);
             check_logits(&reference, logits[token]);
         }
     }
     tag_scorer_destroy(scorer);
-    ngrams_free(&reference.model);
+    reference_free(&reference);
 }

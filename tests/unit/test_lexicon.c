@@ -1,0 +1,49 @@
+/* Word numbers, the caches that they index, and shapes. */
+#include "base/random.h"
+#include "model/lexicon.h"
+#include "model/shape.h"
+#include "test.h"
+
+/* A row holds the word that it was made for. Common words, new ones and overlong ones come mixed, until the
+ * lexicon has started afresh several times and the cache many. */
+TEST(lexicon, a_cache_never_gives_the_row_of_another_word) {
+    enum { DRAWS = 12 * LEXICON_WORDS, COMMON = 50 };
+    Lexicon lexicon = {0};
+    Arena arena = {0};
+    Random random = {4};
+    WordCache cache;
+    word_cache_init(&cache, 1, 1 << 16, 1);
+    int found = 0;
+    int wrong = 0;
+    int most_words = 0;
+    for (int draw = 0; draw < DRAWS; draw++) {
+        const int word = draw % 2 == 0 ? random_below(&random, COMMON) : COMMON + draw;
+        const int width = word % 101 == 100 ? LEXICON_WORD_BYTES + 1 : 1;
+        arena_reset(&arena);
+        const Str text = arena_printf(&arena, "%0*d", width, word);
+        const WordNumber number = *lexicon_number(&lexicon, &text, 1, &arena);
+        const float *row = word_cache_find(&cache, number);
+        found += row != NULL;
+        wrong += number == WORD_EDGE || (row != NULL && *row != (float)word);
+        if (row == NULL) {
+            word_cache_make_room(&cache, 1);
+            *word_cache_add(&cache, number) += (float)word;
+        }
+        most_words = MAX(most_words, dict_count(&lexicon.words));
+    }
+    CHECK_EQUAL(wrong, 0);
+    CHECK(found > 0.95 * DRAWS / 2);
+    CHECK_EQUAL(most_words, LEXICON_WORDS);
+    word_cache_free(&cache);
+    lexicon_free(&lexicon);
+    arena_free(&arena);
+}
+
+TEST(lexicon, shapes_keep_the_spellings_of_saved_models) {
+    char shape[SHAPE_BYTES];
+    CHECK_TEXT(word_shape(STR("abcd12xy"), 1, shape), "a00a");
+    CHECK_TEXT(word_shape(STR("abcd12xy"), 3, shape), "aaa00a");
+    CHECK_TEXT(word_shape(STR("1abc"), 3, shape), "0aa");
+    CHECK_TEXT(word_shape(STR("1234567890123456"), 1, shape), "000000000000");
+    CHECK_TEXT(word_shape(STR(""), 3, shape), "");
+}
