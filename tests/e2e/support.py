@@ -60,8 +60,13 @@ def error_of(*arguments, status=1, **more):
     return stderr.split("retag: error: ")[1].split("\n")[0]
 
 
+def parse_json(text):
+    """Python alone takes NaN for JSON, and a list or dict that holds one then equals another."""
+    return json.loads(text, parse_constant=lambda name: pytest.fail(f"{name} is not JSON"))
+
+
 def export(path, *arguments, **more):
-    return [json.loads(line) for line in retag("export", path, *arguments, **more).stdout.split("\n")[:-1]]
+    return [parse_json(line) for line in retag("export", path, *arguments, **more).stdout.split("\n")[:-1]]
 
 
 def annotate(*arguments, output, **more):
@@ -70,7 +75,7 @@ def annotate(*arguments, output, **more):
 
 
 def scores(*arguments, **more):
-    return json.loads(retag("eval", *arguments, "--json", **more).stdout)
+    return parse_json(retag("eval", *arguments, "--json", **more).stdout)
 
 
 def spans(row):

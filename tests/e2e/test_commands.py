@@ -108,7 +108,7 @@ def test_a_job_is_checked_before_any_step_runs(tmp_path, step, message):
 def test_a_bar_on_a_terminal_and_timestamps_in_a_log(tmp_path):
     arguments = ["train", "--train", DEMO / "train.csv", *TINY, "-o", tmp_path / "m.h5"]
     log = retag(*arguments, "--set", "epochs=2").stderr
-    assert all(re.match(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d \w", line) for line in log.splitlines()) and "\r" not in log
+    assert log and all(re.match(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d \w", line) for line in log.splitlines()) and "\r" not in log
     assert retag(*arguments, "--set", "epochs=1", "--quiet").stderr == ""
 
     terminal, child = pty.openpty()

@@ -130,7 +130,7 @@ def test_no_output_violates_a_constraint(tmp_path, model, seed):
         free = label(tmp_path, (DEMO / "demo.rules").read_text(), *texts)
     else:
         rows, free = label(tmp_path, rules, *texts, model=model), label(tmp_path, "", *texts, model=model)
-    for row, other in zip(rows, free):
+    for row, other in zip(rows, free, strict=True):
         check_row(row, intents, slots, shapes)
         assert "constraints" in row or (row["intent"], spans(row)) == (other["intent"], spans(other))
     assert sum("constraints" in row for row in rows) > 10

@@ -101,7 +101,7 @@ def test_the_model_or_an_option_is_blamed(tmp_path, model):
     old, new = tmp_path / "old.h5", tmp_path / "new.h5"
     before = annotate("--model", model, DEMO / "calls.csv", output=old, fast=True)
     for arguments, cause in ((["--rules", DEMO / "demo.rules"], "model"), (["--model", model, "--threshold", "0.99"], "options")):
-        pairs = list(zip(before, annotate(*arguments, DEMO / "calls.csv", output=new, fast=True)))
+        pairs = list(zip(before, annotate(*arguments, DEMO / "calls.csv", output=new, fast=True), strict=True))
         changed = sum((a["intent"], spans(a)) != (b["intent"], spans(b)) for a, b in pairs)
         report = diff(old, new)
         assert changed > 0 and causes(report) == [(cause, None, changed)]

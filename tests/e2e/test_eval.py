@@ -23,7 +23,7 @@ def rows(model, tmp_path_factory):
     gold = read_marked(TEST)
     texts = write(folder / "texts.txt", "".join(text + "\n" for text, _, _ in gold))
     answers = annotate("--model", model, texts, output=folder / "out.h5", fast=True)
-    return [{**row, "gold": intent, "gold_spans": marks, "right": row["intent"] == intent} for row, (_, intent, marks) in zip(answers, gold)]
+    return [{**row, "gold": intent, "gold_spans": marks, "right": row["intent"] == intent} for row, (_, intent, marks) in zip(answers, gold, strict=True)]
 
 
 @pytest.fixture(scope="module")
@@ -97,8 +97,8 @@ def test_a_comparison_agrees_with_the_exact_sign_test(tmp_path):
 
 
 def test_a_model_is_no_better_than_itself(model):
-    for score in scores("--model", model, "--baseline", model, TEST)["comparison"]["scores"]:
-        assert [score[key] for key in ("gain", "low", "high", "p")] == [0, 0, 0, 1]
+    compared = scores("--model", model, "--baseline", model, TEST)["comparison"]["scores"]
+    assert {tuple(score[key] for key in ("gain", "low", "high", "p")) for score in compared} == {(0, 0, 0, 1)}
 
 
 def test_faults_of_the_data(tmp_path):

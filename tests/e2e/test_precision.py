@@ -46,7 +46,7 @@ def test_int8_changes_almost_nothing(tmp_path, corpus, options):
         labels.append(conll_rows(tmp_path / "out.h5"))
         result = scores("--model", model, "--precision", precision, *held_out, fast=True)
         results.append((result["intent"]["accuracy"], result["slot"]["f1"]))
-    changed = [(sum(a != b for a, b in zip(exact, quick)), len(exact)) for exact, quick in zip(*labels)]
+    changed = [(sum(a != b for a, b in zip(exact, quick, strict=True)), len(exact)) for exact, quick in zip(*labels)]
     print(f"{corpus}: changed intents and tags {changed}, scores {results}")
     assert all(total > 1000 and count < 0.002 * total for count, total in changed)
     assert all(exact - quick < 0.1 for exact, quick in zip(*results))

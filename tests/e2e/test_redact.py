@@ -180,7 +180,7 @@ def test_on_a_public_corpus(tmp_path):
     """Prints the figures of docs/redaction.md."""
     rows = annotate("--rules", write(tmp_path / "none.rules", ""), data("multidogo/airline/dev.tsv"), "--redact", output=tmp_path / "a.h5", fast=True)
     plain = annotate("--rules", tmp_path / "none.rules", data("multidogo/airline/dev.tsv"), output=tmp_path / "b.h5", fast=True)
-    words = Counter((tag, "*" in row["text"][word.start():word.end()]) for row, original in zip(rows, plain) if row["status"] == "labelled"
+    words = Counter((tag, "*" in row["text"][word.start():word.end()]) for row, original in zip(rows, plain, strict=True) if row["status"] == "labelled"
                     for word, tag in zip(re.finditer(r"\S+", original["text"]), original["columns"]["slot-labels"].split()))
     print(sorted(words.items()))
     share = {tag: words[tag, True] / (words[tag, True] + words[tag, False]) for tag in ("phone_number", "email_address", "O")}

@@ -55,7 +55,8 @@ def test_a_page_counts_what_the_export_holds(tmp_path, model):
         values = Counter(slot.get("value", slot["text"].lower()) for row in rows for slot in row["slots"] if slot["label"] == shown["name"])
         assert counts(shown["values"]).items() <= values.items() and shown["values"][0]["count"] == max(values.values())
     assert {example["text"]: example["count"] for example in survey["examples"]} == Counter(row["text"] for row in rows if row["status"] != "empty")
-    assert all(sum(token[2] for token in example["attention"]) == pytest.approx(1000, abs=20) for example in survey["examples"] if example["intent"])
+    totals = [sum(token[2] for token in example["attention"]) for example in survey["examples"] if example["intent"]]
+    assert totals and totals == pytest.approx([1000] * len(totals), abs=20)
 
 
 @pytest.mark.parametrize("days, step, form", [
@@ -69,7 +70,7 @@ def test_volumes_over_time(tmp_path, days, step, form):
     survey = report(tmp_path / "a.h5", page=tmp_path / "a.html")["survey"]
     timeline = survey["timeline"]
     assert (timeline["column"], timeline["step"]) == ("started_at", step)
-    assert {(intent["name"], bar): count for intent, bars in zip(survey["intents"], timeline["series"]) for bar, count in enumerate(bars) if count} == Counter(
+    assert {(intent["name"], bar): count for intent, bars in zip(survey["intents"], timeline["series"], strict=True) for bar, count in enumerate(bars) if count} == Counter(
         (row["intent"] or "", (time.timestamp() - timeline["start"]) // step) for row, time in zip(rows, times) if row["status"] == "labelled")
 
 

@@ -223,10 +223,11 @@ def test_a_study_job_runs_on_another_corpus(tmp_path, job):
           f"SIMPLE_RULES={write(tmp_path / 'simple.rules', 'intent pay_bill: pay')}", "SEEDS=1", "SHOTS=1", "SET=epochs=1",
           "OUT=out", cwd=tmp_path, fast=True)
     outputs = list((tmp_path / "out").glob("*.h5"))
-    assert len(outputs) == job.read_text().count("[sweep]")
+    assert len(outputs) == job.read_text().count("[sweep]") > 0
     for output in outputs:
         assert all(output.with_suffix(suffix).exists() for suffix in (".md", ".csv", ".svg"))
-        assert all("joined = first" in c["settings"] and c["heads"] != "both" for c in cells(output) if c["preset"])
+        trained = [c for c in cells(output) if c["preset"]]
+        assert trained and all("joined = first" in c["settings"] and c["heads"] != "both" for c in trained)
 
 
 def test_a_file_of_version_1_still_opens():

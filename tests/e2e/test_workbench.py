@@ -39,8 +39,8 @@ def test_explain_agrees_with_annotate(tmp_path, model):
     rows = annotate("--model", model, texts, output=tmp_path / "a.h5", fast=True)
     bare = annotate("--model", model, "--rules", write(tmp_path / "none.rules", ""), texts, output=tmp_path / "b.h5", fast=True)
     lines = retag("explain", "--model", model, "--json", "--top", 8, input=b"\n" + texts.read_bytes()).stdout.splitlines()
-    assert len(lines) == len(rows)
-    for explained, row, without in zip(map(json.loads, lines), rows, bare):
+    assert len(lines) == 30
+    for explained, row, without in zip(map(json.loads, lines), rows, bare, strict=True):
         assert [(answer["intent"], spans(answer)) for answer in explained["answers"]] == [(row["intent"], spans(row)), (without["intent"], spans(without))]
         assert [rule["rule"] for rule in explained["rules"]] == row["rules"]
         assert explained["intents"][0]["probability"] == pytest.approx(row["confidence"], abs=1e-5)

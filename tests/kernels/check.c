@@ -182,6 +182,8 @@ static bool twin_is_accurate(void) {
         accurate &= fabs(y[0] - tanh((double)x)) < 1e-6 && fabs(y[1] - 1 / (1 + exp(-(double)x))) < 1e-6 &&
                     fabs(y[2] / exp(-4 * fabs((double)x)) - 1) < 1e-6;
     }
+    accurate &=
+        twin->to_fixed((int64_t[]){0}, (float[]){1}, 1) && !twin->to_fixed((int64_t[]){0}, (float[]){NAN}, 1);
     float c[] = {1, 1, 1, 1};
     twin->multiply(matrix_of(c, 2, 2), matrix_of((float[]){1, 2, 3, 4, 5, 6}, 2, 3),
                    matrix_of((float[]){7, 8, 9, 10, 11, 12}, 3, 2));
@@ -201,8 +203,10 @@ int main(void) {
     printf("plain: %s\n", passed ? "ok" : "FAILED");
     for (const Kernels *const *set = KERNEL_SETS + 1; *set != NULL; set++) {
 #ifndef RETAG_EMULATE
-        if (!(*set)->supported())
+        if (!(*set)->supported()) {
+            printf("%s: skipped, since this CPU lacks it\n", (*set)->name);
             continue;
+        }
 #endif
         printf("%s:", (*set)->name);
         for (size_t i = 0; i < COUNT_OF(TRIALS); i++)

@@ -35,7 +35,8 @@ static void check_value(Rig *rig, int id, int index, float gradient, const char 
     for (size_t i = 0; !agrees && i < COUNT_OF(STEPS) * COUNT_OF(SIDES); i++) {
         measured = slope(rig, model_matrix(rig->model, id).data + index, STEPS[i / COUNT_OF(SIDES)],
                          SIDES[i % COUNT_OF(SIDES)]);
-        agrees = fabs(measured - (double)gradient) <= TOLERANCE * (0.25 + fabs(measured));
+        agrees =
+            isfinite(measured) && fabs(measured - (double)gradient) <= TOLERANCE * (0.25 + fabs(measured));
     }
     CHECK_THAT(agrees, "%s: %s[%d] has the gradient %g, but the loss changes by %g", variant,
                dict_key(&rig->model->parameters.names, id).data, index, (double)gradient, measured);
@@ -46,8 +47,10 @@ static void check_matrix(Rig *rig, int id, float *block, const char *variant) {
     const int count = gradient.rows * gradient.columns;
     REQUIRE(gradient.data != NULL);
     int largest = 0;
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
+        REQUIRE(isfinite(gradient.data[i]));
         largest = fabsf(gradient.data[i]) > fabsf(gradient.data[largest]) ? i : largest;
+    }
     CHECK_THAT(fabs((double)gradient.data[largest]) > TOLERANCE, "%s: %s has too little effect to be checked",
                variant, dict_key(&rig->model->parameters.names, id).data);
     check_value(rig, id, largest, gradient.data[largest], variant);
