@@ -80,7 +80,7 @@ void gate_table_look_up(GateTable *table, const Sample *samples, const Layout *l
         dict_clear(&table->tag_sets);
         table->tag_rows.count = 0;
     }
-    const int known = table->cache.count;
+    const int known = word_cache_count(&table->cache);
     const float *no_tags = tags_row(table, NULL, 0);
     for (int s = 0; s < layout->sentences; s++) {
         const Features *features = samples[s].features;
@@ -91,7 +91,7 @@ void gate_table_look_up(GateTable *table, const Sample *samples, const Layout *l
             tags[row] = count > 0 ? tags_row(table, bags_ids(features->slot_tags, token), count) : no_tags;
         }
     }
-    const Matrix fresh = matrix_rows(table->cache.rows, known, table->cache.count - known);
+    const Matrix fresh = matrix_rows(table->cache.rows, known, word_cache_count(&table->cache) - known);
     table->set->multiply(fresh, matrix_of(table->inputs.items, fresh.rows, table->weights.rows),
                          table->weights);
     table->inputs.count = 0;

@@ -27,37 +27,38 @@ void lexicon_free(Lexicon *lexicon) {
 void word_cache_init(WordCache *cache, int width, size_t bytes, int least) {
     const size_t fitting = bytes / ((size_t)width * sizeof(float) + sizeof(WordNumber));
     const int capacity = MAX(least, (int)MIN(fitting, LEXICON_WORDS));
-    *cache = (WordCache){
-        /* One more row, because kernels prefetch past the one they read. */
-        .rows =
-            matrix_of(memory_aligned((size_t)(capacity + 1) * (size_t)width, sizeof(float)), capacity, width),
-        .owners = NEW_ARRAY(WordNumber, capacity),
-        .places = NEW_ARRAY(int, WORD_CACHE_PLACES),
-    };
+    /* One more row, because kernels prefetch past the one they read. */
+    float *values = memory_aligned((size_t)(capacity + 1) * (size_t)width, sizeof(float));
+    *cache = (WordCache){.rows = matrix_of(values, capacity, width)};
 }
 
 void word_cache_free(WordCache *cache) {
     free(cache->rows.data);
-    free(cache->owners);
-    free(cache->places);
+    VECTOR_FREE(cache->owners);
+    VECTOR_FREE(cache->places);
 }
 
 bool word_cache_make_room(WordCache *cache, int count) {
-    const bool full = cache->count + count > cache->rows.rows;
+    const bool full = word_cache_count(cache) + count > cache->rows.rows;
     if (full)
-        cache->count = 0;
+        cache->owners.count = 0;
     return full;
 }
 
+static float *add_row(WordCache *cache, WordNumber owner) {
+    float *row = matrix_row(cache->rows, word_cache_count(cache));
+    VECTOR_PUSH(cache->owners, owner);
+    return memset(row, 0, (size_t)cache->rows.columns * sizeof(float));
+}
+
 float *word_cache_add_unowned(WordCache *cache) {
-    cache->owners[cache->count] = NO_WORD;
-    return memset(matrix_row(cache->rows, cache->count++), 0, (size_t)cache->rows.columns * sizeof(float));
+    return add_row(cache, NO_WORD);
 }
 
 float *word_cache_add(WordCache *cache, WordNumber number) {
-    const int row = cache->count;
-    float *values = word_cache_add_unowned(cache);
-    cache->owners[row] = number;
-    cache->places[number % WORD_CACHE_PLACES] = row;
-    return values;
+    const size_t place = number % WORD_CACHE_PLACES;
+    while (cache->places.count <= place)
+        VECTOR_PUSH(cache->places, 0);
+    cache->places.items[place] = word_cache_count(cache);
+    return add_row(cache, number);
 }

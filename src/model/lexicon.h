@@ -35,10 +35,9 @@ static inline WordNumber word_number_at(const WordNumber *numbers, int length, i
 
 /* A row of floats for each word of one lexicon. */
 typedef struct {
-    Matrix rows;        /* the first `count` are in use, in the order they were added */
-    WordNumber *owners; /* by row */
-    int *places;        /* by number, modulo WORD_CACHE_PLACES: the row that it may own */
-    int count;
+    Matrix rows;               /* in the order they were added */
+    VECTOR(WordNumber) owners; /* of the rows in use */
+    IntVector places;          /* by number, modulo WORD_CACHE_PLACES: the row that it may own */
 } WordCache;
 
 /* It takes at most `bytes`, unless `least` rows need more. */
@@ -53,10 +52,18 @@ bool word_cache_make_room(WordCache *cache, int count);
 float *word_cache_add(WordCache *cache, WordNumber number);
 float *word_cache_add_unowned(WordCache *cache);
 
+static inline int word_cache_count(const WordCache *cache) {
+    return (int)cache->owners.count;
+}
+
 /* The word's row, or NULL. */
 static inline float *word_cache_find(const WordCache *cache, WordNumber number) {
-    const int row = cache->places[number % WORD_CACHE_PLACES];
-    return row < cache->count && cache->owners[row] == number ? matrix_row(cache->rows, row) : NULL;
+    const size_t place = number % WORD_CACHE_PLACES;
+    if (place >= cache->places.count)
+        return NULL;
+    const int row = cache->places.items[place];
+    return row < word_cache_count(cache) && cache->owners.items[row] == number ? matrix_row(cache->rows, row)
+                                                                               : NULL;
 }
 
 #endif

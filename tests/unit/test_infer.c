@@ -103,8 +103,22 @@ static void check_logits(Logits actual, Logits expected, double tolerance) {
     check_close(actual.tags.value, expected.tags.value, tolerance);
 }
 
+/* Runs a sentence under new numbers until the engine's table of words has had to start afresh. */
+static void flood(Engine *engine, const Features *sentence, Arena *arena) {
+    REQUIRE(sentence != NULL);
+    Features features = *sentence;
+    const Layout layout = layout_make(&features.length, 1, arena);
+    WordNumber *numbers = ARENA_ARRAY(arena, WordNumber, features.length);
+    features.numbers = numbers;
+    for (WordNumber next = LEXICON_WORDS; next < (WordNumber)2 * LEXICON_WORDS;) {
+        for (int token = 0; token < features.length; token++)
+            numbers[token] = next++;
+        engine_run(engine, &(Sample){.features = &features, .intent = NONE}, &layout);
+    }
+}
+
 /* The engine is near the training forward pass, and gives the same bits on every instruction set. */
-static void check_engine(const char *settings) {
+static void check_engine(const char *settings, bool flooded) {
     Model *model = random_model(settings);
     Sample samples[SENTENCES] = {0};
     Arena arena = {0};
@@ -114,6 +128,8 @@ static void check_engine(const char *settings) {
     const Logits oracle = network_run(&tape, model, samples, SENTENCES, 0);
     for (Precision precision = PRECISION_FP32; precision <= PRECISION_INT8; precision++) {
         Engine *twin = engine_create(model, KERNEL_SETS[0], precision);
+        if (flooded)
+            flood(twin, samples[0].features, &arena);
         const Logits plain = engine_run(twin, samples, &tape.layout);
         check_logits(plain, oracle, precision == PRECISION_FP32 ? 2e-5 : 0.04);
         for (const Kernels *const *set = KERNEL_SETS + 1; *set != NULL; set++) {
@@ -129,39 +145,14 @@ static void check_engine(const char *settings) {
     model_destroy(model);
 }
 
-/* Between runs of the same samples come enough new numbers to fill the gate table. */
-TEST(infer, the_engine_agrees_with_the_tape_after_its_table_starts_afresh) {
-    Model *model = random_model("hidden = 3\nembedding = 4\nbuckets = 16");
-    Engine *engine = engine_create(model, kernels(), PRECISION_FP32);
-    Sample samples[SENTENCES] = {0};
-    Arena arena = {0};
-    Tape tape = {0};
-    encode(model, samples, &arena);
-    tape_start(&tape, &model->parameters, NULL, (Random){0});
-    const Logits oracle = network_run(&tape, model, samples, SENTENCES, 0);
-    Features strange = *samples[0].features;
-    const Layout alone = layout_make(&strange.length, 1, &arena);
-    WordNumber *numbers = ARENA_ARRAY(&arena, WordNumber, strange.length);
-    strange.numbers = numbers;
-    WordNumber next = 1000;
-    for (int round = 0; round < 3; round++) {
-        check_logits(engine_run(engine, samples, &tape.layout), oracle, 2e-5);
-        for (int i = 0; round < 2 && i < LEXICON_WORDS / strange.length; i++) {
-            for (int token = 0; token < strange.length; token++)
-                numbers[token] = next++;
-            engine_run(engine, &(Sample){.features = &strange, .intent = NONE}, &alone);
-        }
-    }
-    engine_destroy(engine);
-    tape_free(&tape);
-    arena_free(&arena);
-    model_destroy(model);
+TEST(infer, the_engine_agrees_with_the_tape) {
+    check_engine("hidden = 20\nembedding = 9\nbuckets = 16", false);
+    check_engine("hidden = 3\nheads = intent\nbuckets = 16", false);
+    check_engine("hidden = 16\nheads = slot\ninput = hashing\nbuckets = 16", false);
+    check_engine("preset = baseline\nhidden = 12\ninput = onehot", false);
+    check_engine("preset = logit\nhidden = 8\nfeat = on\ninput = other", false);
 }
 
-TEST(infer, the_engine_agrees_with_the_tape) {
-    check_engine("hidden = 20\nembedding = 9\nbuckets = 16");
-    check_engine("hidden = 3\nheads = intent\nbuckets = 16");
-    check_engine("hidden = 16\nheads = slot\ninput = hashing\nbuckets = 16");
-    check_engine("preset = baseline\nhidden = 12\ninput = onehot");
-    check_engine("preset = logit\nhidden = 8\nfeat = on\ninput = other");
+TEST(infer, the_engine_agrees_after_its_table_starts_afresh) {
+    check_engine("hidden = 3\nembedding = 4\nbuckets = 16", true);
 }
