@@ -75,11 +75,14 @@ static void encode(const Model *model, Sample *samples, Arena *arena) {
     Matcher *matcher = matcher_create(rules);
     Featuriser *featuriser = featuriser_create(model, rules);
     Text text = {0};
+    Lexicon lexicon = {0};
     for (int s = 0; s < SENTENCES; s++) {
         text_set(&text, str_from(TEXTS[s]));
-        const Features features = featuriser_run(featuriser, &text, matcher_run(matcher, &text), arena);
+        Features features = featuriser_run(featuriser, &text, matcher_run(matcher, &text), arena);
+        features.numbers = lexicon_number(&lexicon, features.words, features.length, arena);
         samples[s] = (Sample){.features = arena_copy(arena, &features, 1, sizeof features), .intent = NONE};
     }
+    lexicon_free(&lexicon);
     text_free(&text);
     featuriser_destroy(featuriser);
     matcher_destroy(matcher);
@@ -88,22 +91,34 @@ static void encode(const Model *model, Sample *samples, Arena *arena) {
 
 static void check_close(Matrix actual, Matrix expected, double tolerance) {
     REQUIRE(actual.rows == expected.rows && actual.columns == expected.columns);
-    double worst = 0;
     for (int r = 0; r < actual.rows; r++)
-        for (int c = 0; c < actual.columns; c++) {
-            const double difference = fabs((double)(matrix_row(actual, r)[c] - matrix_row(expected, r)[c]));
-            worst = difference <= worst ? worst : difference;
-        }
-    CHECK_NEAR(worst, 0, tolerance);
+        for (int c = 0; c < actual.columns; c++)
+            if (!CHECK_NEAR(matrix_row(actual, r)[c], matrix_row(expected, r)[c], tolerance))
+                return;
 }
 
 static void check_logits(Logits actual, Logits expected, double tolerance) {
+    CHECK(tensor_exists(expected.intents) || tensor_exists(expected.tags));
     check_close(actual.intents.value, expected.intents.value, tolerance);
     check_close(actual.tags.value, expected.tags.value, tolerance);
 }
 
+/* Runs a sentence under new numbers until the engine's table of words has had to start afresh. */
+static void flood(Engine *engine, const Features *sentence, Arena *arena) {
+    REQUIRE(sentence != NULL);
+    Features features = *sentence;
+    const Layout layout = layout_make(&features.length, 1, arena);
+    WordNumber *numbers = ARENA_ARRAY(arena, WordNumber, features.length);
+    features.numbers = numbers;
+    for (WordNumber next = LEXICON_WORDS; next < (WordNumber)2 * LEXICON_WORDS;) {
+        for (int token = 0; token < features.length; token++)
+            numbers[token] = next++;
+        engine_run(engine, &(Sample){.features = &features, .intent = NONE}, &layout);
+    }
+}
+
 /* The engine is near the training forward pass, and gives the same bits on every instruction set. */
-static void check_engine(const char *settings) {
+static void check_engine(const char *settings, bool flooded) {
     Model *model = random_model(settings);
     Sample samples[SENTENCES] = {0};
     Arena arena = {0};
@@ -113,6 +128,8 @@ static void check_engine(const char *settings) {
     const Logits oracle = network_run(&tape, model, samples, SENTENCES, 0);
     for (Precision precision = PRECISION_FP32; precision <= PRECISION_INT8; precision++) {
         Engine *twin = engine_create(model, KERNEL_SETS[0], precision);
+        if (flooded)
+            flood(twin, samples[0].features, &arena);
         const Logits plain = engine_run(twin, samples, &tape.layout);
         check_logits(plain, oracle, precision == PRECISION_FP32 ? 2e-5 : 0.04);
         for (const Kernels *const *set = KERNEL_SETS + 1; *set != NULL; set++) {
@@ -129,9 +146,13 @@ static void check_engine(const char *settings) {
 }
 
 TEST(infer, the_engine_agrees_with_the_tape) {
-    check_engine("hidden = 20\nembedding = 9\nbuckets = 16");
-    check_engine("hidden = 3\nheads = intent\nbuckets = 16");
-    check_engine("hidden = 16\nheads = slot\ninput = hashing\nbuckets = 16");
-    check_engine("preset = baseline\nhidden = 12\ninput = onehot");
-    check_engine("preset = logit\nhidden = 8\nfeat = on\ninput = other");
+    check_engine("hidden = 20\nembedding = 9\nbuckets = 16", false);
+    check_engine("hidden = 3\nheads = intent\nbuckets = 16", false);
+    check_engine("hidden = 16\nheads = slot\ninput = hashing\nbuckets = 16", false);
+    check_engine("preset = baseline\nhidden = 12\ninput = onehot", false);
+    check_engine("preset = logit\nhidden = 8\nfeat = on\ninput = other", false);
+}
+
+TEST(infer, the_engine_agrees_after_its_table_starts_afresh) {
+    check_engine("hidden = 3\nembedding = 4\nbuckets = 16", true);
 }

@@ -1,0 +1,64 @@
+#include "model/lexicon.h"
+
+/* Kept words count up from WORD_EDGE, and overlong ones down from this. */
+static const WordNumber NO_WORD = UINT64_MAX;
+
+static WordNumber number_of(Lexicon *lexicon, Str word) {
+    if (word.size > LEXICON_WORD_BYTES)
+        return NO_WORD - ++lexicon->overlong;
+    if (dict_count(&lexicon->words) == LEXICON_WORDS) {
+        lexicon->forgotten += LEXICON_WORDS;
+        dict_clear(&lexicon->words);
+    }
+    return WORD_EDGE + 1 + lexicon->forgotten + (WordNumber)dict_add(&lexicon->words, word);
+}
+
+const WordNumber *lexicon_number(Lexicon *lexicon, const Str *words, int count, Arena *arena) {
+    WordNumber *numbers = ARENA_ARRAY(arena, WordNumber, count);
+    for (int i = 0; i < count; i++)
+        numbers[i] = number_of(lexicon, words[i]);
+    return numbers;
+}
+
+void lexicon_free(Lexicon *lexicon) {
+    dict_free(&lexicon->words);
+}
+
+void word_cache_init(WordCache *cache, int width, size_t bytes, int least) {
+    const size_t fitting = bytes / ((size_t)width * sizeof(float) + sizeof(WordNumber));
+    const int capacity = MAX(least, (int)MIN(fitting, LEXICON_WORDS));
+    /* One more row, because kernels prefetch past the one they read. */
+    float *values = memory_aligned((size_t)(capacity + 1) * (size_t)width, sizeof(float));
+    *cache = (WordCache){.rows = matrix_of(values, capacity, width)};
+}
+
+void word_cache_free(WordCache *cache) {
+    free(cache->rows.data);
+    VECTOR_FREE(cache->owners);
+    VECTOR_FREE(cache->places);
+}
+
+bool word_cache_make_room(WordCache *cache, int count) {
+    const bool full = word_cache_count(cache) + count > cache->rows.rows;
+    if (full)
+        cache->owners.count = 0;
+    return full;
+}
+
+static float *add_row(WordCache *cache, WordNumber owner) {
+    float *row = matrix_row(cache->rows, word_cache_count(cache));
+    VECTOR_PUSH(cache->owners, owner);
+    return memset(row, 0, (size_t)cache->rows.columns * sizeof(float));
+}
+
+float *word_cache_add_unowned(WordCache *cache) {
+    return add_row(cache, NO_WORD);
+}
+
+float *word_cache_add(WordCache *cache, WordNumber number) {
+    const size_t place = number % WORD_CACHE_PLACES;
+    while (cache->places.count <= place)
+        VECTOR_PUSH(cache->places, 0);
+    cache->places.items[place] = word_cache_count(cache);
+    return add_row(cache, number);
+}
