@@ -22,6 +22,8 @@ typedef enum {
 
 typedef enum { SET_INPUT, SET_PREDICTED, SET_GOLD } ColumnSet;
 
+enum { LAST_PLACE = 40 };
+
 typedef struct {
     const char *path; /* of its dataset, or NULL if it is not stored. `offsets` lies in the same group */
     int since;        /* the first format version that stores it */
@@ -32,7 +34,7 @@ typedef struct {
     bool may_be_none;          /* it is NONE, or NaN, until it is set; other columns are 0 or empty */
     const char *counts;        /* the dataset that says how often each name occurs, or NULL */
     const char *key;           /* in exports */
-    int json_place, csv_place; /* there, from 1; 0 leaves it out */
+    int json_place, csv_place; /* there, from 1 to LAST_PLACE; 0 leaves it out */
     bool sparse;               /* JSON leaves it out of a row in which it is empty */
     const char *about;
 } ColumnSpec;

@@ -4,7 +4,7 @@
 
 ShownColumns columns_shown(bool in_table) {
     ShownColumns shown = {0};
-    for (int place = 1; place <= COLUMN_COUNT; place++)
+    for (int place = 1; place <= LAST_PLACE; place++)
         for (Column column = 0; column < COLUMN_COUNT; column++)
             if ((in_table ? COLUMNS[column].csv_place : COLUMNS[column].json_place) == place)
                 shown.columns[shown.count++] = column;

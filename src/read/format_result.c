@@ -6,6 +6,11 @@
 #include "read/inputs.h"
 #include "store/result.h"
 
+typedef struct {
+    Result *result;
+    ShownColumns shown;
+} ResultInput;
+
 /* The seal, with its padding. */
 static bool recognise(Str start, const ReadOptions *options) {
     (void)options;
@@ -15,13 +20,14 @@ static bool recognise(Str start, const ReadOptions *options) {
 static bool open_result(Reader *reader, Error *error) {
     if (input_is_standard(reader->path))
         return FAIL(error, "a result cannot come from standard input; name its file, or pipe its export");
-    reader->state = result_open(reader->path, error);
-    return reader->state != NULL || (error->status = STATUS_PARTIAL, false);
+    ResultInput *input = reader->state = NEW(ResultInput);
+    *input = (ResultInput){result_open(reader->path, error), columns_shown(false)};
+    return input->result != NULL || (error->status = STATUS_PARTIAL, false);
 }
 
 static bool load_row(Reader *reader) {
-    Result *result = reader->state;
-    const ShownColumns shown = columns_shown(false);
+    const ResultInput *input = reader->state;
+    Result *result = input->result;
     int row = 0;
     Error error;
     if (reader->line > result_header_rows(&result->header))
@@ -29,13 +35,14 @@ static bool load_row(Reader *reader) {
     if (!result_row(result, reader->line - 1, &row, &error))
         return reader_fail(reader, reader->line, "%s", error.message);
     const Record record = {.line = reader->line++,
-                           .value = batch_show_row(&result->batch, &shown, row, &reader->document)};
+                           .value = batch_show_row(&result->batch, &input->shown, row, &reader->document)};
     VECTOR_PUSH(reader->records, record);
     return true;
 }
 
 static void close_result(void *state) {
-    result_close(state);
+    result_close(((ResultInput *)state)->result);
+    free(state);
 }
 
 const Format FORMAT_RESULT = {.name = "result",

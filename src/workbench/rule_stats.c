@@ -12,7 +12,7 @@ enum { IMPRECISE_PERCENT = 50 };
 /* A count of rows, which takes each only once. */
 typedef struct {
     int64_t count;
-    size_t last_plus_one;
+    int last_plus_one;
 } RowCount;
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/log.h"
+#include "read/dataset.h"
 
 /* Every later check would be meaningless. */
 static void insist(bool ok, const Error *error) {
@@ -41,7 +42,7 @@ void rig_init(Rig *rig, const char *preset, const char *changes) {
     insist(rig->rules != NULL, &error);
     insist(dataset_load(&rig->dataset, &(StrVector){&corpus, 1, 1}, &(ReadOptions){0}, &error), &error);
     const TrainJob job = {
-        .settings = rig_settings(preset, changes), .train = &rig->dataset.examples, .rules = rig->rules};
+        .settings = rig_settings(preset, changes), .train = &rig->dataset, .rules = rig->rules};
     insist(lesson_prepare(&rig->lesson, &job, job.train, &error), &error);
     rig->model = rig->lesson.model;
     for (int s = 0; s < RIG_SENTENCES; s++) {
@@ -57,7 +58,7 @@ void rig_free(Rig *rig) {
     gradients_free(&rig->gradients);
     lesson_free(&rig->lesson);
     ruleset_destroy(rig->rules);
-    dataset_free(&rig->dataset);
+    batch_free(&rig->dataset);
 }
 
 Logits rig_run(Rig *rig, bool training) {

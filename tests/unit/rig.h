@@ -8,7 +8,7 @@
 enum { RIG_SENTENCES = 5 };
 
 typedef struct {
-    Dataset dataset;
+    Batch dataset;
     RuleSet *rules;
     Lesson lesson;
     Model *model;

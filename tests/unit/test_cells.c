@@ -6,6 +6,7 @@
 #include "nn/recurrent.h"
 #include "rig.h"
 #include "test.h"
+#include "train/train.h"
 
 /* One layer over one sentence, with weights and inputs that a test fills in. */
 typedef struct {
@@ -225,6 +226,7 @@ static void check_jordan(const char *changes) {
     const Matrix logits = rig_run(&rig, false).tags.value;
     const Matrix output = model_matrix(rig.model, rig.model->weights.slot.output);
     const Matrix bias = model_matrix(rig.model, rig.model->weights.slot.bias);
+    CHECK(logits.columns > 0);
     for (int s = 0; s < RIG_SENTENCES; s++) {
         const Rows states = jordan_states(rig.model, rig.samples[s].features);
         for (int token = 0; token < rig.samples[s].features->length; token++)

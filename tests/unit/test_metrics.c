@@ -16,8 +16,8 @@ static Scores score_tags(Str words, Str gold, Str predicted) {
     }
     CHECK_EQUAL(sets[0].rows, sets[1].rows);
     for (int row = 0; row < MIN(sets[0].rows, sets[1].rows); row++) {
-        const Labels predicted = batch_labels(&sets[1], SET_GOLD, row, &sets[1].arena);
-        batch_set_labels(&sets[0], SET_PREDICTED, row, &predicted);
+        const Labels given = batch_labels(&sets[1], SET_GOLD, row, &sets[1].arena);
+        batch_set_labels(&sets[0], SET_PREDICTED, row, &given);
     }
     metrics_add_batch(&metrics, &sets[0]);
     const Scores scores = metrics_scores(&metrics);
