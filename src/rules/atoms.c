@@ -1,5 +1,4 @@
-/* Parses the parts of a pattern that stand for characters: literals, escapes and classes. */
-#include "rules/parser.h"
+#include "rules/atoms.h"
 
 static Node *literal_node(Parser *parser, int32_t code, size_t start) {
     Node *node = parser_node(parser, NODE_LITERAL, start);

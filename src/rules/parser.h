@@ -2,7 +2,7 @@
 #ifndef RETAG_RULES_PARSER_H
 #define RETAG_RULES_PARSER_H
 
-#include "rules/syntax.h"
+#include "rules/tree.h"
 
 typedef struct {
     bool match_case, no_capture;
@@ -45,10 +45,5 @@ void parser_fail(Parser *parser, size_t position, const char *format, ...) PRINT
 
 /* A reference written as a name, a number or a signed relative number. */
 Node *parser_reference(Parser *parser, NodeKind kind, Str target, size_t start);
-
-/* Each returns NULL after a failure. */
-Node *parse_literal(Parser *parser);
-Node *parse_escape(Parser *parser);
-Node *parse_class(Parser *parser);
 
 #endif
