@@ -18,12 +18,8 @@ static Node *normalised_literal(Parser *parser, Str raw, size_t start) {
     for (size_t position = 0; position < normal.size; tail = &(*tail)->next)
         *tail = literal_node(parser, utf8_next(normal, &position), start);
     VECTOR_FREE(buffer);
-    if (sequence->child != NULL && sequence->child->next == NULL)
-        return sequence->child;
-    Node *group = parser_node(parser, NODE_GROUP, start);
-    group->text = STR("(?:");
-    group->child = sequence;
-    return group;
+    const bool single = sequence->child != NULL && sequence->child->next == NULL;
+    return single ? sequence->child : parser_group(parser, sequence, start);
 }
 
 /* Marks, the later parts of a Hangul syllable and half-width voicing signs compose with the
@@ -49,7 +45,7 @@ Node *parse_literal(Parser *parser) {
     return normalised_literal(parser, str_slice(parser->source, start, parser->position), start);
 }
 
-static int32_t parse_digits(Parser *parser, int base, int most) {
+int32_t parse_digits(Parser *parser, int base, int most) {
     int32_t value = 0;
     for (; most > 0 && value <= 0x10FFFF; most--, parser->position++) {
         const char c = ascii_lower(parser_peek(parser));
@@ -71,8 +67,7 @@ static int32_t parse_braced_code(Parser *parser, int base) {
     return 0;
 }
 
-/* After a backslash: the character that the escape stands for, or NONE if it means something else. */
-static int32_t parse_escaped_code(Parser *parser) {
+int32_t parse_escaped_code(Parser *parser) {
     static const char LETTERS[] = "aefnrt";
     static const char CODES[] = "\a\033\f\n\r\t";
     const char c = parser_peek(parser);
@@ -88,7 +83,8 @@ static int32_t parse_escaped_code(Parser *parser) {
         parser_fail(parser, parser->position - 1, "the pattern ends in a backslash; write \\\\ to match one");
         return 0;
     }
-    if (c == 'c' && parser_rest(parser).size > 1 && parser_rest(parser).data[1] > ' ') {
+    if (c == 'c' && parser_rest(parser).size > 1 && parser_rest(parser).data[1] >= ' ' &&
+        parser_rest(parser).data[1] <= '~') {
         parser->position += 2;
         const char letter = parser->source.data[parser->position - 1];
         return (ascii_is_letter(letter) ? letter & 0x5F : letter) ^ 0x40;
@@ -101,12 +97,27 @@ static int32_t parse_escaped_code(Parser *parser) {
     return ascii_is_letter(c) || ascii_is_digit(c) ? NONE : utf8_next(parser->source, &parser->position);
 }
 
-static Node *coded_literal(Parser *parser, int32_t code, size_t start) {
+Str parser_normal_form(Parser *parser, int32_t code) {
     Buffer raw = {0};
+    Buffer normal = {0};
     utf8_append(&raw, code);
-    Node *node = normalised_literal(parser, buffer_str(&raw), start);
+    text_normalise_fragment(&normal, buffer_str(&raw));
+    const Str form = arena_str(parser->state->arena, buffer_str(&normal));
     VECTOR_FREE(raw);
-    return node;
+    VECTOR_FREE(normal);
+    return form;
+}
+
+/* The escape of a blank, such as \n, keeps its code. See blanks.h. */
+static Node *coded_literal(Parser *parser, int32_t code, size_t start) {
+    const Str normal = parser_normal_form(parser, code);
+    Node *literal = normalised_literal(parser, normal, start);
+    if (code == ' ' || str_trim(normal).size > 0)
+        return literal;
+    Node *blank = parser_node(parser, NODE_CLASS, start);
+    blank->text = blank->wide_text = arena_printf(parser->state->arena, "\\x{%x}", (unsigned)code);
+    blank->stand_in = literal;
+    return blank;
 }
 
 /* \1 is a back reference; \101 is octal unless there are that many groups. */
@@ -138,8 +149,7 @@ static Node *parse_named(Parser *parser, bool may_call, size_t start) {
     return parser_reference(parser, may_call && *opener != '{' ? NODE_CALL : NODE_BACKREF, target, start);
 }
 
-/* Moves past the letter of an escape such as \d, and past the property of \p{Lu} or \pL. */
-static void skip_class_escape(Parser *parser) {
+void parse_set_escape(Parser *parser) {
     Str property;
     const bool has_property = ascii_lower(parser_peek(parser)) == 'p';
     parser->position++;
@@ -160,7 +170,7 @@ Node *parse_escape(Parser *parser) {
     if (parser_accept(parser, "g") || parser_accept(parser, "k"))
         return parse_named(parser, c == 'g', start);
 
-    skip_class_escape(parser);
+    parse_set_escape(parser);
     const NodeKind kind = ascii_lower(c) == 'b'        ? NODE_BOUNDARY
                           : strchr("AZzGK", c) != NULL ? NODE_MARKER
                                                        : NODE_CLASS;
@@ -173,106 +183,4 @@ Node *parse_escape(Parser *parser) {
     if (ascii_lower(c) == 'w')    /* PCRE2 leaves out vowel signs and other marks */
         node->wide_text = c == 'w' ? STR("[\\w\\p{M}]") : STR("[^\\w\\p{M}]");
     return node;
-}
-
-typedef struct {
-    Buffer text, wide_text, members;
-    bool only_members, only_digits;
-} ClassParts;
-
-static void add_source(ClassParts *parts, Str source) {
-    buffer_append(&parts->text, source);
-    buffer_append(&parts->wide_text, source);
-}
-
-static int32_t normal_code(int32_t code) {
-    Buffer raw = {0};
-    Buffer normal = {0};
-    utf8_append(&raw, code);
-    text_normalise_fragment(&normal, buffer_str(&raw));
-    size_t position = 0;
-    if (utf8_length(buffer_str(&normal)) == 1)
-        code = utf8_next(buffer_str(&normal), &position);
-    VECTOR_FREE(raw);
-    VECTOR_FREE(normal);
-    return code;
-}
-
-/* The ends of a range keep their codes, or \x00-\xa0 would shrink to end at a space. Full-width
- * ASCII is the exception: it maps onto ASCII in order. */
-static void add_member(const Parser *parser, ClassParts *parts, int32_t code) {
-    const bool in_range = VECTOR_LAST(parts->text) == '-' ||
-                          (parser_peek(parser) == '-' && !str_starts_with(parser_rest(parser), "-]"));
-    if (!in_range || (code >= 0xFF01 && code <= 0xFF5E))
-        code = normal_code(code);
-    buffer_printf(&parts->text, "\\x{%x}", (unsigned)code);
-    buffer_printf(&parts->wide_text, "\\x{%x}", (unsigned)code);
-    utf8_append(&parts->members, code);
-    parts->only_digits &= code >= '0' && code <= '9';
-}
-
-static void parse_class_escape(Parser *parser, ClassParts *parts) {
-    const size_t start = parser->position++;
-    const char c = parser_peek(parser);
-    const int32_t code = c >= '1' && c <= '7' ? parse_digits(parser, 8, 3) : parse_escaped_code(parser);
-    if (code != NONE) {
-        add_member(parser, parts, code);
-        return;
-    }
-    skip_class_escape(parser);
-    add_source(parts, str_slice(parser->source, start, parser->position));
-    if (c == 'w')
-        buffer_append(&parts->wide_text, STR("\\p{M}"));
-    parts->only_members = false;
-    parts->only_digits &= c == 'd';
-}
-
-static void parse_class_item(Parser *parser, ClassParts *parts, bool first) {
-    const Str rest = parser_rest(parser);
-    const size_t posix_end = str_find(rest, ']');
-    if (parser_accept(parser, "\\E") || (!parser->quoting && parser_accept(parser, "\\Q"))) {
-        parser->quoting = rest.data[1] == 'Q';
-    } else if (!parser->quoting && rest.data[0] == '\\') {
-        parse_class_escape(parser, parts);
-    } else if (!parser->quoting && str_starts_with(rest, "[:") && posix_end > 2 && posix_end < rest.size &&
-               rest.data[posix_end - 1] == ':') {
-        add_source(parts, str_slice(rest, 0, posix_end + 1));
-        parser->position += posix_end + 1;
-        parts->only_members = parts->only_digits = false;
-    } else if (!parser->quoting && !first && rest.data[0] == '-' && !str_starts_with(rest, "-]")) {
-        /* After a range, PCRE2 reads this as a plain hyphen, which is no digit. */
-        parts->only_digits &= parts->only_members;
-        parts->only_members = false;
-        add_source(parts, STR("-"));
-        parser->position++;
-    } else if (parser->quoting || parser->flags.extended < 2 || !parser_accept(parser, " ")) {
-        add_member(parser, parts, utf8_next(parser->source, &parser->position));
-    }
-}
-
-Node *parse_class(Parser *parser) {
-    const size_t start = parser->position++;
-    const bool negated = parser_accept(parser, "^");
-    const size_t first = parser->position;
-    ClassParts parts = {.only_members = !negated, .only_digits = !negated};
-    add_source(&parts, negated ? STR("[^") : STR("["));
-    while (!parser->state->failed &&
-           (parser->quoting || parser->position == first || !parser_accept(parser, "]"))) {
-        if (parser->position == parser->source.size)
-            parser_fail(parser, start, "this [ is never closed; add ], or write \\[ to match a bracket");
-        else
-            parse_class_item(parser, &parts, parser->position == first);
-    }
-    add_source(&parts, STR("]"));
-
-    Arena *arena = parser->state->arena;
-    Node *node = parser_node(parser, NODE_CLASS, start);
-    node->text = arena_str(arena, buffer_str(&parts.text));
-    node->wide_text = arena_str(arena, buffer_str(&parts.wide_text));
-    node->members = parts.only_members ? arena_str(arena, buffer_str(&parts.members)) : STR("");
-    node->digits_only = parts.only_digits;
-    VECTOR_FREE(parts.text);
-    VECTOR_FREE(parts.wide_text);
-    VECTOR_FREE(parts.members);
-    return parser->state->failed ? NULL : node;
 }

@@ -51,15 +51,24 @@ Node *parser_node(Parser *parser, NodeKind kind, size_t start) {
     return node;
 }
 
+Node *parser_group(Parser *parser, Node *child, size_t start) {
+    Node *node = parser_node(parser, NODE_GROUP, start);
+    node->text = STR("(?:");
+    node->child = child;
+    return node;
+}
+
 Node *parser_reference(Parser *parser, NodeKind kind, Str target, size_t start) {
     Node *node = parser_node(parser, kind, start);
     int64_t number = 0;
     node->reference = (Reference){parser->scope, NONE, target};
-    if (str_to_integer(target, &number) && llabs(number) < NODE_LIMIT) {
+    if (str_to_integer(target, &number) && number > -NODE_LIMIT && number < NODE_LIMIT) {
         const int base = target.data[0] == '-'   ? parser->groups + 1
                          : target.data[0] == '+' ? parser->groups
                                                  : 0;
-        node->reference.number = base + (int)number;
+        const bool possible = ascii_is_digit(target.data[0]) || (number != 0 && base + number > 0);
+        node->reference.number = possible ? base + (int)number : NODE_LIMIT;
     }
+    parser->recurses |= kind == NODE_CALL && node->reference.number == 0;
     return node;
 }

@@ -1,95 +1,24 @@
 /* Writes a syntax tree out as PCRE2 source, and compiles it. */
 #include "rules/pattern.h"
 
+enum { WEIGHT_LIMIT = 1000 };
+
 typedef struct {
     Syntax *syntax;
     const Definitions *definitions;
+    Program *program;
     bool wide;
     bool has_callouts;
-    Buffer source;
-    IntVector offsets; /* for each byte of `source`, the place in the rule that it came from */
+    IntVector offsets; /* for each byte of the source, the place in the rule that it came from */
+    VECTOR(const Node *) subroutines;
     Error *error;
 } Writer;
-
-static bool refers_to(const Reference *reference, const Reference *group) {
-    return group->scope == reference->scope &&
-           (reference->number != NONE ? group->number == reference->number
-                                      : reference->name.size > 0 && str_equal(group->name, reference->name));
-}
-
-/* The next capture past `after` that the reference means, or 0. Several groups can share a name. */
-static int next_capture(const Syntax *syntax, const Reference *reference, int after) {
-    for (size_t i = (size_t)after; i < syntax->captures.count; i++)
-        if (refers_to(reference, &syntax->captures.items[i]))
-            return (int)i + 1;
-    return 0;
-}
-
-static bool fail_unknown(Writer *writer, const Node *node) {
-    const Str name = node->reference.name;
-    writer->syntax->error_offset = node->offset;
-    if (node->kind != NODE_CALL || node->reference.number != NONE)
-        return FAIL(writer->error, "the pattern has no group \"%.*s\" to refer to", STR_BRIEF(name));
-    const Dict *const known[] = {lists_names(writer->definitions->lists), &writer->definitions->names};
-    for (size_t i = 0; i < COUNT_OF(known); i++) {
-        const int nearest = dict_nearest(known[i], name, 2);
-        if (nearest != NONE)
-            return FAIL(writer->error, "unknown list or definition \"%.*s\"; did you mean \"%s\"?",
-                        STR_BRIEF(name), dict_key(known[i], nearest).data);
-    }
-    return FAIL(writer->error,
-                "unknown list or definition \"%.*s\"; add `list %.*s: ...`, or a `define` above this line",
-                STR_BRIEF(name), STR_BRIEF(name));
-}
-
-static const Node *find_capture(const Node *node, int capture) {
-    if (node->capture == capture)
-        return node;
-    for (const Node *child = node->child; child != NULL; child = child->next) {
-        const Node *found = find_capture(child, capture);
-        if (found != NULL)
-            return found;
-    }
-    return NULL;
-}
-
-/* With no such list, (?<city>(?&city)) would be a group that can only call itself for ever. */
-static bool recurses_at_once(const Node *group, const Node *call) {
-    if (group == NULL)
-        return false;
-    const Node *first_branch = group->child->child;
-    for (const Node *branch = first_branch; branch != NULL; branch = branch->next)
-        for (const Node *item = branch->child; item != NULL; item = item->next)
-            if (item == call && (item == branch->child || first_branch->next == NULL))
-                return true;
-    return false;
-}
-
-static bool write_reference(Writer *writer, const Node *node) {
-    const Reference *reference = &node->reference;
-    int capture = next_capture(writer->syntax, reference, 0);
-    const bool whole_pattern = node->kind == NODE_CALL && reference->number == 0 && reference->scope == 0;
-    if (!whole_pattern &&
-        (capture == 0 ||
-         (node->kind == NODE_CALL && recurses_at_once(find_capture(writer->syntax->root, capture), node))))
-        return fail_unknown(writer, node);
-    if (node->kind != NODE_BACKREF) {
-        buffer_printf(&writer->source, node->kind == NODE_CALL ? "(?%d)" : "(?(%d)", capture);
-        return true;
-    }
-    for (const char *opening = "(?:"; capture != 0; opening = "|") {
-        buffer_printf(&writer->source, "%s\\g{%d}", opening, capture);
-        capture = next_capture(writer->syntax, reference, capture);
-    }
-    buffer_push(&writer->source, ')');
-    return true;
-}
 
 /* Entries were found before matching. The pattern tries runs of characters, the longest first,
  * and a callout accepts those that are entries. On ASCII text, \b spares most of the callouts. */
 static void write_list(Writer *writer, const Node *node) {
     const ListShape shape = lists_shape(writer->definitions->lists, node->list);
-    buffer_printf(&writer->source, "(?s-U:%s(?C{%c%d})(.{1,%d})%s(?C{%c%d}))",
+    buffer_printf(&writer->program->source, "(?s-U:%s(?C{%c%d})(.{1,%d})%s(?C{%c%d}))",
                   writer->wide || shape.open_start ? "" : "\\b(?=\\w)", CALLOUT_LIST_START, node->list,
                   MAX(shape.longest, 1),
                   writer->wide     ? ""
@@ -100,13 +29,16 @@ static void write_list(Writer *writer, const Node *node) {
 }
 
 static void write_leaf(Writer *writer, const Node *node) {
-    Buffer *source = &writer->source;
+    Buffer *source = &writer->program->source;
     if (node->kind == NODE_LIST) {
         write_list(writer, node);
+    } else if (node->kind == NODE_LITERAL && node->code < 0x80 && ascii_is_letter((char)node->code)) {
+        buffer_push(source, (char)node->code);
     } else if (node->kind == NODE_LITERAL) {
         buffer_printf(source, "\\x{%x}", (unsigned)node->code);
     } else if (node->kind == NODE_BOUNDARY && writer->wide) {
-        buffer_printf(source, "(?C{%c})", node->negated ? CALLOUT_NO_BOUNDARY : CALLOUT_BOUNDARY);
+        /* Without the empty group, PCRE2 would take \b.* to match only at the start, as .* does. */
+        buffer_printf(source, "(?:)(?C{%c})", node->negated ? CALLOUT_NO_BOUNDARY : CALLOUT_BOUNDARY);
         writer->has_callouts = true;
     } else {
         buffer_append(source, writer->wide ? node->wide_text : node->text);
@@ -114,33 +46,61 @@ static void write_leaf(Writer *writer, const Node *node) {
 }
 
 static void note_offsets(Writer *writer, const Node *node) {
-    while (writer->offsets.count < writer->source.count)
+    while (writer->offsets.count < writer->program->source.count)
         VECTOR_PUSH(writer->offsets, node->offset);
 }
 
-static bool write_node(Writer *writer, const Node *node) {
+static void note_step(Writer *writer) {
+    Program *program = writer->program;
+    if (program->steps.count == 0 || VECTOR_LAST(program->steps) < (int)program->source.count)
+        VECTOR_PUSH(program->steps, (int)program->source.count);
+}
+
+static void write_node(Writer *writer, const Node *node);
+
+static void write_in_place(Writer *writer, const Node *node) {
+    Buffer *source = &writer->program->source;
     const bool bracketed =
         node->kind == NODE_GROUP || node->kind == NODE_LOOK || node->kind == NODE_CONDITION;
-    if (node->kind == NODE_BACKREF || node->kind == NODE_CALL ||
-        (node->kind == NODE_CONDITION && node->text.size == 0)) {
-        if (!write_reference(writer, node))
-            return false;
-    } else if (bracketed) {
-        buffer_append(&writer->source, node->text);
-    } else if (node->child == NULL) {
+    if (node->kind == NODE_CALL)
+        note_step(writer);
+    if (bracketed)
+        buffer_append(source, node->text);
+    else if (node->child == NULL)
         write_leaf(writer, node);
-    }
     note_offsets(writer, node);
     for (const Node *child = node->child; child != NULL; child = child->next) {
-        if (!write_node(writer, child))
-            return false;
+        write_node(writer, child);
+        if (child->kind == NODE_REPEAT || node->kind == NODE_CHOICE)
+            note_step(writer);
         if (node->kind == NODE_CHOICE && child->next != NULL)
-            buffer_push(&writer->source, '|');
+            buffer_push(source, '|');
     }
     if (bracketed || node->kind == NODE_REPEAT)
-        buffer_append(&writer->source, bracketed ? STR(")") : node->text);
+        buffer_append(source, bracketed ? STR(")") : node->text);
     note_offsets(writer, node);
-    return true;
+}
+
+static void write_node(Writer *writer, const Node *node) {
+    if (node->subroutine == 0) {
+        write_in_place(writer, node);
+        return;
+    }
+    buffer_printf(&writer->program->source, "(?%d)", node->subroutine);
+    note_offsets(writer, node);
+    VECTOR_PUSH(writer->subroutines, node);
+}
+
+static void write_pattern(Writer *writer) {
+    Buffer *source = &writer->program->source;
+    buffer_append(source, writer->syntax->settings);
+    write_node(writer, writer->syntax->root);
+    for (size_t i = 0; i < writer->subroutines.count; i++) {
+        const Node *node = writer->subroutines.items[i];
+        buffer_printf(source, "(?(DEFINE)((?%.*s)", STR_ARGS(node->flags));
+        write_in_place(writer, node);
+        buffer_append(source, STR("))"));
+    }
 }
 
 static bool fail_compilation(Writer *writer, int code, size_t offset) {
@@ -155,42 +115,83 @@ static bool fail_compilation(Writer *writer, int code, size_t offset) {
 
 static bool compile_program(Program *program, Syntax *syntax, const Definitions *definitions, bool wide,
                             Error *error) {
-    Writer writer = {.syntax = syntax, .definitions = definitions, .wide = wide, .error = error};
-    bool ok = write_node(&writer, syntax->root);
-    if (ok) {
-        /* A callout can fail, so a repeat before it must be able to give characters back. */
-        const uint32_t options = PCRE2_CASELESS | PCRE2_NEVER_BACKSLASH_C | PCRE2_USE_OFFSET_LIMIT |
-                                 (wide ? PCRE2_UTF | PCRE2_UCP : 0) |
-                                 (writer.has_callouts ? PCRE2_NO_AUTO_POSSESS : 0);
-        const Str source = buffer_str(&writer.source);
+    Writer writer = {
+        .syntax = syntax, .definitions = definitions, .program = program, .wide = wide, .error = error};
+    write_pattern(&writer);
+    /* PCRE2_UCP decides whether [[:upper:]] ignores case, and which starts a verb such as (*COMMIT) sees.
+     * A callout can fail, so a repeat before it must be able to give characters back. */
+    program->options = PCRE2_CASELESS | PCRE2_DUPNAMES | PCRE2_NEVER_BACKSLASH_C | PCRE2_USE_OFFSET_LIMIT |
+                       (wide ? PCRE2_UTF : 0) | (wide || syntax->needs_properties ? PCRE2_UCP : 0) |
+                       (writer.has_callouts ? PCRE2_NO_AUTO_POSSESS : 0);
+    const Str source = buffer_str(&program->source);
+    int code = 0;
+    PCRE2_SIZE offset = 0;
+    program->plain.code =
+        pcre2_compile((PCRE2_SPTR)source.data, source.size, program->options, &code, &offset, NULL);
+    const bool ok = program->plain.code != NULL || fail_compilation(&writer, code, offset);
+    VECTOR_FREE(writer.offsets);
+    VECTOR_FREE(writer.subroutines);
+    return ok;
+}
+
+Executable *program_metered(Program *program) {
+    if (program->steps.count > 0) {
+        const Str plain = buffer_str(&program->source);
+        Buffer source = {0};
+        size_t done = 0;
+        for (size_t i = 0; i < program->steps.count; done = (size_t)program->steps.items[i++]) {
+            buffer_append(&source, str_slice(plain, done, (size_t)program->steps.items[i]));
+            buffer_append(&source, STR("(?C)"));
+        }
+        buffer_append(&source, str_after(plain, done));
         int code = 0;
         PCRE2_SIZE offset = 0;
-        program->code = pcre2_compile((PCRE2_SPTR)source.data, source.size, options, &code, &offset, NULL);
-        ok = program->code != NULL || fail_compilation(&writer, code, offset);
+        program->metered.code =
+            pcre2_compile((PCRE2_SPTR)source.items, source.count, program->options, &code, &offset, NULL);
+        program->steps.count = 0;
+        VECTOR_FREE(source);
     }
-    VECTOR_FREE(writer.source);
-    VECTOR_FREE(writer.offsets);
-    return ok;
+    return program->metered.code != NULL ? &program->metered : NULL;
+}
+
+static void program_free(Program *program) {
+    pcre2_code_free(program->plain.code);
+    pcre2_code_free(program->metered.code);
+    VECTOR_FREE(program->source);
+    VECTOR_FREE(program->steps);
+}
+
+/* Steps follow each repeat and each choice, and a counted repeat has those of every round. */
+static int weigh(const Node *node) {
+    int64_t weight = 0;
+    for (const Node *child = node->child; child != NULL; child = child->next)
+        weight += weigh(child);
+    weight += node->kind == NODE_REPEAT || node->kind == NODE_CHOICE || node->kind == NODE_CALL;
+    if (node->kind == NODE_REPEAT)
+        weight *= MAX(node->most == UNBOUNDED ? node->least : node->most, 1);
+    return (int)MIN(weight, WEIGHT_LIMIT);
 }
 
 Pattern *pattern_compile(Syntax *syntax, const Definitions *definitions, Error *error) {
     Pattern *pattern = NEW(Pattern);
     if (!compile_program(&pattern->wide, syntax, definitions, true, error)) {
-        free(pattern);
+        pattern_destroy(pattern);
         return NULL;
     }
     Error needs_unicode;
     compile_program(&pattern->narrow, syntax, definitions, false, &needs_unicode);
     pattern->shortcuts = shortcuts_derive(syntax);
     pattern->capture_count = (int)syntax->captures.count;
+    pattern->weight = weigh(syntax->root);
+    pattern->has_settings = syntax->settings.size > 0;
     return pattern;
 }
 
 void pattern_destroy(Pattern *pattern) {
     if (pattern == NULL)
         return;
-    pcre2_code_free(pattern->narrow.code);
-    pcre2_code_free(pattern->wide.code);
+    program_free(&pattern->narrow);
+    program_free(&pattern->wide);
     VECTOR_FREE(pattern->shortcuts.leading);
     VECTOR_FREE(pattern->groups);
     free(pattern);

@@ -5,12 +5,24 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
+#include "rules/meter.h"
 #include "rules/shortcuts.h"
 
 typedef struct {
     pcre2_code *code;
     enum { JIT_UNTRIED, JIT_READY, JIT_UNAVAILABLE } jit; /* compiled at first use */
+} Executable;
+
+typedef struct {
+    Executable plain;
+    Executable metered; /* the same with a callout at each of `steps`; see program_metered */
+    Buffer source;
+    IntVector steps; /* the places in `source` that any backtracking must pass */
+    uint32_t options;
 } Program;
+
+/* Compiles it at first use. NULL if the callouts make it too large for PCRE2. */
+Executable *program_metered(Program *program);
 
 /* A group of the rule's own pattern. */
 typedef struct {
@@ -23,6 +35,8 @@ struct Pattern {
     Program wide;
     Shortcuts shortcuts;
     int capture_count;
+    int weight;        /* about the most steps that one pass over a text takes at a character */
+    bool has_settings; /* such as (*NOTEMPTY), which PCRE2's short way into its JIT overlooks */
     VECTOR(PatternGroup) groups;
 };
 
@@ -36,6 +50,10 @@ typedef struct {
     PCRE2_SIZE *ends; /* within `data` */
     pcre2_match_context *context;
     pcre2_jit_stack *stack;
+    size_t stack_bytes;
+    uint32_t steps_a_start; /* before a search is metered; 0 meters it at once */
+    const Pattern *metered; /* the pattern that `meter` is running for in this text, or NULL */
+    Meter meter;
     const Text *text;
     const ListHits *lists;
     int captured; /* one past the last capture that the last match set */
@@ -49,7 +67,7 @@ SearchResult search_run(Search *search, Pattern *pattern, size_t start);
 /* After a match: capture 0 is all of it. A group that took no part is empty. */
 Range search_capture(const Search *search, int capture);
 
-/* Callouts are strings: one of these letters, and for a list its id. */
+/* A callout without a string is a step. The others have one of these letters, and for a list its id. */
 enum {
     CALLOUT_BOUNDARY = 'b',
     CALLOUT_NO_BOUNDARY = 'B',

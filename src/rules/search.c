@@ -1,9 +1,16 @@
 /* Runs compiled patterns: work limits, JIT and callouts. */
 #include "rules/pattern.h"
 
-/* PCRE2's JIT counts backtracking anew at each start position, so a longer text gets fewer steps a
- * position. The budget is in steps, not seconds: every machine gives up on the same rows. */
-enum { STEPS_A_ROW = 1 << 27, STEPS_LEAST = 1000, STEPS_MOST = 1000000, STACK_BYTES = 8 << 20 };
+/* Budgets are in steps, not seconds: every machine gives up on the same rows.
+ *
+ * PCRE2 counts its steps anew at each start position, so its limit is a share of STEPS_A_ROW. That is enough
+ * for nearly every search, but not for one pass of .* over a long row. A search that exceeds it is run again
+ * under a meter. PCRE2 does not count what a possessive repeat scans, so the longest rows are always metered.
+ */
+enum { STEPS_A_ROW = 1 << 27, STEPS_MOST = 1000000 };
+
+/* A repeated group keeps a frame for each round. Those of PCRE2's interpreter are larger than its JIT's. */
+enum { STACK_FIRST = 32 << 10, STACK_LEAST = 8 << 20, STACK_A_BYTE = 256, HEAP_A_STACK_BYTE = 4 };
 
 static bool at_boundary(const Text *text, size_t position) {
     const Str normal = buffer_str(&text->normal);
@@ -11,9 +18,12 @@ static bool at_boundary(const Text *text, size_t position) {
     return unicode_is_boundary(before, position < normal.size ? utf8_next(normal, &position) : 0);
 }
 
-/* 0 lets the match go on, and 1 makes it backtrack. */
+/* 0 lets the match go on, and 1 makes it backtrack. An error ends the search. */
 static int callout(pcre2_callout_block *block, void *data) {
-    const Search *search = data;
+    Search *search = data;
+    if (block->callout_string == NULL)
+        return meter_step(&search->meter, block->start_match, block->current_position) ? 0
+                                                                                       : PCRE2_ERROR_CALLOUT;
     const int kind = block->callout_string[0];
     if (kind == CALLOUT_BOUNDARY || kind == CALLOUT_NO_BOUNDARY)
         return at_boundary(search->text, block->current_position) != (kind == CALLOUT_BOUNDARY);
@@ -41,10 +51,9 @@ void search_init(Search *search, int capture_count) {
     search->data = pcre2_match_data_create((uint32_t)capture_count + 1, memory);
     search->ends = pcre2_get_ovector_pointer(search->data);
     search->context = pcre2_match_context_create(memory);
-    search->stack = pcre2_jit_stack_create(32 << 10, STACK_BYTES, memory);
+    search->stack = NULL;
+    search->stack_bytes = 0;
     pcre2_general_context_free(memory);
-    pcre2_jit_stack_assign(search->context, NULL, search->stack);
-    pcre2_set_heap_limit(search->context, STACK_BYTES >> 10);
     pcre2_set_callout(search->context, callout, search);
 }
 
@@ -54,21 +63,60 @@ void search_free(Search *search) {
     pcre2_jit_stack_free(search->stack);
 }
 
-void search_set_text(Search *search, const Text *text, const ListHits *lists) {
-    const size_t steps = STEPS_A_ROW / (text->normal.count + 1);
-    search->text = text;
-    search->lists = lists;
-    pcre2_set_match_limit(search->context, (uint32_t)MIN(MAX(steps, STEPS_LEAST), STEPS_MOST));
+/* The stack takes memory only as it is used. */
+static void set_stack(Search *search, size_t bytes) {
+    pcre2_jit_stack_free(search->stack);
+    search->stack = pcre2_jit_stack_create(STACK_FIRST, bytes, NULL);
+    search->stack_bytes = bytes;
+    pcre2_jit_stack_assign(search->context, NULL, search->stack);
+    pcre2_set_heap_limit(search->context, (uint32_t)(HEAP_A_STACK_BYTE * bytes >> 10));
 }
 
-static bool has_jit(Program *program) {
-    if (program->jit == JIT_UNTRIED) {
-        size_t size = 0;
-        pcre2_jit_compile(program->code, PCRE2_JIT_COMPLETE);
-        pcre2_pattern_info(program->code, PCRE2_INFO_JITSIZE, &size);
-        program->jit = size > 0 ? JIT_READY : JIT_UNAVAILABLE;
-    }
-    return program->jit == JIT_READY;
+static void set_plain_limit(Search *search) {
+    pcre2_set_match_limit(search->context, MAX(search->steps_a_start, STEPS_CHEAP));
+}
+
+void search_set_text(Search *search, const Text *text, const ListHits *lists) {
+    const size_t steps = STEPS_A_ROW / (text->normal.count + 1);
+    const size_t stack_bytes = MAX(STACK_A_BYTE * text->normal.count, STACK_LEAST);
+    search->text = text;
+    search->lists = lists;
+    search->steps_a_start = steps < STEPS_CHEAP ? 0 : (uint32_t)MIN(steps, STEPS_MOST);
+    search->metered = NULL;
+    set_plain_limit(search);
+    if (stack_bytes != search->stack_bytes)
+        set_stack(search, stack_bytes);
+}
+
+static void compile_jit(Executable *executable) {
+    size_t size = 0;
+    pcre2_jit_compile(executable->code, PCRE2_JIT_COMPLETE);
+    pcre2_pattern_info(executable->code, PCRE2_INFO_JITSIZE, &size);
+    executable->jit = size > 0 ? JIT_READY : JIT_UNAVAILABLE;
+}
+
+/* Returns PCRE2's result. */
+static inline int execute(Search *search, const Pattern *pattern, Executable *executable, size_t start) {
+    const Str normal = buffer_str(&search->text->normal);
+    if (executable->jit == JIT_UNTRIED)
+        compile_jit(executable);
+    return (executable->jit == JIT_READY && !pattern->has_settings ? pcre2_jit_match : pcre2_match)(
+        executable->code, (PCRE2_SPTR)normal.data, normal.size, start, PCRE2_NO_UTF_CHECK, search->data,
+        search->context);
+}
+
+static int execute_metered(Search *search, const Pattern *pattern, Program *program, size_t start) {
+    Executable *executable = program_metered(program);
+    if (executable == NULL)
+        return execute(search, pattern, &program->plain, start);
+    if (search->metered != pattern)
+        search->meter = meter_create(pattern->weight, search->text->normal.count);
+    search->metered = pattern;
+    meter_begin(&search->meter, start);
+    pcre2_set_match_limit(search->context, UINT32_MAX);
+    const int result = execute(search, pattern, executable, start);
+    set_plain_limit(search);
+    return result;
 }
 
 static SearchResult match_list(Search *search, const Pattern *pattern, int start) {
@@ -88,13 +136,15 @@ SearchResult search_run(Search *search, Pattern *pattern, size_t start) {
     if (pattern->shortcuts.only_list)
         return match_list(search, pattern, starts.start);
     Program *program =
-        search->text->ascii && pattern->narrow.code != NULL ? &pattern->narrow : &pattern->wide;
+        search->text->ascii && pattern->narrow.plain.code != NULL ? &pattern->narrow : &pattern->wide;
     const Str normal = buffer_str(&search->text->normal);
     pcre2_set_offset_limit(search->context,
                            (size_t)starts.end < normal.size ? (size_t)starts.end : PCRE2_UNSET);
-    const int result = (has_jit(program) ? pcre2_jit_match : pcre2_match)(
-        program->code, (PCRE2_SPTR)normal.data, normal.size, (size_t)starts.start, PCRE2_NO_UTF_CHECK,
-        search->data, search->context);
+    int result = PCRE2_ERROR_MATCHLIMIT;
+    if (search->steps_a_start > 0 && search->metered != pattern)
+        result = execute(search, pattern, &program->plain, (size_t)starts.start);
+    if (result == PCRE2_ERROR_MATCHLIMIT)
+        result = execute_metered(search, pattern, program, (size_t)starts.start);
     search->captured = result;
     return result > 0 ? SEARCH_MATCH : result == PCRE2_ERROR_NOMATCH ? SEARCH_NO_MATCH : SEARCH_GAVE_UP;
 }

@@ -54,7 +54,7 @@ static bool steers_the_search(const Node *node) {
 
 Shortcuts shortcuts_derive(const Syntax *syntax) {
     Shortcuts shortcuts = {.needed = NONE};
-    if (steers_the_search(syntax->root))
+    if (syntax->settings.size > 0 || steers_the_search(syntax->root))
         return shortcuts;
     if (!add_leading(syntax->root, &shortcuts.leading))
         shortcuts.leading.count = 0;

@@ -3,6 +3,10 @@
 #include "rules/syntax.h"
 
 #include "rules/atoms.h"
+#include "rules/blanks.h"
+#include "rules/classes.h"
+#include "rules/groups.h"
+#include "rules/modifiers.h"
 
 enum { DEPTH_LIMIT = 200 };
 
@@ -18,15 +22,16 @@ static Node *parse_body(Parser *parser, Node *node, Flags flags, bool reset_numb
     return node;
 }
 
-static int add_capture(Parser *parser, Reference reference) {
-    VECTOR_PUSH(parser->state->syntax->captures, reference);
-    return (int)parser->state->syntax->captures.count;
+static Node *capturing(Node *node, Reference reference) {
+    node->text = STR("(");
+    node->captures = true;
+    node->reference = reference;
+    return node;
 }
 
 static Node *parse_capture(Parser *parser, Str name, size_t start) {
-    Node *node = parser_node(parser, NODE_GROUP, start);
-    node->text = STR("(");
-    node->capture = add_capture(parser, (Reference){parser->scope, ++parser->groups, name});
+    Node *node =
+        capturing(parser_group(parser, NULL, start), (Reference){parser->scope, ++parser->groups, name});
     return parse_body(parser, node, parser->flags, false, start);
 }
 
@@ -43,21 +48,36 @@ static Node *parse_named_capture(Parser *parser, char end, size_t start) {
     return parse_capture(parser, name, start);
 }
 
-static Node *parse_scope(ParseState *state, Str source, int call_offset, bool match_case) {
-    Parser parser = {.state = state,
-                     .source = source,
-                     .scope = state->scopes++,
-                     .call_offset = call_offset,
-                     .flags.match_case = match_case};
-    Node *root = parse_choice(&parser, false);
-    if (parser.position < source.size)
-        parser_fail(&parser, parser.position,
+static Node *parse_scope(Parser *parser) {
+    Node *choice = parse_choice(parser, false);
+    if (parser->position < parser->source.size)
+        parser_fail(parser, parser->position,
                     "this ) closes nothing; remove it, or write \\) to match a parenthesis");
-    return root;
+    return choice;
+}
+
+/* (?R) calls a group around its scope, and so leaves out whatever is put around that. */
+static Node *callable(Parser *parser, Node *choice) {
+    return parser->recurses ? capturing(parser_group(parser, choice, 0), (Reference){.scope = parser->scope})
+                            : choice;
+}
+
+static Node *parse_definition(Parser *caller, Str source, size_t start) {
+    Node *node = parser_group(caller, NULL, start);
+    Parser parser = {.state = caller->state,
+                     .source = source,
+                     .scope = ++caller->state->scopes,
+                     .call_offset = node->offset,
+                     .flags = caller->flags};
+    parser.flags.no_capture = false;
+    parser.flags.extended = 0;
+    node->child = callable(&parser, parse_scope(&parser));
+    return node;
 }
 
 /* (?&name): a list, a definition, or else one of the pattern's own groups. */
 static Node *parse_call(Parser *parser, size_t start) {
+    static const char *const FLAGS[2][2] = {{"i-U", "iU"}, {"-iU", "U-i"}};
     const Definitions *definitions = parser->state->definitions;
     Str name;
     if (!parser_until(parser, ')', &name))
@@ -66,16 +86,12 @@ static Node *parse_call(Parser *parser, size_t start) {
     const int definition = dict_find(&definitions->names, name);
     if (list == NONE && definition == NONE)
         return parser_reference(parser, NODE_CALL, name, start);
-    Node *node = parser_node(parser, list != NONE ? NODE_LIST : NODE_GROUP, start);
-    if (list != NONE) {
-        node->list = list;
-        node->match_case = parser->flags.match_case;
-        node->capture = add_capture(parser, (Reference){NONE, NONE, STR("")});
-    } else {
-        node->text = STR("(?:");
-        node->child = parse_scope(parser->state, definitions->patterns.items[definition], node->offset,
-                                  parser->flags.match_case);
-    }
+    Node *node = list != NONE ? parser_node(parser, NODE_LIST, start)
+                              : parse_definition(parser, definitions->patterns.items[definition], start);
+    node->list = list;
+    node->captures = list != NONE;
+    node->match_case = parser->flags.match_case;
+    node->flags = str_from(FLAGS[parser->flags.match_case][parser->flags.ungreedy]);
     return node;
 }
 
@@ -89,7 +105,8 @@ static Node *parse_condition(Parser *parser, size_t start) {
         node->text = STR("(?");
     } else if (!parser_until(parser, ')', &test)) {
         return NULL;
-    } else if (str_is(test, "DEFINE") || str_is(test, "R") || str_starts_with(test, "VERSION")) {
+    } else if (str_is(test, "DEFINE") || str_starts_with(test, "VERSION=") ||
+               str_starts_with(test, "VERSION>")) {
         node = parser_node(parser, NODE_CONDITION, start);
         node->text = str_slice(parser->source, start, parser->position);
     } else {
@@ -105,16 +122,20 @@ static Node *parse_flags(Parser *parser, size_t start) {
     Flags flags = parser->flags;
     Buffer kept = {0};
     bool on = true;
+    bool doubled_x = false;
     for (char c = parser_peek(parser); c != '\0' && strchr("^-imsxnJU", c) != NULL; c = parser_peek(parser)) {
         on &= c != '-';
+        doubled_x |= str_starts_with(parser_rest(parser), "xx");
         if (c == '^')
-            flags = (Flags){.match_case = true};
+            flags = (Flags){.match_case = true, .ungreedy = flags.ungreedy, .behind = flags.behind};
         else if (c == 'i')
             flags.match_case = !on;
         else if (c == 'n')
             flags.no_capture = on;
+        else if (c == 'U')
+            flags.ungreedy = on;
         else if (c == 'x')
-            flags.extended = on ? 1 + (parser->source.data[parser->position - 1] == 'x') : 0;
+            flags.extended = on ? 1 + doubled_x : 0;
         if (strchr("xnJ", c) == NULL)
             buffer_push(&kept, c);
         parser->position++;
@@ -142,27 +163,50 @@ static Node *parse_verb(Parser *parser, size_t start) {
         return NULL;
     Node *node = parser_node(parser, is_group ? NODE_CONDITION : NODE_MARKER, start);
     node->text = node->wide_text = str_slice(parser->source, start, parser->position);
+    parser->state->syntax->needs_properties |= !is_group;
     parser->state->syntax->accepts_early |= str_starts_with(name, "ACCEPT");
     return is_group ? parse_body(parser, node, parser->flags, false, start) : node;
 }
 
-static Node *parse_group(Parser *parser) {
+/* NULL if no assertion opens here. */
+static Node *parse_assertion(Parser *parser) {
     static const struct {
-        const char *opening;
-        NodeKind kind;
-        bool negated;
-    } PLAIN[] = {{"(?=", NODE_LOOK, false},  {"(?<=", NODE_LOOK, false}, {"(?*", NODE_LOOK, false},
-                 {"(?<*", NODE_LOOK, false}, {"(?!", NODE_LOOK, true},   {"(?<!", NODE_LOOK, true},
-                 {"(?>", NODE_GROUP, false}, {"(?|", NODE_GROUP, false}};
+        const char *openings[3];
+        bool negated, behind;
+    } ASSERTIONS[] = {
+        {{"(?=", "(*pla:", "(*positive_lookahead:"}, false, false},
+        {{"(?!", "(*nla:", "(*negative_lookahead:"}, true, false},
+        {{"(?*", "(*napla:", "(*non_atomic_positive_lookahead:"}, false, false},
+        {{"(?<=", "(*plb:", "(*positive_lookbehind:"}, false, true},
+        {{"(?<!", "(*nlb:", "(*negative_lookbehind:"}, true, true},
+        {{"(?<*", "(*naplb:", "(*non_atomic_positive_lookbehind:"}, false, true},
+    };
     const size_t start = parser->position;
-    for (size_t i = 0; i < COUNT_OF(PLAIN); i++)
-        if (parser_accept(parser, PLAIN[i].opening)) {
-            const bool reset_numbers = PLAIN[i].opening[2] == '|';
-            Node *node = parser_node(parser, PLAIN[i].kind, start);
-            node->text = reset_numbers ? STR("(?:") : str_from(PLAIN[i].opening);
-            node->negated = PLAIN[i].negated;
-            return parse_body(parser, node, parser->flags, reset_numbers, start);
-        }
+    for (size_t i = 0; i < COUNT_OF(ASSERTIONS); i++)
+        for (size_t o = 0; o < COUNT_OF(ASSERTIONS[i].openings); o++)
+            if (parser_accept(parser, ASSERTIONS[i].openings[o])) {
+                Node *node = parser_node(parser, NODE_LOOK, start);
+                Flags flags = parser->flags;
+                node->text = str_from(ASSERTIONS[i].openings[o]);
+                node->negated = ASSERTIONS[i].negated;
+                flags.behind = ASSERTIONS[i].behind;
+                return parse_body(parser, node, flags, false, start);
+            }
+    return NULL;
+}
+
+static Node *parse_group(Parser *parser) {
+    const size_t start = parser->position;
+    Node *node = parse_assertion(parser);
+    if (node != NULL)
+        return node;
+    if (parser_accept(parser, "(?>") || parser_accept(parser, "(?|")) {
+        node = parser_group(parser, NULL, start);
+        node->text = str_slice(parser->source, start, parser->position);
+        return parse_body(parser, node, parser->flags, str_is(node->text, "(?|"), start);
+    }
+    if (parser_accept(parser, "(?C"))
+        return parse_callout(parser, start);
     Str target;
     if (parser_accept(parser, "(?<") || parser_accept(parser, "(?P<"))
         return parse_named_capture(parser, '>', start);
@@ -190,62 +234,7 @@ static Node *parse_group(Parser *parser) {
     parser->position++;
     if (!parser->flags.no_capture)
         return parse_capture(parser, STR(""), start);
-    Node *node = parser_node(parser, NODE_GROUP, start);
-    node->text = STR("(?:");
-    return parse_body(parser, node, parser->flags, false, start);
-}
-
-/* Moves past what matches nothing: \Q and \E, comments, and the spaces of (?x). */
-static void skip_trivia(Parser *parser) {
-    Str comment;
-    while (!parser->state->failed) {
-        if (parser_accept(parser, "\\E"))
-            parser->quoting = false;
-        else if (parser->quoting)
-            return;
-        else if (parser_accept(parser, "\\Q"))
-            parser->quoting = true;
-        else if (parser_accept(parser, "(?#"))
-            parser_until(parser, ')', &comment);
-        else if (parser->flags.extended > 0 && parser_peek(parser) == '#')
-            parser->position = parser->source.size;
-        else if (parser->flags.extended > 0 && ascii_is_space(parser_peek(parser)))
-            parser->position++;
-        else
-            break;
-    }
-}
-
-/* {n}, {n,}, {n,m} or {,m}. Any other brace is a literal. */
-static bool parse_bounds(Parser *parser, int *least, int *most) {
-    const Str rest = parser_rest(parser);
-    size_t end = 1;
-    while (end < rest.size && (ascii_is_digit(rest.data[end]) || rest.data[end] == ','))
-        end++;
-    if (!str_starts_with(rest, "{") || end == rest.size || rest.data[end] != '}')
-        return false;
-    const Str bounds = str_slice(rest, 1, end);
-    const size_t comma = str_find(bounds, ',');
-    const Str upper = comma < bounds.size ? str_after(bounds, comma + 1) : bounds;
-    int64_t low = 0;
-    int64_t high = UNBOUNDED;
-    if ((comma > 0 && !str_to_integer(str_slice(bounds, 0, comma), &low)) ||
-        (upper.size > 0 ? !str_to_integer(upper, &high) : comma == 0))
-        return false;
-    *least = (int)MIN(low, UNBOUNDED - 1);
-    *most = upper.size > 0 ? (int)MIN(high, UNBOUNDED - 1) : UNBOUNDED;
-    parser->position += end + 1;
-    return true;
-}
-
-static bool parse_quantifier(Parser *parser, int *least, int *most) {
-    const char c = parser_peek(parser);
-    if (parser->quoting || (c != '*' && c != '+' && c != '?'))
-        return !parser->quoting && parse_bounds(parser, least, most);
-    *least = c == '+';
-    *most = c == '?' ? 1 : UNBOUNDED;
-    parser->position++;
-    return true;
+    return parse_body(parser, parser_group(parser, NULL, start), parser->flags, false, start);
 }
 
 static Node *parse_atom(Parser *parser) {
@@ -257,7 +246,7 @@ static Node *parse_atom(Parser *parser) {
         parser_fail(parser, start, "this %c has nothing to repeat; write \\%c to match the character", c, c);
         return NULL;
     }
-    if (parser->quoting || strchr("([\\.^$", c) == NULL)
+    if (parser->quoting || c == '\0' || strchr("([\\.^$", c) == NULL)
         return parse_literal(parser);
     if (c == '(')
         return parse_group(parser);
@@ -272,13 +261,18 @@ static Node *parse_atom(Parser *parser) {
 
 static Node *parse_repeat(Parser *parser) {
     Node *atom = parse_atom(parser);
-    skip_trivia(parser);
+    parse_trivia(parser);
     const size_t start = parser->position;
     int least = 0;
     int most = 0;
-    if (parser->state->failed || !parse_quantifier(parser, &least, &most))
+    if (parser->state->failed || (atom->kind == NODE_MARKER && atom->text.size == 0) ||
+        !parse_quantifier(parser, &least, &most))
         return atom;
-    const char *mode = parser_accept(parser, "?") ? "?" : parser_accept(parser, "+") ? "+" : "";
+    parse_trivia(parser);
+    const char *mode = parser->quoting              ? ""
+                       : parser_accept(parser, "?") ? "?"
+                       : parser_accept(parser, "+") ? "+"
+                                                    : "";
     Node *node = parser_node(parser, NODE_REPEAT, start);
     node->child = atom;
     node->least = least;
@@ -288,22 +282,16 @@ static Node *parse_repeat(Parser *parser) {
     return node;
 }
 
-static bool is_space(const Node *node) {
-    return node != NULL && node->kind == NODE_LITERAL && node->code == ' ';
-}
-
 static Node *parse_sequence(Parser *parser) {
     Node *sequence = parser_node(parser, NODE_SEQUENCE, parser->position);
-    Node *last = NULL;
-    for (skip_trivia(parser); parser->position < parser->source.size; skip_trivia(parser)) {
+    Node **tail = &sequence->child;
+    for (parse_trivia(parser); parser->position < parser->source.size; parse_trivia(parser)) {
         if (parser->state->failed ||
             (!parser->quoting && (parser_peek(parser) == '|' || parser_peek(parser) == ')')))
             break;
-        Node *node = parse_repeat(parser);
-        if (node == NULL || (is_space(last) && is_space(node)))
-            continue;
-        *(last != NULL ? &last->next : &sequence->child) = node;
-        last = node;
+        *tail = parse_repeat(parser);
+        if (*tail != NULL)
+            tail = &(*tail)->next;
     }
     return sequence;
 }
@@ -329,8 +317,14 @@ static Node *parse_choice(Parser *parser, bool reset_numbers) {
 }
 
 bool syntax_parse(Syntax *syntax, Str pattern, const Definitions *definitions, Arena *arena, Error *error) {
-    *syntax = (Syntax){0};
     ParseState state = {.syntax = syntax, .definitions = definitions, .arena = arena, .error = error};
-    syntax->root = parse_scope(&state, pattern, NONE, false);
+    Parser parser = {.state = &state, .source = pattern, .call_offset = NONE};
+    *syntax = (Syntax){.settings = parse_settings(&parser)};
+    Node *choice = parse_scope(&parser);
+    syntax->root = callable(&parser, choice);
+    if (!state.failed) {
+        blanks_settle(choice);
+        groups_resolve(&parser);
+    }
     return !state.failed;
 }

@@ -1,184 +1,202 @@
-/* Random patterns through retag's parser, rewriter and prefilter, against the same patterns given
- * straight to PCRE2's interpreter. There a list is spelt out as a choice, longest entry first. */
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
-
-#include "base/random.h"
-#include "rules/rules.h"
+/* Random patterns through retag's parser, rewriter and prefilter, against the same patterns given straight
+ * to PCRE2. PATTERNS=n in the environment asks for a longer run. */
+#include "patterns.h"
+#include "rules/pattern.h"
 #include "test.h"
 
-enum { RULES = 40, TEXTS = 120, ROUNDS = 40 };
+enum { PATTERNS = 2000, TEXTS = 60, GROUP_LIMIT = 64, REPORT_LIMIT = 10, STEP_LIMIT = 20000 };
 
-static const char *const WORDS[] = {"a", "to", "Top",   "stop", "new", "new york", "york", "12",
-                                    "7", "é",  "École", "σας",  "-",   "x.y",      "k"};
-static const char LIST[] = "list place: new | new york | top | école\n";
-static const char LIST_SPELT_OUT[] = "(?i:\\b(?:new york|école|new|top)\\b)";
+/* PCRE2's optimisations and its JIT each change a few results, above all around verbs and recursion. A text
+ * counts only where all of these ways to run the plain pattern agree. */
+static const struct {
+    uint32_t options;
+    bool jit;
+} WAYS[] = {{PCRE2_NO_START_OPTIMIZE | PCRE2_NO_AUTO_POSSESS, false},
+            {0, false},
+            {0, true},
+            {PCRE2_NO_START_OPTIMIZE | PCRE2_NO_AUTO_POSSESS, true}};
 
-#define PICK(random, array) (array)[random_below(random, COUNT_OF(array))]
-
-/* The two spellings of one pattern. */
 typedef struct {
-    Random random;
-    Buffer ours, plain;
-} Maker;
+    SearchResult result;
+    Range groups[GROUP_LIMIT]; /* by the author's numbers; empty ones are all zeros */
+} PatternOutcome;
 
-static void add(Maker *maker, const char *text) {
-    buffer_append(&maker->ours, str_from(text));
-    buffer_append(&maker->plain, str_from(text));
+typedef struct {
+    PatternMaker maker;
+    pcre2_code *codes[COUNT_OF(WAYS)];
+    pcre2_match_data *data;
+    pcre2_match_context *context; /* gives up well before a rule would */
+    Text texts[TEXTS];
+    int compared, matched, unclear, failures;
+} PatternTrial;
+
+static Range without_place(Range range) {
+    return range.start < range.end ? range : (Range){0, 0};
 }
 
-static void add_choice(Maker *maker, int depth);
+static PatternOutcome run_plain(const PatternTrial *trial, size_t way, Str text) {
+    const int count =
+        pcre2_match(trial->codes[way], (PCRE2_SPTR)text.data, text.size, 0, 0, trial->data, trial->context);
+    const PCRE2_SIZE *ends = pcre2_get_ovector_pointer(trial->data);
+    PatternOutcome outcome = {.result = count > 0                      ? SEARCH_MATCH
+                                        : count == PCRE2_ERROR_NOMATCH ? SEARCH_NO_MATCH
+                                                                       : SEARCH_GAVE_UP};
+    for (int i = 0; i < count; i++, ends += 2)
+        outcome.groups[i] = without_place((Range){(int)ends[0], (int)ends[1]});
+    return outcome;
+}
 
-static void add_item(Maker *maker, int depth) {
-    static const char *const CLASSES[] = {".",     "\\d",   "\\w",   "\\s",          "\\W",     "[ts]",
-                                          "[^a ]", "[0-9]", "[a-é]", "[\\d-]",       "\\p{Lu}", "\\x74",
-                                          "\\.",   " ",     "o",     "[[:digit:]k]", "[ÉΣ]"};
-    static const char *const MARKERS[] = {"\\b",
-                                          "\\b",
-                                          "\\b",
-                                          "\\B",
-                                          "^",
-                                          "$",
-                                          "(?<=o)",
-                                          "(?<!w )",
-                                          "o(?#note)",
-                                          "\\Qx.y\\E",
-                                          "(?-i:T)",
-                                          "(?x: t o )",
-                                          "(?:(\\w)\\g{-1})",
-                                          "(?:(t)?(?(-1)o|a))",
-                                          "(?|(k)|(7))",
-                                          "(?:(op?)|s(?-1))"};
-    static const char *const OPENINGS[] = {"(?:", "(?:", "(?:", "(", "(?>", "(?=", "(?!"};
-    static const char *const QUANTIFIERS[] = {"",   "",   "",    "",      "?",    "*", "+",
-                                              "??", "+?", "{2}", "{0,2}", "{1,}", "++"};
-    Random *random = &maker->random;
-    const int kind = random_below(random, depth > 0 ? 12 : 9);
-    if (kind < 4) {
-        add(maker, PICK(random, WORDS));
-    } else if (kind < 6) {
-        const char *class = PICK(random, CLASSES);
-        add(maker, class[0] == ' ' ? "[ ]" : class);
-    } else if (kind < 8) {
-        add(maker, PICK(random, MARKERS));
-        return;
-    } else if (kind == 8) {
-        buffer_append(&maker->ours, STR("(?&place)"));
-        buffer_append(&maker->plain, str_from(LIST_SPELT_OUT));
-    } else {
-        const char *opening = PICK(random, OPENINGS);
-        add(maker, opening);
-        add_choice(maker, depth - 1);
-        add(maker, ")");
-        if (strchr(opening, '=') != NULL || strchr(opening, '!') != NULL)
-            return;
+/* An intent rule keeps the unnamed groups, in order. */
+static PatternOutcome run_ours(Search *search, Pattern *pattern, const IntVector *unnamed) {
+    PatternOutcome outcome = {.result = search_run(search, pattern, 0)};
+    if (outcome.result == SEARCH_MATCH)
+        outcome.groups[0] = without_place(search_capture(search, 0));
+    for (size_t i = 0; outcome.result == SEARCH_MATCH && i < MIN(unnamed->count, pattern->groups.count); i++)
+        outcome.groups[unnamed->items[i]] =
+            without_place(search_capture(search, pattern->groups.items[i].capture));
+    return outcome;
+}
+
+static IntVector unnamed_groups(const pcre2_code *code) {
+    uint32_t groups = 0;
+    uint32_t names = 0;
+    uint32_t size = 0;
+    PCRE2_SPTR table = NULL;
+    pcre2_pattern_info(code, PCRE2_INFO_CAPTURECOUNT, &groups);
+    pcre2_pattern_info(code, PCRE2_INFO_NAMECOUNT, &names);
+    pcre2_pattern_info(code, PCRE2_INFO_NAMEENTRYSIZE, &size);
+    pcre2_pattern_info(code, PCRE2_INFO_NAMETABLE, (void *)&table);
+    IntVector unnamed = {0};
+    for (uint32_t group = 1; group <= groups && group < GROUP_LIMIT; group++) {
+        bool named = false;
+        for (size_t i = 0; i < names; i++)
+            named |= table[i * size + 1] == group;
+        if (!named)
+            VECTOR_PUSH(unnamed, (int)group);
     }
-    add(maker, PICK(random, QUANTIFIERS));
+    return unnamed;
 }
 
-static void add_choice(Maker *maker, int depth) {
-    for (int branches = 1 + random_below(&maker->random, 5) / 2; branches > 0; branches--) {
-        for (int items = 1 + random_below(&maker->random, 3); items > 0; items--) {
-            add_item(maker, depth);
-            add(maker, items > 1 && random_below(&maker->random, 3) == 0 ? " " : "");
-        }
-        add(maker, branches > 1 ? "|" : "");
+static bool is_clear(const PatternTrial *trial, Str text, PatternOutcome *plain) {
+    *plain = run_plain(trial, 0, text);
+    bool clear = plain->result != SEARCH_GAVE_UP;
+    for (size_t way = 1; clear && way < COUNT_OF(WAYS); way++) {
+        const PatternOutcome other = run_plain(trial, way, text);
+        clear = memcmp(plain, &other, sizeof other) == 0;
     }
+    return clear;
 }
 
-static void make_text(Random *random, Text *text) {
-    Buffer original = {0};
-    for (int words = 1 + random_below(random, 6); words > 0; words--)
-        buffer_printf(&original, "%s%s", PICK(random, WORDS), random_below(random, 5) > 0 ? " " : "");
-    text_set(text, buffer_str(&original));
-    VECTOR_FREE(original);
+static bool agrees(const PatternOutcome *plain, const PatternOutcome *ours, const IntVector *unnamed) {
+    bool same = plain->result == ours->result && memcmp(plain->groups, ours->groups, sizeof(Range)) == 0;
+    for (size_t i = 0; i < unnamed->count; i++)
+        same &=
+            memcmp(&plain->groups[unnamed->items[i]], &ours->groups[unnamed->items[i]], sizeof(Range)) == 0;
+    return same;
 }
 
-/* The first match without the spaces at its ends, as a clue is; {NONE, NONE} if there is none. */
-static Range plain_match(const pcre2_code *code, pcre2_match_data *data, Str normal) {
-    if (pcre2_match(code, (PCRE2_SPTR)normal.data, normal.size, 0, 0, data, NULL) < 0)
-        return (Range){NONE, NONE};
-    const PCRE2_SIZE *ends = pcre2_get_ovector_pointer(data);
-    const Str match = str_trim(str_slice(normal, ends[0], ends[1]));
-    const int start = (int)(match.data - normal.data);
-    return match.size > 0 ? (Range){start, start + (int)match.size} : (Range){0, 0};
+static void report(PatternTrial *trial, const char *fault, Str detail) {
+    if (++trial->failures <= REPORT_LIMIT)
+        CHECK_THAT(false, "%s: %s \"%.*s\"", buffer_terminated(&trial->maker.ours), fault, STR_ARGS(detail));
 }
 
-static Range our_match(const Matches *matches, int rule) {
-    for (size_t i = 0; i < matches->clues.count; i++)
-        if (matches->clues.items[i].rule == rule)
-            return matches->clues.items[i].bytes;
-    for (size_t i = 0; i < matches->fired.count; i++)
-        if (matches->fired.items[i] == rule)
-            return (Range){0, 0};
-    return (Range){NONE, NONE};
-}
-
-/* Returns the number of matches. */
-static int compare(Random *random, const RuleSet *rules, pcre2_code *const *codes) {
+static void compare(PatternTrial *trial, const RuleSet *rules) {
+    Pattern *pattern = rules->rules.items[0].pattern;
     Matcher *matcher = matcher_create(rules);
-    pcre2_match_data *data = pcre2_match_data_create(1, NULL);
-    Text text = {0};
-    int found = 0;
-    int failures = 0;
-    for (int t = 0; t < TEXTS; t++) {
-        make_text(random, &text);
-        const Matches *matches = matcher_run(matcher, &text);
-        for (int rule = 0; rule < RULES; rule++) {
-            const Range plain = plain_match(codes[rule], data, buffer_str(&text.normal));
-            const Range ours = our_match(matches, rule);
-            found += plain.start != NONE;
-            /* After an empty match, the first clue is that of a group in a look-ahead. */
-            const bool same =
-                plain.end == 0 ? ours.start != NONE : plain.start == ours.start && plain.end == ours.end;
-            if (!same && ++failures == 1)
-                CHECK_THAT(false, "%.*s on \"%.*s\": %d-%d, but PCRE2 gives %d-%d",
-                           STR_ARGS(rules->rules.items[rule].source), STR_ARGS(buffer_str(&text.normal)),
-                           ours.start, ours.end, plain.start, plain.end);
+    IntVector unnamed = unnamed_groups(trial->codes[0]);
+    ListHits lists = {0};
+    Search search = {0};
+    search_init(&search, pattern->capture_count);
+    const int failures = trial->failures;
+    for (const Text *text = trial->texts; text < trial->texts + TEXTS && trial->failures == failures;
+         text++) {
+        const Str normal = buffer_str(&text->normal);
+        PatternOutcome plain;
+        if (!is_clear(trial, normal, &plain)) {
+            trial->unclear++;
+            break;
         }
+        lists_scan(rules->lists, text, &lists);
+        search_set_text(&search, text, &lists);
+        const PatternOutcome quick = run_ours(&search, pattern, &unnamed);
+        search.steps_a_start = 0;
+        const PatternOutcome metered = run_ours(&search, pattern, &unnamed);
+        if (!agrees(&plain, &quick, &unnamed) || unnamed.count != pattern->groups.count)
+            report(trial, "differs on", normal);
+        else if (!agrees(&plain, &metered, &unnamed))
+            report(trial, "differs when metered on", normal);
+        else if ((matcher_run(matcher, text)->fired.count > 0) != (plain.result == SEARCH_MATCH))
+            report(trial, "is filtered out of", normal);
+        trial->compared++;
+        trial->matched += plain.result == SEARCH_MATCH;
     }
-    text_free(&text);
-    pcre2_match_data_free(data);
+    search_free(&search);
+    list_hits_free(&lists);
+    VECTOR_FREE(unnamed);
     matcher_destroy(matcher);
-    return found;
 }
 
-/* The outer group makes the whole match the first clue. */
-static pcre2_code *make_rule(Maker *maker, Buffer *source) {
-    maker->ours.count = maker->plain.count = 0;
-    add(maker, "(");
-    add_choice(maker, 2);
-    add(maker, ")");
-    buffer_printf(source, "intent x: %s\n", buffer_terminated(&maker->ours));
-    int error = 0;
-    PCRE2_SIZE offset = 0;
-    const uint32_t options =
-        PCRE2_UTF | PCRE2_UCP | PCRE2_CASELESS | PCRE2_NO_START_OPTIMIZE | PCRE2_NO_AUTO_POSSESS;
-    return pcre2_compile((PCRE2_SPTR)maker->plain.items, maker->plain.count, options, &error, &offset, NULL);
+static bool compile_plain(PatternTrial *trial) {
+    const Str plain = buffer_str(&trial->maker.plain);
+    for (size_t way = 0; way < COUNT_OF(WAYS); way++) {
+        int error = 0;
+        PCRE2_SIZE offset = 0;
+        pcre2_code_free(trial->codes[way]);
+        trial->codes[way] =
+            pcre2_compile((PCRE2_SPTR)plain.data, plain.size,
+                          PCRE2_UTF | PCRE2_UCP | PCRE2_CASELESS | PCRE2_DUPNAMES | WAYS[way].options, &error,
+                          &offset, NULL);
+        if (trial->codes[way] == NULL)
+            return false;
+        if (WAYS[way].jit)
+            pcre2_jit_compile(trial->codes[way], PCRE2_JIT_COMPLETE);
+    }
+    return true;
+}
+
+/* Whatever PCRE2 compiles must load, but for a named group that can only call itself. */
+static void try_pattern(PatternTrial *trial) {
+    do
+        pattern_make(&trial->maker);
+    while (!compile_plain(trial));
+    char *source = str_format("%sintent x: %s", PATTERN_PRELUDE, buffer_terminated(&trial->maker.ours));
+    Str name = STR("random.rules");
+    Str content = str_from(source);
+    Error error = {0};
+    RuleSet *rules = ruleset_restore(&(RuleFiles){{&name, 1, 1}, {&content, 1, 1}}, &error);
+    if (rules != NULL)
+        compare(trial, rules);
+    else if (strstr(error.message, "unknown list or definition") != NULL)
+        trial->unclear++;
+    else
+        report(trial, "is refused with", str_from(error.message));
+    ruleset_destroy(rules);
+    free(source);
 }
 
 TEST(rules, matching_equals_plain_pcre2) {
-    Maker maker = {.random = {2018}};
-    Buffer source = {0};
-    int found = 0;
-    for (int round = 0; round < ROUNDS; round++) {
-        pcre2_code *codes[RULES];
-        source.count = 0;
-        buffer_append(&source, str_from(LIST));
-        for (int rule = 0; rule < RULES; rule++)
-            codes[rule] = make_rule(&maker, &source);
-        Error error = {0};
-        RuleSet *rules = ruleset_load(test_file("random.rules", buffer_str(&source)), &error);
-        CHECK_THAT(rules != NULL, "%s", error.message);
-        found += rules != NULL ? compare(&maker.random, rules, codes) : 0;
-        ruleset_destroy(rules);
-        for (int rule = 0; rule < RULES; rule++)
-            pcre2_code_free(codes[rule]);
+    int64_t patterns = PATTERNS;
+    if (getenv("PATTERNS") != NULL)
+        REQUIRE(str_to_integer(str_from(getenv("PATTERNS")), &patterns));
+    PatternTrial trial = {.maker.random = {2018},
+                          .data = pcre2_match_data_create(GROUP_LIMIT, NULL),
+                          .context = pcre2_match_context_create(NULL)};
+    pcre2_set_match_limit(trial.context, STEP_LIMIT);
+    for (int64_t i = 0; i < patterns; i++) {
+        for (int t = 0; i % TEXTS == 0 && t < TEXTS; t++)
+            pattern_make_text(&trial.maker.random, &trial.texts[t]);
+        try_pattern(&trial);
     }
-    const int pairs = ROUNDS * RULES * TEXTS;
-    CHECK_THAT(found > pairs / 10 && found < pairs - pairs / 10,
-               "%d of %d pairs match: too one-sided to tell", found, pairs);
-    VECTOR_FREE(source);
-    VECTOR_FREE(maker.ours);
-    VECTOR_FREE(maker.plain);
+    CHECK_EQUAL(trial.failures, 0);
+    CHECK_THAT(trial.unclear < patterns / 20, "PCRE2 leaves %d patterns unclear", trial.unclear);
+    CHECK_THAT(trial.matched > trial.compared / 10 && trial.matched < trial.compared - trial.compared / 10,
+               "%d of %d pairs match: too one-sided to tell", trial.matched, trial.compared);
+    for (int t = 0; t < TEXTS; t++)
+        text_free(&trial.texts[t]);
+    for (size_t way = 0; way < COUNT_OF(WAYS); way++)
+        pcre2_code_free(trial.codes[way]);
+    pcre2_match_data_free(trial.data);
+    pcre2_match_context_free(trial.context);
+    VECTOR_FREE(trial.maker.ours);
+    VECTOR_FREE(trial.maker.plain);
 }
