@@ -1,5 +1,6 @@
 /* Matches a rule set against one text at a time. */
 #include "base/log.h"
+#include "rules/calls.h"
 #include "rules/pattern.h"
 #include "rules/prefilter.h"
 
@@ -121,33 +122,79 @@ static SearchResult run_slot_rule(Matcher *matcher, int index) {
     return result;
 }
 
-const Matches *matcher_run(Matcher *matcher, const Text *text) {
-    const RuleSet *rules = matcher->rules;
-    Matches *matches = &matcher->matches;
+static SearchResult run_cue(Matcher *matcher, int index) {
+    const SearchResult result = search_run(&matcher->search, matcher->rules->rules.items[index].pattern, 0);
+    if (result == SEARCH_MATCH)
+        VECTOR_PUSH(matcher->matches.fired, index);
+    return result;
+}
+
+static void run_rule(Matcher *matcher, int index) {
+    const RuleKind kind = matcher->rules->rules.items[index].kind;
+    const double started = matcher->seconds != NULL ? clock_seconds() : 0;
+    const SearchResult result = kind == RULE_INTENT ? run_intent_rule(matcher, index)
+                                : kind == RULE_SLOT ? run_slot_rule(matcher, index)
+                                                    : run_cue(matcher, index);
+    if (result == SEARCH_GAVE_UP)
+        VECTOR_PUSH(matcher->matches.gave_up, index);
+    if (matcher->seconds != NULL)
+        matcher->seconds[index] += clock_seconds() - started;
+}
+
+static void forget_matches(Matches *matches) {
     matches->fired.count = matches->gave_up.count = matches->clues.count = matches->hits.count = 0;
     matches->binding_hits.count = 0;
     matches->intent = matches->decider = NONE;
     matches->binds = false;
-    if (rules->rules.count > 0) {
-        VECTOR_ZERO(matcher->taken, text->normal.count);
-        lists_scan(rules->lists, text, &matcher->lists);
-        prefilter_run(rules->prefilter, text, &matcher->lists, &matcher->candidates);
-        search_set_text(&matcher->search, text, &matcher->lists);
-    }
+}
+
+/* `walk` is NULL for a lone text. */
+static void run_candidates(Matcher *matcher, const Text *text, const CallWalk *walk, bool only_cues) {
+    const RuleSet *rules = matcher->rules;
+    VECTOR_ZERO(matcher->taken, text->normal.count);
+    lists_scan(rules->lists, text, &matcher->lists);
+    prefilter_run(rules->prefilter, text, &matcher->lists, &matcher->candidates);
+    search_set_text(&matcher->search, text, &matcher->lists);
     for (size_t i = 0; i < matcher->candidates.rules.count; i++) {
         const int index = matcher->candidates.rules.items[i];
-        if (rules->rules.items[index].muted)
+        const Rule *rule = &rules->rules.items[index];
+        if (rule->muted || (only_cues ? rule->kind != RULE_CUE : rule->kind == RULE_SHAPE))
             continue;
-        const double started = matcher->seconds != NULL ? clock_seconds() : 0;
-        const RuleKind kind = rules->rules.items[index].kind;
-        if (kind != RULE_SHAPE && (kind == RULE_INTENT ? run_intent_rule(matcher, index)
-                                                       : run_slot_rule(matcher, index)) == SEARCH_GAVE_UP)
-            VECTOR_PUSH(matches->gave_up, index);
-        if (matcher->seconds != NULL)
-            matcher->seconds[index] += clock_seconds() - started;
+        if (!rule_needs_call(rule) || (walk != NULL && call_walk_admits(walk, rule)))
+            run_rule(matcher, index);
     }
+}
+
+static const Matches *run_all(Matcher *matcher, const Text *text, const CallWalk *walk) {
+    Matches *matches = &matcher->matches;
+    forget_matches(matches);
+    if (matcher->rules->rules.count > 0)
+        run_candidates(matcher, text, walk, false);
     if (matches->intent == NONE)
-        matches->intent = rules->default_intent;
+        matches->intent = matcher->rules->default_intent;
+    return matches;
+}
+
+const Matches *matcher_run(Matcher *matcher, const Text *text) {
+    return run_all(matcher, text, NULL);
+}
+
+const Matches *matcher_run_turn(Matcher *matcher, CallWalk *walk, const Text *text) {
+    Matches *matches = &matcher->matches;
+    if (text_length(text) > 0)
+        run_all(matcher, text, walk);
+    else
+        forget_matches(matches);
+    call_walk_note(walk, matches->fired.items, (int)matches->fired.count);
+    return matches;
+}
+
+const Matches *matcher_run_cues(Matcher *matcher, CallWalk *walk, const Text *text) {
+    Matches *matches = &matcher->matches;
+    forget_matches(matches);
+    if (call_walk_wants_cues(walk) && text_length(text) > 0)
+        run_candidates(matcher, text, walk, true);
+    call_walk_note(walk, matches->fired.items, (int)matches->fired.count);
     return matches;
 }
 

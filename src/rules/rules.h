@@ -1,4 +1,4 @@
-/* Rule files, and matching them against text. docs/rules.md defines the language. */
+/* Rule files, and matching them against text. docs/rules.md and docs/call-rules.md define the language. */
 #ifndef RETAG_RULES_RULES_H
 #define RETAG_RULES_RULES_H
 
@@ -6,7 +6,7 @@
 #include "base/span.h"
 #include "text/text.h"
 
-typedef enum { RULE_INTENT, RULE_SLOT, RULE_SHAPE } RuleKind;
+typedef enum { RULE_INTENT, RULE_SLOT, RULE_SHAPE, RULE_CUE } RuleKind;
 
 /* The first two are evidence that the network weighs; the others bind, and the network never sees them. */
 typedef enum { FORCE_FOR, FORCE_AGAINST, FORCE_HARD, FORCE_VETO } Force;
@@ -24,12 +24,16 @@ typedef struct Pattern Pattern;
 typedef struct Lists Lists;
 typedef struct Values Values;
 typedef struct Prefilter Prefilter;
+typedef struct Condition Condition;
 
 typedef struct {
     RuleKind kind;
     Force force; /* a shape's is FORCE_VETO */
     int intent;  /* in RuleSet.intents; NONE for the other kinds */
     Str shaped;  /* a shape's slot label */
+    int cue;     /* in RuleSet.cues; NONE for the other kinds */
+    int party;   /* [speaker=...], in RuleSet.speakers; or NONE */
+    int after;   /* [after=...], in RuleSet.cues; or NONE */
     bool muted;  /* matchers pass over it, as if its line were not there */
     int line;
     Str name;   /* its [name=...], or else file and line */
@@ -37,9 +41,34 @@ typedef struct {
     Pattern *pattern;
 } Rule;
 
+/* Such a rule never holds of a lone text. */
+static inline bool rule_needs_call(const Rule *rule) {
+    return rule->party != NONE || rule->after != NONE;
+}
+
+/* One of a flag's alternatives. */
 typedef struct {
-    int rule, line;
+    int flag; /* in RuleSet.flags */
+    int line;
+    Str source;
+    const Condition *conditions; /* all must hold */
+    int condition_count;
+} FlagLine;
+
+typedef enum { MENTION_INTENT, MENTION_SLOT, MENTION_FILLER } MentionKind;
+
+/* A label that a flag or `filler` names, and that something else must give. */
+typedef struct {
+    MentionKind kind;
+    Str label;
+    int line, column;
+} Mention;
+
+typedef struct {
+    int rule, flag; /* what is tested; the other is NONE */
+    int line;
     bool should_match;
+    bool is_call; /* `text` is for script_parse */
     Str text;
 } RuleTest;
 
@@ -58,6 +87,11 @@ typedef struct {
     Dict intents, slots;                /* the labels that rules name */
     IntVector intent_lines, slot_lines; /* where each is first named */
     int default_intent;                 /* or NONE */
+    Dict cues, flags, fillers;
+    Dict speakers;               /* folded: every name in a `speaker` line or a [speaker=...] */
+    IntVector parties;           /* by speaker: its party's own name, in `speakers` */
+    VECTOR(FlagLine) flag_lines; /* by flag, then in file order */
+    VECTOR(Mention) mentions;
     Lists *lists;
     Values *values;
     Prefilter *prefilter;
@@ -105,7 +139,7 @@ void matcher_destroy(Matcher *matcher);
 /* From now on, adds each rule's matching time to seconds[rule]. */
 void matcher_time_rules(Matcher *matcher, double *seconds);
 
-/* The result is valid until the matcher's next use. */
+/* Matches a lone text; rules/calls.h matches a turn. The result is valid until the matcher's next use. */
 const Matches *matcher_run(Matcher *matcher, const Text *text);
 
 typedef enum { SEARCH_NO_MATCH, SEARCH_MATCH, SEARCH_GAVE_UP } SearchResult;

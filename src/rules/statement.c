@@ -12,6 +12,10 @@ static const struct {
     [STATEMENT_DEFAULT] = {"default", "default: other", false, false},
     [STATEMENT_YES] = {"yes", "yes: a text that the rule matches", false, false},
     [STATEMENT_NO] = {"no", "no: a text that the rule does not match", false, false},
+    [STATEMENT_SPEAKER] = {"speaker", "speaker agent: advisor | spk_0", true, false},
+    [STATEMENT_FILLER] = {"filler", "filler: greet | thanks", false, false},
+    [STATEMENT_CUE] = {"cue", "cue apology: \\bsorry\\b", true, true},
+    [STATEMENT_FLAG] = {"flag", "flag no_notice: no notice in first 3 turns", true, false},
 };
 
 #define FAIL_AT(statement, place, ...) ((statement)->fault = (place).data, FAIL(error, __VA_ARGS__))
@@ -46,8 +50,43 @@ static bool parse_keyword(Statement *statement, Str *rest, Error *error) {
                            KEYWORDS[kind].word);
     return FAIL_AT(statement, word,
                    "unknown keyword \"%.*s\"; a line starts with list, define, intent, slot, shape, default, "
-                   "yes, no or #",
+                   "speaker, filler, cue, flag, yes, no or #",
                    STR_BRIEF(word));
+}
+
+/* Takes text in quotes, or else up to any of the `stops`. */
+static Str take_name(Str *rest, const char *stops) {
+    if (!take(rest, "\""))
+        return take_until(rest, stops);
+    const Str name = take_until(rest, "\"");
+    take(rest, "\"");
+    return name;
+}
+
+static bool parse_call_option(Statement *statement, Str option, Str *rest, Error *error) {
+    const bool is_speaker = str_is(option, "speaker");
+    Str *value = is_speaker ? &statement->speaker : &statement->after;
+    if (statement->kind == STATEMENT_SHAPE)
+        return FAIL_AT(statement, option, "a shape holds in every turn; remove the option");
+    if (value->size > 0)
+        return FAIL_AT(statement, option, "a rule takes one [%.*s=...]; for a choice, write a line for each",
+                       STR_ARGS(option));
+    if (take(rest, "="))
+        *value = take_name(rest, " \t,]");
+    return value->size > 0 || FAIL_AT(statement, option, "the name is missing; write %s",
+                                      is_speaker ? "[speaker=agent]" : "[after=asks_zip]");
+}
+
+static bool refuse_option(Statement *statement, Str option, Error *error) {
+    static const char *const OPTIONS[] = {"against", "hard", "veto", "name", "speaker", "after"};
+    for (size_t i = 0; i < COUNT_OF(OPTIONS); i++)
+        if (str_distance(option, str_from(OPTIONS[i])) <= 1 + (option.size > 4))
+            return FAIL_AT(statement, option, "unknown option \"%.*s\"; did you mean `%s`?",
+                           STR_BRIEF(option), OPTIONS[i]);
+    return FAIL_AT(statement, option,
+                   "unknown option \"%.*s\"; the options are [against], [hard], [veto], [name=...], "
+                   "[speaker=...] and [after=...]",
+                   STR_BRIEF(option));
 }
 
 static bool parse_option(Statement *statement, Str *rest, Error *error) {
@@ -58,14 +97,17 @@ static bool parse_option(Statement *statement, Str *rest, Error *error) {
         return statement->name.size > 0 ||
                FAIL_AT(statement, option, "the name is missing; write [name=refund-words]");
     }
+    if (str_is(option, "speaker") || str_is(option, "after"))
+        return parse_call_option(statement, option, rest, error);
     const Force force = str_is(option, "against") ? FORCE_AGAINST
                         : str_is(option, "hard")  ? FORCE_HARD
                         : str_is(option, "veto")  ? FORCE_VETO
                                                   : FORCE_FOR;
     if (force == FORCE_FOR)
-        return FAIL_AT(statement, option,
-                       "unknown option \"%.*s\"; the options are [against], [hard], [veto] and [name=...]",
-                       STR_BRIEF(option));
+        return refuse_option(statement, option, error);
+    if (statement->kind == STATEMENT_CUE)
+        return FAIL_AT(statement, option, "a cue gives no label, so it cannot be [%.*s]; remove the option",
+                       STR_ARGS(option));
     if (statement->force != FORCE_FOR && statement->force != force)
         return FAIL_AT(statement, option,
                        "a rule takes one of [against], [hard] and [veto]; remove the other");
@@ -89,15 +131,10 @@ static bool parse_options(Statement *statement, Str *rest, Error *error) {
     return true;
 }
 
-/* An intent may contain spaces; in quotes, also colons and brackets. */
+/* An intent or a speaker may contain spaces; in quotes, also colons and brackets. */
 static Str parse_subject(StatementKind kind, Str *rest) {
-    if (kind != STATEMENT_INTENT)
-        return take_until(rest, " \t[:()");
-    if (!take(rest, "\""))
-        return take_until(rest, "[:(\\|");
-    const Str subject = take_until(rest, "\"");
-    take(rest, "\"");
-    return subject;
+    return kind == STATEMENT_INTENT || kind == STATEMENT_SPEAKER ? take_name(rest, "[:(\\|")
+                                                                 : take_until(rest, " \t[:()");
 }
 
 bool statement_parse(Statement *statement, Str line, int number, Error *error) {
@@ -120,4 +157,8 @@ bool statement_parse(Statement *statement, Str line, int number, Error *error) {
     statement->body = rest;
     return rest.size > 0 ||
            FAIL_AT(statement, rest, "nothing follows the colon; write it like `%s`", example);
+}
+
+int statement_column(const Statement *statement, const char *place) {
+    return 1 + utf8_length((Str){statement->line.data, (size_t)(place - statement->line.data)});
 }

@@ -13,14 +13,18 @@ typedef enum {
     STATEMENT_DEFAULT,
     STATEMENT_YES,
     STATEMENT_NO,
+    STATEMENT_SPEAKER,
+    STATEMENT_FILLER,
+    STATEMENT_CUE,
+    STATEMENT_FLAG,
 } StatementKind;
 
 typedef struct {
     StatementKind kind;
     Str line;
     int number;
-    Str subject; /* a list's or a definition's name, an intent, or a shape's slot label */
-    Str name;    /* from [name=...] */
+    Str subject;              /* the name that it declares, an intent, or a shape's slot label */
+    Str name, speaker, after; /* from [name=...] and the like; empty without */
     Force force;
     bool from_file; /* `body` names a list file */
     Str body;
@@ -29,5 +33,7 @@ typedef struct {
 
 /* `line` is neither blank nor a comment. */
 bool statement_parse(Statement *statement, Str line, int number, Error *error);
+
+int statement_column(const Statement *statement, const char *place); /* in characters, from 1 */
 
 #endif
