@@ -26,7 +26,7 @@ bool mention_check(const Mention *mention, const RuleSet *rules, const Dict *int
         add_names(&names, dict_key(labels, id), is_slot);
     const bool known = dict_find(&names, mention->label) != NONE;
     if (!known) {
-        const int nearest = dict_nearest(&names, mention->label, 2);
+        const int nearest = dict_count(&names) > 0 ? dict_nearest(&names, mention->label, 2) : NONE;
         if (nearest != NONE)
             error_set(error, STATUS_FAILED, "did you mean \"%.*s\"?", STR_BRIEF(dict_key(&names, nearest)));
         else

@@ -193,7 +193,7 @@ static int fired_bits(const Matches *matches) {
 TEST(call_rules, matching_cues_only_or_remembering_walks_a_call_alike) {
     static const char *const SPEAKERS[] = {"p", "P", "q", "r", "s", ""};
     static const char *const TEXTS[] = {"a", "b", "a b", ""};
-    enum { CUE_BITS = 7, WALKS = 3 };
+    enum { CUE_BITS = 7, WALKS = 3, KEYS = 64 };
     RuleSet *rules = load_valid("cue a [speaker=p]: a\ncue b [speaker=q]: b\ncue c [speaker=p, after=b]: b\n"
                                 "intent x [after=a]: b\nslot [after=c, speaker=q]: (?<s>a)\nintent y: a");
     Matcher *matcher = matcher_create(rules);
@@ -202,7 +202,7 @@ TEST(call_rules, matching_cues_only_or_remembering_walks_a_call_alike) {
     Text text = {0};
     Buffer key = {0};
     Dict keys = {0};
-    IntVector answers = {0};
+    int answers[KEYS] = {0};
     int ever = 0;
     for (int turn = 0; turn < 5000; turn++) {
         const Str speaker = str_from(SPEAKERS[random_below(&random, COUNT_OF(SPEAKERS))]);
@@ -225,16 +225,18 @@ TEST(call_rules, matching_cues_only_or_remembering_walks_a_call_alike) {
         key.count = 0;
         buffer_push(&key, (char)said);
         buffer_append(&key, call_walk_key(walks[0]));
+        const int known = dict_count(&keys);
         const int id = dict_add(&keys, buffer_str(&key));
-        if ((size_t)id == answers.count)
-            VECTOR_PUSH(answers, bits);
-        CHECK_EQUAL(answers.items[id], bits);
+        if (!CHECK(id < KEYS))
+            break;
+        if (id == known)
+            answers[id] = bits;
+        CHECK_EQUAL(answers[id], bits);
         ever |= bits;
     }
     CHECK_EQUAL(ever, (1 << rules->rules.count) - 1);
     for (int w = 0; w < WALKS; w++)
         call_walk_destroy(walks[w]);
-    VECTOR_FREE(answers);
     VECTOR_FREE(key);
     dict_free(&keys);
     text_free(&text);
