@@ -1,7 +1,5 @@
 #include "rules/values.h"
 
-#include "values/number.h"
-
 typedef struct {
     int list;
     int next;            /* the entry before it with the same folded text, or NONE */
@@ -92,42 +90,57 @@ static const ValueEntry *find_entry(const Values *values, Str label, const Text 
     return best;
 }
 
-static Str work_out(ValueFinder *finder, const Values *values, Str label, Str words) {
-    const bool numeric = number_may_start(words);
-    if (!numeric && values->entries.count == 0)
-        return STR("");
-    text_set(&finder->text, words);
-    const ValueEntry *entry = find_entry(values, label, &finder->text);
+static PhraseValue work_out(ValueFinder *finder, const Values *values, const ValueQuestion *question) {
+    text_set(&finder->text, question->words);
+    phrases_set(&finder->phrases, &finder->text);
+    const ValueEntry *entry = find_entry(values, question->label, &finder->text);
+    if (entry != NULL && question->type == VALUE_UNTYPED)
+        return (PhraseValue){entry->value, "", false};
     if (entry != NULL)
-        return entry->value;
-    finder->scratch.count = 0;
-    return numeric && number_read(&finder->text, &finder->scratch) ? buffer_str(&finder->scratch) : STR("");
+        text_set(&finder->text, entry->value);
+    return phrases_value(&finder->phrases, question->type, &question->context);
 }
 
-Str value_finder_run(ValueFinder *finder, const Values *values, Str label, Str words) {
+/* All that an answer depends on, but for the reference time. */
+static Str key_of(Buffer *key, const ValueQuestion *question) {
+    key->count = 0;
+    buffer_push(key, (char)question->type);
+    buffer_push(key, (char)question->context.tense);
+    buffer_push(key, (char)question->context.day_first);
+    buffer_append(key, question->label);
+    buffer_push(key, '\n');
+    buffer_append(key, question->words);
+    return buffer_str(key);
+}
+
+PhraseValue value_finder_answer(ValueFinder *finder, const Values *values, const ValueQuestion *question) {
     enum { REMEMBERED = 8192, REMEMBERED_BYTES = 64 };
-    if (words.size > REMEMBERED_BYTES)
-        return work_out(finder, values, label, words);
+    if (question->words.size > REMEMBERED_BYTES)
+        return work_out(finder, values, question);
     if (finder->answers.count == REMEMBERED) {
         dict_clear(&finder->asked);
         arena_reset(&finder->arena);
         finder->answers.count = 0;
     }
-    Buffer *key = &finder->scratch;
-    key->count = 0;
-    buffer_append(key, label);
-    buffer_push(key, '\n');
-    buffer_append(key, words);
-    const size_t id = (size_t)dict_add(&finder->asked, buffer_str(key));
-    if (id >= finder->answers.count)
-        VECTOR_PUSH(finder->answers, arena_str(&finder->arena, work_out(finder, values, label, words)));
-    return finder->answers.items[id];
+    const size_t id = (size_t)dict_add(&finder->asked, key_of(&finder->key, question));
+    if (id < finder->answers.count)
+        return finder->answers.items[id].relative ? work_out(finder, values, question)
+                                                  : finder->answers.items[id];
+    PhraseValue answer = work_out(finder, values, question);
+    answer.text = arena_str(&finder->arena, answer.text);
+    VECTOR_PUSH(finder->answers, answer);
+    return answer;
+}
+
+Str value_finder_run(ValueFinder *finder, const Values *values, Str label, Str words) {
+    return value_finder_answer(finder, values, &(ValueQuestion){.label = label, .words = words}).text;
 }
 
 void value_finder_free(ValueFinder *finder) {
     dict_free(&finder->asked);
     VECTOR_FREE(finder->answers);
     arena_free(&finder->arena);
-    VECTOR_FREE(finder->scratch);
+    VECTOR_FREE(finder->key);
+    phrases_free(&finder->phrases);
     text_free(&finder->text);
 }

@@ -1,8 +1,9 @@
-/* The `value` of a slot: the canonical form that a list gives its text, or else the number that it spells. */
+/* The `value` of a slot: the canonical form that a list gives its text, or else what it spells. */
 #ifndef RETAG_RULES_VALUES_H
 #define RETAG_RULES_VALUES_H
 
 #include "rules/rules.h"
+#include "values/phrases.h"
 
 Values *values_create(void);
 void values_destroy(Values *values);
@@ -13,15 +14,25 @@ void values_add_use(Values *values, int list, Str label);
 
 /* Remembers recent answers, since most slots repeat. All zeros is empty; it serves one `Values`. */
 typedef struct {
-    Dict asked;        /* by label and text */
-    StrVector answers; /* by those */
+    Dict asked;                  /* by label and text */
+    VECTOR(PhraseValue) answers; /* by those */
     Arena arena;
-    Buffer scratch;
+    Buffer key;
     Text text;
+    Phrases phrases;
 } ValueFinder;
 
-/* The value of a slot with that label and text, or empty. It holds no line end, and lasts until the next
- * call. */
+typedef struct {
+    Str label, words; /* a slot's; the words need not be normalised */
+    ValueType type;
+    ValueContext context;
+} ValueQuestion;
+
+/* The slot's value, which holds no line end and lasts until the next call. With a type, a list's canonical
+ * form is read in place of the words, so that the value is always of the type. */
+PhraseValue value_finder_answer(ValueFinder *finder, const Values *values, const ValueQuestion *question);
+
+/* The same for a slot without a type: its value, or empty. */
 Str value_finder_run(ValueFinder *finder, const Values *values, Str label, Str words);
 void value_finder_free(ValueFinder *finder);
 

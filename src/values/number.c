@@ -2,326 +2,264 @@
 
 #include <inttypes.h>
 
-#include "values/moment.h"
-
-/* Each by its value, and then its ordinal. */
-static const char *const SMALL[][2] = {
-    {"zero", "zeroth"},         {"one", "first"},           {"two", "second"},
-    {"three", "third"},         {"four", "fourth"},         {"five", "fifth"},
-    {"six", "sixth"},           {"seven", "seventh"},       {"eight", "eighth"},
-    {"nine", "ninth"},          {"ten", "tenth"},           {"eleven", "eleventh"},
-    {"twelve", "twelfth"},      {"thirteen", "thirteenth"}, {"fourteen", "fourteenth"},
-    {"fifteen", "fifteenth"},   {"sixteen", "sixteenth"},   {"seventeen", "seventeenth"},
-    {"eighteen", "eighteenth"}, {"nineteen", "nineteenth"},
-};
-static const char *const TENS[][2] = {
-    {"twenty", "twentieth"}, {"thirty", "thirtieth"},   {"forty", "fortieth"},   {"fifty", "fiftieth"},
-    {"sixty", "sixtieth"},   {"seventy", "seventieth"}, {"eighty", "eightieth"}, {"ninety", "ninetieth"},
-};
 static const struct {
-    const char *name;
     int zeros;
     int64_t value;
-} SCALES[] = {
-    {"hundred", 2, 100}, {"thousand", 3, 1000}, {"million", 6, 1000000}, {"billion", 9, 1000000000}};
+    bool verbatim; /* HEAR_VERBATIM knows it */
+} SCALES[] = {{2, 100, true},       {3, 1000, true},       {5, 100000, false},        {6, 1000000, true},
+              {7, 10000000, false}, {9, 1000000000, true}, {12, 1000000000000, false}};
 
-enum { HUNDRED, SCALE_COUNT = COUNT_OF(SCALES) };
+enum { HUNDRED, THOUSAND, SCALE_COUNT = COUNT_OF(SCALES), VALUE_DIGITS = 18 };
 
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
-#define ZEROS WORDS("oh", "o", "nought", "naught")
-#define SIGNS WORDS("-", "−", "minus", "negative")
-#define CURRENCIES                                                                                           \
-    WORDS("$", "€", "£", "¥", "₹", "dollar", "dollars", "buck", "bucks", "euro", "euros", "pound", "pounds", \
-          "usd", "eur", "gbp")
-#define CENTS WORDS("cent", "cents", "¢", "pence")
-
-/* Copied to look ahead. */
-typedef struct {
-    const Text *text;
-    int token;
-    bool ordinal; /* the last word was one, so nothing may follow */
-} NumberCursor;
-
-static Str peek(const NumberCursor *cursor) {
-    if (cursor->token >= text_length(cursor->text))
-        return STR("");
-    const Range key = cursor->text->tokens.items[cursor->token].key;
-    return str_slice(buffer_str(&cursor->text->folded), (size_t)key.start, (size_t)key.end);
-}
-
-static inline bool word_is(Str word, const char *name) {
-    return word.size > 0 && word.data[0] == name[0] && str_is(word, name);
-}
-
-static bool is_among(Str word, const char *const *names) {
-    while (*names != NULL && !word_is(word, *names))
-        names++;
-    return *names != NULL;
-}
-
-static bool take(NumberCursor *cursor, const char *const *names) {
-    const bool found = is_among(peek(cursor), names);
-    cursor->token += found;
-    return found;
-}
-
-/* The value of a word below a hundred, or -1. */
-static int word_value(Str word, bool *ordinal) {
-    if (word.size < 3 || strchr("efnostz", word.data[0]) == NULL)
+static int64_t value_of(Str digits) {
+    int64_t value = 0;
+    if (digits.size > VALUE_DIGITS)
         return -1;
-    for (int i = 0; i < (int)(COUNT_OF(SMALL) + COUNT_OF(TENS)); i++)
-        for (int form = 0; form < 2; form++)
-            if (word_is(word, i < 20 ? SMALL[i][form] : TENS[i - 20][form])) {
-                *ordinal = form == 1;
-                return i < 20 ? i : 10 * (i - 18);
-            }
-    return -1;
+    for (size_t i = 0; i < digits.size; i++)
+        value = 10 * value + (digits.data[i] - '0');
+    return value;
 }
 
-static bool take_word(NumberCursor *cursor, int least, int most, int64_t *value) {
-    bool ordinal = false;
-    const int found = cursor->ordinal ? -1 : word_value(peek(cursor), &ordinal);
-    if (found < least || found > most)
+bool number_take_numeral(PhraseCursor *cursor, size_t fewest, size_t most, int64_t *value) {
+    if (!word_comes(cursor, WORD_NUMERAL) || cursor->at->key.size < fewest || cursor->at->key.size > most)
         return false;
-    *cursor = (NumberCursor){cursor->text, cursor->token + 1, ordinal};
+    *value = value_of(cursor->at++->key);
+    return true;
+}
+
+static bool take_word(PhraseCursor *cursor, int least, int most, int64_t *value) {
+    PhraseCursor ahead = *cursor;
+    int found = -1;
+    ahead.ordinal = word_comes(cursor, WORD_ORDINAL);
+    word_take_class(&ahead, ahead.ordinal ? WORD_ORDINAL : WORD_CARDINAL, &found);
+    if (cursor->ordinal || found < least || found > most)
+        return false;
+    *cursor = ahead;
     *value = found;
     return true;
 }
 
-static bool take_below_hundred(NumberCursor *cursor, int64_t *value) {
+bool number_take_below_hundred(PhraseCursor *cursor, int64_t *value) {
     if (!take_word(cursor, 1, 90, value))
         return false;
-    NumberCursor ahead = *cursor;
+    PhraseCursor ahead = *cursor;
     int64_t units = 0;
-    take(&ahead, WORDS("-"));
+    word_take(&ahead, "-");
     if (*value >= 20 && take_word(&ahead, 1, 9, &units))
         *cursor = ahead;
     *value += units;
     return true;
 }
 
-static bool starts_group(NumberCursor cursor) {
+bool number_take_zero(PhraseCursor *cursor) {
+    int64_t zero = 0;
+    return word_take_class(cursor, WORD_OH, NULL) || take_word(cursor, 0, 0, &zero);
+}
+
+static bool starts_group(PhraseCursor cursor) {
     int64_t unused = 0;
-    return take(&cursor, ZEROS) || take(&cursor, WORDS("double", "triple")) ||
-           take_word(&cursor, 0, 90, &unused);
+    return word_comes(&cursor, WORD_OH) || word_take(&cursor, "double|triple") ||
+           take_word(&cursor, 0, 90, &unused) || word_comes(&cursor, WORD_NUMERAL);
 }
 
-/* A number with no scale above `scale`, which is -1 for none. What follows a scale word is added to it,
- * unless it begins a run of digits, as the "five" does in "eight hundred five five five". */
-static bool take_cardinal(NumberCursor *cursor, int scale, int64_t *value) {
-    if (scale < 0)
-        return take_below_hundred(cursor, value);
-    NumberCursor ahead = *cursor;
-    int64_t count = 1;
-    const bool counted = take_cardinal(&ahead, scale - 1, &count);
-    if (!counted)
-        take(&ahead, WORDS("a"));
-    if (ahead.ordinal || !take(&ahead, WORDS(SCALES[scale].name))) {
-        *cursor = counted ? ahead : *cursor;
-        *value = count;
-        return counted;
-    }
+static bool take_mark_before_numeral(PhraseCursor *cursor, const char *marks) {
+    PhraseCursor ahead = *cursor;
+    if (!word_take(&ahead, marks) || !word_comes(&ahead, WORD_NUMERAL) || !ahead.at->attached)
+        return false;
     *cursor = ahead;
-    *value = count * SCALES[scale].value;
+    return true;
+}
+
+/* What a scale word can count, or have added to it. */
+static bool take_count(PhraseCursor *cursor, int64_t *value) {
+    PhraseCursor ahead = *cursor;
+    if (cursor->ordinal || !number_take_numeral(&ahead, 1, 3, value))
+        return number_take_below_hundred(cursor, value);
+    if (cursor->at->key.data[0] == '0' ||
+        (word_comes_attached(&ahead) && take_mark_before_numeral(&ahead, ",|-|:|/")))
+        return false;
+    *cursor = ahead;
+    return true;
+}
+
+static bool take_scale(PhraseCursor *cursor, int scale) {
+    PhraseCursor ahead = *cursor;
+    int zeros = 0;
+    if (cursor->hearing != HEAR_VERBATIM && word_comes_attached(&ahead))
+        word_take(&ahead, "-");
+    if (cursor->ordinal || !word_take_class(&ahead, WORD_SCALE, &zeros) || zeros != SCALES[scale].zeros ||
+        (cursor->hearing == HEAR_VERBATIM && !SCALES[scale].verbatim))
+        return false;
+    *cursor = ahead;
+    return true;
+}
+
+/* The "two fifty" or "two oh five" of "three thousand two fifty". */
+static bool take_clipped_hundreds(PhraseCursor *cursor, int64_t *value) {
+    PhraseCursor ahead = *cursor;
+    int64_t hundreds = 0;
     int64_t rest = 0;
-    const bool joined = take(&ahead, WORDS("and")) || (scale > HUNDRED && take(&ahead, WORDS(",")));
-    if (take_cardinal(&ahead, scale - 1, &rest) && rest < SCALES[scale].value &&
-        (joined || rest >= 100 || !starts_group(ahead))) {
-        *cursor = ahead;
-        *value += rest;
-    }
+    if (cursor->hearing == HEAR_VERBATIM || !take_word(&ahead, 1, 9, &hundreds))
+        return false;
+    const bool padded = word_take_class(&ahead, WORD_OH, NULL);
+    if (!number_take_below_hundred(&ahead, &rest) || padded != (rest < 10) || ahead.ordinal ||
+        word_comes(&ahead, WORD_SCALE) || (cursor->hearing == HEAR_DIGITS && starts_group(ahead)))
+        return false;
+    *cursor = ahead;
+    *value = 100 * hundreds + rest;
     return true;
 }
 
-static bool take_spoken(NumberCursor *cursor, Buffer *digits) {
-    NumberCursor ahead = *cursor;
-    int64_t value = 0;
-    const int times = take(&ahead, WORDS("double")) ? 2 : take(&ahead, WORDS("triple", "treble")) ? 3 : 1;
-    const Str word = peek(&ahead);
-    if (times > 1 && word.size == 1 && ascii_is_digit(word.data[0])) {
-        value = word.data[0] - '0';
-        ahead.token++;
-    } else if (!take(&ahead, ZEROS) && !take_word(&ahead, 0, times > 1 ? 9 : 0, &value) &&
-               (times > 1 || !take_cardinal(&ahead, SCALE_COUNT - 1, &value))) {
-        return false;
+static bool take_up_to(PhraseCursor *cursor, int scale, int64_t *value);
+
+/* What follows a scale word is added to it, unless it begins a run of digits, as the "five" does in "eight
+ * hundred five five five", or another number, as the "three" does in "two hundred three hundred". */
+static int64_t take_remainder(PhraseCursor *cursor, int scale) {
+    const bool verbatim = cursor->hearing == HEAR_VERBATIM;
+    PhraseCursor ahead = *cursor;
+    int64_t rest = 0;
+    const bool joined = word_take(&ahead, "and") || (scale > HUNDRED && word_take(&ahead, ",")) ||
+                        (!verbatim && word_comes_attached(&ahead) && word_take(&ahead, "-") &&
+                         word_comes(&ahead, WORD_CARDINAL));
+    if (!(scale == THOUSAND && take_clipped_hundreds(&ahead, &rest)) && !take_up_to(&ahead, scale - 1, &rest))
+        return 0;
+    PhraseCursor beyond = ahead;
+    const bool dictated = cursor->hearing != HEAR_AMOUNT && !joined && rest < 100 && starts_group(ahead);
+    if (rest >= SCALES[scale].value || dictated || (!verbatim && take_scale(&beyond, scale)))
+        return 0;
+    *cursor = ahead;
+    return rest;
+}
+
+/* A number with no scale above `scale`, which is -1 for none. */
+static bool take_up_to(PhraseCursor *cursor, int scale, int64_t *value) {
+    if (scale < 0)
+        return take_count(cursor, value);
+    PhraseCursor ahead = *cursor;
+    int64_t count = 0;
+    const bool counted = take_up_to(&ahead, scale - 1, &count);
+    if (counted) {
+        *cursor = ahead;
+        *value = count;
+    } else {
+        count = 1;
+        word_take(&ahead, "a");
     }
+    if (count >= INT64_MAX / SCALES[scale].value || !take_scale(&ahead, scale))
+        return counted;
+    *cursor = ahead;
+    *value = count * SCALES[scale].value + take_remainder(cursor, scale);
+    return true;
+}
+
+bool number_take_cardinal(PhraseCursor *cursor, int64_t *value) {
+    const uint32_t starts = WORD_MASK(WORD_NUMERAL) | WORD_MASK(WORD_CARDINAL) | WORD_MASK(WORD_ORDINAL);
+    PhraseCursor ahead = *cursor;
+    word_take(&ahead, "a");
+    if (ahead.at == ahead.end || (ahead.at->classes & (starts | WORD_MASK(WORD_SCALE))) == 0)
+        return false;
+    return take_up_to(cursor, SCALE_COUNT - 1, value);
+}
+
+bool number_take_attached(PhraseCursor *cursor, const char *marks, size_t count, Buffer *digits) {
+    PhraseCursor ahead = *cursor;
+    if (!word_comes_attached(cursor) || !take_mark_before_numeral(&ahead, marks) ||
+        (count > 0 && ahead.at->key.size != count))
+        return false;
+    buffer_append(digits, ahead.at->key);
+    cursor->at = ahead.at + 1;
+    return true;
+}
+
+/* The rest of 1,200,000, or of the Indian 12,00,000. */
+static bool take_thousands(PhraseCursor *cursor, bool may_be_indian, Buffer *digits) {
+    enum { PAIRS = 4 };
+    const size_t start = digits->count;
+    PhraseCursor ahead = *cursor;
+    for (int i = 0; i < PAIRS && may_be_indian; i++)
+        number_take_attached(&ahead, ",", 2, digits);
+    bool found = false;
+    for (; number_take_attached(&ahead, ",", 3, digits); found = true)
+        *cursor = ahead;
+    digits->count = found ? digits->count : start;
+    return found;
+}
+
+static bool take_written(PhraseCursor *cursor, Buffer *digits, NumberGroup *group) {
+    const bool ordinal = word_comes(cursor, WORD_NUMERAL_NTH);
+    if (!ordinal && !word_comes(cursor, WORD_NUMERAL))
+        return false;
+    const Str numeral = cursor->at++->key;
+    buffer_append(digits, numeral);
+    cursor->ordinal = ordinal;
+    group->written = true;
+    group->thousands = !ordinal && numeral.size <= 3 && take_thousands(cursor, numeral.size < 3, digits);
+    return true;
+}
+
+static bool take_repeated(PhraseCursor *cursor, Buffer *digits) {
+    PhraseCursor ahead = *cursor;
+    int times = 0;
+    int64_t digit = 0;
+    if (!word_take_class(&ahead, WORD_REPEAT, &times) || ahead.at == ahead.end)
+        return false;
+    if (ahead.at->key.size == 1 && ascii_is_digit(ahead.at->key.data[0]))
+        digit = ahead.at++->key.data[0] - '0';
+    else if (!number_take_zero(&ahead) && !take_word(&ahead, 1, 9, &digit))
+        return false;
     for (int i = 0; i < times; i++)
-        buffer_printf(digits, "%" PRId64, value);
+        buffer_push(digits, (char)('0' + digit));
     *cursor = ahead;
     return true;
 }
 
-static bool may_start_group(Str word) {
-    bool unused = false;
-    for (int scale = 0; scale < SCALE_COUNT; scale++)
-        if (word_is(word, SCALES[scale].name))
-            return true;
-    return word_value(word, &unused) >= 0 || is_among(word, ZEROS) ||
-           is_among(word, WORDS("a", "double", "triple", "treble"));
-}
-
-int number_take_spoken(const Text *text, int token, Buffer *digits) {
-    NumberCursor cursor = {text, token, false};
-    if (may_start_group(peek(&cursor)))
-        take_spoken(&cursor, digits);
-    return cursor.token;
-}
-
-bool number_is_currency(const Text *text, int token) {
-    return token >= 0 && take(&(NumberCursor){text, token, false}, CURRENCIES);
-}
-
-static size_t count_digits(Str word) {
-    size_t count = 0;
-    while (count < word.size && ascii_is_digit(word.data[count]))
-        count++;
-    return count;
-}
-
-/* Takes `mark` and the digits after it, if no space comes before either. `count` is 0 for any number. */
-static bool take_attached(NumberCursor *cursor, const char *mark, size_t count, Buffer *digits) {
-    const Token *tokens = cursor->text->tokens.items;
-    NumberCursor ahead = *cursor;
-    if (!take(&ahead, WORDS(mark)))
+/* A numeral is spoken only when it counts a scale word. */
+static bool take_spoken(PhraseCursor *cursor, Buffer *digits, NumberGroup *group) {
+    PhraseCursor ahead = *cursor;
+    int64_t value = 0;
+    if (!number_take_zero(&ahead) && !number_take_cardinal(&ahead, &value))
         return false;
-    const Str word = peek(&ahead);
-    if (word.size == 0 || count_digits(word) != word.size || (count > 0 && word.size != count) ||
-        tokens[ahead.token].bytes.start != tokens[cursor->token].bytes.end ||
-        (cursor->token > 0 && tokens[cursor->token - 1].bytes.end != tokens[cursor->token].bytes.start))
+    for (const PhraseWord *word = cursor->at; word < ahead.at; word++)
+        if (word_is(word, WORD_SCALE))
+            group->zeros = MAX(group->zeros, word->values[WORD_SCALE]);
+    if (group->zeros == 0 && word_comes(cursor, WORD_NUMERAL))
         return false;
-    buffer_append(digits, word);
-    cursor->token = ahead.token + 1;
+    take_count(cursor, &group->count);
+    buffer_printf(digits, "%" PRId64, value);
+    *cursor = ahead;
     return true;
 }
 
-/* 0123, 1,200 or 23rd. */
-static bool take_written(NumberCursor *cursor, Buffer *digits) {
-    const Str word = peek(cursor);
-    const size_t count = count_digits(word);
-    if (count == 0 || (count < word.size && !is_among(str_after(word, count), WORDS("st", "nd", "rd", "th"))))
-        return false;
-    buffer_append(digits, str_slice(word, 0, count));
-    *cursor = (NumberCursor){cursor->text, cursor->token + 1, count < word.size};
-    for (bool more = word.size <= 3 && !cursor->ordinal; more;)
-        more = take_attached(cursor, ",", 3, digits);
-    return true;
-}
-
-/* Returns how many there were, or -1 if they make no number. Digits that punctuation divides are one number
- * only if they are as many as a phone number's, since 10-15 is a range and 1,5 a list or a decimal. */
-static int take_groups(NumberCursor *cursor, Buffer *digits) {
-    enum { PHONE_DIGITS = 7 };
+bool number_take_group(PhraseCursor *cursor, Buffer *digits, NumberGroup *group) {
     const size_t start = digits->count;
-    bool divided = false;
-    int groups = 0;
-    for (NumberCursor ahead = *cursor; !ahead.ordinal; groups++, *cursor = ahead) {
-        const bool closed = groups > 0 && take(&ahead, WORDS(")"));
-        const bool marked = take(&ahead, groups > 0 ? WORDS("-", ",", "(") : WORDS("(", "+")) || closed;
-        if (take_written(&ahead, digits))
-            divided |= marked;
-        else if (!take_spoken(&ahead, digits))
+    *group = (NumberGroup){0};
+    if (!take_repeated(cursor, digits) && !take_spoken(cursor, digits, group) &&
+        !take_written(cursor, digits, group))
+        return false;
+    group->size = digits->count - start;
+    group->value = value_of(str_after(buffer_str(digits), start));
+    return true;
+}
+
+NumberRun number_take_run(PhraseCursor *cursor, bool dots, Buffer *digits) {
+    NumberRun run = {0};
+    for (PhraseCursor ahead = *cursor; !ahead.ordinal; run.count++, *cursor = ahead) {
+        const bool later = run.count > 0;
+        const bool closed = later && word_take(&ahead, ")");
+        const char *between = dots ? "-|,|(|dash|hyphen" : "-|,|(";
+        const bool marked = word_take(&ahead, later ? between : "(|+") || closed;
+        const bool dotted = dots && later && !marked && word_take(&ahead, ".|/|dot");
+        NumberGroup group;
+        if ((later && word_comes(&ahead, WORD_SCALE)) || !number_take_group(&ahead, digits, &group))
             break;
+        if (run.count < (int)COUNT_OF(run.first))
+            run.first[run.count] = group;
+        run.size += group.size;
+        run.divided |= marked && group.written;
+        run.dotted |= dotted;
+        run.opened |= marked && !later;
+        run.scaled |= group.zeros > 0;
+        run.thousands |= group.thousands;
     }
-    return (groups > 1 && cursor->ordinal) || (divided && digits->count - start < PHONE_DIGITS) ? -1 : groups;
-}
-
-/* Its digits lie in `digits` from `start` on, and the decimal point comes before `point`. */
-typedef struct {
-    Buffer *digits;
-    size_t start, point;
-} Decimal;
-
-static bool take_decimal(NumberCursor *cursor, Decimal *decimal) {
-    Buffer *digits = decimal->digits;
-    const int groups = take_groups(cursor, digits);
-    if (groups == 0)
-        buffer_push(digits, '0');
-    decimal->point = digits->count;
-    if (groups < 0 || groups > 1 || cursor->ordinal)
-        return groups > 0;
-    if (!take(cursor, WORDS("point")))
-        return take_attached(cursor, ".", 0, digits) || groups > 0;
-    for (int64_t digit = 0; take_word(cursor, 0, 9, &digit) || take(cursor, ZEROS); digit = 0)
-        buffer_push(digits, (char)('0' + digit));
-    return (digits->count > decimal->point || take_groups(cursor, digits) == 1) && !cursor->ordinal;
-}
-
-/* As in "1.5 million". */
-static void take_scale(NumberCursor *cursor, Decimal *decimal) {
-    Buffer *digits = decimal->digits;
-    for (int scale = 0; scale < SCALE_COUNT; scale++) {
-        if (!take(cursor, WORDS(SCALES[scale].name)))
-            continue;
-        for (decimal->point += (size_t)SCALES[scale].zeros; digits->count < decimal->point;)
-            buffer_push(digits, '0');
-        while (decimal->start + 1 < decimal->point && digits->items[decimal->start] == '0')
-            decimal->start++;
-    }
-}
-
-static void insert(Buffer *buffer, size_t place, char c) {
-    buffer_push(buffer, c);
-    memmove(buffer->items + place + 1, buffer->items + place, buffer->count - 1 - place);
-    buffer->items[place] = c;
-}
-
-/* "percent", "cents", "dollars", or "dollars and five cents". */
-static bool take_unit(NumberCursor *cursor, Decimal *decimal) {
-    Buffer *digits = decimal->digits;
-    const bool whole = decimal->point == digits->count;
-    if (whole && take(cursor, CENTS)) {
-        while (digits->count < decimal->start + 3)
-            insert(digits, decimal->start, '0');
-        decimal->point = digits->count - 2;
-    } else if (!take(cursor, WORDS("%", "percent")) && take(cursor, CURRENCIES) && whole &&
-               peek(cursor).size > 0) {
-        take(cursor, WORDS("and"));
-        if (take_groups(cursor, digits) != 1 || cursor->ordinal || digits->count > decimal->point + 2)
-            return false;
-        if (digits->count == decimal->point + 1)
-            insert(digits, decimal->point, '0');
-        take(cursor, CENTS);
-    }
-    return true;
-}
-
-bool number_read(const Text *text, Buffer *number) {
-    const Str all = buffer_str(&text->folded);
-    if (is_among(all, ZEROS) || moment_size(all) > 0)
-        return false;
-    NumberCursor cursor = {text, 0, false};
-    Decimal decimal = {number, number->count, 0};
-    const size_t start = number->count;
-    bool negative = take(&cursor, SIGNS);
-    if (take(&cursor, CURRENCIES) && !negative)
-        negative = take(&cursor, SIGNS);
-    bool ok = take_decimal(&cursor, &decimal);
-    if (ok && !cursor.ordinal) {
-        take_scale(&cursor, &decimal);
-        ok = take_unit(&cursor, &decimal);
-    }
-    if (!ok || cursor.token < text_length(text)) {
-        number->count = start;
-        return false;
-    }
-    if (decimal.point < number->count)
-        insert(number, decimal.point, '.');
-    memmove(number->items + start, number->items + decimal.start, number->count - decimal.start);
-    number->count -= decimal.start - start;
-    if (negative)
-        insert(number, start, '-');
-    return true;
-}
-
-bool number_may_start(Str original) {
-    char letters[16];
-    Str word = {letters, 0};
-    while (word.size < MIN(original.size, sizeof letters) && ascii_is_letter(original.data[word.size])) {
-        letters[word.size] = ascii_lower(original.data[word.size]);
-        word.size++;
-    }
-    if (word.size == 0 || (word.size < original.size && (unsigned char)original.data[word.size] >= 0x80))
-        return true;
-    return may_start_group(word) || is_among(word, SIGNS) || is_among(word, CURRENCIES) ||
-           word_is(word, "point");
+    return run;
 }

@@ -20,6 +20,7 @@ static const char GAPS[] =
 static const char MONTHS[] =
     " january february march april may june july august september october november december "
     "jan feb mar apr jun jul aug sep sept oct nov dec ";
+static const char CURRENCIES[] = " $ € £ ¥ ₹ dollar dollars buck bucks euro euros pound pounds usd eur gbp ";
 static const char ADDRESS_LINKS[] = " dot period underscore dash hyphen plus ";
 
 static Str key_at(const Text *text, int token) {
@@ -60,6 +61,17 @@ static int count_digits(Str key) {
     return count;
 }
 
+/* The token after a spoken group such as "double two", whose digits it leaves in `sensitive`; or `token`. */
+static int take_spoken(Sensitive *sensitive, int token) {
+    sensitive->digits.count = 0;
+    if ((size_t)token >= sensitive->words.list.count)
+        return token;
+    PhraseCursor cursor = words_cursor(&sensitive->words, token, HEAR_VERBATIM);
+    NumberGroup unused;
+    number_take_group(&cursor, &sensitive->digits, &unused);
+    return (int)(cursor.at - sensitive->words.list.items);
+}
+
 /* Groups of digits with little between them. */
 typedef struct {
     Range tokens;
@@ -67,15 +79,14 @@ typedef struct {
     int longest; /* of its written groups */
 } DigitRun;
 
-static bool add_group(DigitRun *run, const Text *text, int token, Buffer *spoken) {
+static bool add_group(DigitRun *run, const Text *text, int token, Sensitive *sensitive) {
     const int written = count_digits(key_at(text, token));
-    spoken->count = 0;
-    const int end = written > 0 ? token + 1 : number_take_spoken(text, token, spoken);
+    const int end = written > 0 ? token + 1 : take_spoken(sensitive, token);
     if (end == token)
         return false;
     *run = (DigitRun){{run->tokens.start, end},
                       run->groups + 1,
-                      run->digits + written + (int)spoken->count,
+                      run->digits + (written > 0 ? written : (int)sensitive->digits.count),
                       MAX(run->longest, written)};
     return true;
 }
@@ -88,10 +99,10 @@ static bool is_gap(const Text *text, int token) {
     return is_among(text, token, GAPS) || (is_letter(text, token) && !is_among(text, token, " a i "));
 }
 
-static DigitRun read_run(const Text *text, int start, Buffer *spoken) {
+static DigitRun read_run(const Text *text, int start, Sensitive *sensitive) {
     DigitRun run = {.tokens = {start, start}};
     for (int token = start; token <= run.tokens.end + GAP_LIMIT;) {
-        if (add_group(&run, text, token, spoken))
+        if (add_group(&run, text, token, sensitive))
             token = run.tokens.end;
         else if (run.groups == 0 || !is_gap(text, token++))
             break;
@@ -137,8 +148,8 @@ static bool is_harmless(const Text *text, const DigitRun *run) {
                          is_attached(text, tokens.start + 1) && is_attached(text, tokens.start + 2) &&
                          fraction.size <= 3;
     const bool date = run->groups > 1 && run->digits <= 6 && is_among(text, tokens.start - 1, MONTHS);
-    return decimal || date || number_is_currency(text, tokens.start - 1) ||
-           number_is_currency(text, tokens.end);
+    return decimal || date || is_among(text, tokens.start - 1, CURRENCIES) ||
+           is_among(text, tokens.end, CURRENCIES);
 }
 
 static bool follows_cue(const Text *text, int start) {
@@ -162,7 +173,7 @@ static void find_numbers(Sensitive *sensitive, const Text *text, bool is_turn) {
         next = skip_known(text, token);
         if (next > token)
             continue;
-        DigitRun run = read_run(text, token, &sensitive->digits);
+        DigitRun run = read_run(text, token, sensitive);
         next = run.tokens.end;
         if (run.groups == 0 || !is_sensitive(text, &run, is_turn))
             continue;
@@ -208,22 +219,21 @@ static int find_domain_end(const Text *text, int at) {
     return end;
 }
 
-static bool is_number(const Text *text, int token, Buffer *scratch) {
+static bool is_number(const Text *text, int token, Sensitive *sensitive) {
     const Str key = key_at(text, token);
-    scratch->count = 0;
-    return key.size > 0 && (ascii_is_digit(key.data[0]) ||
-                            (key.size > 1 && number_take_spoken(text, token, scratch) > token));
+    return key.size > 0 &&
+           (ascii_is_digit(key.data[0]) || (key.size > 1 && take_spoken(sensitive, token) > token));
 }
 
 /* Whether the token before `token` belongs to the same mailbox name. */
-static bool name_goes_back(const Text *text, int token, Buffer *scratch) {
+static bool name_goes_back(const Text *text, int token, Sensitive *sensitive) {
     const int before = token - 1;
     if (is_attached(text, token))
         return is_word(text, before) || is_among(text, before, " . - + % ' ") ||
                str_starts_with(key_at(text, before), "'");
-    return is_word(text, before) &&
-           (is_among(text, token, ADDRESS_LINKS) || is_among(text, before, ADDRESS_LINKS) ||
-            is_letter(text, before) || is_number(text, token, scratch) || is_number(text, before, scratch));
+    return is_word(text, before) && (is_among(text, token, ADDRESS_LINKS) ||
+                                     is_among(text, before, ADDRESS_LINKS) || is_letter(text, before) ||
+                                     is_number(text, token, sensitive) || is_number(text, before, sensitive));
 }
 
 /* Transcripts drop punctuation, which leaves "jo at gmail", "jo 84 gmailcom" or "jogmailcom". Returns the
@@ -251,7 +261,7 @@ static void find_addresses(Sensitive *sensitive, const Text *text) {
                                 : find_provider(text, token);
         if (start < 0)
             continue;
-        while (start > first && name_goes_back(text, start, &sensitive->digits))
+        while (start > first && name_goes_back(text, start, sensitive))
             start--;
         VECTOR_PUSH(sensitive->found, (Range){start, MAX(end, token + 1)});
         first = token + 1;
@@ -260,6 +270,7 @@ static void find_addresses(Sensitive *sensitive, const Text *text) {
 
 void sensitive_find(Sensitive *sensitive, const Text *text, bool is_turn) {
     sensitive->found.count = 0;
+    words_set_verbatim(&sensitive->words, text);
     find_numbers(sensitive, text, is_turn);
     find_addresses(sensitive, text);
 }
@@ -267,4 +278,5 @@ void sensitive_find(Sensitive *sensitive, const Text *text, bool is_turn) {
 void sensitive_free(Sensitive *sensitive) {
     VECTOR_FREE(sensitive->found);
     VECTOR_FREE(sensitive->digits);
+    words_free(&sensitive->words);
 }

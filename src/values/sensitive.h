@@ -3,11 +3,12 @@
 #ifndef RETAG_VALUES_SENSITIVE_H
 #define RETAG_VALUES_SENSITIVE_H
 
-#include "text/text.h"
+#include "values/words.h"
 
 /* Reused from text to text; all zeros is empty. */
 typedef struct {
     VECTOR(Range) found; /* in tokens; they may overlap */
+    Words words;
     Buffer digits;
 } Sensitive;
 

@@ -30,6 +30,21 @@ def test_numbers(tmp_path):
     })
 
 
+def test_scales_prices_and_ranges(tmp_path):
+    check_whole_rows(tmp_path, {
+        "$3 million": "3000000", "40 thousand dollars": "40000", "5 hundred dollars": "500", "$1,200 million": "1200000000",
+        "3 million 500 thousand": "3500000", "three thousand two fifty dollars": "3250", "one twenty five thousand": "125000",
+        "one point twenty five million": "1250000", "forty nine ninety nine dollars": "49.99", "nine ninety nine dollars": "9.99",
+        "two hundred forty nine ninety nine dollars": "249.99", "two fifty dollars": "250", "half a million": "500000",
+        "two and a half million": "2500000", "a million and a half": "1500000", "a dollar fifty": "1.50", "five grand": "5000", "$5k": "5000",
+        "$2.5m": "2500000", "forty uh five": "45", "forty, um, five": "45", "555-0100": "5550100", "1234-5678": "12345678",
+        "one eight hundred": "1800", "twelve fifty cents": "12.50",
+        **dict.fromkeys(["$500-1000", "500-1000", "1,000-2,000", "$20 $30", "20 $30", "$20 30", "two three thousand dollars", "two three hundred",
+                         "two hundred three hundred", "twenty thirty dollars", "100 200 dollars", "2029-2030", "5k", "half", "o2",
+                         "oh thousand"]),
+    })
+
+
 def test_random_numbers_read_back(tmp_path):
     chance = random.Random(1)
     cases = {}

@@ -1,9 +1,57 @@
-/* Tokens are never empty, and their offsets rise through the original. */
+/* Tokens are never empty, and their offsets rise through the original. Values have their type's shape, and
+ * no phrase cuts a number. */
 #include "text/text.h"
 
 #include "fuzz.h"
-#include "values/number.h"
+#include "values/phrases.h"
 #include "values/sensitive.h"
+
+static void check_value(Phrases *phrases, ValueType type, ValueContext context) {
+    static const char *const SHAPES[VALUE_TYPE_COUNT] = {
+        [VALUE_DATE] = "0000-00-00", [VALUE_TIME] = "00:00:00", [VALUE_DATETIME] = "0000-00-00T00:00:00"};
+    const PhraseValue value = phrases_value(phrases, type, &context);
+    char *text = str_copy(value.text);
+    const char *shape = SHAPES[type];
+    if (shape == NULL)
+        REQUIRE(strspn(text, type == VALUE_DIGITS ? "0123456789" : "-.0123456789") == value.text.size);
+    else
+        REQUIRE(value.text.size == 0 || value.text.size == strlen(shape));
+    for (size_t i = 0; shape != NULL && i < value.text.size; i++)
+        REQUIRE(shape[i] == (ascii_is_digit(text[i]) ? '0' : text[i]));
+    context.has_now = false;
+    REQUIRE(value.relative || str_is(phrases_value(phrases, type, &context).text, text));
+    free(text);
+}
+
+static void check_ends(Phrases *phrases, ValueType type) {
+    const int length = text_length(phrases->text);
+    for (int token = 0; token <= length; token++) {
+        PhraseEnds ends;
+        phrases_ends(phrases, type, token, &ends);
+        for (int i = 0; i < ends.count; i++) {
+            REQUIRE(token < ends.tokens[i] && ends.tokens[i] <= (i > 0 ? ends.tokens[i - 1] - 1 : length));
+            const Range whole = phrases_widen(phrases, (Range){token, ends.tokens[i]});
+            REQUIRE(whole.start == token && whole.end == ends.tokens[i]);
+        }
+    }
+}
+
+static void check_phrases(const Text *text, size_t seed) {
+    static Phrases phrases; /* its tables are built once */
+    const ValueContext context = {true, 1900000000 + 1000003 * (int64_t)seed,
+                                  (ValueTense)((int)(seed % 3) - 1), seed % 2 == 1};
+    phrases_set(&phrases, text);
+    const NumberRanges *numbers = phrases_numbers(&phrases);
+    for (size_t i = 0; i < numbers->count; i++) {
+        const Range number = numbers->items[i];
+        REQUIRE((i > 0 ? numbers->items[i - 1].end : 0) <= number.start);
+        REQUIRE(number.start < number.end && number.end <= text_length(text));
+    }
+    for (int type = 0; type < VALUE_TYPE_COUNT; type++) {
+        check_value(&phrases, (ValueType)type, context);
+        check_ends(&phrases, (ValueType)type);
+    }
+}
 
 void fuzz_one(Str input, const char *variant) {
     (void)variant;
@@ -22,10 +70,7 @@ void fuzz_one(Str input, const char *variant) {
         REQUIRE(key.size > 0 && utf8_valid_prefix(key) == key.size && str_find(key, ' ') == key.size);
         start = origin.start;
     }
-    Buffer number = {0};
-    REQUIRE(number_read(&text, &number) == (number.count > 0));
-    REQUIRE(strspn(buffer_terminated(&number), "-.0123456789") == number.count);
-    VECTOR_FREE(number);
+    check_phrases(&text, input.size);
     Sensitive sensitive = {0};
     sensitive_find(&sensitive, &text, true);
     for (size_t i = 0; i < sensitive.found.count; i++) {
