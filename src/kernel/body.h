@@ -9,6 +9,7 @@
  *   SET, SET_NAME, SET_SUPPORTED */
 #include "kernel/body_inference.h"
 #include "kernel/body_training.h"
+#include "kernel/body_transformer.h"
 
 const Kernels SET = {
     .name = SET_NAME,
@@ -30,4 +31,7 @@ const Kernels SET = {
     .project = project,
     .attend = attend,
     .state_max = state_max,
+    .gelu = gelu,
+    .softmax = softmax,
+    .layer_norm = layer_norm,
 };

@@ -107,6 +107,11 @@ typedef struct {
     void (*attend)(float *out, const float *const *rows, int length, int scores, int values, int columns,
                    bool shared);
     void (*state_max)(void *maximum, const void *state, int count, Precision precision);
+
+    void (*gelu)(float *values, int count); /* the exact form, with erf; absolute error below 1e-6 */
+    void (*softmax)(float *values, int count);
+    /* values = gain (values - mean) / sqrt(variance + epsilon) + bias */
+    void (*layer_norm)(float *values, const float *gain, const float *bias, float epsilon, int count);
 } Kernels;
 
 /* The best set for this CPU, at or below the one that RETAG_ISA names. */

@@ -90,6 +90,19 @@ static void try_attend(const Kernels *set, Random random, FloatVector *out) {
     }
 }
 
+static void try_transformer(const Kernels *set, Random random, FloatVector *out) {
+    const int count = 1 + random_below(&random, 70);
+    float *values = draw(&random, count, 12);
+    float *scores = draw(&random, count, 40);
+    const float *gain = draw(&random, count, 2);
+    set->gelu(values, count);
+    VECTOR_APPEND(*out, values, count + 1);
+    set->layer_norm(values, gain, scores, 1e-5F, count);
+    VECTOR_APPEND(*out, values, count + 1);
+    set->softmax(scores, count);
+    VECTOR_APPEND(*out, scores, count + 1);
+}
+
 /* [rows, 4 * units], laid out for the set. Large inputs drive the states to their limits, where a
  * 16-bit sum could overflow. */
 static Matrix draw_gates(const Kernels *set, Random *random, int rows, int units, float spread) {
@@ -188,16 +201,41 @@ static bool twin_is_accurate(void) {
     return accurate && c[0] == 59 && c[1] == 65 && c[2] == 140 && c[3] == 155;
 }
 
+static bool twin_transforms_accurately(void) {
+    enum { COUNT = 37 };
+    const Kernels *twin = KERNEL_SETS[0];
+    bool accurate = true;
+    for (int i = -20000; i <= 20000; i++) {
+        float y = (float)i / 1000;
+        const double x = y;
+        twin->gelu(&y, 1);
+        accurate &= fabs(y - x * erfc(-x / sqrt(2)) / 2) < 1e-6;
+    }
+    /* 0, 1, ... have a known mean and variance, and their exponentials a geometric sum. */
+    float ramp[COUNT];
+    float weights[COUNT];
+    float normal[COUNT];
+    for (int i = 0; i < COUNT; i++)
+        ramp[i] = weights[i] = normal[i] = (float)i;
+    twin->softmax(weights, COUNT);
+    twin->layer_norm(normal, ramp, weights, 2, COUNT);
+    for (int i = 0; i < COUNT; i++) {
+        const double standard = (i - (COUNT - 1) / 2.0) / sqrt((COUNT * COUNT - 1) / 12.0 + 2);
+        accurate &= fabs(weights[i] / (exp(i) * expm1(1) / expm1(COUNT)) - 1) < 2e-6 &&
+                    fabs(normal[i] - (standard * i + weights[i])) < 2e-5;
+    }
+    return accurate;
+}
+
 int main(void) {
     static const struct {
         const char *name;
         Trial *trial;
-    } TRIALS[] = {{"multiply", try_multiply}, {"elementwise", try_elementwise},
-                  {"cell", try_cell},         {"optimiser", try_optimiser},
-                  {"attend", try_attend},     {"fp32", try_fp32},
-                  {"int8", try_int8}};
+    } TRIALS[] = {{"multiply", try_multiply},   {"elementwise", try_elementwise}, {"cell", try_cell},
+                  {"optimiser", try_optimiser}, {"attend", try_attend},           {"fp32", try_fp32},
+                  {"int8", try_int8},           {"transformer", try_transformer}};
     pool = memory_aligned(ROOM, sizeof *pool);
-    bool passed = twin_is_accurate();
+    bool passed = twin_is_accurate() && twin_transforms_accurately();
     printf("plain: %s\n", passed ? "ok" : "FAILED");
     for (const Kernels *const *set = KERNEL_SETS + 1; *set != NULL; set++) {
 #ifndef RETAG_EMULATE
