@@ -2,11 +2,13 @@
 
 SANITISERS = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 CHECKED = $(BUILD)/checked
+PEERS ?= $(BUILD)/peers
+TEACHERS ?= $(BUILD)/teachers
 UNIT_SOURCES = $(sort $(wildcard tests/unit/*.c))
 UNIT_OBJECTS = $(UNIT_SOURCES:%.c=$(BUILD)/%.o)
 PRODUCT_OBJECTS = $(filter-out $(BUILD)/src/cli/main.o,$(OBJECTS))
 TEST_ENVIRONMENT = $(MPI_ALLOW) DATA='$(if $(DATA),$(abspath $(DATA)))' RETAG='$(abspath $(CHECKED)/retag)' \
-	RETAG_FAST='$(abspath $(BUILD)/retag)'
+	RETAG_FAST='$(abspath $(BUILD)/retag)' PEERS='$(abspath $(PEERS))' TEACHERS='$(abspath $(TEACHERS))'
 PYTEST = $(TEST_ENVIRONMENT) $(PYTHON) -B -m pytest -c tests/pytest.ini
 
 $(BUILD)/unit: $(UNIT_OBJECTS) $(PRODUCT_OBJECTS)
@@ -15,13 +17,22 @@ $(BUILD)/unit: $(UNIT_OBJECTS) $(PRODUCT_OBJECTS)
 
 -include $(UNIT_OBJECTS:.o=.d)
 
+# The teacher's encoder alone.
+ENCODER_OBJECTS = $(filter $(addprefix $(BUILD)/src/,base/% kernel/% encoder/%),$(OBJECTS))
+$(BUILD)/encode: $(BUILD)/tests/e2e/encode.o $(ENCODER_OBJECTS)
+	@echo "LD $@"
+	@$(CC) $(CFLAGS) $(CHECKS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS)
+
+-include $(BUILD)/tests/e2e/encode.d
+
 .PHONY: checked test-programs unit e2e
 checked:
-	@$(MAKE) -j$(JOBS) BUILD=$(CHECKED) CFLAGS='-O2 -g1' CHECKS='$(SANITISERS)' $(CHECKED)/retag $(CHECKED)/unit $(CHECKED)/kernels
+	@$(MAKE) -j$(JOBS) BUILD=$(CHECKED) CFLAGS='-O2 -g1' CHECKS='$(SANITISERS)' $(CHECKED)/retag $(CHECKED)/unit $(CHECKED)/kernels \
+		$(CHECKED)/encode
 
 test-programs:
 	@packaging/packages.sh install build test
-	@$(MAKE) -j$(JOBS) all
+	@$(MAKE) -j$(JOBS) all $(BUILD)/encode
 	@$(MAKE) checked
 
 # ONLY picks tests by name: make unit ONLY=rules, make e2e ONLY=gzip
@@ -36,6 +47,7 @@ test: unit e2e
 
 test-full: test
 	@packaging/packages.sh install full
+	@if command -v micromamba >/dev/null; then $(MAKE) $(PEERS)/bin/python; fi
 	@$(PYTEST) -m full tests/e2e
 
 # The kernels alone: as built, with the x86 sets emulated, or for Arm with CC=aarch64-linux-gnu-gcc.
@@ -61,14 +73,20 @@ $(BUILD)/timer: $(BUILD)/tests/bench/timer.o $(PRODUCT_OBJECTS)
 
 -include $(BUILD)/tests/bench/timer.d
 
-PEERS ?= $(BUILD)/peers
 $(PEERS)/bin/python:
-	@command -v micromamba >/dev/null || { echo "make bench needs micromamba, or PEERS=DIR: an environment with PyTorch and ONNX Runtime" >&2; exit 1; }
-	micromamba create -y -q -p $(abspath $(PEERS)) -c conda-forge python=3.12 pytorch-cpu 'onnxruntime=*=*cpu*' onnx numpy
+	@command -v micromamba >/dev/null || { echo "make bench needs micromamba, or PEERS=DIR: an environment with PyTorch, sentence-transformers and ONNX Runtime" >&2; exit 1; }
+	micromamba create -y -q -p $(abspath $(PEERS)) -c conda-forge python=3.12 pytorch-cpu 'onnxruntime=*=*cpu*' onnx numpy \
+		sentence-transformers
 
 bench: $(BUILD)/retag $(BUILD)/timer $(PEERS)/bin/python
 	@packaging/packages.sh install bench
 	$(MPI_ALLOW) $(PEERS)/bin/python -B tests/bench/bench.py --build $(BUILD) --data '$(DATA)' $(ONLY)
+
+# ONLY picks teachers by name: make bench-teacher DATA=dir ONLY=all-MiniLM-L6-v2
+.PHONY: bench-teacher
+bench-teacher: $(BUILD)/encode $(PEERS)/bin/python
+	TEACHERS='$(abspath $(TEACHERS))' PYTHONPATH=tests/e2e $(PEERS)/bin/python -B tests/bench/teacher.py \
+		--build $(BUILD) --data '$(DATA)' $(ONLY)
 
 C_FILES = $(sort $(wildcard src/*/*.[ch] tests/*/*.[ch]))
 LINTED = $(SOURCES) $(sort $(wildcard tests/*/*.c))
