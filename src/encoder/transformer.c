@@ -14,7 +14,6 @@ typedef struct {
     float *wide, *narrow; /* room for the outputs of two dense layers in a row */
     float *keys;          /* [W, L] */
     float *scores;        /* [L, L] */
-    const float **biases; /* [T] */
 } TransformerPass;
 
 /* Rows a multiple of 4 KiB apart would crowd one set of the cache, so each has a line more. */
@@ -25,10 +24,7 @@ static int stride_for(int columns) {
 static Matrix apply_dense(const TransformerPass *pass, const TransformerDense *dense, Matrix in,
                           float *room) {
     const Matrix out = {room, in.rows, dense->weights.columns, stride_for(dense->weights.columns)};
-    for (int row = 0; row < in.rows; row++)
-        pass->biases[row] = dense->bias;
-    pass->set->project(out, (States){(char *)in.data, (size_t)in.stride * sizeof(float)}, &dense->weights,
-                       pass->biases);
+    pass->set->affine(out, in, &dense->weights, dense->bias);
     return out;
 }
 
@@ -125,7 +121,6 @@ Matrix transformer_forward(const Transformer *transformer, const Subword *subwor
         .narrow = new_rows(scratch, rows, layers->merge.weights.columns).data,
         .keys = new_rows(scratch, transformer->width, longest).data,
         .scores = new_rows(scratch, longest, longest).data,
-        .biases = ARENA_ARRAY(scratch, const float *, rows),
     };
     embed(&pass, subwords, ends);
     for (int i = 0; i < transformer->layer_count; i++) {

@@ -31,6 +31,7 @@ const Kernels SET = {
     .project = project,
     .attend = attend,
     .state_max = state_max,
+    .affine = affine,
     .gelu = gelu,
     .softmax = softmax,
     .layer_norm = layer_norm,

@@ -108,6 +108,8 @@ typedef struct {
                    bool shared);
     void (*state_max)(void *maximum, const void *state, int count, Precision precision);
 
+    /* out = in weights + bias, for all the padded columns of large fp32 weights */
+    void (*affine)(Matrix out, Matrix in, const Packed *weights, const float *bias);
     void (*gelu)(float *values, int count); /* the exact form, with erf; absolute error below 1e-6 */
     void (*softmax)(float *values, int count);
     /* values = gain (values - mean) / sqrt(variance + epsilon) + bias */

@@ -7,7 +7,7 @@
 #include "base/random.h"
 #include "kernel/kernel.h"
 
-enum { ROOM = 1 << 15, ROUNDS = 60 };
+enum { ROOM = 1 << 16, ROUNDS = 60 };
 
 /* Runs some kernels on inputs drawn from `random`, and appends what they give. */
 typedef void Trial(const Kernels *set, Random random, FloatVector *out);
@@ -88,6 +88,30 @@ static void try_attend(const Kernels *set, Random random, FloatVector *out) {
         set->attend(sums, rows, 1 + random_below(&random, COUNT_OF(rows)), 0, columns, columns, shared);
         VECTOR_APPEND(*out, sums, columns + 1);
     }
+}
+
+/* Past one slice in depth, or past one block of rows. The sums are also spelt out, and a value that
+ * differs becomes NaN, which equals nothing. */
+static void try_affine(const Kernels *set, Random random, FloatVector *out) {
+    const bool deep = random_below(&random, 2);
+    const int rows = 1 + random_below(&random, deep ? 14 : 220);
+    const int depth = 1 + random_below(&random, deep ? 800 : 9);
+    const int columns = 1 + random_below(&random, deep ? 20 : 100);
+    const Matrix in = matrix_of(draw(&random, rows * depth, 1), rows, depth);
+    const Matrix weights = matrix_of(draw(&random, depth * columns, 1), depth, columns);
+    Packed packed;
+    kernel_pack(&packed, set, weights, PRECISION_FP32);
+    const float *bias = draw(&random, packed.columns, 1);
+    const Matrix sums = matrix_of(draw(&random, rows * packed.columns, 1), rows, packed.columns);
+    set->affine(sums, in, &packed, bias);
+    for (int i = 0; i < rows * columns; i++) {
+        float sum = bias[i % columns];
+        for (int k = 0; k < depth; k++)
+            sum = fmaf(matrix_row(in, i / columns)[k], matrix_row(weights, k)[i % columns], sum);
+        VECTOR_PUSH(*out, matrix_row(sums, i / columns)[i % columns] == sum ? sum : NAN);
+    }
+    VECTOR_PUSH(*out, sums.data[rows * packed.columns]);
+    packed_free(&packed);
 }
 
 static void try_transformer(const Kernels *set, Random random, FloatVector *out) {
@@ -231,9 +255,10 @@ int main(void) {
     static const struct {
         const char *name;
         Trial *trial;
-    } TRIALS[] = {{"multiply", try_multiply},   {"elementwise", try_elementwise}, {"cell", try_cell},
-                  {"optimiser", try_optimiser}, {"attend", try_attend},           {"fp32", try_fp32},
-                  {"int8", try_int8},           {"transformer", try_transformer}};
+    } TRIALS[] = {
+        {"multiply", try_multiply},   {"elementwise", try_elementwise}, {"cell", try_cell},
+        {"optimiser", try_optimiser}, {"attend", try_attend},           {"fp32", try_fp32},
+        {"int8", try_int8},           {"affine", try_affine},           {"transformer", try_transformer}};
     pool = memory_aligned(ROOM, sizeof *pool);
     bool passed = twin_is_accurate() && twin_transforms_accurately();
     printf("plain: %s\n", passed ? "ok" : "FAILED");
