@@ -16,7 +16,9 @@ typedef struct {
     bool confidential;            /* messages name none of the file's columns, which may be a row's text */
 } ReadOptions;
 
-bool read_options_check(const ReadOptions *options, Error *error);
+static inline size_t where_count(const ReadOptions *options) {
+    return options->where != NULL ? options->where->count : 0;
+}
 
 /* Appends a `key = value` line for each option that is set. Equal text means equal rows. */
 void read_options_describe(const ReadOptions *options, Buffer *text);

@@ -10,6 +10,22 @@
 #include "read/spans.h"
 #include "read/where.h"
 
+static bool check_encoding(const char *name, Error *error) {
+    Decoder *decoder =
+        *name != '\0' && strchr(name, '/') == NULL ? decoder_create(STR(""), name, &(size_t){0}) : NULL;
+    const bool known = decoder != NULL;
+    decoder_destroy(decoder);
+    return known || FAIL_USAGE(error, "unknown encoding \"%s\"; `iconv --list` gives the names", name);
+}
+
+bool read_options_check(const ReadOptions *options, Error *error) {
+    if (options->intent_separator != NULL && *options->intent_separator == '\0')
+        return FAIL_USAGE(error, "--intent-separator is empty; give the text that joins two intents");
+    return (options->format == NULL || format_named(options->format, error) != NULL) &&
+           (options->encoding == NULL || check_encoding(options->encoding, error)) &&
+           where_check(options, error);
+}
+
 /* The sample is cut at a line end, since half a character would look like damage. */
 static bool judge_encoding(Reader *reader, Str start, Error *error) {
     const char *end = start.size == SAMPLE_BYTES ? memrchr(start.data, '\n', start.size) : NULL;

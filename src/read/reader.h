@@ -8,6 +8,8 @@
 
 typedef struct Reader Reader;
 
+bool read_options_check(const ReadOptions *options, Error *error);
+
 /* Reads the first `size` bytes, or all if that is negative. Returns NULL on failure: with
  * STATUS_PARTIAL if this one file is unreadable, and another status if the options do not fit it. */
 Reader *reader_open(const char *path, int64_t size, const ReadOptions *options, Error *error);

@@ -5,10 +5,6 @@
 
 #include "read/format.h"
 
-static inline size_t where_count(const ReadOptions *options) {
-    return options->where != NULL ? options->where->count : 0;
-}
-
 bool where_check(const ReadOptions *options, Error *error);
 
 /* Also notes in reader->fit which columns the record has. */

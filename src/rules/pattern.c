@@ -12,11 +12,11 @@ typedef struct {
     IntVector offsets; /* for each byte of the source, the place in the rule that it came from */
     VECTOR(const Node *) subroutines;
     Error *error;
-} Writer;
+} PatternWriter;
 
 /* Entries were found before matching. The pattern tries runs of characters, the longest first,
  * and a callout accepts those that are entries. On ASCII text, \b spares most of the callouts. */
-static void write_list(Writer *writer, const Node *node) {
+static void write_list(PatternWriter *writer, const Node *node) {
     const ListShape shape = lists_shape(writer->definitions->lists, node->list);
     buffer_printf(&writer->program->source, "(?s-U:%s(?C{%c%d})(.{1,%d})%s(?C{%c%d}))",
                   writer->wide || shape.open_start ? "" : "\\b(?=\\w)", CALLOUT_LIST_START, node->list,
@@ -28,7 +28,7 @@ static void write_list(Writer *writer, const Node *node) {
     writer->has_callouts = true;
 }
 
-static void write_leaf(Writer *writer, const Node *node) {
+static void write_leaf(PatternWriter *writer, const Node *node) {
     Buffer *source = &writer->program->source;
     if (node->kind == NODE_LIST) {
         write_list(writer, node);
@@ -45,20 +45,20 @@ static void write_leaf(Writer *writer, const Node *node) {
     }
 }
 
-static void note_offsets(Writer *writer, const Node *node) {
+static void note_offsets(PatternWriter *writer, const Node *node) {
     while (writer->offsets.count < writer->program->source.count)
         VECTOR_PUSH(writer->offsets, node->offset);
 }
 
-static void note_step(Writer *writer) {
+static void note_step(PatternWriter *writer) {
     Program *program = writer->program;
     if (program->steps.count == 0 || VECTOR_LAST(program->steps) < (int)program->source.count)
         VECTOR_PUSH(program->steps, (int)program->source.count);
 }
 
-static void write_node(Writer *writer, const Node *node);
+static void write_node(PatternWriter *writer, const Node *node);
 
-static void write_in_place(Writer *writer, const Node *node) {
+static void write_in_place(PatternWriter *writer, const Node *node) {
     Buffer *source = &writer->program->source;
     const bool bracketed =
         node->kind == NODE_GROUP || node->kind == NODE_LOOK || node->kind == NODE_CONDITION;
@@ -81,7 +81,7 @@ static void write_in_place(Writer *writer, const Node *node) {
     note_offsets(writer, node);
 }
 
-static void write_node(Writer *writer, const Node *node) {
+static void write_node(PatternWriter *writer, const Node *node) {
     if (node->subroutine == 0) {
         write_in_place(writer, node);
         return;
@@ -91,7 +91,7 @@ static void write_node(Writer *writer, const Node *node) {
     VECTOR_PUSH(writer->subroutines, node);
 }
 
-static void write_pattern(Writer *writer) {
+static void write_pattern(PatternWriter *writer) {
     Buffer *source = &writer->program->source;
     buffer_append(source, writer->syntax->settings);
     write_node(writer, writer->syntax->root);
@@ -103,7 +103,7 @@ static void write_pattern(Writer *writer) {
     }
 }
 
-static bool fail_compilation(Writer *writer, int code, size_t offset) {
+static bool fail_compilation(PatternWriter *writer, int code, size_t offset) {
     PCRE2_UCHAR message[256];
     pcre2_get_error_message(code, message, sizeof message);
     if (writer->offsets.count > 0)
@@ -115,7 +115,7 @@ static bool fail_compilation(Writer *writer, int code, size_t offset) {
 
 static bool compile_program(Program *program, Syntax *syntax, const Definitions *definitions, bool wide,
                             Error *error) {
-    Writer writer = {
+    PatternWriter writer = {
         .syntax = syntax, .definitions = definitions, .program = program, .wide = wide, .error = error};
     write_pattern(&writer);
     /* PCRE2_UCP decides whether [[:upper:]] ignores case, and which starts a verb such as (*COMMIT) sees.

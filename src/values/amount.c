@@ -11,7 +11,7 @@ typedef struct {
 
 static void name_currency(AmountReading *reading, int currency) {
     if (reading->currency != NONE)
-        reading->currency = lexicon_currency_of_both(reading->currency, currency);
+        reading->currency = glossary_currency_of_both(reading->currency, currency);
 }
 
 /* "$", "hk $", "canadian dollars" or "pounds sterling". In "send us $20" no country is named. */
@@ -154,6 +154,6 @@ bool amount_read(PhraseCursor cursor, ValueType type, bool searching, Buffer *va
         value->count = start;
         return false;
     }
-    *currency = type == VALUE_MONEY ? lexicon_currency_code(reading.currency) : "";
+    *currency = type == VALUE_MONEY ? glossary_currency_code(reading.currency) : "";
     return true;
 }

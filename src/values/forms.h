@@ -5,7 +5,7 @@
  *     of|in       one of these words
  *     <weekday>   any form of that name
  *     DAY         a terminal, which fills a field of a When
- *     days=1      fills a field; the value may be a word of the lexicon, as in month=may
+ *     days=1      fills a field; the value may be a word of the glossary, as in month=may
  *     ~           no space comes here
  *
  * An element that ends in `?` may be left out. A phrase that gives a field two values does not match. Every

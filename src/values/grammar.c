@@ -21,7 +21,7 @@ typedef struct {
     const FormTerminal *terminal;
     int target;  /* a name's id, or a field */
     int value;   /* for the field */
-    Str numeral; /* a spelling among those of STEP_WORD that the lexicon does not hold */
+    Str numeral; /* a spelling among those of STEP_WORD that the glossary does not hold */
     WordSet words;
 } FormStep;
 
@@ -55,7 +55,7 @@ static void set_join(WordSet *set, const WordSet *other) {
         set->ids[i] |= other->ids[i];
 }
 
-static FormStep compile_words(Lexicon *lexicon, Str spellings) {
+static FormStep compile_words(Glossary *glossary, Str spellings) {
     FormStep step = {.kind = STEP_WORD};
     for (Str spelling; str_next_piece(&spellings, '|', &spelling);) {
         if (ascii_is_digit(spelling.data[0])) {
@@ -63,8 +63,8 @@ static FormStep compile_words(Lexicon *lexicon, Str spellings) {
             step.words.classes = WORD_MASK(WORD_NUMERAL);
             continue;
         }
-        const int id = lexicon_add(lexicon, spelling);
-        assert(lexicon->meanings.count <= WORD_ID_LIMIT);
+        const int id = glossary_add(glossary, spelling);
+        assert(glossary->meanings.count <= WORD_ID_LIMIT);
         step.words.ids[id / 64] |= UINT64_C(1) << id % 64;
     }
     return step;
@@ -72,7 +72,7 @@ static FormStep compile_words(Lexicon *lexicon, Str spellings) {
 
 #define WHEN_SPELLING(name, spelling) spelling,
 
-static FormStep compile_fill(const Lexicon *lexicon, Str field, Str value) {
+static FormStep compile_fill(const Glossary *glossary, Str field, Str value) {
     static const char *const FIELDS[] = {WHEN_FIELDS(WHEN_SPELLING)};
     FormStep step = {.kind = STEP_FILL, .target = NONE};
     for (int i = 0; i < WHEN_FIELD_COUNT; i++)
@@ -81,9 +81,9 @@ static FormStep compile_fill(const Lexicon *lexicon, Str field, Str value) {
     assert(step.target != NONE);
     int64_t number = 0;
     if (!str_to_integer(value, &number)) {
-        const int id = dict_find(&lexicon->spellings, value);
+        const int id = dict_find(&glossary->spellings, value);
         assert(id != NONE);
-        const WordMeaning *meaning = &lexicon->meanings.items[id];
+        const WordMeaning *meaning = &glossary->meanings.items[id];
         number = (int)meaning->values[__builtin_ctz(meaning->classes)];
     }
     step.value = (int)number;
@@ -96,7 +96,7 @@ static int find_name(const Grammar *grammar, Str spelling) {
     return name;
 }
 
-static FormStep compile_step(const Grammar *grammar, Lexicon *lexicon, Str element) {
+static FormStep compile_step(const Grammar *grammar, Glossary *glossary, Str element) {
     const size_t equals = str_find(element, '=');
     if (str_is(element, "~"))
         return (FormStep){.kind = STEP_ATTACHED};
@@ -104,20 +104,20 @@ static FormStep compile_step(const Grammar *grammar, Lexicon *lexicon, Str eleme
         return (FormStep){.kind = STEP_FORM,
                           .target = find_name(grammar, str_slice(element, 1, element.size - 1))};
     if (equals < element.size)
-        return compile_fill(lexicon, str_slice(element, 0, equals), str_after(element, equals + 1));
+        return compile_fill(glossary, str_slice(element, 0, equals), str_after(element, equals + 1));
     if (ascii_lower(element.data[0]) == element.data[0])
-        return compile_words(lexicon, element);
+        return compile_words(glossary, element);
     const FormTerminal *terminal = terminal_find(element);
     assert(terminal != NULL);
     return (FormStep){
         .kind = STEP_TERMINAL, .terminal = terminal, .words.classes = terminal_starts(terminal)};
 }
 
-static void compile_form(Grammar *grammar, Lexicon *lexicon, Str elements) {
+static void compile_form(Grammar *grammar, Glossary *glossary, Str elements) {
     VECTOR_PUSH(grammar->forms, (CompiledForm){.step = (int)grammar->steps.count});
     for (Str element; str_next_word(&elements, &element);) {
         const bool optional = str_ends_with(element, "?");
-        FormStep step = compile_step(grammar, lexicon, str_slice(element, 0, element.size - optional));
+        FormStep step = compile_step(grammar, glossary, str_slice(element, 0, element.size - optional));
         step.optional = optional;
         VECTOR_PUSH(grammar->steps, step);
     }
@@ -142,9 +142,9 @@ static const WordSet *find_starts(Grammar *grammar, int id) {
     return &name->starts;
 }
 
-Grammar *grammar_create(Lexicon *lexicon) {
+Grammar *grammar_create(Glossary *glossary) {
     Grammar *grammar = NEW(Grammar);
-    lexicon_prepare(lexicon);
+    glossary_prepare(glossary);
     for (int i = 0; i < (int)PHRASE_FORM_COUNT; i++) {
         const size_t id = (size_t)dict_add(&grammar->spellings, str_from(PHRASE_FORMS[i].name));
         if (id == grammar->names.count)
@@ -153,7 +153,7 @@ Grammar *grammar_create(Lexicon *lexicon) {
         VECTOR_LAST(grammar->names).forms.end++;
     }
     for (size_t i = 0; i < PHRASE_FORM_COUNT; i++)
-        compile_form(grammar, lexicon, str_from(PHRASE_FORMS[i].elements));
+        compile_form(grammar, glossary, str_from(PHRASE_FORMS[i].elements));
     for (int i = 0; i < (int)grammar->names.count; i++)
         find_starts(grammar, i);
     for (int type = VALUE_DATE; type < VALUE_TYPE_COUNT; type++) {

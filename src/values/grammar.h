@@ -9,8 +9,8 @@ enum { PHRASE_WORD_LIMIT = 48 }; /* of a date or a time, and of any phrase in ru
 
 typedef struct Grammar Grammar;
 
-/* Adds the forms' own words to the lexicon, so it comes before any words are looked up there. */
-Grammar *grammar_create(Lexicon *lexicon);
+/* Adds the forms' own words to the glossary, so it comes before any words are looked up there. */
+Grammar *grammar_create(Glossary *glossary);
 void grammar_destroy(Grammar *grammar);
 
 /* Hears of each phrase that fits: what it says, and the word after it. */

@@ -20,7 +20,7 @@ void phrases_free(Phrases *phrases) {
 
 static void need_words(Phrases *phrases) {
     if (phrases->grammar == NULL)
-        phrases->grammar = grammar_create(&phrases->words.lexicon);
+        phrases->grammar = grammar_create(&phrases->words.glossary);
     if (!phrases->has_words)
         words_set(&phrases->words, phrases->text);
     phrases->has_words = true;

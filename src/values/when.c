@@ -2,7 +2,7 @@
 
 #include <time.h>
 
-#include "values/lexicon.h"
+#include "values/glossary.h"
 
 enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR, WEEK = 7 * DAY, LEAP_YEAR = 2000 };
 

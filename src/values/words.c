@@ -2,9 +2,9 @@
 
 static const WordMeaning NO_MEANING;
 
-static PhraseWord look_up(const Lexicon *lexicon, Str key, int token) {
-    const int id = ascii_is_digit(key.data[0]) ? NONE : dict_find(&lexicon->spellings, key);
-    const WordMeaning *meaning = id != NONE ? &lexicon->meanings.items[id] : &NO_MEANING;
+static PhraseWord look_up(const Glossary *glossary, Str key, int token) {
+    const int id = ascii_is_digit(key.data[0]) ? NONE : dict_find(&glossary->spellings, key);
+    const WordMeaning *meaning = id != NONE ? &glossary->meanings.items[id] : &NO_MEANING;
     return (PhraseWord){key, id, meaning->classes, meaning->values, {token, token + 1}, false, false, false};
 }
 
@@ -13,7 +13,7 @@ static bool is_attached(const Text *text, int token) {
 }
 
 static void start(Words *words, const Text *text) {
-    lexicon_prepare(&words->lexicon);
+    glossary_prepare(&words->glossary);
     words->list.count = 0;
     VECTOR_RESERVE(words->list, text->tokens.count + 1);
 }
@@ -21,7 +21,7 @@ static void start(Words *words, const Text *text) {
 void words_set_verbatim(Words *words, const Text *text) {
     start(words, text);
     for (int token = 0; token < text_length(text); token++) {
-        VECTOR_PUSH(words->list, look_up(&words->lexicon, text_key(text, token), token));
+        VECTOR_PUSH(words->list, look_up(&words->glossary, text_key(text, token), token));
         VECTOR_LAST(words->list).attached = is_attached(text, token);
     }
 }
@@ -35,25 +35,25 @@ static Str first_piece(Str key) {
 }
 
 bool words_any(Words *words, const Text *text, uint32_t classes) {
-    lexicon_prepare(&words->lexicon);
+    glossary_prepare(&words->glossary);
     for (int token = 0; token < text_length(text); token++) {
         const Str key = text_key(text, token);
         if (ascii_is_digit(key.data[0]) || first_piece(key).size < key.size ||
-            ((words->lexicon.hints[lexicon_hint(key)] & classes) != 0 &&
-             (look_up(&words->lexicon, key, token).classes & classes) != 0))
+            ((words->glossary.hints[glossary_hint(key)] & classes) != 0 &&
+             (look_up(&words->glossary, key, token).classes & classes) != 0))
             return true;
     }
     return false;
 }
 
 /* The longest spelling that starts with the word and ends with a token. */
-static PhraseWord lengthen(const Lexicon *lexicon, const Text *text, PhraseWord word) {
+static PhraseWord lengthen(const Glossary *glossary, const Text *text, PhraseWord word) {
     PhraseWord longest = word;
-    for (PhraseWord next = word; next.id != NONE && lexicon->meanings.items[next.id].goes_on &&
+    for (PhraseWord next = word; next.id != NONE && glossary->meanings.items[next.id].goes_on &&
                                  next.tokens.end < text_length(text);) {
         const Str last = text_key(text, next.tokens.end);
         const Str key = {word.key.data, (size_t)(last.data - word.key.data) + last.size};
-        next = look_up(lexicon, key, next.tokens.end);
+        next = look_up(glossary, key, next.tokens.end);
         if (next.classes != 0)
             longest = next;
     }
@@ -70,7 +70,7 @@ static int add_token(Words *words, const Text *text, int token) {
     const uint32_t whole_only = WORD_MASK(WORD_OH) | WORD_MASK(WORD_CARDINAL) | WORD_MASK(WORD_FILLER);
     const Str key = text_key(text, token);
     for (Str rest = key; rest.size > 0;) {
-        PhraseWord word = look_up(&words->lexicon, first_piece(rest), token);
+        PhraseWord word = look_up(&words->glossary, first_piece(rest), token);
         const bool later = rest.size < key.size;
         rest = str_after(rest, word.key.size);
         if (later && is_ordinal_ending(word.key)) {
@@ -80,7 +80,7 @@ static int add_token(Words *words, const Text *text, int token) {
         if (ascii_is_digit(word.key.data[0]))
             word.classes = WORD_MASK(WORD_NUMERAL);
         else if (rest.size == 0)
-            word = lengthen(&words->lexicon, text, word);
+            word = lengthen(&words->glossary, text, word);
         if (later || rest.size > 0)
             word.classes &= ~whole_only;
         word.attached = later || is_attached(text, token);
@@ -103,7 +103,7 @@ void words_set(Words *words, const Text *text) {
 }
 
 void words_free(Words *words) {
-    lexicon_free(&words->lexicon);
+    glossary_free(&words->glossary);
     VECTOR_FREE(words->list);
 }
 

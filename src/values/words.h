@@ -3,11 +3,11 @@
 #define RETAG_VALUES_WORDS_H
 
 #include "text/text.h"
-#include "values/lexicon.h"
+#include "values/glossary.h"
 
 typedef struct {
     Str key;               /* folded; the digits alone for 23rd */
-    int id;                /* in the lexicon, or NONE */
+    int id;                /* in the glossary, or NONE */
     uint32_t classes;      /* a bit for each WordClass */
     const int8_t *values;  /* by class */
     Range tokens;          /* those that it lies in */
@@ -18,7 +18,7 @@ typedef struct {
 
 /* Reused from text to text; all zeros is empty. The words borrow from the text. */
 typedef struct {
-    Lexicon lexicon;
+    Glossary glossary;
     VECTOR(PhraseWord) list;
 } Words;
 

@@ -1,6 +1,6 @@
 /* What English words mean in numbers, amounts of money, dates and times. */
-#ifndef RETAG_VALUES_LEXICON_H
-#define RETAG_VALUES_LEXICON_H
+#ifndef RETAG_VALUES_GLOSSARY_H
+#define RETAG_VALUES_GLOSSARY_H
 
 #include "base/dict.h"
 
@@ -22,7 +22,7 @@ typedef enum {
     WORD_SIGN,
     WORD_LINK,     /* any other word or mark that can stand in a number */
     WORD_FILLER,   /* uh */
-    WORD_CURRENCY, /* an index for lexicon_currency_code */
+    WORD_CURRENCY, /* an index for glossary_currency_code */
     WORD_COUNTRY,  /* that of its currency */
     WORD_CENT,     /* that of the currency that it is a hundredth of */
     WORD_MONTH,    /* from 1 */
@@ -61,28 +61,28 @@ typedef struct {
 typedef struct {
     Dict spellings; /* folded */
     VECTOR(WordMeaning) meanings;
-    uint32_t hints[1024]; /* by lexicon_hint: the classes of all the spellings there */
-} Lexicon;
+    uint32_t hints[1024]; /* by glossary_hint: the classes of all the spellings there */
+} Glossary;
 
 /* A hash that costs next to nothing. */
-static inline size_t lexicon_hint(Str spelling) {
+static inline size_t glossary_hint(Str spelling) {
     return ((size_t)spelling.data[0] % 32 * 32 + (size_t)spelling.data[spelling.size - 1] +
             5 * spelling.size) %
            1024;
 }
 
 /* Fills it from the tables, unless that has been done. */
-void lexicon_prepare(Lexicon *lexicon);
-void lexicon_free(Lexicon *lexicon);
+void glossary_prepare(Glossary *glossary);
+void glossary_free(Glossary *glossary);
 
 /* The id of a spelling, which is added without a meaning if it is new. */
-int lexicon_add(Lexicon *lexicon, Str spelling);
+int glossary_add(Glossary *glossary, Str spelling);
 
 /* The ISO 4217 code. It is empty for a name such as "peso", which does not say which, and for currency 0,
  * which stands for any. */
-const char *lexicon_currency_code(int currency);
+const char *glossary_currency_code(int currency);
 
 /* The currency that two names mean together, as "canadian" and "dollars" do; or NONE if they disagree. */
-int lexicon_currency_of_both(int a, int b);
+int glossary_currency_of_both(int a, int b);
 
 #endif

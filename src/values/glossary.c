@@ -1,4 +1,4 @@
-#include "values/lexicon.h"
+#include "values/glossary.h"
 
 /* A bar divides spellings of one value, and a semicolon moves on to the next value. */
 static const struct {
@@ -123,10 +123,10 @@ static const struct {
     {"", "other", "peseta|pesetas|guilder|guilders|drachma|drachmas|escudo|escudos|deutsche marks|¤", "", ""},
 };
 
-int lexicon_add(Lexicon *lexicon, Str spelling) {
-    const int id = dict_add(&lexicon->spellings, spelling);
-    if ((size_t)id == lexicon->meanings.count)
-        VECTOR_PUSH(lexicon->meanings, (WordMeaning){0});
+int glossary_add(Glossary *glossary, Str spelling) {
+    const int id = dict_add(&glossary->spellings, spelling);
+    if ((size_t)id == glossary->meanings.count)
+        VECTOR_PUSH(glossary->meanings, (WordMeaning){0});
     return id;
 }
 
@@ -135,47 +135,47 @@ static bool may_end_token(Str spelling, size_t size) {
     return last == '.' || (ascii_is_letter(last) && strchr(" .$", spelling.data[size]) != NULL);
 }
 
-static void add_spellings(Lexicon *lexicon, Str spellings, WordClass kind, int value) {
+static void add_spellings(Glossary *glossary, Str spellings, WordClass kind, int value) {
     for (Str spelling; spellings.size > 0 && str_next_piece(&spellings, '|', &spelling);) {
         for (size_t size = 1; size < spelling.size; size++)
             if (may_end_token(spelling, size)) {
-                const int start = lexicon_add(lexicon, str_slice(spelling, 0, size));
-                lexicon->meanings.items[start].goes_on = true;
+                const int start = glossary_add(glossary, str_slice(spelling, 0, size));
+                glossary->meanings.items[start].goes_on = true;
             }
-        const int id = lexicon_add(lexicon, spelling);
-        lexicon->hints[lexicon_hint(spelling)] |= WORD_MASK(kind);
-        lexicon->meanings.items[id].classes |= WORD_MASK(kind);
-        lexicon->meanings.items[id].values[kind] = (int8_t)value;
+        const int id = glossary_add(glossary, spelling);
+        glossary->hints[glossary_hint(spelling)] |= WORD_MASK(kind);
+        glossary->meanings.items[id].classes |= WORD_MASK(kind);
+        glossary->meanings.items[id].values[kind] = (int8_t)value;
     }
 }
 
-void lexicon_prepare(Lexicon *lexicon) {
+void glossary_prepare(Glossary *glossary) {
     _Static_assert(COUNT_OF(CURRENCIES) <= INT8_MAX, "a value is one byte");
-    if (lexicon->meanings.count > 0)
+    if (glossary->meanings.count > 0)
         return;
     for (size_t i = 0; i < COUNT_OF(SERIES); i++) {
         Str rest = str_from(SERIES[i].spellings);
         int value = SERIES[i].first;
         for (Str spellings; str_next_piece(&rest, ';', &spellings); value += SERIES[i].step)
-            add_spellings(lexicon, spellings, SERIES[i].kind, value);
+            add_spellings(glossary, spellings, SERIES[i].kind, value);
     }
     for (int i = 0; i < (int)COUNT_OF(CURRENCIES); i++) {
-        add_spellings(lexicon, str_from(CURRENCIES[i].names), WORD_CURRENCY, i);
-        add_spellings(lexicon, str_from(CURRENCIES[i].countries), WORD_COUNTRY, i);
-        add_spellings(lexicon, str_from(CURRENCIES[i].cents), WORD_CENT, i);
+        add_spellings(glossary, str_from(CURRENCIES[i].names), WORD_CURRENCY, i);
+        add_spellings(glossary, str_from(CURRENCIES[i].countries), WORD_COUNTRY, i);
+        add_spellings(glossary, str_from(CURRENCIES[i].cents), WORD_CENT, i);
     }
 }
 
-void lexicon_free(Lexicon *lexicon) {
-    dict_free(&lexicon->spellings);
-    VECTOR_FREE(lexicon->meanings);
+void glossary_free(Glossary *glossary) {
+    dict_free(&glossary->spellings);
+    VECTOR_FREE(glossary->meanings);
 }
 
-const char *lexicon_currency_code(int currency) {
+const char *glossary_currency_code(int currency) {
     return CURRENCIES[currency].code;
 }
 
-int lexicon_currency_of_both(int a, int b) {
+int glossary_currency_of_both(int a, int b) {
     const int general = MIN(a, b);
     if (general == 0 || a == b)
         return MAX(a, b);
