@@ -7,7 +7,7 @@
 
 #include "base/str.h"
 
-enum { EMBEDDING_LIMIT = 4096 };
+enum { EMBEDDING_LIMIT = 4096, CONTEXT_LIMIT = 64 };
 
 typedef enum { CELL_FEEDFORWARD, CELL_ELMAN, CELL_JORDAN, CELL_LSTM, CELL_GRU, CELL_COUNT } CellKind;
 typedef enum { ACTIVATION_TANH, ACTIVATION_RELU, ACTIVATION_LINEAR } Activation;
@@ -28,9 +28,9 @@ typedef struct {
     int input, embedding, buckets;
     char vectors[PATH_MAX]; /* empty for none */
     int vectors_mode, vectors_limit;
-    int heads, joined, pooling, ngrams, slot_loss, memory, memory_keys;
+    int heads, joined, pooling, context, ngrams, slot_loss, memory, memory_keys;
     int feat, tag_embedding, tags, logit, attention, slot_attention, attention_loss;
-    double beta, rule_bonus, rule_dropout, clue_dropout;
+    double beta, rule_bonus, rule_dropout, clue_dropout, context_dropout;
     int rounds, unlabelled_rows;
     int common_intents, common_shots;
     int epochs, steps, batch, patience, schedule, warmup, shared_dropout;

@@ -22,6 +22,7 @@ const Kernels SET = {
     .sigmoid = sigmoid_all,
     .exp = exp_all,
     .argmax = argmax,
+    .claim_max = claim_max,
     .lstm_forward = lstm_forward,
     .lstm_backward = lstm_backward,
     .to_fixed = to_fixed,

@@ -123,7 +123,9 @@ static void state_max(void *restrict maximum, const void *restrict state, int co
     if (precision == PRECISION_FP32) {
         float *top = maximum;
         for (int i = 0; i < count; i += WIDTH)
-            v_store(top + i, v_max(v_load(top + i), v_load((const float *)state + i)));
+            store_some(top + i,
+                       v_max(load_some(top + i, count - i), load_some((const float *)state + i, count - i)),
+                       count - i);
         return;
     }
     uint8_t *top = maximum;

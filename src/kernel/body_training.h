@@ -37,6 +37,15 @@ static void add_scaled(float *sum, const float *addend, float scale, int count) 
                    count - i);
 }
 
+static void claim_max(float *restrict gradient, float *restrict unclaimed, const float *restrict values,
+                      const float *restrict top, int count) {
+    for (int i = 0; i < count; i++) {
+        const float claimed = values[i] == top[i] ? unclaimed[i] : 0;
+        gradient[i] += claimed;
+        unclaimed[i] -= claimed;
+    }
+}
+
 static void tanh_all(float *values, int count) {
     for (int i = 0; i < count; i += WIDTH)
         store_some(values + i, tanh_fine(load_some(values + i, count - i)), count - i);

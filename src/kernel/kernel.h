@@ -83,6 +83,8 @@ typedef struct {
     /* values = exp(values - shift), for differences up to 0; relative error below 1e-6 above -87 */
     void (*exp)(float *values, float shift, int count);
     int (*argmax)(const float *values, int count); /* the first of equals */
+    /* Where `values` equal `top`, moves `unclaimed` into `gradient`. */
+    void (*claim_max)(float *gradient, float *unclaimed, const float *values, const float *top, int count);
 
     /* `gates` holds i, f, g, o, each `units` wide: sums on entry, activations on return. */
     void (*lstm_forward)(float *output, float *cell, float *gates, const float *previous_cell, int units);

@@ -2,7 +2,7 @@
  *
  *     [ slot logits | attention scores, by side | w_k . h, by side ]
  *
- * With pooling, a product a sentence comes first. It gives that sentence's bias for the slot
+ * With pooling or context, a product a sentence comes first. It gives that sentence's bias for the slot
  * logits, and a part of its intent logits. */
 #include "label/engine.h"
 
@@ -17,7 +17,8 @@ struct Engine {
     int scores, values;       /* the first such columns of the token product */
     GateTable gates;
     Packed recurrent[2], per_token, per_sentence;
-    Matrix intent_tags; /* a REtag's part of the intent logits */
+    Matrix intent_tags;      /* a REtag's part of the intent logits */
+    Matrix around, contexts; /* the weights on a context vector, and a vector for each sentence */
     float *bias, *slot_evidence, *intent_evidence, *cells, *attended;
     States states, pooled;
     Matrix token_out, sentence_out, sentence_bias, intent_out;
@@ -95,6 +96,21 @@ static void pack_heads(Engine *engine) {
         engine->intent_tags = product_of(engine, intent->tags, intent->output);
 }
 
+static void pack_context(Engine *engine) {
+    const Model *model = engine->model;
+    const int width = CONTEXT_PARTS * model->settings.embedding;
+    const Matrix slot = model_matrix(model, model->weights.slot.around);
+    const Matrix intent = model_matrix(model, model->weights.intent.around);
+    engine->around = new_matrix(engine, width, ROUND_UP(engine->tags + engine->intents, engine->set->width));
+    engine->contexts = new_matrix(engine, BATCH_SENTENCES, width);
+    for (int row = 0; row < slot.rows; row++)
+        memory_copy(matrix_row(engine->around, row), matrix_row(slot, row),
+                    (size_t)slot.columns * sizeof(float));
+    for (int row = 0; row < intent.rows; row++)
+        memory_copy(matrix_row(engine->around, row) + engine->tags, matrix_row(intent, row),
+                    (size_t)intent.columns * sizeof(float));
+}
+
 static float *evidence_weights(Engine *engine, const HeadWeights *head) {
     const Matrix offsets = model_matrix(engine->model, head->offsets);
     float *weights = new_matrix(engine, offsets.rows, offsets.columns).data;
@@ -119,6 +135,8 @@ Engine *engine_create(const Model *model, const Kernels *set, Precision precisio
     gate_table_init(&engine->gates, model, set, BATCH_TOKENS);
     pack_recurrent(engine);
     pack_heads(engine);
+    if (model_has_context(model))
+        pack_context(engine);
     engine->slot_evidence = evidence_weights(engine, &model->weights.slot);
     engine->intent_evidence = evidence_weights(engine, &model->weights.intent);
     engine->cells = new_matrix(engine, BATCH_SENTENCES, engine->units).data;
@@ -200,6 +218,19 @@ static void project_sentences(Engine *engine, const Layout *layout) {
         engine->set->project(out, engine->pooled, &engine->per_sentence, engine->biases);
 }
 
+static void add_contexts(Engine *engine, const Sample *samples, int count) {
+    bool any = false;
+    for (int s = 0; s < count; s++)
+        any |= !context_is_empty(samples[s].features->context);
+    for (int s = 0; any && s < count; s++)
+        context_vector(matrix_row(engine->contexts, s), samples[s].features->context,
+                       engine->model->settings.embedding);
+    if (any)
+        engine->set->multiply(
+            matrix_columns(matrix_rows(engine->sentence_out, 0, count), 0, engine->around.columns),
+            matrix_rows(engine->contexts, 0, count), engine->around);
+}
+
 static void project_tokens(Engine *engine, const Layout *layout) {
     for (int s = 0; s < layout->sentences; s++) {
         float *bias = matrix_row(engine->sentence_bias, s);
@@ -241,6 +272,7 @@ Logits engine_run(Engine *engine, const Sample *samples, const Layout *layout) {
     gate_table_look_up(&engine->gates, samples, layout, engine->words, engine->word_tags);
     run_lstm(engine, layout);
     project_sentences(engine, layout);
+    add_contexts(engine, samples, layout->sentences);
     project_tokens(engine, layout);
     const float **rows = engine->biases; /* free again */
     for (int s = 0; s < layout->sentences; s++) {

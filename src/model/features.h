@@ -1,9 +1,9 @@
-/* What the network sees of a text: its words, and the rules' matches in terms of the model's labels.
- * The network knows labels, not rules, so a rule file can change without retraining. */
+/* What the network sees of a text: its words, its call, and the rules' matches in terms of the model's
+ * labels. The network knows labels, not rules, so a rule file can change without retraining. */
 #ifndef RETAG_MODEL_FEATURES_H
 #define RETAG_MODEL_FEATURES_H
 
-#include "model/model.h"
+#include "model/context.h"
 #include "nn/layers.h"
 
 /* Where an intent rule wants attention. */
@@ -32,6 +32,7 @@ typedef struct {
     float trust;             /* in the rule that gives it */
     const float *slot_trust; /* by token: in the rule whose span wins there */
     float rules_kept;        /* the share of the rules judged in training that are still there */
+    Context context;         /* empty until the caller sets it */
     const ClueWords *clues;  /* these two only for training */
     const SlotMatch *slot_matches;
     int clue_count, slot_match_count;
@@ -44,6 +45,7 @@ typedef struct {
     const WordSight *sights; /* by token, or NULL */
     int intent;              /* the right one, or NONE */
     const int *tags;         /* the right ones, or NULL */
+    CallSight call_sight;
 } Sample;
 
 /* Binds a rule set to a model; both must outlive it. Labels that the model lacks are ignored. */

@@ -3,7 +3,7 @@
 
 #include "model/model.h"
 
-const StoreFormat MODEL_FORMAT = {"model", 1};
+const StoreFormat MODEL_FORMAT = {"model", 2};
 
 static const struct {
     const char *name;
@@ -87,6 +87,18 @@ static void get_judges(Model *model, Store *store) {
                features > 0 ? (features + 1) * model_tag_count(model) : 0);
 }
 
+static void put_calls(const Model *model, Store *store) {
+    store_put_strings(store, "context/vocabulary", &model->context_words.keys);
+    store_put_strings(store, "speakers/learnt", &model->speakers.keys);
+    store_put_strings(store, "speakers/other", &model->other_speakers.keys);
+}
+
+static void get_calls(Model *model, Store *store) {
+    store_get_dict(store, "context/vocabulary", &model->context_words);
+    store_get_dict(store, "speakers/learnt", &model->speakers);
+    store_get_dict(store, "speakers/other", &model->other_speakers);
+}
+
 bool model_save(const Model *model, const char *path, Error *error) {
     Store *store = store_create(path, &MODEL_FORMAT, error);
     if (store == NULL)
@@ -105,6 +117,7 @@ bool model_save(const Model *model, const char *path, Error *error) {
     store_put_strings(store, "rule_files/content", &model->rules.contents);
     put_history(model, store);
     put_judges(model, store);
+    put_calls(model, store);
     for (int id = 0; id < dict_count(&model->parameters.names); id++) {
         const Matrix matrix = model_matrix(model, id);
         char *name = weights_name(model, id);
@@ -145,6 +158,8 @@ static bool read_model(Model *model, Store *store, const char *path, Error *erro
         store_reject(store, "rule_files");
     get_history(model, store);
     get_judges(model, store);
+    if (store_version(store) >= 2)
+        get_calls(model, store);
     if (!store_check(store, error))
         return false;
     if (!settings_read(&model->settings, settings, "settings", error)) {

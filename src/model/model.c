@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "model/context.h"
 #include "nn/layers.h"
 #include "nn/recurrent.h"
 
@@ -27,6 +28,9 @@ void model_destroy(Model *model) {
     dict_free(&model->intents);
     dict_free(&model->slots);
     dict_free(&model->slot_tags);
+    dict_free(&model->context_words);
+    dict_free(&model->speakers);
+    dict_free(&model->other_speakers);
     parameters_free(&model->parameters);
     ngrams_free(&model->ngrams);
     ngrams_free(&model->tagger);
@@ -130,6 +134,8 @@ static HeadWeights declare_head(Model *model, bool intent) {
     weights.output = declare(scope, on && (!intent || settings->feat), "output",
                              linear(intent ? settings->tag_embedding : width, classes));
     weights.pooled = declare(scope, on && settings->pooling, "pooled", linear(width, classes));
+    weights.around = declare(scope, on && model_has_context(model), "around",
+                             uniform(CONTEXT_PARTS * settings->embedding, classes, 0));
     weights.bias = declare(scope, on, "bias", uniform(1, classes, 0));
     weights.sides[SIDE_POSITIVE] =
         declare_side(scope, SIDE_POSITIVE, on && (two || intent), contexts, classes);

@@ -35,6 +35,7 @@ typedef struct {
     int tags;   /* the embeddings of REtags */
     int output; /* to n classes: from h for slots, from the REtags' embedding for intents */
     int pooled; /* [D, n] */
+    int around; /* [CONTEXT_PARTS * embedding, n]: from the turns around */
     int bias;
     SideWeights sides[SIDE_COUNT];
     int offsets, shared; /* the output-level fusion */
@@ -54,8 +55,10 @@ typedef struct {
 
 typedef struct {
     Settings settings;
-    Dict words, intents, slots; /* a head exists if it has labels */
-    Dict slot_tags;             /* the names of slot REtags: labels, and their short forms */
+    Dict words, intents, slots;    /* a head exists if it has labels */
+    Dict slot_tags;                /* the names of slot REtags: labels, and their short forms */
+    Dict context_words;            /* empty in a model that sees no context */
+    Dict speakers, other_speakers; /* the parties whose turns it learnt from, and the rest that it met */
     Parameters parameters;
     Weights weights;
     Ngrams ngrams, tagger;
@@ -111,5 +114,6 @@ typedef enum { WORD_PLAIN, WORD_UNSEEN, WORD_HIDDEN } WordSight;
 /* Appends the rows of the word table whose mean is the word's vector. */
 void model_word_rows(const Model *model, Str word, WordSight sight, IntVector *rows);
 int model_word_table_rows(const Model *model);
+int model_context_row(const Model *model, int id); /* of a word in Model.context_words */
 
 #endif

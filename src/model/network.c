@@ -103,6 +103,49 @@ static Tensor encode(const Pass *pass) {
     return x;
 }
 
+/* [S, CONTEXT_PARTS * embedding] */
+static Tensor encode_context(const Pass *pass) {
+    Tape *tape = pass->tape;
+    const int sentences = tape->layout.sentences;
+    const int first_row = model_context_row(pass->model, 0);
+    IntVector rows = {0};
+    IntVector turn_starts = {0};
+    int *part_starts = ARENA_ZEROED(&tape->arena, int, sentences *CONTEXT_PARTS + 1);
+    VECTOR_PUSH(turn_starts, 0);
+    for (int i = 0; i < sentences * CONTEXT_PARTS; i++) {
+        const Sample *sample = &pass->samples[i / CONTEXT_PARTS];
+        const ContextTurn *turns[CONTEXT_LIMIT];
+        const int count = context_part(sample->features->context, sample->call_sight,
+                                       (ContextPart)(i % CONTEXT_PARTS), turns);
+        for (int t = 0; t < count; t++) {
+            for (int word = 0; word < turns[t]->count; word++)
+                VECTOR_PUSH(rows, first_row + turns[t]->words[word]);
+            VECTOR_PUSH(turn_starts, (int)rows.count);
+        }
+        part_starts[i + 1] = part_starts[i] + count;
+    }
+    const int turn_count = (int)turn_starts.count - 1;
+    int *in_order = ARENA_ARRAY(&tape->arena, int, turn_count);
+    for (int t = 0; t < turn_count; t++)
+        in_order[t] = t;
+    const Bags turns = {ARENA_VECTOR(&tape->arena, turn_starts), ARENA_VECTOR(&tape->arena, rows)};
+    VECTOR_FREE(rows);
+    VECTOR_FREE(turn_starts);
+    const Tensor parts = nn_mean(tape, nn_embed_max(tape, pass->model->weights.words, turns, turn_count),
+                                 (Bags){part_starts, in_order}, sentences * CONTEXT_PARTS);
+    return nn_dropout(tape, nn_join_rows(parts, CONTEXT_PARTS), pass->model->settings.dropout);
+}
+
+/* What is known of a sentence as a whole; either may not exist. */
+typedef struct {
+    Tensor pooled, around;
+} Overview;
+
+static Tensor overview_logits(const Pass *pass, Overview overview, const HeadWeights *head) {
+    const Tensor pooled = product(pass, overview.pooled, head->pooled, NONE);
+    return nn_add(pass->tape, pooled, product(pass, overview.around, head->around, NONE), 1);
+}
+
 static Tensor add_evidence(const Pass *pass, Tensor logits, const HeadWeights *head, BagKind kind) {
     if (head->offsets == NONE)
         return logits;
@@ -130,10 +173,11 @@ static Tensor sentence_vector(const Pass *pass, Tensor h) {
 }
 
 /* w_k . s_k is computed as the attention-weighted sum of w_k . h_i. */
-static Tensor intent_logits(const Pass *pass, Tensor h, Tensor pooled, Recall *recall, Tensor *attention) {
+static Tensor intent_logits(const Pass *pass, Tensor h, Overview overview, Recall *recall,
+                            Tensor *attention) {
     Tape *tape = pass->tape;
     const HeadWeights *head = &pass->model->weights.intent;
-    Tensor logits = product(pass, pooled, head->pooled, NONE);
+    Tensor logits = overview_logits(pass, overview, head);
     for (int side = 0; side < SIDE_COUNT && head->sides[side].output != NONE; side++) {
         const SideWeights *weights = &head->sides[side];
         const Tensor keys = product(pass, tape_parameter(tape, weights->project), weights->context, NONE);
@@ -158,12 +202,13 @@ static Tensor intent_logits(const Pass *pass, Tensor h, Tensor pooled, Recall *r
 }
 
 /* With attention, the two sides' weights on h_i only ever appear as their difference, `output`. */
-static Tensor slot_logits(const Pass *pass, Tensor h, Tensor pooled, Recall *recall) {
+static Tensor slot_logits(const Pass *pass, Tensor h, Overview overview, Recall *recall) {
     Tape *tape = pass->tape;
     const HeadWeights *head = &pass->model->weights.slot;
     Tensor logits = product(pass, h, head->output, head->bias);
-    if (head->pooled != NONE)
-        logits = nn_add(tape, logits, nn_spread(tape, product(pass, pooled, head->pooled, NONE)), 1);
+    const Tensor of_sentence = overview_logits(pass, overview, head);
+    if (tensor_exists(of_sentence))
+        logits = nn_add(tape, logits, nn_spread(tape, of_sentence), 1);
     for (int side = 0; side < SIDE_COUNT && head->sides[side].output != NONE; side++) {
         const SideWeights *weights = &head->sides[side];
         const Tensor queries = product(pass, h, weights->project, NONE);
@@ -198,14 +243,16 @@ Logits network_run(Tape *tape, const Model *model, const Sample *samples, int co
     /* Pooling comes before dropout, which would inflate the maxima of long sentences. */
     const Tensor states = encode(&pass);
     const Tensor h = nn_dropout(tape, states, model->settings.dropout);
-    const Tensor pooled = model->settings.pooling
-                              ? nn_dropout(tape, nn_max_pool(tape, states), model->settings.dropout)
-                              : (Tensor){0};
+    Overview overview = {0};
+    if (model->settings.pooling)
+        overview.pooled = nn_dropout(tape, nn_max_pool(tape, states), model->settings.dropout);
+    if (model_has_context(model))
+        overview.around = encode_context(&pass);
     Logits logits = {0};
     if (dict_count(&model->intents) > 0)
-        logits.intents = intent_logits(&pass, h, pooled, &logits.intent_recall, &logits.attention);
+        logits.intents = intent_logits(&pass, h, overview, &logits.intent_recall, &logits.attention);
     if (dict_count(&model->slots) > 0)
-        logits.tags = slot_logits(&pass, h, pooled, &logits.tag_recall);
+        logits.tags = slot_logits(&pass, h, overview, &logits.tag_recall);
     if (tensor_exists(logits.intents))
         nn_cross_entropy(tape, logits.intents, pass.intents, model->settings.smoothing);
     if (tensor_exists(logits.tags) && model->settings.slot_loss == SLOT_LOSS_SEQUENCE)

@@ -1,5 +1,6 @@
 /* From a word to rows of the word table: one for `other`, one for each known word, then the buckets
- * of hashed trigrams. Saved models depend on these hashes, so they must never change. */
+ * of hashed trigrams, then the words of context. Saved models depend on these hashes, so they must never
+ * change. */
 #include "model/model.h"
 #include "model/shape.h"
 
@@ -10,8 +11,12 @@ static int bucket_count(const Model *model) {
     return input == INPUT_WORDS || input == INPUT_HASHING ? model->settings.buckets : 0;
 }
 
+int model_context_row(const Model *model, int id) {
+    return 1 + dict_count(&model->words) + bucket_count(model) + id;
+}
+
 int model_word_table_rows(const Model *model) {
-    return 1 + dict_count(&model->words) + bucket_count(model);
+    return model_context_row(model, dict_count(&model->context_words));
 }
 
 static void add_bucket(const Model *model, Str piece, uint64_t kind, IntVector *rows) {

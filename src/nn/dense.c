@@ -1,4 +1,6 @@
 /* Operations that treat each row alone. */
+#include <assert.h>
+
 #include "nn/layers.h"
 
 static void add_matrix(const Tape *tape, Matrix sum, Matrix addend, float scale) {
@@ -31,13 +33,57 @@ void nn_mean_of_rows(float *mean, Matrix table, const int *ids, int count) {
         kernels()->add_scaled(mean, matrix_row(table, ids[i]), 1 / (float)count, table.columns);
 }
 
-Tensor nn_embed(Tape *tape, int parameter, Bags bags, int rows) {
+static Embed embedding_of(Tape *tape, int parameter, Bags bags, int rows) {
     const Tensor table = tape_parameter(tape, parameter);
-    const Embed op = {tape_output(tape, rows, table.value.columns), table, bags,
-                      tape->parameters->list.items[parameter].kind == PARAMETER_TABLE};
-    for (int r = 0; r < rows; r++)
-        nn_mean_of_rows(matrix_row(op.y.value, r), table.value, bags_ids(bags, r), bags_size(bags, r));
+    return (Embed){tape_output(tape, rows, table.value.columns), table, bags,
+                   tape->parameters->list.items[parameter].kind == PARAMETER_TABLE};
+}
+
+static Tensor take_means(Tape *tape, Embed op) {
+    for (int r = 0; r < op.y.value.rows; r++)
+        nn_mean_of_rows(matrix_row(op.y.value, r), op.table.value, bags_ids(op.bags, r),
+                        bags_size(op.bags, r));
     tape_record(tape, embed_backward, &op, sizeof op);
+    return op.y;
+}
+
+Tensor nn_embed(Tape *tape, int parameter, Bags bags, int rows) {
+    return take_means(tape, embedding_of(tape, parameter, bags, rows));
+}
+
+Tensor nn_mean(Tape *tape, Tensor x, Bags bags, int rows) {
+    return take_means(tape, (Embed){tape_output(tape, rows, x.value.columns), x, bags, false});
+}
+
+static void embed_max_backward(Tape *tape, const void *operands) {
+    const Embed *op = operands;
+    for (int r = 0; r < op->y.value.rows; r++) {
+        const int count = bags_size(op->bags, r);
+        const int *ids = bags_ids(op->bags, r);
+        for (int i = 0; i < count; i++)
+            tape->kernels->claim_max(matrix_row(op->table.gradient, ids[i]), matrix_row(op->y.gradient, r),
+                                     matrix_row(op->table.value, ids[i]), matrix_row(op->y.value, r),
+                                     op->y.value.columns);
+        if (op->sparse)
+            VECTOR_APPEND(tape->gradients->rows, ids, count);
+    }
+}
+
+void nn_max_of_rows(float *top, Matrix table, const int *ids, int count) {
+    const Kernels *set = kernels();
+    if (count > 0)
+        memory_copy(top, matrix_row(table, ids[0]), (size_t)table.columns * sizeof *top);
+    else
+        memset(top, 0, (size_t)table.columns * sizeof *top);
+    for (int i = 1; i < count; i++)
+        set->state_max(top, matrix_row(table, ids[i]), table.columns, PRECISION_FP32);
+}
+
+Tensor nn_embed_max(Tape *tape, int parameter, Bags bags, int rows) {
+    const Embed op = embedding_of(tape, parameter, bags, rows);
+    for (int r = 0; r < rows; r++)
+        nn_max_of_rows(matrix_row(op.y.value, r), op.table.value, bags_ids(bags, r), bags_size(bags, r));
+    tape_record(tape, embed_max_backward, &op, sizeof op);
     return op.y;
 }
 
@@ -108,6 +154,13 @@ Tensor nn_rows(Tensor x, int first, int count) {
     if (x.gradient.data != NULL)
         x.gradient = matrix_rows(x.gradient, first, count);
     return x;
+}
+
+Tensor nn_join_rows(Tensor x, int count) {
+    assert(x.value.stride == x.value.columns && x.value.rows % count == 0);
+    const int rows = x.value.rows / count;
+    const int columns = x.value.columns * count;
+    return (Tensor){matrix_of(x.value.data, rows, columns), matrix_of(x.gradient.data, rows, columns)};
 }
 
 typedef struct {

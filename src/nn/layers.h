@@ -12,6 +12,13 @@
 Tensor nn_embed(Tape *tape, int parameter, Bags bags, int rows);
 void nn_mean_of_rows(float *mean, Matrix table, const int *ids, int count);
 
+/* The same with the element-wise maximum. The first of equal maxima takes the gradient. */
+Tensor nn_embed_max(Tape *tape, int parameter, Bags bags, int rows);
+void nn_max_of_rows(float *top, Matrix table, const int *ids, int count);
+
+/* y[r] = the mean of the rows of x in bag r. */
+Tensor nn_mean(Tape *tape, Tensor x, Bags bags, int rows);
+
 /* y = x w + bias. The bias is one row, or does not exist. */
 Tensor nn_product(Tape *tape, Tensor x, Tensor w, Tensor bias);
 
@@ -19,6 +26,7 @@ Tensor nn_product(Tape *tape, Tensor x, Tensor w, Tensor bias);
 Tensor nn_add(Tape *tape, Tensor a, Tensor b, float scale);
 Tensor nn_concat(Tape *tape, Tensor a, Tensor b);
 Tensor nn_rows(Tensor x, int first, int count); /* a view */
+Tensor nn_join_rows(Tensor x, int count);       /* a view, in which each `count` rows are one */
 Tensor nn_dropout(Tape *tape, Tensor x, double rate);
 
 /* sentence.c */

@@ -9,32 +9,23 @@ typedef struct {
 static void max_pool_backward(Tape *tape, const void *operands) {
     const Unary *op = operands;
     const Layout *layout = &tape->layout;
-    for (int s = 0; s < layout->sentences; s++) {
-        const float *restrict top = matrix_row(op->y.value, s);
-        float *restrict unclaimed = matrix_row(op->y.gradient, s);
-        for (int t = 0; t < layout->lengths[s]; t++) {
-            const float *restrict value = matrix_row(op->x.value, layout_row(layout, s, t));
-            float *restrict gradient = matrix_row(op->x.gradient, layout_row(layout, s, t));
-            for (int c = 0; c < op->x.value.columns; c++) {
-                const float claimed = unclaimed[c] * (float)(value[c] == top[c]);
-                gradient[c] += claimed;
-                unclaimed[c] -= claimed;
-            }
-        }
-    }
+    for (int s = 0; s < layout->sentences; s++)
+        for (int t = 0; t < layout->lengths[s]; t++)
+            tape->kernels->claim_max(matrix_row(op->x.gradient, layout_row(layout, s, t)),
+                                     matrix_row(op->y.gradient, s),
+                                     matrix_row(op->x.value, layout_row(layout, s, t)),
+                                     matrix_row(op->y.value, s), op->x.value.columns);
 }
 
 Tensor nn_max_pool(Tape *tape, Tensor x) {
     const Layout *layout = &tape->layout;
     const Unary op = {tape_tensor(tape, layout->sentences, x.value.columns), x};
     for (int s = 0; s < layout->sentences; s++) {
-        float *restrict top = matrix_row(op.y.value, s);
+        float *top = matrix_row(op.y.value, s);
         memory_copy(top, matrix_row(x.value, s), (size_t)x.value.columns * sizeof *top);
-        for (int t = 1; t < layout->lengths[s]; t++) {
-            const float *restrict value = matrix_row(x.value, layout_row(layout, s, t));
-            for (int c = 0; c < x.value.columns; c++)
-                top[c] = MAX(value[c], top[c]);
-        }
+        for (int t = 1; t < layout->lengths[s]; t++)
+            tape->kernels->state_max(top, matrix_row(x.value, layout_row(layout, s, t)), x.value.columns,
+                                     PRECISION_FP32);
     }
     tape_record(tape, max_pool_backward, &op, sizeof op);
     return op.y;

@@ -32,6 +32,15 @@ static void hide_some(WordSight *sights, Range tokens, WordSight sight, double r
             sights[token] = sight;
 }
 
+/* Logs may lack the calls, the turns that come later, or the other party. */
+static CallSight draw_call_sight(double rate, Random *random) {
+    const double draw = (double)random_uniform(random);
+    return draw < rate          ? SIGHT_NO_CALL
+           : draw < 1.25 * rate ? SIGHT_PAST
+           : draw < 1.5 * rate  ? SIGHT_OWN_PARTY
+                                : SIGHT_WHOLE_CALL;
+}
+
 /* Rare words are often hidden, so that the vectors of unseen words get trained. A guessed label mostly
  * repeats the rules, so its row often loses them and the words that they matched: the network then has
  * to learn the context. */
@@ -42,8 +51,9 @@ static Sample make_sample(Stepper *stepper, const Item *item, Random random) {
                                     ? MAX(settings->rule_dropout, 0.5)
                                     : settings->rule_dropout;
     WordSight *sights = ARENA_ZEROED(&stepper->tape.arena, WordSight, features->length);
-    const Sample sample = {features, (double)random_uniform(&random) < rule_dropout, sights, item->intent,
-                           item->tags};
+    Sample sample = {features,   (double)random_uniform(&random) < rule_dropout,
+                     sights,     item->intent,
+                     item->tags, SIGHT_WHOLE_CALL};
     for (int token = 0; settings->word_dropout > 0 && token < features->length; token++)
         hide_some(sights, (Range){token, token + 1}, WORD_UNSEEN,
                   settings->word_dropout + 0.5 / (0.5 + item->word_counts[token]), &random);
@@ -51,6 +61,7 @@ static Sample make_sample(Stepper *stepper, const Item *item, Random random) {
         hide_some(sights, features->slot_matches[i].tagged, WORD_UNSEEN, settings->clue_dropout, &random);
     for (int i = 0; item->guessed && i < features->clue_count; i++)
         hide_some(sights, features->clues[i].tokens, WORD_HIDDEN, settings->clue_dropout, &random);
+    sample.call_sight = draw_call_sight(settings->context_dropout, &random);
     return sample;
 }
 

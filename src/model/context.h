@@ -1,0 +1,51 @@
+/* What a turn sees of its call: the words of the turns around it, in a few parts. A turn's vector is the
+ * element-wise maximum of its words' vectors, and a part's is the mean of its turns'. */
+#ifndef RETAG_MODEL_CONTEXT_H
+#define RETAG_MODEL_CONTEXT_H
+
+#include "model/model.h"
+
+/* PREVIOUS is the nearest earlier turn of another party, or failing that the turn just before. EARLIER is the
+ * other turns before, as far as the `context` setting reaches. NEXT and LATER mirror them. */
+typedef enum { CONTEXT_PREVIOUS, CONTEXT_EARLIER, CONTEXT_NEXT, CONTEXT_LATER, CONTEXT_PARTS } ContextPart;
+
+typedef struct {
+    const int *words; /* those in Model.context_words, by their ids there */
+    int count;
+    int party;           /* equal in the turns of one speaker */
+    const float *vector; /* for the engine; NULL in training */
+} ContextTurn;
+
+/* A turn among those of its call that are in reach and have tokens. All zeros is a row that stands alone. */
+typedef struct {
+    const ContextTurn *own;
+    int before, after; /* how many lie on each side of it */
+} Context;
+
+/* Training hides some of a call, so that the model also serves logs that lack it. */
+typedef enum { SIGHT_WHOLE_CALL, SIGHT_PAST, SIGHT_OWN_PARTY, SIGHT_NO_CALL } CallSight;
+
+static inline bool model_has_context(const Model *model) {
+    return dict_count(&model->context_words) > 0;
+}
+
+static inline bool context_is_empty(Context context) {
+    return context.before + context.after == 0;
+}
+
+/* Both leave their results in `arena`. */
+ContextTurn context_turn(const Model *model, const Text *text, int party, Arena *arena);
+void context_turn_add_vector(ContextTurn *turn, const Model *model, Arena *arena);
+
+Context context_of(const Model *model, const ContextTurn *turns, int count, int own);
+
+/* Lists a part's turns, and returns how many it has. */
+int context_part(Context context, CallSight sight, ContextPart part, const ContextTurn *turns[CONTEXT_LIMIT]);
+
+/* Appends the words of a part's turns, with any repeats. */
+void context_words(const Context *context, ContextPart part, IntVector *ids);
+
+/* The parts' vectors side by side, from those of the turns. */
+void context_vector(float *vector, Context context, int width);
+
+#endif
