@@ -5,10 +5,6 @@
 
 #include "model/model.h"
 
-/* PREVIOUS is the nearest earlier turn of another party, or failing that the turn just before. EARLIER is the
- * other turns before, as far as the `context` setting reaches. NEXT and LATER mirror them. */
-typedef enum { CONTEXT_PREVIOUS, CONTEXT_EARLIER, CONTEXT_NEXT, CONTEXT_LATER, CONTEXT_PARTS } ContextPart;
-
 typedef struct {
     const int *words; /* those in Model.context_words, by their ids there */
     int count;
@@ -24,10 +20,6 @@ typedef struct {
 
 /* Training hides some of a call, so that the model also serves logs that lack it. */
 typedef enum { SIGHT_WHOLE_CALL, SIGHT_PAST, SIGHT_OWN_PARTY, SIGHT_NO_CALL } CallSight;
-
-static inline bool model_has_context(const Model *model) {
-    return dict_count(&model->context_words) > 0;
-}
 
 static inline bool context_is_empty(Context context) {
     return context.before + context.after == 0;

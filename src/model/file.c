@@ -91,12 +91,24 @@ static void put_calls(const Model *model, Store *store) {
     store_put_strings(store, "context/vocabulary", &model->context_words.keys);
     store_put_strings(store, "speakers/learnt", &model->speakers.keys);
     store_put_strings(store, "speakers/other", &model->other_speakers.keys);
+    const Reasons *reasons = &model->reasons;
+    store_put_strings(store, "labels/reasons", &reasons->names.keys);
+    store_put_strings(store, "reasons/vocabulary", &reasons->words.keys);
+    store_put_array(store, "reasons/idf", TYPE_FLOAT32, reasons->idf.items, (int64_t)reasons->idf.count, 0);
+    store_put_array(store, "reasons/weights", TYPE_FLOAT32, reasons->weights.items,
+                    (int64_t)reasons->weights.count, 0);
 }
 
 static void get_calls(Model *model, Store *store) {
     store_get_dict(store, "context/vocabulary", &model->context_words);
     store_get_dict(store, "speakers/learnt", &model->speakers);
     store_get_dict(store, "speakers/other", &model->other_speakers);
+    Reasons *reasons = &model->reasons;
+    store_get_dict(store, "labels/reasons", &reasons->names);
+    store_get_dict(store, "reasons/vocabulary", &reasons->words);
+    get_floats(store, "reasons/idf", &reasons->idf, dict_count(&reasons->words));
+    get_floats(store, "reasons/weights", &reasons->weights,
+               (int64_t)reasons_rows(reasons) * dict_count(&reasons->names));
 }
 
 bool model_save(const Model *model, const char *path, Error *error) {

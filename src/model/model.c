@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#include "model/context.h"
 #include "nn/layers.h"
 #include "nn/recurrent.h"
 
@@ -34,6 +33,7 @@ void model_destroy(Model *model) {
     parameters_free(&model->parameters);
     ngrams_free(&model->ngrams);
     ngrams_free(&model->tagger);
+    reasons_free(&model->reasons);
     trust_free(&model->trust);
     VECTOR_FREE(model->rules.names);
     VECTOR_FREE(model->rules.contents);

@@ -5,6 +5,7 @@
 #include "config/settings.h"
 #include "model/blend.h"
 #include "model/ngrams.h"
+#include "model/reasons.h"
 #include "nn/recall.h"
 #include "store/store.h"
 
@@ -28,6 +29,11 @@ typedef struct {
     int weight;             /* [1, 1] */
     int context;            /* [D, 1]: gives a two-sided intent head one sentence vector to ask with */
 } MemoryWeights;
+
+/* Of the turns around one, PREVIOUS is the nearest earlier turn of another party, or failing that the turn
+ * just before. EARLIER is the other turns before, as far as the `context` setting reaches. NEXT and LATER
+ * mirror them. */
+typedef enum { CONTEXT_PREVIOUS, CONTEXT_EARLIER, CONTEXT_NEXT, CONTEXT_LATER, CONTEXT_PARTS } ContextPart;
 
 enum { SIDE_POSITIVE, SIDE_NEGATIVE, SIDE_COUNT };
 
@@ -62,6 +68,7 @@ typedef struct {
     Parameters parameters;
     Weights weights;
     Ngrams ngrams, tagger;
+    Reasons reasons;
     double blend[BLEND_COUNT];
     Trust trust;
     RuleFiles rules;
@@ -91,6 +98,10 @@ static inline int model_tag_count(const Model *model) {
 
 static inline int model_tag(const Model *model, int label, bool inside) {
     return 1 + label + (inside ? dict_count(&model->slots) : 0);
+}
+
+static inline bool model_has_context(const Model *model) {
+    return dict_count(&model->context_words) > 0;
 }
 
 /* A parameter's values; no data for NONE. */
