@@ -20,12 +20,12 @@ void context_turn_add_vector(ContextTurn *turn, const Model *model, Arena *arena
     turn->vector = vector;
 }
 
-Context context_of(const Model *model, const ContextTurn *turns, int count, int own) {
+CallView context_of(const Model *model, const ContextTurn *turns, int count, int own) {
     const int reach = model->settings.context;
-    return (Context){turns + own, MIN(own, reach), MIN(count - 1 - own, reach)};
+    return (CallView){turns + own, MIN(own, reach), MIN(count - 1 - own, reach)};
 }
 
-int context_part(Context context, CallSight sight, ContextPart part,
+int context_part(CallView context, CallSight sight, ContextPart part,
                  const ContextTurn *turns[CONTEXT_LIMIT]) {
     const bool ahead = part >= CONTEXT_NEXT;
     const int available = ahead ? context.after : context.before;
@@ -52,14 +52,14 @@ int context_part(Context context, CallSight sight, ContextPart part,
     return single ? 1 : count - 1;
 }
 
-void context_words(const Context *context, ContextPart part, IntVector *ids) {
+void context_words(const CallView *context, ContextPart part, IntVector *ids) {
     const ContextTurn *turns[CONTEXT_LIMIT];
     const int count = context_part(*context, SIGHT_WHOLE_CALL, part, turns);
     for (int i = 0; i < count; i++)
         VECTOR_APPEND(*ids, turns[i]->words, turns[i]->count);
 }
 
-void context_vector(float *vector, Context context, int width) {
+void context_vector(float *vector, CallView context, int width) {
     const Kernels *set = kernels();
     memset(vector, 0, (size_t)(CONTEXT_PARTS * width) * sizeof *vector);
     for (ContextPart part = 0; part < CONTEXT_PARTS; part++, vector += width) {

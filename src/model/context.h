@@ -16,12 +16,12 @@ typedef struct {
 typedef struct {
     const ContextTurn *own;
     int before, after; /* how many lie on each side of it */
-} Context;
+} CallView;
 
 /* Training hides some of a call, so that the model also serves logs that lack it. */
 typedef enum { SIGHT_WHOLE_CALL, SIGHT_PAST, SIGHT_OWN_PARTY, SIGHT_NO_CALL } CallSight;
 
-static inline bool context_is_empty(Context context) {
+static inline bool context_is_empty(CallView context) {
     return context.before + context.after == 0;
 }
 
@@ -29,15 +29,16 @@ static inline bool context_is_empty(Context context) {
 ContextTurn context_turn(const Model *model, const Text *text, int party, Arena *arena);
 void context_turn_add_vector(ContextTurn *turn, const Model *model, Arena *arena);
 
-Context context_of(const Model *model, const ContextTurn *turns, int count, int own);
+CallView context_of(const Model *model, const ContextTurn *turns, int count, int own);
 
 /* Lists a part's turns, and returns how many it has. */
-int context_part(Context context, CallSight sight, ContextPart part, const ContextTurn *turns[CONTEXT_LIMIT]);
+int context_part(CallView context, CallSight sight, ContextPart part,
+                 const ContextTurn *turns[CONTEXT_LIMIT]);
 
 /* Appends the words of a part's turns, with any repeats. */
-void context_words(const Context *context, ContextPart part, IntVector *ids);
+void context_words(const CallView *context, ContextPart part, IntVector *ids);
 
 /* The parts' vectors side by side, from those of the turns. */
-void context_vector(float *vector, Context context, int width);
+void context_vector(float *vector, CallView context, int width);
 
 #endif

@@ -32,7 +32,7 @@ typedef struct {
     float trust;             /* in the rule that gives it */
     const float *slot_trust; /* by token: in the rule whose span wins there */
     float rules_kept;        /* the share of the rules judged in training that are still there */
-    Context context;         /* empty until the caller sets it */
+    CallView context;        /* empty until the caller sets it */
     const ClueWords *clues;  /* these two only for training */
     const SlotMatch *slot_matches;
     int clue_count, slot_match_count;
