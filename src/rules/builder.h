@@ -34,6 +34,9 @@ BuilderStep builder_check_new_name; /* of a list or a definition */
 /* build_lists.c */
 BuilderStep builder_add_list;
 
+/* build_types.c */
+BuilderStep builder_add_type;
+
 /* build_rules.c */
 BuilderStep builder_add_definition, builder_add_rule, builder_add_default, builder_add_test;
 

@@ -234,6 +234,18 @@ static Str rule_intent(const Constraints *constraints, const Matches *matches) {
 }
 
 /* Keeps the hard spans, and then each candidate in turn that is allowed and has room. */
+static bool is_forbidden(Constraints *constraints, Str label, Range origin) {
+    return constraints_span_veto(constraints, label, origin) != NONE ||
+           constraints_broken_shape(constraints, label, origin) != NONE;
+}
+
+bool constraints_allow_span(Constraints *constraints, Str label, Range origin) {
+    for (int i = 0; i < constraints->hard_count && constraints->hard[i].origin.start < origin.end; i++)
+        if (constraints->hard[i].origin.end > origin.start)
+            return false;
+    return !is_forbidden(constraints, label, origin);
+}
+
 void constraints_complete_spans(Constraints *constraints, Labels *labels) {
     Span *spans = ARENA_ARRAY(constraints->arena, Span, constraints->hard_count + labels->span_count);
     bool *taken = ARENA_ZEROED(constraints->arena, bool, constraints->length);
@@ -246,8 +258,7 @@ void constraints_complete_spans(Constraints *constraints, Labels *labels) {
     for (int i = 0; i < labels->span_count; i++) {
         const Span *span = &labels->spans[i];
         const Range origin = {span->start, span->end};
-        if (constraints_span_veto(constraints, span->label, origin) == NONE &&
-            constraints_broken_shape(constraints, span->label, origin) == NONE && range_claim(taken, origin))
+        if (!is_forbidden(constraints, span->label, origin) && range_claim(taken, origin))
             spans[count++] = *span;
     }
     memory_sort(spans, (size_t)count, sizeof *spans, span_compare);

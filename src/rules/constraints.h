@@ -48,6 +48,9 @@ int constraints_span_veto(const Constraints *constraints, Str label, Range origi
 int constraints_broken_shape(Constraints *constraints, Str label, Range origin);
 bool constraints_shape_label(const Constraints *constraints, Str label); /* whether any shape applies */
 
+/* Whether a decoder may give this span: nothing forbids it, and no hard span overlaps it. */
+bool constraints_allow_span(Constraints *constraints, Str label, Range origin);
+
 Str constraints_hard_intent(const Constraints *constraints); /* empty if no rule decides it */
 
 /* Puts the hard spans among a decoder's, and drops those that break a constraint after all, as one

@@ -98,6 +98,58 @@ static bool recurses_at_once(const Node *group, const Node *call) {
     return false;
 }
 
+static bool is_call_of(const Node *node, const Node *group) {
+    return node->kind == NODE_CALL && refers_to(node->reference, group);
+}
+
+/* Whether every match of the node calls the group. */
+static bool always_calls(const Node *node, const Node *group) {
+    if (node->kind == NODE_CONDITION || (node->kind == NODE_REPEAT && node->least == 0))
+        return false;
+    const bool choice = node->kind == NODE_CHOICE;
+    for (const Node *child = node->child; child != NULL; child = child->next)
+        if (always_calls(child, group) != choice)
+            return !choice;
+    return choice || is_call_of(node, group);
+}
+
+/* Whether some match of the node calls the group before it has taken a character. */
+static bool calls_first(const Node *node, const Node *group) {
+    for (const Node *child = node->child; child != NULL; child = child->next) {
+        if (calls_first(child, group))
+            return true;
+        if (node->kind == NODE_SEQUENCE && child->kind != NODE_BOUNDARY && child->kind != NODE_MARKER &&
+            child->kind != NODE_LOOK && (child->kind != NODE_REPEAT || child->least > 0))
+            break;
+    }
+    return is_call_of(node, group);
+}
+
+/* A group hides the built-in definition of its name, unless it would then call itself for ever, as
+ * (?<date>(?&date)) would. */
+static void find_phrases(const Numbering *numbering, Node *node, NodeVector *phrases) {
+    if (node->type != VALUE_UNTYPED) {
+        const Node *group = first_group(numbering, node->reference);
+        if (group == NULL || always_calls(group, group) || calls_first(group, group))
+            VECTOR_PUSH(*phrases, node);
+    }
+    for (Node *child = node->child; child != NULL; child = child->next)
+        find_phrases(numbering, child, phrases);
+}
+
+static void settle_phrases(Numbering *numbering) {
+    NodeVector phrases = {0};
+    find_phrases(numbering, numbering->syntax->root, &phrases);
+    for (size_t i = 0; i < phrases.count; i++) {
+        phrases.items[i]->kind = NODE_PHRASE;
+        phrases.items[i]->captures = true;
+        phrases.items[i]->reference = (Reference){0};
+    }
+    if (phrases.count > 0)
+        number_all(numbering, true);
+    VECTOR_FREE(phrases);
+}
+
 static void fail_unknown(Parser *parser, const Node *node) {
     const Definitions *definitions = parser->state->definitions;
     const Str name = node->reference.name;
@@ -106,14 +158,16 @@ static void fail_unknown(Parser *parser, const Node *node) {
         parser_fail(parser, place, "the pattern has no group \"%.*s\" to refer to", STR_BRIEF(name));
         return;
     }
-    const Dict *const known[] = {lists_names(definitions->lists), &definitions->names};
+    const char *guess = value_type_nearest(name);
+    const Dict *const known[] = {&definitions->names, lists_names(definitions->lists)};
     for (size_t i = 0; i < COUNT_OF(known); i++) {
         const int nearest = dict_nearest(known[i], name, 2);
-        if (nearest != NONE) {
-            parser_fail(parser, place, "unknown list or definition \"%.*s\"; did you mean \"%s\"?",
-                        STR_BRIEF(name), dict_key(known[i], nearest).data);
-            return;
-        }
+        guess = nearest != NONE ? dict_key(known[i], nearest).data : guess;
+    }
+    if (guess != NULL) {
+        parser_fail(parser, place, "unknown list or definition \"%.*s\"; did you mean \"%s\"?",
+                    STR_BRIEF(name), guess);
+        return;
     }
     parser_fail(parser, place,
                 "unknown list or definition \"%.*s\"; add `list %.*s: ...`, or a `define` above this line",
@@ -175,6 +229,7 @@ static void resolve_node(Parser *parser, const Numbering *numbering, Node *node)
 void groups_resolve(Parser *parser) {
     Numbering numbering = {.syntax = parser->state->syntax};
     number_all(&numbering, true);
+    settle_phrases(&numbering);
     if (numbering.names_clash)
         number_all(&numbering, false);
     resolve_node(parser, &numbering, numbering.syntax->root);

@@ -25,6 +25,7 @@ typedef struct {
     Str source;
     size_t position;
     int scope;
+    Str defining;    /* the name of the definition that it is, or empty */
     int call_offset; /* where the rule's pattern calls this definition; NONE for the pattern itself */
     int groups;      /* opened so far, as the author counts them */
     bool quoting;    /* between \Q and \E */

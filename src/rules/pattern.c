@@ -28,10 +28,21 @@ static void write_list(PatternWriter *writer, const Node *node) {
     writer->has_callouts = true;
 }
 
+/* Likewise. No token starts or ends between two letters or digits of ASCII, but for a clitic. */
+static void write_phrase(PatternWriter *writer, const Node *node) {
+    static const char EDGE[] = "(?!(?<=[a-z0-9])[a-z0-9])";
+    buffer_printf(&writer->program->source, "(?si-U:(?=[^ ])%s(?C{%c%d})(.{1,%d})(?<! )%s(?C{%c%d}))", EDGE,
+                  CALLOUT_PHRASE_START, (int)node->type, PHRASE_LENGTH_LIMIT, EDGE, CALLOUT_PHRASE_END,
+                  (int)node->type);
+    writer->has_callouts = true;
+}
+
 static void write_leaf(PatternWriter *writer, const Node *node) {
     Buffer *source = &writer->program->source;
     if (node->kind == NODE_LIST) {
         write_list(writer, node);
+    } else if (node->kind == NODE_PHRASE) {
+        write_phrase(writer, node);
     } else if (node->kind == NODE_LITERAL && node->code < 0x80 && ascii_is_letter((char)node->code)) {
         buffer_push(source, (char)node->code);
     } else if (node->kind == NODE_LITERAL) {

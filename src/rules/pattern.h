@@ -6,6 +6,7 @@
 #include <pcre2.h>
 
 #include "rules/meter.h"
+#include "rules/phrase_hits.h"
 #include "rules/shortcuts.h"
 
 typedef struct {
@@ -56,6 +57,7 @@ typedef struct {
     Meter meter;
     const Text *text;
     const ListHits *lists;
+    PhraseHits phrases;
     int captured; /* one past the last capture that the last match set */
 } Search;
 
@@ -67,13 +69,16 @@ SearchResult search_run(Search *search, Pattern *pattern, size_t start);
 /* After a match: capture 0 is all of it. A group that took no part is empty. */
 Range search_capture(const Search *search, int capture);
 
-/* A callout without a string is a step. The others have one of these letters, and for a list its id. */
+/* A callout without a string is a step. The others have one of these letters, and a list's id or a phrase's
+ * type. */
 enum {
     CALLOUT_BOUNDARY = 'b',
     CALLOUT_NO_BOUNDARY = 'B',
     CALLOUT_LIST_START = 's',
     CALLOUT_LIST_END = 'e',
     CALLOUT_LIST_END_CASED = 'E',
+    CALLOUT_PHRASE_START = 'p',
+    CALLOUT_PHRASE_END = 'P',
 };
 
 #endif

@@ -21,6 +21,7 @@ static BuilderStep *const STEPS[][PASSES] = {
     [STATEMENT_FILLER] = {NULL, NULL, builder_add_filler},
     [STATEMENT_CUE] = {builder_declare_cue, builder_declare_party, builder_add_rule},
     [STATEMENT_FLAG] = {NULL, NULL, builder_add_flag},
+    [STATEMENT_TYPE] = {NULL, NULL, builder_add_type},
 };
 
 static bool add_statements(RuleSetBuilder *builder) {

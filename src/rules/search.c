@@ -27,13 +27,15 @@ static int callout(pcre2_callout_block *block, void *data) {
     const int kind = block->callout_string[0];
     if (kind == CALLOUT_BOUNDARY || kind == CALLOUT_NO_BOUNDARY)
         return at_boundary(search->text, block->current_position) != (kind == CALLOUT_BOUNDARY);
-    int list = 0;
+    int id = 0;
     for (size_t i = 1; i < block->callout_string_length; i++)
-        list = 10 * list + (block->callout_string[i] - '0');
+        id = 10 * id + (block->callout_string[i] - '0');
     Range bytes = {(int)block->current_position, NONE};
-    if (kind != CALLOUT_LIST_START)
+    if (kind != CALLOUT_LIST_START && kind != CALLOUT_PHRASE_START)
         bytes = (Range){(int)block->offset_vector[2 * (size_t)block->capture_last], bytes.start};
-    return !list_hits_contain(search->lists, list, bytes, kind == CALLOUT_LIST_END_CASED);
+    if (kind == CALLOUT_PHRASE_START || kind == CALLOUT_PHRASE_END)
+        return !phrase_hits_contain(&search->phrases, (ValueType)id, bytes);
+    return !list_hits_contain(search->lists, id, bytes, kind == CALLOUT_LIST_END_CASED);
 }
 
 static void *allocate(size_t size, void *unused) {
@@ -53,6 +55,7 @@ void search_init(Search *search, int capture_count) {
     search->context = pcre2_match_context_create(memory);
     search->stack = NULL;
     search->stack_bytes = 0;
+    search->phrases = (PhraseHits){0};
     pcre2_general_context_free(memory);
     pcre2_set_callout(search->context, callout, search);
 }
@@ -60,6 +63,7 @@ void search_init(Search *search, int capture_count) {
 void search_free(Search *search) {
     pcre2_match_data_free(search->data);
     pcre2_match_context_free(search->context);
+    phrase_hits_free(&search->phrases);
     pcre2_jit_stack_free(search->stack);
 }
 
@@ -81,6 +85,7 @@ void search_set_text(Search *search, const Text *text, const ListHits *lists) {
     const size_t stack_bytes = MAX(STACK_A_BYTE * text->normal.count, STACK_LEAST);
     search->text = text;
     search->lists = lists;
+    phrase_hits_set(&search->phrases, text);
     search->steps_a_start = steps < STEPS_CHEAP ? 0 : (uint32_t)MIN(steps, STEPS_MOST);
     search->metered = NULL;
     set_plain_limit(search);

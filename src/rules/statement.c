@@ -16,6 +16,7 @@ static const struct {
     [STATEMENT_FILLER] = {"filler", "filler: greet | thanks", false, false},
     [STATEMENT_CUE] = {"cue", "cue apology: \\bsorry\\b", true, true},
     [STATEMENT_FLAG] = {"flag", "flag no_notice: no notice in first 3 turns", true, false},
+    [STATEMENT_TYPE] = {"type", "type due: date future", true, false},
 };
 
 #define FAIL_AT(statement, place, ...) ((statement)->fault = (place).data, FAIL(error, __VA_ARGS__))
@@ -49,8 +50,8 @@ static bool parse_keyword(Statement *statement, Str *rest, Error *error) {
             return FAIL_AT(statement, word, "unknown keyword \"%.*s\"; did you mean `%s`?", STR_BRIEF(word),
                            KEYWORDS[kind].word);
     return FAIL_AT(statement, word,
-                   "unknown keyword \"%.*s\"; a line starts with list, define, intent, slot, shape, default, "
-                   "speaker, filler, cue, flag, yes, no or #",
+                   "unknown keyword \"%.*s\"; a line starts with list, define, intent, slot, shape, type, "
+                   "default, speaker, filler, cue, flag, yes, no or #",
                    STR_BRIEF(word));
 }
 

@@ -17,13 +17,14 @@ typedef enum {
     STATEMENT_FILLER,
     STATEMENT_CUE,
     STATEMENT_FLAG,
+    STATEMENT_TYPE,
 } StatementKind;
 
 typedef struct {
     StatementKind kind;
     Str line;
     int number;
-    Str subject;              /* the name that it declares, an intent, or a shape's slot label */
+    Str subject;              /* the name that it declares, an intent, or the slot label of a shape or type */
     Str name, speaker, after; /* from [name=...] and the like; empty without */
     Force force;
     bool from_file; /* `body` names a list file */

@@ -62,10 +62,12 @@ static Node *callable(Parser *parser, Node *choice) {
                             : choice;
 }
 
-static Node *parse_definition(Parser *caller, Str source, size_t start) {
+static Node *parse_definition(Parser *caller, int definition, size_t start) {
+    const Definitions *definitions = caller->state->definitions;
     Node *node = parser_group(caller, NULL, start);
     Parser parser = {.state = caller->state,
-                     .source = source,
+                     .source = definitions->patterns.items[definition],
+                     .defining = dict_key(&definitions->names, definition),
                      .scope = ++caller->state->scopes,
                      .call_offset = node->offset,
                      .flags = caller->flags};
@@ -75,7 +77,7 @@ static Node *parse_definition(Parser *caller, Str source, size_t start) {
     return node;
 }
 
-/* (?&name): a list, a definition, or else one of the pattern's own groups. */
+/* (?&name): a list, a definition, or else one of the pattern's own groups or a built-in definition. */
 static Node *parse_call(Parser *parser, size_t start) {
     static const char *const FLAGS[2][2] = {{"i-U", "iU"}, {"-iU", "U-i"}};
     const Definitions *definitions = parser->state->definitions;
@@ -83,11 +85,12 @@ static Node *parse_call(Parser *parser, size_t start) {
     if (!parser_until(parser, ')', &name))
         return NULL;
     const int list = lists_find(definitions->lists, name);
-    const int definition = dict_find(&definitions->names, name);
-    if (list == NONE && definition == NONE)
-        return parser_reference(parser, NODE_CALL, name, start);
-    Node *node = list != NONE ? parser_node(parser, NODE_LIST, start)
-                              : parse_definition(parser, definitions->patterns.items[definition], start);
+    const int definition = str_equal(name, parser->defining) ? NONE : dict_find(&definitions->names, name);
+    Node *node = list != NONE         ? parser_node(parser, NODE_LIST, start)
+                 : definition != NONE ? parse_definition(parser, definition, start)
+                                      : parser_reference(parser, NODE_CALL, name, start);
+    if (node->kind == NODE_CALL)
+        value_type_find(name, &node->type);
     node->list = list;
     node->captures = list != NONE;
     node->match_case = parser->flags.match_case;

@@ -4,6 +4,7 @@
 #define RETAG_RULES_TREE_H
 
 #include "rules/lists.h"
+#include "values/type.h"
 
 typedef enum {
     NODE_LITERAL,   /* code */
@@ -17,6 +18,7 @@ typedef enum {
     NODE_CONDITION, /* text is its opening, which may come from a reference; one child */
     NODE_REPEAT,    /* text is the quantifier; one child; least, most */
     NODE_LIST,      /* list, capture, match_case */
+    NODE_PHRASE,    /* a built-in definition: type, capture */
     NODE_BACKREF,   /* reference, and the text that it resolves to */
     NODE_CALL,      /* likewise */
 } NodeKind;
@@ -41,6 +43,7 @@ typedef struct Node {
     int least, most;
     int capture; /* its number in the rewritten pattern, or 0 */
     int list;
+    ValueType type; /* also of a call that may turn out to be a phrase */
     Reference reference;
     bool captures;         /* it is to have such a number */
     Str flags;             /* of a list or a definition: those in force where it is called, such as "i-U" */

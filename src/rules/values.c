@@ -12,6 +12,9 @@ struct Values {
     IntVector last; /* by text: its last entry */
     VECTOR(ValueEntry) entries;
     VECTOR(Dict) labels; /* by list: those of the groups that call it */
+    Dict typed;
+    VECTOR(SlotType) types; /* by those labels */
+    bool needs_calendar;
     Text text;
     Arena arena;
 };
@@ -24,6 +27,8 @@ void values_destroy(Values *values) {
     for (size_t i = 0; i < values->labels.count; i++)
         dict_free(&values->labels.items[i]);
     dict_free(&values->texts);
+    dict_free(&values->typed);
+    VECTOR_FREE(values->types);
     VECTOR_FREE(values->last);
     VECTOR_FREE(values->entries);
     VECTOR_FREE(values->labels);
@@ -57,6 +62,30 @@ void values_add_entry(Values *values, int list, Str entry, Str value) {
 void values_add_use(Values *values, int list, Str label) {
     if ((size_t)list < values->labels.count)
         dict_add(&values->labels.items[list], label);
+}
+
+void values_add_type(Values *values, SlotType type) {
+    dict_add(&values->typed, type.label);
+    VECTOR_PUSH(values->types, type);
+    values->needs_calendar |= value_type_is_temporal(type.type);
+}
+
+const SlotType *values_types(const Values *values, size_t *count) {
+    *count = values->types.count;
+    return values->types.items;
+}
+
+const SlotType *values_type_of(const Values *values, Str label) {
+    for (Str rest = label, part; values->types.count > 0 && str_next_piece(&rest, '.', &part);) {
+        const int id = dict_find(&values->typed, str_after(label, (size_t)(part.data - label.data)));
+        if (id != NONE)
+            return &values->types.items[id];
+    }
+    return NULL;
+}
+
+bool values_need_calendar(const Values *values) {
+    return values->needs_calendar;
 }
 
 typedef enum { FIT_NONE, FIT_ANY_SLOT, FIT_SHORT_LABEL, FIT_LABEL } ValueFit;
@@ -94,18 +123,20 @@ static PhraseValue work_out(ValueFinder *finder, const Values *values, const Val
     text_set(&finder->text, question->words);
     phrases_set(&finder->phrases, &finder->text);
     const ValueEntry *entry = find_entry(values, question->label, &finder->text);
-    if (entry != NULL && question->type == VALUE_UNTYPED)
-        return (PhraseValue){entry->value, "", false};
+    const SlotType *typed = values_type_of(values, question->label);
+    if (typed == NULL)
+        return entry != NULL ? (PhraseValue){entry->value, "", false}
+                             : phrases_value(&finder->phrases, VALUE_UNTYPED, &question->context);
     if (entry != NULL)
         text_set(&finder->text, entry->value);
-    return phrases_value(&finder->phrases, question->type, &question->context);
+    ValueContext context = question->context;
+    context.tense = typed->tense;
+    return phrases_value(&finder->phrases, typed->type, &context);
 }
 
 /* All that an answer depends on, but for the reference time. */
 static Str key_of(Buffer *key, const ValueQuestion *question) {
     key->count = 0;
-    buffer_push(key, (char)question->type);
-    buffer_push(key, (char)question->context.tense);
     buffer_push(key, (char)question->context.day_first);
     buffer_append(key, question->label);
     buffer_push(key, '\n');

@@ -17,6 +17,13 @@ bool value_type_find(Str name, ValueType *type) {
     return false;
 }
 
+const char *value_type_nearest(Str name) {
+    for (int i = VALUE_NUMBER; i < VALUE_TYPE_COUNT; i++)
+        if (str_distance(name, str_from(TYPES[i])) == 1)
+            return TYPES[i];
+    return NULL;
+}
+
 bool value_tense_find(Str name, ValueTense *tense) {
     for (int i = TENSE_PAST; i <= TENSE_FUTURE; i++)
         if (str_is(name, TENSES[i - TENSE_PAST])) {

@@ -259,7 +259,7 @@ bool when_resolve(const When *said, ValueType type, const ValueContext *context,
         when_has(when, WHEN_HOUR) ? clock_of(when) : when->fields[WHEN_NOW] * search.now.seconds;
     search.origin = search.today + (type == VALUE_DATETIME ? search.now.seconds - clock : 0);
     *relative |= when_has(when, WHEN_NOW);
-    if (when_has(when, WHEN_NOW) && !context->has_now)
+    if (when_has(when, WHEN_NOW) && (!context->has_now || (context->lacks_clock && type != VALUE_DATE)))
         return false;
     int64_t day = 0;
     if (type != VALUE_TIME &&

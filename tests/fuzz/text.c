@@ -38,7 +38,7 @@ static void check_ends(Phrases *phrases, ValueType type) {
 
 static void check_phrases(const Text *text, size_t seed) {
     static Phrases phrases; /* its tables are built once */
-    const ValueContext context = {true, 1900000000 + 1000003 * (int64_t)seed,
+    const ValueContext context = {true, seed % 5 == 0, 1900000000 + 1000003 * (int64_t)seed,
                                   (ValueTense)((int)(seed % 3) - 1), seed % 2 == 1};
     phrases_set(&phrases, text);
     const NumberRanges *numbers = phrases_numbers(&phrases);

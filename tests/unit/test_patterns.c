@@ -128,3 +128,36 @@ TEST(patterns, worse_ones_give_up) {
     check_long_row("intent x: a(?=[^b]*+bc)", "bc", "a", 200000, "bbc", SEARCH_GAVE_UP);
     check_long_row("slot: (?<x>pay)(?=.*\\bbill)", "", "pay ", 40000, "bill okay", SEARCH_GAVE_UP);
 }
+
+TEST(patterns, types_are_built_in_definitions) {
+    static const PatternCase CASES[] = {
+        {"\\bby (?&date)$", "by the third of next month", "by the third of us"},
+        {"^pay (?&money) now", "pay £1,200.50 now", "pay 1,200.50 now"},
+        {"^(?&number) dollars", "forty uh nine dollars", "forty nine euros"},
+        {"(?=nine)(?&money)", "é nine dollars", "forty nine dollars"},
+        {"(?&number) nine", "fourth, 4 nine", "forty nine"},
+        {"^(?&date) at (?&time)$", "Friday at half past two", "friday at half past"},
+        {"^(?&date) the", "friday the 13th", "fried the 13th"},
+        {"(?-i)At (?&datetime)", "At 9AM TOMORROW", "at 9am tomorrow"},
+        {"^(?:(?&digits), ){2}(?!(?&digits))", "12, 34, x", "12, x, x"},
+        {"(?|(?&number) (a)|(b))\\1", "two aa", "two a"},
+    };
+    check_cases(CASES, COUNT_OF(CASES));
+    check_rules("shape x: (?&money)\nyes: five grand\nno: five grand piano");
+    check_long_row("slot: (?<x>(?&money))", "", "on may 5 at 9:30 ", 20000, "pay $5", SEARCH_MATCH);
+    check_long_row("slot: (?<x>(?&date)) x", "", "friday ", 20000, "x", SEARCH_MATCH);
+}
+
+TEST(patterns, a_name_of_the_user_s_hides_a_built_in_definition_but_not_from_itself) {
+    static const PatternCase CASES[] = {
+        {"(?<date>x\\d) (?&date)", "x1 x2", "x1 friday"},
+        {"^(?<number>\\d(?&number)?)$", "123", "1 two"},
+        {"(?<date>(?&date)) to (?&date)", "monday to friday", "monday to you"},
+        {"(?<date>(?:on (?&date)))", "on friday", "on fire"},
+        {"(?<date>payday|\\b(?&date))", "friday", "fried"},
+    };
+    check_cases(CASES, COUNT_OF(CASES));
+    check_rules("list date: fig\nintent x: (?&date)\nyes: fig\nno: friday");
+    check_rules("intent x: (?&time)\nyes: tick\nno: noon\ndefine time: tick");
+    check_rules("define date: (?&date)|payday\nintent x: (?&date)\nyes: payday\nyes: friday\nno: fried");
+}

@@ -173,11 +173,15 @@ TEST(phrases, the_finder_forgets_what_depends_on_the_time) {
     Values *values = values_create();
     ValueFinder finder = {0};
     values_add_entry(values, 0, STR("payday"), STR("the 25th"));
-    ValueQuestion question = {STR("due"), STR("payday"), VALUE_DATE, {0}};
+    values_add_type(values, (SlotType){.label = STR("due"), .type = VALUE_DATE});
+    ValueQuestion question = {STR("due"), STR("payday"), {0}};
     CHECK_TEXT(value_finder_answer(&finder, values, &question).text, "");
     question.context = context_at(TUESDAY, TENSE_NEAREST);
     CHECK_TEXT(value_finder_answer(&finder, values, &question).text, "2031-01-25");
-    CHECK_TEXT(value_finder_run(&finder, values, question.label, question.words), "the 25th");
+    CHECK_TEXT(
+        value_finder_answer(&finder, values, &(ValueQuestion){.label = STR("other"), .words = question.words})
+            .text,
+        "the 25th");
     question.words = STR("3/4/2031");
     CHECK(!value_finder_answer(&finder, values, &question).relative);
     question.context.day_first = true;

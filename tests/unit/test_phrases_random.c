@@ -151,7 +151,8 @@ static int walk(const SpellingRig *rig, int today, ValueTense tense, int month, 
 static void check_relative_dates(SpellingRig *rig) {
     const int today = MARGIN + below(rig, CALENDAR_DAYS - 2 * MARGIN);
     const ValueTense tense = (ValueTense)(below(rig, 3) - 1);
-    rig->context = (ValueContext){true, (int64_t)today * 86400 + below(rig, 86400), tense, false};
+    rig->context =
+        (ValueContext){.has_now = true, .now = (int64_t)today * 86400 + below(rig, 86400), .tense = tense};
     const CountedDay day = rig->days[below(rig, CALENDAR_DAYS)];
     const char *weekday = WEEKDAYS[day.weekday];
     const int count = 2 + below(rig, 200);

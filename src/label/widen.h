@@ -1,0 +1,20 @@
+/* Mends slot tags whose spans cut a number, as `nine dollars` does in `forty nine dollars`. */
+#ifndef RETAG_LABEL_WIDEN_H
+#define RETAG_LABEL_WIDEN_H
+
+#include "model/features.h"
+#include "rules/constraints.h"
+
+/* The tokens of each number in a sentence, in order. */
+typedef struct {
+    const Range *items;
+    int count;
+} SentenceNumbers;
+
+/* Gives each number that is cut to the span that has most of it. Spans of two labels may share one that a
+ * slash or a colon divides, as in 4/5, and a span stays as it is if the constraints forbid the wider one.
+ * `tags` is a valid sequence, and stays so. `constraints` may be NULL. */
+void tags_widen(int *tags, SentenceNumbers numbers, const Features *features, const Dict *slots,
+                Constraints *constraints);
+
+#endif
