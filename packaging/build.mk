@@ -17,16 +17,22 @@ neon_FLAGS = -march=armv8.2-a+dotprod
 
 MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
 FOREIGN_SETS = $(if $(filter x86_64,$(MACHINE)),,$(X86_SETS)) $(if $(filter aarch64,$(MACHINE)),,$(ARM_SETS))
-SOURCES = $(filter-out $(FOREIGN_SETS:%=src/kernel/%.c),$(sort $(wildcard src/*/*.c)))
+UNUSED_PARQUET = $(if $(arrow_LIBS),src/parquet/absent.c,$(filter-out %/absent.c,$(wildcard src/parquet/*.c)))
+SOURCES = $(filter-out $(FOREIGN_SETS:%=src/kernel/%.c) $(UNUSED_PARQUET),$(sort $(wildcard src/*/*.c)))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/presets.o $(BUILD)/page.o
 PRESET_FILES = $(sort $(wildcard conf/presets/*.ini))
 PAGE_STYLE = src/page/assets/page.css
 PAGE_SCRIPTS = $(sort $(wildcard src/page/assets/*.js))
 AS_C_STRING = sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/'
 
-$(BUILD)/retag: $(OBJECTS)
+# The tests link the same objects under two more names, with Arrow and without.
+$(BUILD)/retag $(BUILD)/retag-with-arrow $(BUILD)/retag-without-arrow: $(OBJECTS)
 	@echo "LD $@"
 	@$(CC) $(CFLAGS) $(CHECKS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS)
+
+# Only this module sees Arrow's prefix, which may hold other copies of the headers that the rest uses.
+$(BUILD)/src/parquet/%: LIBRARY_CFLAGS += $(patsubst -I%,-isystem %,$(arrow_CFLAGS))
+$(BUILD)/lint/src/parquet/%: LIBRARY_CFLAGS += $(patsubst -I%,-isystem %,$(arrow_CFLAGS))
 
 $(BUILD)/%.o: %.c packaging/build.mk | libraries
 	@echo "CC $<"

@@ -13,6 +13,9 @@ xxhash_MODULES = libxxhash
 yajl_MODULES = yajl
 yaml_MODULES = yaml-0.1
 cunit_MODULES = cunit
+# Optional. ARROW names a prefix in which to look for it, apart from the others.
+arrow_MODULES = parquet-glib
+arrow_SEARCH = $(if $(ARROW),PKG_CONFIG_PATH='$(abspath $(ARROW))/lib/pkgconfig':"$$PKG_CONFIG_PATH")
 
 # The compiler wrapper on the PATH goes with the mpirun there, so it comes before pkg-config.
 ifndef mpi_LIBS
@@ -39,19 +42,22 @@ endif
 
 define find_library
 ifndef $(1)_LIBS
-$(1)_MODULE := $$(firstword $$(foreach module,$$($(1)_MODULES),$$(shell $(PKG_CONFIG) --exists $$(module) 2>/dev/null && echo $$(module))))
-$(1)_CFLAGS := $$(if $$($(1)_MODULE),$$(shell $(PKG_CONFIG) --cflags $$($(1)_MODULE)))
-$(1)_LIBS := $$(if $$($(1)_MODULE),$$(call with_rpath,$$(shell $(PKG_CONFIG) --libs $$($(1)_MODULE))))
+$(1)_MODULE := $$(firstword $$(foreach module,$$($(1)_MODULES),$$(shell $$($(1)_SEARCH) $(PKG_CONFIG) --exists $$(module) 2>/dev/null && echo $$(module))))
+$(1)_CFLAGS := $$(if $$($(1)_MODULE),$$(shell $$($(1)_SEARCH) $(PKG_CONFIG) --cflags $$($(1)_MODULE)))
+$(1)_LIBS := $$(if $$($(1)_MODULE),$$(call with_rpath,$$(shell $$($(1)_SEARCH) $(PKG_CONFIG) --libs $$($(1)_MODULE))))
 endif
 endef
-$(foreach library,$(LIBRARIES) cunit,$(eval $(call find_library,$(library))))
+$(foreach library,$(LIBRARIES) cunit arrow,$(eval $(call find_library,$(library))))
 
-MISSING = $(strip $(foreach library,$(LIBRARIES),$(if $($(library)_LIBS),,$(library))))
+# The linker would hold the system's HDF5 against a libcurl in Arrow's prefix, which the loader does not give it.
+ARROW_LINK = $(if $(arrow_LIBS),$(arrow_LIBS) -Wl$(comma)--allow-shlib-undefined)
+
+MISSING = $(strip $(foreach library,$(LIBRARIES),$(if $($(library)_LIBS),,$(library))) $(if $(ARROW),$(if $(arrow_LIBS),,arrow)))
 LIBRARY_CFLAGS = $(patsubst -I%,-isystem %,$(foreach library,$(LIBRARIES) cunit,$($(library)_CFLAGS)))
 # A library's prefix may hold GNU libiconv, whose header then hides the C library's.
 ICONV_FOUND = $(firstword $(wildcard $(patsubst %/include,%/lib/libiconv.so,$(filter %/include,$(LIBRARY_CFLAGS)))))
 iconv_LIBS ?= $(if $(ICONV_FOUND),$(call with_rpath,-L$(dir $(ICONV_FOUND)) -liconv))
-LIBRARY_LIBS = $(foreach library,$(LIBRARIES) iconv,$($(library)_LIBS)) -lm -pthread
+LIBRARY_LIBS = $(foreach library,$(LIBRARIES) iconv,$($(library)_LIBS)) $(ARROW_LINK) -lm -pthread
 
 .PHONY: libraries
 libraries:

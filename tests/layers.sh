@@ -37,6 +37,7 @@ FNR == 1 {
     only_in("mpi\\.h", "par")
     only_in("hdf5", "store")
     only_in("pcre2", "rules")
+    only_in("arrow|glib", "parquet")
     only_in("cblas|intrin|arm_neon", "kernel")
 }
 END { exit failed }
