@@ -1,8 +1,7 @@
 #!/bin/bash
 # Runs a job file now, and again every night. The arguments are those of `retag run`. See docs/nightly.md.
 #
-#   sbatch --ntasks=64 slurm/nightly.sbatch jobs/nightly.ini MODEL=model.h5 RULES=calls.rules \
-#       GOLD=gold.csv INPUT=calls OUT=results
+#   sbatch --ntasks=64 slurm/nightly.sbatch jobs/nightly.ini MODEL=model.h5 RULES=calls.rules INPUT=calls OUT=results
 #
 #SBATCH --job-name=retag-nightly
 #SBATCH --ntasks=8
@@ -14,13 +13,30 @@
 set -u
 words=(run "$@")
 
-# Slurm does not pass a job's options on to one that it submits.
+# Adds --OPTION=VALUE to the options, unless Slurm says that there is no value.
+carry() {
+    [[ $2 = "" || $2 = "(null)" || $2 = N/A ]] || options+=("--$1=$2")
+}
+
+# Slurm does not pass a job's options on to one that it submits, so they are read back. squeue gives values
+# whole, and patterns such as %j as they were written; scontrol has the rest.
 schedule_next() {
-    local options=(--begin="${RETAG_BEGIN:-02:00}" --job-name="$SLURM_JOB_NAME" --comment="after-$SLURM_JOB_ID"
-        --dependency="afterany:$SLURM_JOB_ID" --ntasks="$SLURM_NTASKS" --partition="$SLURM_JOB_PARTITION"
-        --time="$(squeue --noheader --jobs="$SLURM_JOB_ID" --format=%l)"
-        ${SLURM_JOB_ACCOUNT:+"--account=$SLURM_JOB_ACCOUNT"} ${SLURM_JOB_QOS:+"--qos=$SLURM_JOB_QOS"}
-        ${SLURM_MEM_PER_CPU:+"--mem-per-cpu=$SLURM_MEM_PER_CPU"} ${SLURM_MEM_PER_NODE:+"--mem=$SLURM_MEM_PER_NODE"})
+    local options=(--begin="${RETAG_BEGIN:-02:00}" --dependency="afterany:$SLURM_JOB_ID") pair shown
+    for pair in job-name=Name time=TimeLimit partition=Partition account=Account qos=QOS nodes=NumNodes \
+        constraint=Feature reservation=Reservation licenses=Licenses output=StdOut error=StdErr comment=Comment \
+        nice=Nice; do
+        carry "${pair%=*}" "$(squeue --noheader --jobs="$SLURM_JOB_ID" --Format="${pair#*=}:")"
+    done
+    shown=$(scontrol show job "$SLURM_JOB_ID")
+    for pair in mail-user=MailUser mail-type=MailType nodelist=ReqNodeList exclude=ExcNodeList; do
+        [[ $shown =~ [[:space:]]${pair#*=}=([^[:space:]]*) ]] && carry "${pair%=*}" "${BASH_REMATCH[1]}"
+    done
+    [[ $shown = *" OverSubscribe=NO "* ]] && options+=(--exclusive)
+    carry ntasks "$SLURM_NTASKS"
+    carry ntasks-per-node "${SLURM_NTASKS_PER_NODE:-}"
+    carry cpus-per-task "${SLURM_CPUS_PER_TASK:-}"
+    carry mem-per-cpu "${SLURM_MEM_PER_CPU:-}"
+    carry mem "${SLURM_MEM_PER_NODE:-}"
     # This job's own variables would describe the wrong allocation tomorrow.
     for name in "${!SLURM_@}"; do
         [[ $name = SLURM_CONF || $name = SLURM_MPI_TYPE ]] || unset "$name"
@@ -29,7 +45,8 @@ schedule_next() {
 }
 
 # The next night comes first, so that no crash ends the chain. A requeued job has one waiting already.
-if [ "${RETAG_BEGIN:-}" != never ] && ! squeue --noheader --me --format=%k | grep -qx "after-$SLURM_JOB_ID"; then
+if [ "${RETAG_BEGIN:-}" != never ] &&
+    ! squeue --noheader --me --name="$SLURM_JOB_NAME" --format=%E | grep -qw "afterany:$SLURM_JOB_ID"; then
     (schedule_next "$@") || echo "The next night could not be scheduled. Submit this job again." >&2
 fi
 
@@ -37,7 +54,8 @@ fi
 if [ "${RETAG_LAUNCHER:-srun}" = mpirun ]; then
     mpirun "${RETAG:-retag}" "${words[@]}" &
 else
-    srun --mpi="${SLURM_MPI_TYPE:-pmix}" --kill-on-bad-exit=1 "${RETAG:-retag}" "${words[@]}" &
+    # Killing the other ranks as soon as one exits with 3, say, would turn that code into 137.
+    srun --mpi="${SLURM_MPI_TYPE:-pmix}" --kill-on-bad-exit=0 --wait=30 "${RETAG:-retag}" "${words[@]}" &
 fi
 launcher=$!
 

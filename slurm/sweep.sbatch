@@ -15,4 +15,5 @@
 #SBATCH --open-mode=append
 #SBATCH --requeue
 set -u
+unset SLURM_STEP_NUM_TASKS # inherited, if this was submitted from a shell within a step
 exec "${RETAG:-retag}" run "$@"

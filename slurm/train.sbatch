@@ -17,7 +17,8 @@ words=(train "$@")
 if [ "${RETAG_LAUNCHER:-srun}" = mpirun ]; then
     mpirun "${RETAG:-retag}" "${words[@]}" &
 else
-    srun --mpi="${SLURM_MPI_TYPE:-pmix}" --kill-on-bad-exit=1 "${RETAG:-retag}" "${words[@]}" &
+    # Killing the other ranks as soon as one exits with 3, say, would turn that code into 137.
+    srun --mpi="${SLURM_MPI_TYPE:-pmix}" --kill-on-bad-exit=0 --wait=30 "${RETAG:-retag}" "${words[@]}" &
 fi
 launcher=$!
 

@@ -47,7 +47,7 @@ PartitionName=low Nodes=ALL Default=YES PriorityTier=1 GraceTime=10 State=UP
 PartitionName=high Nodes=ALL PriorityTier=2 PreemptMode=OFF State=UP
 END
 for i in "${!nodes[@]}"; do
-    echo "NodeName=${nodes[i]} NodeHostname=$host NodeAddr=127.0.0.1 Port=$((16821 + i)) CPUs=16 RealMemory=4000"
+    echo "NodeName=${nodes[i]} NodeHostname=$host NodeAddr=127.0.0.1 Port=$((16821 + i)) CPUs=16 RealMemory=4000 Features=fast,new"
 done >>"$SLURM_CONF"
 
 mungekey --create --keyfile="$folder/munge.key"

@@ -17,7 +17,7 @@ class Retag(MakefilePackage):
     depends_on("c", type="build")
     depends_on("pkgconfig", type="build")
     depends_on("openmpi@4:", type=("build", "link", "run"))
-    depends_on("hdf5@1.10:")
+    depends_on("hdf5@1.10.7:1.10,1.12.1:")
     depends_on("pcre2+jit")
     depends_on("openblas")
     depends_on("utf8proc")

@@ -3,7 +3,9 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -74,18 +76,22 @@ bool file_read_at(int descriptor, void *bytes, size_t size, int64_t offset, cons
     return true;
 }
 
+/* A process id would not do: two nodes, or two containers, can have the same one. */
 char *file_draft_name(const char *path) {
     const char *name = path_name(path);
-    return str_format("%.*s.%s.%ld.draft", (int)(name - path), path, name, (long)getpid());
+    uint64_t mark = 0;
+    while (getrandom(&mark, sizeof mark, 0) < 0 && errno == EINTR)
+        continue;
+    return str_format("%.*s.%s.%" PRIu64 ".draft", (int)(name - path), path, name, mark >> 16);
 }
 
 bool file_is_draft_of(Str name, const char *path) {
     char *prefix = str_format(".%s.", path_name(path));
     const size_t start = strlen(prefix);
     const size_t end = name.size - STR(".draft").size;
-    int64_t process = 0;
+    int64_t mark = 0;
     const bool is_draft = str_starts_with(name, prefix) && str_ends_with(name, ".draft") && start < end &&
-                          str_to_integer(str_slice(name, start, end), &process);
+                          str_to_integer(str_slice(name, start, end), &mark);
     free(prefix);
     return is_draft;
 }

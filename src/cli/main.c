@@ -54,16 +54,22 @@ static bool print_about(const Command *command, AboutWriter *about, Error *error
     return ok;
 }
 
-/* Runs the same command line under mpirun, where --ranks is then ignored. Returns only on failure. */
+/* Runs the same command line under mpirun, where --ranks is then ignored. Returns only on failure.
+ * From a step's shell, mpirun would take the step's tasks for the most ranks that fit, whatever its cores. */
 static bool relaunch(int argc, char *const *argv, const char *ranks, Error *error) {
     char program[PATH_MAX] = {0};
-    const char **words = NEW_ARRAY(const char *, argc + 4);
-    words[0] = "mpirun";
-    words[1] = "-n";
-    words[2] = ranks;
-    words[3] = readlink("/proc/self/exe", program, sizeof program - 1) > 0 ? program : argv[0];
+    const char **words = NEW_ARRAY(const char *, argc + 5);
+    int count = 0;
+    words[count++] = "mpirun";
+    if (par_is_in_step_shell()) {
+        words[count++] = "--oversubscribe";
+        setenv("SLURM_OVERLAP", "1", 0); /* its daemons on other nodes are a step beside the shell's */
+    }
+    words[count++] = "-n";
+    words[count++] = ranks;
+    words[count++] = readlink("/proc/self/exe", program, sizeof program - 1) > 0 ? program : argv[0];
     for (int i = 1; i < argc; i++)
-        words[3 + i] = argv[i];
+        words[count++] = argv[i];
     execvp(words[0], (char *const *)words);
     const int code = errno;
     free((void *)words);

@@ -1,18 +1,32 @@
 #include <assert.h>
 #include <limits.h>
+#include <unistd.h>
 
 #include "base/log.h"
 #include "par/world.h"
 
+static int64_t variable(const char *name) {
+    int64_t value = 0;
+    return str_to_integer(str_from(getenv(name)), &value) ? value : 0;
+}
+
+/* A command that is typed in a shell from `srun --pty` inherits the variables of the step's first task,
+ * though no other task runs it. A wrapper script's child does too, but then the task has a process manager to
+ * reach and, since only --pty makes it a session's leader, leads no session. */
+bool par_is_in_step_shell(void) {
+    const pid_t task = (pid_t)variable("SLURM_TASK_PID");
+    const bool managed = getenv("PMIX_RANK") != NULL || getenv("PMI_SIZE") != NULL;
+    return getenv("SLURM_STEP_NUM_TASKS") != NULL && variable("SLURM_PROCID") == 0 && task != getpid() &&
+           (!managed || (getenv("SLURM_PTY_PORT") != NULL && getsid(task) == task));
+}
+
 /* The number of processes that the launcher started, or 0 without one. A batch script's own
  * commands are not in a job step, so they count as unlaunched. */
 static int64_t launched_processes(void) {
-    static const char *const VARIABLES[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
-    int64_t count = 0;
-    for (size_t i = 0; i < COUNT_OF(VARIABLES); i++)
-        if (str_to_integer(str_from(getenv(VARIABLES[i])), &count))
-            return count;
-    return 0;
+    const int64_t by_mpirun = variable("OMPI_COMM_WORLD_SIZE");
+    if (by_mpirun > 0 || par_is_in_step_shell())
+        return by_mpirun;
+    return variable(getenv("PMI_SIZE") != NULL ? "PMI_SIZE" : "SLURM_STEP_NUM_TASKS");
 }
 
 bool par_was_launched(void) {

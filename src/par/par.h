@@ -7,8 +7,10 @@
 
 typedef struct Par Par;
 
-/* Whether mpirun or srun started this process. Not collective. */
+/* Whether mpirun or srun started this process; and whether it only runs within a Slurm step, as in a shell
+ * from `srun --pty`. Not collective. */
 bool par_was_launched(void);
+bool par_is_in_step_shell(void);
 
 /* Starts MPI under a launcher, and else sets `*par` to NULL. Call par_stop even after a failure. */
 bool par_start(Par **par, Error *error);

@@ -52,6 +52,15 @@ static inline void unshuffle(char *restrict to, const char *restrict from, size_
             to[i * size + byte] = from[byte * count + i];
 }
 
+static bool read_chunk(hid_t dataset, const hsize_t *offset, uint32_t *skipped_filters, Buffer *bytes) {
+#if H5_VERSION_GE(2, 0, 0)
+    return H5Dread_chunk2(dataset, H5P_DEFAULT, offset, skipped_filters, bytes->items,
+                          &(size_t){bytes->count}) >= 0;
+#else
+    return H5Dread_chunk(dataset, H5P_DEFAULT, offset, skipped_filters, bytes->items) >= 0;
+#endif
+}
+
 static bool load_chunk(Store *store, const char *name, size_t size, OpenColumn *column, int64_t first) {
     Inflater *inflater = store->inflater;
     const hid_t dataset = store_find_dataset(store, name);
@@ -66,8 +75,7 @@ static bool load_chunk(Store *store, const char *name, size_t size, OpenColumn *
     VECTOR_RESIZE(inflater->compressed, stored);
     VECTOR_RESIZE(column->values, count * size);
     VECTOR_RESIZE(*inflated, count * size);
-    if (H5Dread_chunk(dataset, H5P_DEFAULT, &offset, &skipped_filters, inflater->compressed.items) < 0 ||
-        skipped_filters != 0 ||
+    if (!read_chunk(dataset, &offset, &skipped_filters, &inflater->compressed) || skipped_filters != 0 ||
         libdeflate_zlib_decompress(inflater->deflate, inflater->compressed.items, stored, inflated->items,
                                    inflated->count, NULL) != LIBDEFLATE_SUCCESS)
         return false;

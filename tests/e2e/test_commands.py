@@ -67,6 +67,12 @@ def test_ranks_starts_mpirun(tmp_path):
     assert "on 2 ranks" in done.stderr and len(export(tmp_path / "out.h5")) == 300
 
 
+def test_the_variables_of_a_slurm_step_alone_start_no_ranks(tmp_path):
+    assert retag("--version", env={"SLURM_STEP_NUM_TASKS": "4"}).stdout.startswith("retag ")
+    done = retag("annotate", *RULES, DEMO / "calls.csv", "--ranks", 2, "-o", tmp_path / "out.h5", fast=True, env={"SLURM_STEP_NUM_TASKS": "1"})
+    assert "on 2 ranks" in done.stderr
+
+
 @pytest.mark.parametrize("path", [DEMO / "demo.rules", *sorted((ROOT / "conf").glob("*.rules"))], ids=lambda path: path.name)
 def test_the_shipped_rules_pass_their_tests(path):
     assert re.search(r" (\d\d+) of \1 tests passed", retag("rules", "test", path).stdout)

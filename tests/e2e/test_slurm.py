@@ -21,11 +21,12 @@ class Slurm:
     def __init__(self, folder, namespace):
         self.folder, self.namespace = folder, namespace
 
-    def run(self, *arguments, env=None, **more):
+    def run(self, *arguments, env=None, stdout=subprocess.PIPE, **more):
         settings = {"SLURM_CONF": str(self.folder / "slurm.conf"), "RETAG": FAST, "OMPI_MCA_btl": "self,tcp",
                     "OMPI_MCA_btl_tcp_if_include": "lo", **(env or {})}
-        return subprocess.run(["nsenter", f"--target={self.namespace}", "--net", *map(str, arguments)], check=True, text=True,
-                              env=environment(2, **settings), stdout=subprocess.PIPE, timeout=600, **more).stdout.strip()
+        done = subprocess.run(["nsenter", f"--target={self.namespace}", "--net", *map(str, arguments)], check=True, text=True,
+                              env=environment(2, **settings), stdout=stdout, timeout=600, **more)
+        return (done.stdout or "").strip()
 
     def submit(self, options, script, *arguments, **more):
         return self.run("sbatch", "--parsable", *options.split(), ROOT / "slurm" / script, *arguments, **more)
@@ -181,3 +182,38 @@ def test_two_nights_in_a_row_and_a_crash_between(slurm, tmp_path, model):
     assert "reusing 500 rows" in log_of(third) and "on 3 ranks" in log_of(third)
     assert len(export("the results/latest.h5")) == 520 and len(list(Path("the results").glob("2*.h5"))) == 2
     assert json.loads(Path("the results/summary.json").read_text())["status"] == "ok"
+
+
+@pytest.mark.full
+def test_the_next_night_has_the_options_of_the_first(slurm, tmp_path):
+    job = write(tmp_path / "job.ini", f"[rules test]\nrules = {DEMO}/demo.rules\n")
+    first = slurm.submit("--nodes=2 --ntasks=2 --cpus-per-task=2 --constraint=fast&new --exclude=n3 --output=out-%j --error=err-%j --exclusive "
+                         "--mail-type=END,FAIL --mail-user=night --comment=mine --nice=3 --mem=50 --time=9 --job-name=calls",
+                         "nightly.sbatch", job, env={"RETAG_BEGIN": "now+1hour"})
+    assert slurm.wait(first) == 0
+    [second] = slurm.waiting()
+    slurm.start_now(second)
+    assert slurm.wait(second) == 0 and "tests passed" in Path(f"out-{second}").read_text() and "step 1" in Path(f"err-{second}").read_text()
+    for name in "NumNodes NumTasks CPUs/Task Features ExcNodeList OverSubscribe MailType MailUser Comment Nice MinMemoryNode TimeLimit JobName".split():
+        assert slurm.field(first, name) == slurm.field(second, name) != [], name
+
+
+@pytest.mark.full
+def test_a_slow_rank_does_not_hide_the_exit_code(slurm, tmp_path):
+    slow = write(tmp_path / "slow", f'#!/bin/sh\n"{FAST}" "$@"\nstatus=$?\nsleep $((2 * SLURM_PROCID))\nexit $status\n')
+    slow.chmod(0o755)
+    job = slurm.submit("--nodes=2 --ntasks=2", "annotate.sbatch", *RULES, DEMO / "calls.csv", write(tmp_path / "cut.txt.gz", b"\x1f\x8b\x08"),
+                       "-o", "out.h5", env={"RETAG": str(slow)})
+    assert slurm.wait(job) == 3 and slurm.field(job, "Restarts") == ["0"] and "on 2 ranks" in log_of(job)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("tasks, mpi", [(4, "none"), (1, "none"), (2, "pmix")])
+def test_a_shell_from_srun(slurm, tmp_path, tasks, mpi):
+    line = f"{FAST} annotate --rules {DEMO}/demo.rules {DEMO}/calls.csv -o out.h5"
+    shell = write(tmp_path / "shell", f'[ "$SLURM_PROCID" = 0 ] || exit 0\nset -e\ntest -t 0\nexec >log 2>&1\n{line}\n{line} --ranks 2\necho done\n')
+    terminal, child = os.openpty()
+    slurm.run("timeout", "--signal=KILL", 60, "srun", f"--ntasks={tasks}", f"--mpi={mpi}", "--pty", "bash", shell, stdin=child, stdout=child)
+    os.close(child)
+    os.close(terminal)
+    assert re.findall(r"on \d ranks?|done", Path("log").read_text()) == ["on 1 rank", "on 2 ranks", "done"]

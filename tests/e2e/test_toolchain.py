@@ -1,4 +1,4 @@
-"""Builds and tests against conda-forge's Open MPI 5 and HDF5 1.14, found as a cluster's modules would be."""
+"""Builds and tests against conda-forge's Open MPI 5, and HDF5 1.14 and 2, found as a cluster's modules would be."""
 import os
 import re
 import shutil
@@ -13,14 +13,34 @@ FOLDER = Path(FAST).parent / "second-toolchain"  # kept, since it is slow to mak
 CHOSEN = "on_4_ranks or signal_stops or same_bytes and default or renamed or nights_in_a_row or version_1 or schemas or nth_call_fails and fill"
 
 
-@pytest.mark.full
-def test_a_second_toolchain(tmp_path):
+def install(prefix, *packages):
     if not shutil.which("micromamba"):
         pytest.skip("needs micromamba, for conda-forge's Open MPI and HDF5")
-    prefix, program = FOLDER / "prefix", FOLDER / "retag"
-    if not (prefix / "bin" / "mpirun").exists():
+    if not (prefix / "include" / "hdf5.h").exists():
         subprocess.run(["micromamba", "create", "--quiet", "--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge",
-                        "openmpi=5", "hdf5=1.14.*=mpi_openmpi*"], check=True)
+                        *packages], check=True)
+    return prefix
+
+
+@pytest.mark.full
+def test_hdf5_2(tmp_path):
+    """Only src/store sees HDF5, so the other objects are those of the usual build."""
+    prefix, build = install(FOLDER / "hdf5-2", "hdf5=2.*=nompi*"), tmp_path / "build"
+    shutil.copytree(Path(FAST).parent / "src", build / "src", ignore=shutil.ignore_patterns("store", "*.d"), copy_function=shutil.copy)
+    subprocess.run(["make", "-s", f"BUILD={build}", f"hdf5_CFLAGS=-I{prefix}/include", f"hdf5_LIBS={prefix}/lib/libhdf5.so -Wl,-rpath,{prefix}/lib"],
+                   cwd=ROOT, env=environment(MAKEFLAGS=""), check=True)
+    assert f"{prefix}/lib/libhdf5" in subprocess.run(["ldd", build / "retag"], capture_output=True, text=True).stdout
+    arguments = ["annotate", "--rules", str(DEMO / "demo.rules"), str(DEMO / "calls.csv"), "-o"]
+    subprocess.run([build / "retag", *arguments, tmp_path / "second.h5"], check=True)
+    retag(*arguments, tmp_path / "first.h5", fast=True)
+    assert export(tmp_path / "second.h5", fast=True) == export(tmp_path / "first.h5", fast=True)
+    read = subprocess.run([build / "retag", "export", tmp_path / "first.h5"], capture_output=True, text=True, check=True)
+    assert read.stdout == retag("export", tmp_path / "first.h5", fast=True).stdout
+
+
+@pytest.mark.full
+def test_a_second_toolchain(tmp_path):
+    prefix, program = install(FOLDER / "prefix", "openmpi=5", "hdf5=1.14.*=mpi_openmpi*"), FOLDER / "retag"
     loaded = {"PATH": f"{prefix}/bin:{os.environ['PATH']}", "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig", "MAKEFLAGS": "",
               "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe"}
     subprocess.run(["make", f"-j{os.cpu_count()}", f"BUILD={FOLDER}"], cwd=ROOT, env=environment(**loaded), check=True)
