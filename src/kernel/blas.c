@@ -36,9 +36,3 @@ void kernel_blas(Matrix c, Matrix a, Matrix b, BlasForm form) {
                     form == BLAS_TRANSPOSE_B ? CblasTrans : CblasNoTrans, c.rows, c.columns, depth, 1, a.data,
                     a.stride, b.data, b.stride, 1, c.data, c.stride);
 }
-
-void kernel_transpose(Matrix to, Matrix from) {
-    if (from.rows > 0 && from.columns > 0)
-        cblas_somatcopy(CblasRowMajor, CblasTrans, from.rows, from.columns, 1, from.data, from.stride,
-                        to.data, to.stride);
-}

@@ -5,9 +5,11 @@
  *   TILE_REGISTERS        the sums that registers can hold during a product
  *   BYTE_ROWS, BYTE_VECTORS the shape of an int8 tile
  *   STATE_OFFSET          128 if states multiply as unsigned bytes, else 0
+ *   SQUARE                optionally, the side of what transpose_square turns over
  *   v_*                   the operations that plain.c spells out
  *   SET, SET_NAME, SET_SUPPORTED */
 #include "kernel/body_inference.h"
+#include "kernel/body_product.h"
 #include "kernel/body_training.h"
 #include "kernel/body_transformer.h"
 
@@ -17,6 +19,9 @@ const Kernels SET = {
     .width = WIDTH,
     .state_offset = STATE_OFFSET,
     .multiply = multiply,
+    .product = general_product,
+    .transpose = transpose,
+    .drop = drop,
     .add_scaled = add_scaled,
     .tanh = tanh_all,
     .sigmoid = sigmoid_all,
@@ -27,6 +32,7 @@ const Kernels SET = {
     .lstm_backward = lstm_backward,
     .to_fixed = to_fixed,
     .from_fixed = from_fixed,
+    .join_gradients = join_gradients,
     .adam = adam,
     .lstm_step = lstm_step,
     .project = project,

@@ -1,5 +1,5 @@
-/* Part of body.h: the products, a panel of columns at a time. Each tile shape is a small function
- * of its own; inlined into a large one, the compiler spills its sums to memory. */
+/* Part of body.h: the products of packed weights, a panel of columns at a time. Each tile shape is a small
+ * function of its own; inlined into a large one, the compiler spills its sums to memory. */
 #ifndef RETAG_KERNEL_BODY_TILES_H
 #define RETAG_KERNEL_BODY_TILES_H
 
@@ -16,10 +16,10 @@ typedef struct {
     int depth;
 } FloatProduct;
 
-/* `vectors` columns of vectors from `first` on, each `lanes` wide. Callers pass constants, so that
+/* `vectors` columns of vectors from `first` on. Callers pass constants, so that
  * the loops unroll and the sums stay in registers. */
-INLINE void float_sums(PanelRow *out, const FloatProduct *product, int row, int rows, int first, int vectors,
-                       int lanes) {
+INLINE void float_sums(PanelRow *out, const FloatProduct *product, int row, int rows, int first,
+                       int vectors) {
     const size_t stride = product->left_stride;
     const float *left = product->left + (size_t)row * stride;
     const float *column = product->right + (size_t)first * WIDTH;
@@ -27,7 +27,7 @@ INLINE void float_sums(PanelRow *out, const FloatProduct *product, int row, int 
     UNROLL for (int r = 0; r < rows; r++) UNROLL for (int v = 0; v < vectors; v++) sums[r][v] = v_set(0);
     for (const float *end = left + product->depth; left < end; left++, column += product->right_stride) {
         Floats right[PANEL_VECTORS];
-        UNROLL for (int v = 0; v < vectors; v++) right[v] = load_some(column + (size_t)v * WIDTH, lanes);
+        UNROLL for (int v = 0; v < vectors; v++) right[v] = v_load(column + (size_t)v * WIDTH);
         UNROLL for (int r = 0; r < rows; r++) {
             const Floats factor = v_set(left[(size_t)r * stride]);
             UNROLL for (int v = 0; v < vectors; v++) sums[r][v] = v_fma(factor, right[v], sums[r][v]);
@@ -41,7 +41,7 @@ INLINE void float_sums(PanelRow *out, const FloatProduct *product, int row, int 
     OUTLINE void float_tile_##rows(PanelRow *out, const FloatProduct *product, int row) {              \
         const int vectors = (rows)*PANEL_VECTORS > TILE_REGISTERS ? PANEL_VECTORS / 2 : PANEL_VECTORS; \
         ROLLED for (int first = 0; first < PANEL_VECTORS; first += vectors)                            \
-            float_sums(out, product, row, rows, first, vectors, WIDTH);                                \
+            float_sums(out, product, row, rows, first, vectors);                                       \
     }
 FLOAT_TILE(1)
 FLOAT_TILE(2)
@@ -62,17 +62,6 @@ static void float_panel(PanelRow *out, const FloatProduct *product, int rows) {
         float_tile_2(out, product, row);
     if (row < rows)
         float_tile_1(out, product, row);
-}
-
-/* The same for one vector of a panel, which may be partial. */
-OUTLINE void float_vector(PanelRow *out, const FloatProduct *product, int rows, int vector, int lanes) {
-    int row = 0;
-    for (; row + MOST_ROWS <= rows; row += MOST_ROWS)
-        float_sums(out, product, row, MOST_ROWS, vector, 1, lanes);
-    for (; row + 2 <= rows; row += 2)
-        float_sums(out, product, row, 2, vector, 1, lanes);
-    if (row < rows)
-        float_sums(out, product, row, 1, vector, 1, lanes);
 }
 
 INLINE void byte_sums(PanelRow *out, States states, const Packed *weights, int column, int row, int rows,

@@ -1,40 +1,22 @@
 /* Part of body.h: the kernels of the layers and the optimiser. */
-#include "kernel/body_tiles.h"
-
-/* A last panel that is nearly whole is moved back to overlap the one before it. */
-static void multiply_panel(Matrix c, Matrix a, Matrix b, int column) {
-    const int width = MIN(PANEL, c.columns - column);
-    const int overlap = width > WIDTH && column > 0 ? PANEL - width : 0;
-    const FloatProduct product = {a.data, b.data + column - overlap, (size_t)a.stride, (size_t)b.stride,
-                                  a.columns};
-    PanelRow products[BLOCK_ROWS];
-    if (width + overlap == PANEL)
-        float_panel(products, &product, c.rows);
-    else
-        for (int v = 0; v * WIDTH < width; v++)
-            float_vector(products, &product, c.rows, v, width - v * WIDTH);
-    for (int r = 0; r < c.rows; r++) {
-        const float *from = (const float *)products[r] + overlap;
-        float *to = matrix_row(c, r) + column;
-        for (int i = 0; i < width; i += WIDTH)
-            store_some(to + i, v_add(load_some(to + i, width - i), load_some(from + i, width - i)),
-                       width - i);
-    }
-}
-
-static void multiply(Matrix c, Matrix a, Matrix b) {
-    for (int start = 0; start < c.rows; start += BLOCK_ROWS) {
-        const int rows = MIN(BLOCK_ROWS, c.rows - start);
-        for (int column = 0; column < c.columns; column += PANEL)
-            multiply_panel(matrix_rows(c, start, rows), matrix_rows(a, start, rows), b, column);
-    }
-}
+#include "kernel/body_math.h"
 
 static void add_scaled(float *sum, const float *addend, float scale, int count) {
-    for (int i = 0; i < count; i += WIDTH)
-        store_some(sum + i,
-                   v_fma(load_some(addend + i, count - i), v_set(scale), load_some(sum + i, count - i)),
-                   count - i);
+    int i = 0;
+    for (; i + WIDTH <= count; i += WIDTH)
+        v_store(sum + i, v_fma(v_load(addend + i), v_set(scale), v_load(sum + i)));
+    if (i < count)
+        v_store_part(sum + i,
+                     v_fma(v_load_part(addend + i, count - i), v_set(scale), v_load_part(sum + i, count - i)),
+                     count - i);
+}
+
+static void drop(float *restrict sum, const float *restrict addend, const uint16_t *restrict draws,
+                 uint16_t threshold, float scale, int count, bool add) {
+    for (int i = 0; add && i < count; i++)
+        sum[i] += addend[i] * (draws[i] >= threshold ? scale : 0);
+    for (int i = 0; !add && i < count; i++)
+        sum[i] = addend[i] * (draws[i] >= threshold ? scale : 0);
 }
 
 static void claim_max(float *restrict gradient, float *restrict unclaimed, const float *restrict values,
@@ -132,25 +114,41 @@ static bool to_fixed(int64_t *restrict sums, float *restrict gradient, size_t co
     return !bad;
 }
 
+static double join_gradients(float *restrict gradient, float *restrict other, size_t count) {
+    enum { LANES = 32 };
+    float squares[LANES] = {0};
+    size_t i = 0;
+    for (; i + LANES <= count; i += LANES)
+        UNROLL for (size_t lane = 0; lane < LANES; lane += WIDTH) {
+            Floats sum = v_load(gradient + i + lane);
+            if (other != NULL) {
+                sum = v_add(sum, v_load(other + i + lane));
+                v_store(gradient + i + lane, sum);
+                v_store(other + i + lane, v_set(0));
+            }
+            v_store(squares + lane, v_fma(sum, sum, v_load(squares + lane)));
+        }
+    double total = 0;
+    for (; i < count; i++) {
+        if (other != NULL) {
+            gradient[i] += other[i];
+            other[i] = 0;
+        }
+        total += (double)(gradient[i] * gradient[i]);
+    }
+    for (size_t lane = 0; lane < LANES; lane++)
+        total += (double)squares[lane];
+    return total;
+}
+
 static double from_fixed(float *restrict gradient, int64_t *restrict sums, size_t count) {
-    enum { LANES = 16 };
     const int64_t limit = (int64_t)1 << 50;
     for (size_t i = 0; i < count; i++) {
         const Magic shifted = {.bits = MAX(-limit, MIN(limit, sums[i])) + MAGIC.bits};
         gradient[i] = (float)((shifted.real - MAGIC.real) / (1 << FIXED_POINT_BITS));
         sums[i] = 0;
     }
-    float squares[LANES] = {0};
-    size_t i = 0;
-    for (; i + LANES <= count; i += LANES)
-        for (size_t lane = 0; lane < LANES; lane++)
-            squares[lane] += gradient[i + lane] * gradient[i + lane];
-    double total = 0;
-    for (; i < count; i++)
-        total += (double)(gradient[i] * gradient[i]);
-    for (size_t lane = 0; lane < LANES; lane++)
-        total += (double)squares[lane];
-    return total;
+    return join_gradients(gradient, NULL, count);
 }
 
 /* Moments of an unused weight decay for ever; the floors keep them out of the slow subnormals. */

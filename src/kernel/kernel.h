@@ -51,6 +51,13 @@ typedef struct {
     size_t stride;
 } States;
 
+/* c = addends + a b. Each sum runs over the depth in order, from 0, and the addend comes last. */
+typedef struct {
+    Matrix c, a, b;
+    bool transposed;             /* `a` is given as [depth, rows] */
+    const float *const *addends; /* by row of c; NULL for c itself */
+} MatrixProduct;
+
 /* One time step of one direction, for several sentences. Gate columns are in the order of
  * kernel_gate_column, and those that pass through a sigmoid are halved. */
 typedef struct {
@@ -77,7 +84,12 @@ typedef struct {
     int state_offset; /* added to an int8 state to make it unsigned, or 0 */
 
     void (*multiply)(Matrix c, Matrix a, Matrix b); /* c += a b */
+    void (*product)(const MatrixProduct *product);
+    void (*transpose)(Matrix to, Matrix from);
     void (*add_scaled)(float *sum, const float *addend, float scale, int count);
+    /* sum = addend * scale where draws >= threshold, else 0; with `add`, that is added to it */
+    void (*drop)(float *sum, const float *addend, const uint16_t *draws, uint16_t threshold, float scale,
+                 int count, bool add);
     void (*tanh)(float *values, int count);    /* absolute error below 1e-6 */
     void (*sigmoid)(float *values, int count); /* likewise */
     /* values = exp(values - shift), for differences up to 0; relative error below 1e-6 above -87 */
@@ -88,7 +100,7 @@ typedef struct {
 
     /* `gates` holds i, f, g, o, each `units` wide: sums on entry, activations on return. */
     void (*lstm_forward)(float *output, float *cell, float *gates, const float *previous_cell, int units);
-    /* `d_cell` comes from the next step and leaves for the previous one. */
+    /* `d_cell` comes from the next step and leaves for the previous one. `d_gates` may be `gates`. */
     void (*lstm_backward)(float *d_gates, float *d_cell, const float *d_output, const float *gates,
                           const float *cell, const float *previous_cell, int units);
 
@@ -97,6 +109,8 @@ typedef struct {
     bool (*to_fixed)(int64_t *sums, float *gradient, size_t count);
     /* Converts back and zeroes `sums`. Returns the sum of squares. */
     double (*from_fixed)(float *gradient, int64_t *sums, size_t count);
+    /* Adds `other`, unless it is NULL, to the gradient and zeroes it. Returns the sum of squares. */
+    double (*join_gradients)(float *gradient, float *other, size_t count);
     /* Updates the weights and zeroes the gradient. */
     void (*adam)(float *weights, float *mean, float *variance, float *gradient, size_t count,
                  const AdamStep *step);
@@ -130,7 +144,9 @@ typedef enum { BLAS_PLAIN, BLAS_TRANSPOSE_A, BLAS_TRANSPOSE_B } BlasForm;
 /* c += a b through OpenBLAS, on one thread. */
 void kernel_blas(Matrix c, Matrix a, Matrix b, BlasForm form);
 
-void kernel_transpose(Matrix to, Matrix from);
+static inline void kernel_transpose(Matrix to, Matrix from) {
+    kernels()->transpose(to, from);
+}
 
 /* Inference pads a layer's units to this, and packed columns to four vectors. */
 int kernel_padded_units(const Kernels *set, int units);

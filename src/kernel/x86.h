@@ -21,4 +21,22 @@ INLINE float largest_of_eight(__m256 a) {
     return _mm_cvtss_f32(_mm_max_ss(top, _mm_shuffle_ps(top, top, 1)));
 }
 
+#define SQUARE 8
+
+/* Each half of a vector turns over four rows by four columns. */
+INLINE void transpose_square(float *to, size_t to_stride, const float *from, size_t from_stride) {
+    UNROLL for (size_t half = 0; half < SQUARE; half += 4) {
+        __m256 rows[4];
+        UNROLL for (size_t r = 0; r < 4; r++) rows[r] =
+            _mm256_insertf128_ps(_mm256_castps128_ps256(_mm_loadu_ps(from + r * from_stride + half)),
+                                 _mm_loadu_ps(from + (r + 4) * from_stride + half), 1);
+        const __m256 low[] = {_mm256_unpacklo_ps(rows[0], rows[1]), _mm256_unpacklo_ps(rows[2], rows[3])};
+        const __m256 high[] = {_mm256_unpackhi_ps(rows[0], rows[1]), _mm256_unpackhi_ps(rows[2], rows[3])};
+        _mm256_storeu_ps(to + half * to_stride, _mm256_shuffle_ps(low[0], low[1], 0x44));
+        _mm256_storeu_ps(to + (half + 1) * to_stride, _mm256_shuffle_ps(low[0], low[1], 0xEE));
+        _mm256_storeu_ps(to + (half + 2) * to_stride, _mm256_shuffle_ps(high[0], high[1], 0x44));
+        _mm256_storeu_ps(to + (half + 3) * to_stride, _mm256_shuffle_ps(high[0], high[1], 0xEE));
+    }
+}
+
 #endif

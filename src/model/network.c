@@ -70,7 +70,8 @@ static Tensor recurrent_weights(const Pass *pass, const LayerWeights *weights, i
 
 static Tensor run_layer(const Pass *pass, Tensor x, const int *rows, int layer) {
     const Settings *settings = &pass->model->settings;
-    Tensor h = {0};
+    const Tensor h =
+        tape_output(pass->tape, pass->tape->layout.tokens, settings->directions * settings->hidden);
     for (int direction = 0; direction < settings->directions; direction++) {
         const LayerWeights *weights = &pass->model->weights.layers[layer][direction];
         const Recurrent recurrent = {
@@ -81,8 +82,9 @@ static Tensor run_layer(const Pass *pass, Tensor x, const int *rows, int layer) 
             .recurrent = recurrent_weights(pass, weights, direction),
             .reverse = direction == 1,
             .rows = rows,
+            .output = nn_columns(h, direction * settings->hidden, settings->hidden),
         };
-        h = nn_concat(pass->tape, h, nn_recurrent(pass->tape, x, &recurrent));
+        nn_recurrent(pass->tape, x, &recurrent);
     }
     return h;
 }

@@ -91,24 +91,44 @@ typedef struct {
     Tensor y, x, w, bias;
 } Product;
 
+/* Training packs only weights too large for the cache, through BLAS. */
+static bool suits_blas(const Tape *tape, Matrix weights) {
+    return tape->gradients != NULL &&
+           (size_t)weights.rows * (size_t)weights.columns * sizeof(float) > 1 << 19;
+}
+
+void nn_add_weight_gradient(const Tape *tape, Matrix gradient, Matrix x, Matrix dy) {
+    if (suits_blas(tape, gradient))
+        kernel_blas(gradient, x, dy, BLAS_TRANSPOSE_A);
+    else
+        tape->kernels->product(&(MatrixProduct){.c = gradient, .a = x, .b = dy, .transposed = true});
+}
+
 static void product_backward(Tape *tape, const void *operands) {
     const Product *op = operands;
-    kernel_blas(op->x.gradient, op->y.gradient, op->w.value, BLAS_TRANSPOSE_B);
-    kernel_blas(op->w.gradient, op->x.value, op->y.gradient, BLAS_TRANSPOSE_A);
+    if (suits_blas(tape, op->w.value))
+        kernel_blas(op->x.gradient, op->y.gradient, op->w.value, BLAS_TRANSPOSE_B);
+    else
+        tape->kernels->multiply(op->x.gradient, op->y.gradient, tape_transposed(tape, op->w.value));
+    nn_add_weight_gradient(tape, op->w.gradient, op->x.value, op->y.gradient);
     for (int r = 0; tensor_exists(op->bias) && r < op->y.value.rows; r++)
         tape->kernels->add_scaled(op->bias.gradient.data, matrix_row(op->y.gradient, r), 1,
                                   op->y.value.columns);
 }
 
 Tensor nn_product(Tape *tape, Tensor x, Tensor w, Tensor bias) {
-    const Product op = {
-        (tensor_exists(bias) ? tape_output : tape_tensor)(tape, x.value.rows, w.value.columns), x, w, bias};
-    for (int r = 0; tensor_exists(bias) && r < x.value.rows; r++)
-        memory_copy(matrix_row(op.y.value, r), bias.value.data, (size_t)w.value.columns * sizeof(float));
-    if (tape->gradients != NULL)
+    const Product op = {tape_output(tape, x.value.rows, w.value.columns), x, w, bias};
+    const float *start = tensor_exists(bias) ? bias.value.data : tape_matrix(tape, 1, w.value.columns).data;
+    if (suits_blas(tape, w.value)) {
+        for (int r = 0; r < x.value.rows; r++)
+            memory_copy(matrix_row(op.y.value, r), start, (size_t)w.value.columns * sizeof *start);
         kernel_blas(op.y.value, x.value, w.value, BLAS_PLAIN);
-    else
-        tape->kernels->multiply(op.y.value, x.value, w.value);
+    } else {
+        const float **addends = ARENA_ARRAY(&tape->arena, const float *, x.value.rows);
+        for (int r = 0; r < x.value.rows; r++)
+            addends[r] = start;
+        tape->kernels->product(&(MatrixProduct){op.y.value, x.value, w.value, false, addends});
+    }
     tape_record(tape, product_backward, &op, sizeof op);
     return op.y;
 }
@@ -156,6 +176,13 @@ Tensor nn_rows(Tensor x, int first, int count) {
     return x;
 }
 
+Tensor nn_columns(Tensor x, int first, int count) {
+    x.value = matrix_columns(x.value, first, count);
+    if (x.gradient.data != NULL)
+        x.gradient = matrix_columns(x.gradient, first, count);
+    return x;
+}
+
 Tensor nn_join_rows(Tensor x, int count) {
     assert(x.value.stride == x.value.columns && x.value.rows % count == 0);
     const int rows = x.value.rows / count;
@@ -170,22 +197,16 @@ typedef struct {
     float scale;
 } Dropout;
 
-static void add_kept(const Dropout *op, Matrix sum, Matrix addend) {
-    const uint16_t threshold = op->threshold;
-    const float scale = op->scale;
-    for (int r = 0; r < sum.rows; r++) {
-        float *restrict to = matrix_row(sum, r);
-        const float *restrict from = matrix_row(addend, r);
-        const uint16_t *draws = op->draws + (size_t)r * (size_t)sum.columns;
-        for (int c = 0; c < sum.columns; c++)
-            to[c] += from[c] * scale * (float)(draws[c] >= threshold);
-    }
+static void keep_some(const Tape *tape, const Dropout *op, Matrix to, Matrix from, bool add) {
+    for (int r = 0; r < to.rows; r++)
+        tape->kernels->drop(matrix_row(to, r), matrix_row(from, r),
+                            op->draws + (size_t)r * (size_t)to.columns, op->threshold, op->scale, to.columns,
+                            add);
 }
 
 static void dropout_backward(Tape *tape, const void *operands) {
     const Dropout *op = operands;
-    (void)tape;
-    add_kept(op, op->x.gradient, op->y.gradient);
+    keep_some(tape, op, op->x.gradient, op->y.gradient, true);
 }
 
 Tensor nn_dropout(Tape *tape, Tensor x, double rate) {
@@ -193,13 +214,14 @@ Tensor nn_dropout(Tape *tape, Tensor x, double rate) {
         return x;
     const size_t words = DIVIDE_UP((size_t)x.value.rows * (size_t)x.value.columns, 4);
     uint16_t *draws = ARENA_ARRAY(&tape->arena, uint16_t, 4 * words);
+    Random random = {random_next(&tape->random)};
     for (size_t i = 0; i < words; i++) {
-        const uint64_t bits = random_next(&tape->random);
+        const uint64_t bits = random_next(&random);
         memcpy(draws + 4 * i, &bits, sizeof bits);
     }
-    const Dropout op = {tape_tensor(tape, x.value.rows, x.value.columns), x, draws, (uint16_t)(rate * 65536),
+    const Dropout op = {tape_output(tape, x.value.rows, x.value.columns), x, draws, (uint16_t)(rate * 65536),
                         (float)(1 / (1 - rate))};
-    add_kept(&op, op.y.value, x.value);
+    keep_some(tape, &op, op.y.value, x.value, false);
     tape_record(tape, dropout_backward, &op, sizeof op);
     return op.y;
 }

@@ -21,12 +21,14 @@ Tensor nn_mean(Tape *tape, Tensor x, Bags bags, int rows);
 
 /* y = x w + bias. The bias is one row, or does not exist. */
 Tensor nn_product(Tape *tape, Tensor x, Tensor w, Tensor bias);
+void nn_add_weight_gradient(const Tape *tape, Matrix gradient, Matrix x, Matrix dy); /* += x' dy */
 
 /* y = a + scale b, and y = [a b]. If either does not exist, it counts as empty. */
 Tensor nn_add(Tape *tape, Tensor a, Tensor b, float scale);
 Tensor nn_concat(Tape *tape, Tensor a, Tensor b);
-Tensor nn_rows(Tensor x, int first, int count); /* a view */
-Tensor nn_join_rows(Tensor x, int count);       /* a view, in which each `count` rows are one */
+Tensor nn_rows(Tensor x, int first, int count);    /* a view */
+Tensor nn_columns(Tensor x, int first, int count); /* likewise */
+Tensor nn_join_rows(Tensor x, int count);          /* a view, in which each `count` rows are one */
 Tensor nn_dropout(Tape *tape, Tensor x, double rate);
 
 /* sentence.c */

@@ -8,7 +8,7 @@ static const double BETA1 = 0.9, BETA2 = 0.999, EPSILON = 1e-8;
 static const double LOSS_SCALE = 0x1p20, LOSS_LIMIT = 1e9;
 
 static size_t dense_end(const Optimiser *optimiser) {
-    return SUM_HEADER + optimiser->parameters->dense_count;
+    return SUM_HEADER + optimiser->fixed;
 }
 
 void optimiser_init(Optimiser *optimiser, Parameters *parameters) {
@@ -18,8 +18,10 @@ void optimiser_init(Optimiser *optimiser, Parameters *parameters) {
         .mean = NEW_ARRAY(float, parameters->count),
         .variance = NEW_ARRAY(float, parameters->count),
         .places = NEW_ARRAY(int, table->rows),
+        .second = memory_aligned(parameters->dense_count, sizeof(float)),
     };
     gradients_init(&optimiser->gradients, parameters);
+    memset(optimiser->second, 0, parameters->dense_count * sizeof(float));
     VECTOR_ZERO(optimiser->sums, dense_end(optimiser));
     VECTOR_ZERO(optimiser->touched, DIVIDE_UP(table->rows, 64));
 }
@@ -29,10 +31,20 @@ void optimiser_free(Optimiser *optimiser) {
     free(optimiser->mean);
     free(optimiser->variance);
     free(optimiser->places);
+    free(optimiser->second);
     VECTOR_FREE(optimiser->sums);
     VECTOR_FREE(optimiser->rows);
     VECTOR_FREE(optimiser->touched);
     VECTOR_FREE(optimiser->spare);
+}
+
+void optimiser_start(Optimiser *optimiser, int grains) {
+    optimiser->floats = grains <= 2 ? optimiser->parameters->dense_count : 0;
+    optimiser->fixed = optimiser->parameters->dense_count - optimiser->floats;
+    optimiser->collected = 0;
+    optimiser->gradients.dense = optimiser->gradients.values;
+    if (optimiser->sums.count != dense_end(optimiser))
+        VECTOR_ZERO(optimiser->sums, dense_end(optimiser));
 }
 
 static size_t row_offset(const Parameter *table, int row) {
@@ -57,8 +69,10 @@ void optimiser_collect(Optimiser *optimiser, double loss) {
     Gradients *gradients = &optimiser->gradients;
     bool sound = fabs(loss) < LOSS_LIMIT;
     optimiser->sums.items[SUM_LOSS] += sound ? llround(loss * LOSS_SCALE) : 0;
-    sound &= kernels()->to_fixed(optimiser->sums.items + SUM_HEADER, gradients->values,
-                                 optimiser->parameters->dense_count);
+    sound &= kernels()->to_fixed(optimiser->sums.items + SUM_HEADER, gradients->values, optimiser->fixed);
+    optimiser->collected++;
+    if (optimiser->floats > 0)
+        gradients->dense = optimiser->second;
     const size_t touched = ints_sort_unique(gradients->rows.items, gradients->rows.count);
     for (size_t i = 0; i < touched; i++) {
         const int row = gradients->rows.items[i];
@@ -94,8 +108,9 @@ void optimiser_align(Optimiser *optimiser) {
 static double to_floats(Optimiser *optimiser, const Parameter *table) {
     const size_t columns = (size_t)table->columns;
     float *gradients = optimiser->gradients.values;
-    double squares = kernels()->from_fixed(gradients, optimiser->sums.items + SUM_HEADER,
-                                           optimiser->parameters->dense_count);
+    double squares = kernels()->from_fixed(gradients, optimiser->sums.items + SUM_HEADER, optimiser->fixed) +
+                     kernels()->join_gradients(gradients, optimiser->collected > 1 ? optimiser->second : NULL,
+                                               optimiser->floats);
     for (size_t i = 0; i < optimiser->rows.count; i++)
         squares += kernels()->from_fixed(gradients + row_offset(table, optimiser->rows.items[i]),
                                          optimiser->sums.items + dense_end(optimiser) + i * columns, columns);
@@ -110,8 +125,11 @@ static void update(Optimiser *optimiser, size_t offset, size_t count, const Adam
 StepResult optimiser_step(Optimiser *optimiser, int examples, double rate, double clip) {
     const Parameter *table = parameters_table(optimiser->parameters);
     int64_t *header = optimiser->sums.items;
-    const StepResult result = {(double)header[SUM_LOSS] / LOSS_SCALE / examples,
-                               to_floats(optimiser, table) / examples, header[SUM_DIVERGED] > 0};
+    const double norm = to_floats(optimiser, table);
+    const StepResult result = {(double)header[SUM_LOSS] / LOSS_SCALE / examples, norm / examples,
+                               header[SUM_DIVERGED] > 0 || !(norm / examples < FIXED_POINT_LIMIT)};
+    if (result.diverged)
+        memset(optimiser->gradients.values, 0, optimiser->parameters->dense_count * sizeof(float));
     header[SUM_LOSS] = header[SUM_DIVERGED] = 0;
 
     const double t = (double)++optimiser->steps;

@@ -58,7 +58,8 @@ const Parameter *parameters_table(const Parameters *parameters) {
 }
 
 void gradients_init(Gradients *gradients, const Parameters *parameters) {
-    *gradients = (Gradients){.values = zeroed_block(parameters->count)};
+    float *values = zeroed_block(parameters->count);
+    *gradients = (Gradients){.values = values, .dense = values};
 }
 
 void gradients_free(Gradients *gradients) {

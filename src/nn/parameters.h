@@ -47,6 +47,7 @@ static inline Matrix parameter_values(const Parameters *parameters, int id) {
 
 typedef struct {
     float *values;  /* laid out like the parameters */
+    float *dense;   /* where the dense ones are added: `values`, unless the owner moves it */
     IntVector rows; /* of the table: all that may be nonzero, with repeats */
 } Gradients;
 

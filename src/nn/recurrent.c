@@ -41,19 +41,13 @@ static CellStep cell_step(const Tape *tape, const RecurrentRun *run, Step step, 
     };
 }
 
-static Matrix transposed(Tape *tape, Matrix matrix) {
-    const Matrix result = tape_scratch(tape, matrix.columns, matrix.rows);
-    kernel_transpose(result, matrix);
-    return result;
-}
-
 /* Backpropagation through time. The gradient of U is one large product at the end. */
 static void recurrent_backward(Tape *tape, const void *operands) {
     const RecurrentRun *run = operands;
     const Layout *layout = &tape->layout;
     const int units = run->y.value.columns;
     const bool recurs = tensor_exists(run->layer.recurrent);
-    const Matrix back = transposed(tape, run->layer.recurrent.value);
+    const Matrix back = tape_transposed(tape, run->layer.recurrent.value);
     const Matrix previous = tape_scratch(tape, layout->tokens, units);
     const Matrix d_memory = tape_matrix(tape, layout->sentences, units);
     float *unused = tape_matrix(tape, 1, units).data;
@@ -81,7 +75,24 @@ static void recurrent_backward(Tape *tape, const void *operands) {
                                     matrix_rows(run->recurrent.gradient, step.start, step.carried), back);
     }
     if (recurs)
-        kernel_blas(run->layer.recurrent.gradient, previous, run->recurrent.gradient, BLAS_TRANSPOSE_A);
+        nn_add_weight_gradient(tape, run->layer.recurrent.gradient, previous, run->recurrent.gradient);
+}
+
+/* Where it can, the product of h' U takes x W + b along from the token's row of the inputs. */
+static void sum_gates(const Tape *tape, const RecurrentRun *run, Step step, const float **addends) {
+    const Recurrent *layer = &run->layer;
+    const bool recurs = tensor_exists(layer->recurrent);
+    const bool fused = layer->rows != NULL && recurs && !layer->cell->split;
+    for (int s = 0; layer->rows != NULL && s < step.running; s++) {
+        addends[s] = matrix_row(run->inputs.value, layer->rows[step.start + s]);
+        if (!fused || s >= step.carried)
+            memory_copy(matrix_row(run->gates.value, step.start + s), addends[s],
+                        (size_t)run->gates.value.columns * sizeof(float));
+    }
+    if (recurs)
+        tape->kernels->product(&(MatrixProduct){matrix_rows(run->recurrent.value, step.start, step.carried),
+                                                matrix_rows(run->y.value, step.previous_start, step.carried),
+                                                layer->recurrent.value, false, fused ? addends : NULL});
 }
 
 Tensor nn_recurrent(Tape *tape, Tensor x, const Recurrent *layer) {
@@ -90,22 +101,16 @@ Tensor nn_recurrent(Tape *tape, Tensor x, const Recurrent *layer) {
     const int units = width / layer->cell->gates;
     RecurrentRun run = {.layer = *layer, .inputs = nn_product(tape, x, layer->input, layer->bias)};
     run.gates = run.inputs;
-    if (layer->rows != NULL)
-        run.gates =
-            (Tensor){tape_scratch(tape, layout->tokens, width), tape_scratch(tape, layout->tokens, width)};
-    run.y = tape_output(tape, layout->tokens, units);
+    if (layer->rows != NULL) /* their gradients will take their place */
+        run.gates.gradient = run.gates.value = tape_scratch(tape, layout->tokens, width);
+    run.y = tensor_exists(layer->output) ? layer->output : tape_output(tape, layout->tokens, units);
+    const float **addends = ARENA_ARRAY(&tape->arena, const float *, layout->sentences);
     run.recurrent = layer->cell->split ? tape_tensor(tape, layout->tokens, width) : run.gates;
     run.memory = tape_scratch(tape, layout->tokens, units);
     run.zeros = tape_matrix(tape, 1, units).data;
     for (int index = 0; index < layout->steps; index++) {
         const Step step = step_at(layout, layer->reverse, index);
-        for (int row = step.start; layer->rows != NULL && row < step.start + step.running; row++)
-            memory_copy(matrix_row(run.gates.value, row), matrix_row(run.inputs.value, layer->rows[row]),
-                        (size_t)width * sizeof(float));
-        if (tensor_exists(layer->recurrent))
-            tape->kernels->multiply(matrix_rows(run.recurrent.value, step.start, step.carried),
-                                    matrix_rows(run.y.value, step.previous_start, step.carried),
-                                    layer->recurrent.value);
+        sum_gates(tape, &run, step, addends);
         for (int s = 0; s < step.running; s++) {
             const CellStep forward = cell_step(tape, &run, step, s);
             layer->cell->forward(&forward);

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     const float *output;
     float *memory;            /* from the next step; leaves for the previous one */
-    float *gates, *recurrent; /* set; one and the same unless the cell is split */
+    float *gates, *recurrent; /* set; one and the same unless the cell is split. `gates` may be the step's */
     float *previous_output;   /* added to, for any path that avoids U */
 } CellGradients;
 
@@ -39,6 +39,7 @@ typedef struct {
     Tensor recurrent;      /* U [units, gates * units]; a feed-forward layer has none */
     bool reverse;
     const int *rows; /* by token: its row of x; NULL if x has a row for each token */
+    Tensor output;   /* [T, units], with a zero gradient: where to put the result; or it does not exist */
 } Recurrent;
 
 /* [T, n] to [T, units], starting from a zero state. */

@@ -12,7 +12,7 @@ void tape_start(Tape *tape, const Parameters *parameters, Gradients *gradients, 
                    .gradients = gradients,
                    .kernels = kernels(),
                    .random = random,
-                   .arena = tape->arena};
+                   .arena = tape->arena, .passing = tape->passing};
 }
 
 void tape_backward(Tape *tape) {
@@ -22,6 +22,7 @@ void tape_backward(Tape *tape) {
 
 void tape_free(Tape *tape) {
     arena_free(&tape->arena);
+    arena_free(&tape->passing);
 }
 
 Tensor tape_parameter(Tape *tape, int id) {
@@ -29,7 +30,10 @@ Tensor tape_parameter(Tape *tape, int id) {
     if (id != NONE)
         tensor.value = parameter_values(tape->parameters, id);
     if (id != NONE && tape->gradients != NULL)
-        tensor.gradient = parameter_in(tape->parameters, id, tape->gradients->values);
+        tensor.gradient =
+            parameter_in(tape->parameters, id,
+                         tape->parameters->list.items[id].kind == PARAMETER_DENSE ? tape->gradients->dense
+                                                                                  : tape->gradients->values);
     return tensor;
 }
 
@@ -52,6 +56,14 @@ Tensor tape_tensor(Tape *tape, int rows, int columns) {
 
 Tensor tape_output(Tape *tape, int rows, int columns) {
     return with_gradient(tape, tape_scratch(tape, rows, columns));
+}
+
+Matrix tape_transposed(Tape *tape, Matrix matrix) {
+    const int padded = ROUND_UP(matrix.rows, MEMORY_ALIGNMENT / (int)sizeof(float));
+    arena_reset(&tape->passing);
+    const Matrix result = {ARENA_ARRAY(&tape->passing, float, (size_t)matrix.columns *(size_t)padded), matrix.columns, matrix.rows, padded};
+    tape->kernels->transpose(result, matrix);
+    return result;
 }
 
 void tape_record(Tape *tape, Backward *backward, const void *operands, size_t size) {

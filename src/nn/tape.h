@@ -27,7 +27,7 @@ struct Tape {
     Layout layout; /* set by whoever builds the graph */
     double loss;
     Operation *last;
-    Arena arena;
+    Arena arena, passing;
 };
 
 /* Forgets the last graph. With no gradients there is no dropout and no BLAS, so a sentence's
@@ -45,6 +45,7 @@ Matrix tape_matrix(Tape *tape, int rows, int columns);
 Tensor tape_tensor(Tape *tape, int rows, int columns);
 Matrix tape_scratch(Tape *tape, int rows, int columns); /* not zeroed */
 Tensor tape_output(Tape *tape, int rows, int columns);  /* only its gradient is zeroed */
+Matrix tape_transposed(Tape *tape, Matrix matrix); /* until the next, whose memory is then still in the cache */
 void tape_record(Tape *tape, Backward *backward, const void *operands, size_t size);
 
 #endif

@@ -95,6 +95,12 @@ void par_sum(const Par *par, int64_t *values, size_t count) {
                       MPI_SUM, par->communicator);
 }
 
+void par_sum_pair(const Par *par, float *values, size_t count) {
+    for (size_t done = 0; par != NULL && done < count; done += MESSAGE_LIMIT)
+        MPI_Allreduce(MPI_IN_PLACE, values + done, (int)MIN(count - done, MESSAGE_LIMIT), MPI_FLOAT, MPI_SUM,
+                      par->communicator);
+}
+
 void par_union(const Par *par, uint64_t *bits, int count) {
     if (par != NULL)
         MPI_Allreduce(MPI_IN_PLACE, bits, count, MPI_UINT64_T, MPI_BOR, par->communicator);

@@ -25,6 +25,9 @@ bool par_agree(const Par *par, bool ok, Error *error);
 /* Exact, so the result does not depend on the number of ranks. */
 void par_sum(const Par *par, int64_t *values, size_t count);
 
+/* At most two ranks give anything but zeros, so the order of the sum does not matter either. */
+void par_sum_pair(const Par *par, float *values, size_t count);
+
 /* Sets each bit that any rank has set. */
 void par_union(const Par *par, uint64_t *bits, int count);
 

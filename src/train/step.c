@@ -95,6 +95,7 @@ static void sum_over_ranks(Optimiser *optimiser, const Par *par) {
     par_union(par, optimiser->touched.items, (int)optimiser->touched.count);
     optimiser_align(optimiser);
     par_sum(par, optimiser->sums.items, optimiser->sums.count);
+    par_sum_pair(par, optimiser->gradients.values, optimiser->floats);
 }
 
 StepResult stepper_run(Stepper *stepper, const int *batch, int count, double rate) {
@@ -103,6 +104,7 @@ StepResult stepper_run(Stepper *stepper, const int *batch, int count, double rat
         stepper->lengths.items[i] = stepper->lesson->items.items[batch[i]].features.length;
     order_longest_first(&stepper->by_length, &stepper->lengths);
     const int grains = DIVIDE_UP(count, GRAIN);
+    optimiser_start(&stepper->optimiser, grains);
     for (int grain = par_rank(stepper->par); grain < grains; grain += par_size(stepper->par))
         run_grain(stepper, batch, count, grain, grains);
     if (stepper->job->settings.memory)

@@ -30,8 +30,18 @@ static void try_multiply(const Kernels *set, Random random, FloatVector *out) {
     const int columns = 1 + random_below(&random, 150);
     const Matrix c = matrix_of(draw(&random, rows * columns, 1), rows, columns);
     const Matrix a = matrix_of(draw(&random, rows * depth, 1), rows, depth);
-    set->multiply(c, a, matrix_of(draw(&random, depth * columns, 1), depth, columns));
-    VECTOR_APPEND(*out, c.data, rows * columns + 1);
+    const Matrix b = matrix_of(draw(&random, depth * columns, 1), depth, columns);
+    const Matrix turned = matrix_of(draw(&random, rows * depth, 1), depth, rows);
+    const Matrix again = matrix_of(draw(&random, rows * columns, 1), rows, columns);
+    const float *addends[60];
+    for (int r = 0; r < rows; r++)
+        addends[r] = matrix_row(c, r);
+    set->transpose(turned, a);
+    set->product(&(MatrixProduct){again, turned, b, true, addends});
+    set->multiply(c, a, b);
+    for (int i = 0; i <= rows * columns; i++) /* NaN equals nothing */
+        VECTOR_PUSH(*out, c.data[i] == again.data[i] ? c.data[i] : NAN);
+    VECTOR_APPEND(*out, turned.data, rows * depth + 1);
 }
 
 static void try_elementwise(const Kernels *set, Random random, FloatVector *out) {
@@ -41,6 +51,15 @@ static void try_elementwise(const Kernels *set, Random random, FloatVector *out)
     for (int i = 0; i < count; i++)
         other[i] = roundf(other[i] / 20) * 20; /* so that there are ties */
     VECTOR_PUSH(*out, (float)set->argmax(other, count));
+    float *top = draw(&random, count, 12);
+    float *claimed = draw(&random, count, 1);
+    uint16_t draws[70];
+    for (int i = 0; i < count; i++)
+        draws[i] = (uint16_t)random_next(&random);
+    set->state_max(top, values, count, PRECISION_FP32);
+    set->claim_max(claimed, draw(&random, count, 1), values, top, count);
+    set->drop(top, claimed, draws, 20000, 1.5F, count, count % 2);
+    VECTOR_APPEND(*out, top, count + 1);
     set->exp(other, 100, count);
     set->add_scaled(other, values, 0.3F, count);
     set->sigmoid(other, count);
@@ -70,6 +89,9 @@ static void try_optimiser(const Kernels *set, Random random, FloatVector *out) {
     float *variance = draw(&random, count, 0);
     VECTOR_PUSH(*out, set->to_fixed(sums, gradient, (size_t)count));
     VECTOR_PUSH(*out, (float)set->from_fixed(gradient, sums, (size_t)count));
+    float *other = draw(&random, count, 5);
+    VECTOR_PUSH(*out, (float)set->join_gradients(gradient, other, (size_t)count));
+    VECTOR_APPEND(*out, other, count + 1);
     set->adam(weights, mean, variance, gradient, (size_t)count,
               &(AdamStep){0.01F, 0.5F, 0.9F, 0.999F, 1e-8F});
     VECTOR_APPEND(*out, weights, count + 1);
