@@ -1,4 +1,5 @@
-/* Part of body.h: products of matrices as they lie. Training's are too small to repay the packing that BLAS does. */
+/* Part of body.h: products of matrices as they lie. Training's are too small to repay the packing that BLAS
+ * does. */
 #include "kernel/body_math.h"
 
 enum {
@@ -26,7 +27,8 @@ INLINE void strip_tile(const Strip *strip, int row, int rows, int vectors, int l
     const float *right = strip->right.data;
     size_t places[TILE_VECTORS];
     Floats sums[TILE_ROWS][TILE_VECTORS];
-    UNROLL for (int v = 0; v < vectors; v++) places[v] = (size_t)(v + 1 < vectors ? v * WIDTH : strip->right_last);
+    UNROLL for (int v = 0; v < vectors; v++) places[v] =
+        (size_t)(v + 1 < vectors ? v * WIDTH : strip->right_last);
     UNROLL for (int r = 0; r < rows; r++) UNROLL for (int v = 0; v < vectors; v++) sums[r][v] = v_set(0);
     for (int depth = product->b.rows; depth > 0; depth--, left += depth_step, right += right_step) {
         Floats weights[TILE_VECTORS];
@@ -73,7 +75,8 @@ INLINE int even_piece(int rest, int most) {
     return rest >= most * (most - 1) ? most : DIVIDE_UP(rest, DIVIDE_UP(rest, most));
 }
 
-/* A load that straddles two cache lines costs twice as much, so columns that many tiles read are aligned first. */
+/* A load that straddles two cache lines costs twice as much, so columns that many tiles read are aligned
+ * first. */
 INLINE void align_strip(Strip *strip, int vectors, Floats copy[COPY_DEPTH][TILE_VECTORS]) {
     const Matrix right = strip->right;
     for (int r = 0; r < right.rows; r++)
@@ -87,7 +90,9 @@ static void run_strips(const MatrixProduct *product) {
     const Matrix c = product->c, b = product->b;
     const size_t stride = (size_t)product->a.stride;
     const bool aligned = ((uintptr_t)b.data | (size_t)b.stride * sizeof(float)) % sizeof(Floats) == 0;
-    Strip strip = {.product = product, .row_step = product->transposed ? 1 : stride, .depth_step = product->transposed ? stride : 1};
+    Strip strip = {.product = product,
+                   .row_step = product->transposed ? 1 : stride,
+                   .depth_step = product->transposed ? stride : 1};
     Floats copy[COPY_DEPTH][TILE_VECTORS];
     for (int start = 0; start < c.rows; start += STRIP_ROWS) {
         const int end = MIN(start + STRIP_ROWS, c.rows);
@@ -95,7 +100,8 @@ static void run_strips(const MatrixProduct *product) {
             const int vectors = even_piece(DIVIDE_UP(c.columns - strip.column, WIDTH), TILE_VECTORS);
             strip.right_last = strip.last = MAX(MIN(vectors * WIDTH, c.columns - strip.column) - WIDTH, 0);
             strip.right = matrix_columns(b, strip.column, 0);
-            if ((!aligned || strip.last % WIDTH != 0) && vectors > 1 && b.rows <= COPY_DEPTH && end - start > 4 * TILE_ROWS)
+            if ((!aligned || strip.last % WIDTH != 0) && vectors > 1 && b.rows <= COPY_DEPTH &&
+                end - start > 4 * TILE_ROWS)
                 align_strip(&strip, vectors, copy);
             for (int row = start, rows = 0; row < end; row += rows) {
                 rows = even_piece(end - row, TILE_ROWS);

@@ -2,8 +2,6 @@
 
 #include "model/network.h"
 
-enum { PIECE = 256 }; /* tokens */
-
 struct Attender {
     const Model *model;
     Matcher *matcher;
@@ -40,7 +38,7 @@ static bool weigh_piece(Attender *attender, const Features *features, Range toke
     const Tensor scores = network_run(&attender->tape, attender->model, &sample, 1, 0).attention;
     if (!tensor_exists(scores))
         return false;
-    float alpha[PIECE];
+    float alpha[WINDOW_TOKENS];
     for (int token = 0; token < piece.length; token++)
         alpha[token] = matrix_row(scores.value, token)[scores.value.columns > 1 ? intent : 0];
     nn_softmax(alpha, piece.length);
@@ -62,8 +60,8 @@ const TokenWeight *attender_run(Attender *attender, Str text, Str intent, int *c
         featuriser_run(attender->featuriser, &attender->text, matcher_run(attender->matcher, &attender->text),
                        &attender->arena);
     TokenWeight *weights = ARENA_ARRAY(&attender->arena, TokenWeight, features.length);
-    for (int start = 0; start < features.length; start += PIECE)
-        if (!weigh_piece(attender, &features, (Range){start, MIN(start + PIECE, features.length)}, id,
+    for (int start = 0; start < features.length; start += WINDOW_TOKENS)
+        if (!weigh_piece(attender, &features, (Range){start, MIN(start + WINDOW_TOKENS, features.length)}, id,
                          weights))
             return NULL;
     *count = features.length;

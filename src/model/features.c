@@ -203,3 +203,28 @@ Features features_window(const Features *features, Range tokens) {
     window.clue_count = window.slot_match_count = 0;
     return window;
 }
+
+static Range clipped(Range range, Range window) {
+    return (Range){MAX(range.start, window.start) - window.start, MIN(range.end, window.end) - window.start};
+}
+
+Features features_guided_window(const Features *features, Range tokens, Arena *arena) {
+    Features window = features_window(features, tokens);
+    ClueWords *clues = ARENA_ARRAY(arena, ClueWords, features->clue_count);
+    SlotMatch *matches = ARENA_ARRAY(arena, SlotMatch, features->slot_match_count);
+    for (int i = 0; i < features->clue_count; i++) {
+        ClueWords clue = features->clues[i];
+        clue.tokens = clipped(clue.tokens, tokens);
+        if (clue.tokens.start < clue.tokens.end)
+            clues[window.clue_count++] = clue;
+    }
+    for (int i = 0; i < features->slot_match_count; i++) {
+        const SlotMatch match = {clipped(features->slot_matches[i].tagged, tokens),
+                                 clipped(features->slot_matches[i].match, tokens)};
+        if (match.match.start < match.match.end)
+            matches[window.slot_match_count++] = match;
+    }
+    window.clues = clues;
+    window.slot_matches = matches;
+    return window;
+}

@@ -59,7 +59,10 @@ Features featuriser_run(Featuriser *featuriser, const Text *text, const Matches 
 void featuriser_add_guidance(const Featuriser *featuriser, const Text *text, const Matches *matches,
                              Features *features, Arena *arena);
 
-/* A view of some of the tokens, without guidance. */
+enum { WINDOW_TOKENS = 256 }; /* the most that the network reads at once */
+
+/* A view of some of the tokens: without guidance, and with what of it lies among them. */
 Features features_window(const Features *features, Range tokens);
+Features features_guided_window(const Features *features, Range tokens, Arena *arena);
 
 #endif

@@ -12,7 +12,8 @@ void tape_start(Tape *tape, const Parameters *parameters, Gradients *gradients, 
                    .gradients = gradients,
                    .kernels = kernels(),
                    .random = random,
-                   .arena = tape->arena, .passing = tape->passing};
+                   .arena = tape->arena,
+                   .passing = tape->passing};
 }
 
 void tape_backward(Tape *tape) {
@@ -61,7 +62,8 @@ Tensor tape_output(Tape *tape, int rows, int columns) {
 Matrix tape_transposed(Tape *tape, Matrix matrix) {
     const int padded = ROUND_UP(matrix.rows, MEMORY_ALIGNMENT / (int)sizeof(float));
     arena_reset(&tape->passing);
-    const Matrix result = {ARENA_ARRAY(&tape->passing, float, (size_t)matrix.columns *(size_t)padded), matrix.columns, matrix.rows, padded};
+    const Matrix result = {ARENA_ARRAY(&tape->passing, float, (size_t)matrix.columns *(size_t)padded),
+                           matrix.columns, matrix.rows, padded};
     tape->kernels->transpose(result, matrix);
     return result;
 }

@@ -5,7 +5,7 @@
 #include "base/log.h"
 #include "train/pretrained.h"
 
-enum { TOKEN_LIMIT = 4096, WARNINGS_SHOWN = 5 };
+enum { WARNINGS_SHOWN = 5 };
 
 typedef struct {
     Lesson *lesson;
@@ -95,10 +95,10 @@ static void add_item(Preparer *preparer, Matcher *matcher, Featuriser *featurise
     const Model *model = lesson->model;
     Text *text = &preparer->text;
     text_set(text, batch_text(preparer->train, COLUMN_TEXT, row));
-    if (text_length(text) > TOKEN_LIMIT) {
+    if (text_length(text) > ITEM_TOKEN_LIMIT) {
         if (++preparer->overlong <= WARNINGS_SHOWN)
             log_warning("%s: row skipped: training takes up to %d tokens a row; split it",
-                        batch_row_place(preparer->train, row, &lesson->arena).data, TOKEN_LIMIT);
+                        batch_row_place(preparer->train, row, &lesson->arena).data, ITEM_TOKEN_LIMIT);
         return;
     }
     const Matches *matches = matcher_run(matcher, text);

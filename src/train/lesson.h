@@ -5,6 +5,8 @@
 #include "model/features.h"
 #include "train/job.h"
 
+enum { ITEM_TOKEN_LIMIT = 4096 };
+
 typedef struct {
     Features features;
     const int *word_counts; /* by token: how often training has that word */

@@ -3,6 +3,8 @@
 #include "train/pretrained.h"
 #include "train/split.h"
 
+enum { MOST_WINDOWS = ITEM_TOKEN_LIMIT / WINDOW_TOKENS, PASS_TOKENS = 4 * WINDOW_TOKENS };
+
 void stepper_init(Stepper *stepper, const TrainJob *job, const Lesson *lesson, const Par *par) {
     const bool partial = job->shots > 0 && job->settings.common_intents > 0; /* most labels have few */
     const double automatic_beta = partial || lesson->items.count < LARGE_TRAINING_SET ? 16 : 1;
@@ -19,6 +21,8 @@ void stepper_free(Stepper *stepper) {
     tape_free(&stepper->tape);
     VECTOR_FREE(stepper->lengths);
     VECTOR_FREE(stepper->by_length);
+    VECTOR_FREE(stepper->portions);
+    arena_free(&stepper->arena);
 }
 
 static Random step_random(const Stepper *stepper, RandomUse use, int key) {
@@ -50,7 +54,7 @@ static Sample make_sample(Stepper *stepper, const Item *item, Random random) {
     const double rule_dropout = stepper->job->guessed > 0 && settings->rule_dropout > 0
                                     ? MAX(settings->rule_dropout, 0.5)
                                     : settings->rule_dropout;
-    WordSight *sights = ARENA_ZEROED(&stepper->tape.arena, WordSight, features->length);
+    WordSight *sights = ARENA_ZEROED(&stepper->arena, WordSight, features->length);
     Sample sample = {features,   (double)random_uniform(&random) < rule_dropout,
                      sights,     item->intent,
                      item->tags, SIGHT_WHOLE_CALL};
@@ -65,29 +69,79 @@ static Sample make_sample(Stepper *stepper, const Item *item, Random random) {
     return sample;
 }
 
+/* A span that the window cuts into starts anew there. */
+static Sample window_of(Stepper *stepper, Sample sample, Range tokens) {
+    const int labels = dict_count(&stepper->lesson->model->slots);
+    const Features features = features_guided_window(sample.features, tokens, &stepper->arena);
+    sample.features = arena_copy(&stepper->arena, &features, 1, sizeof features);
+    sample.sights += tokens.start;
+    if (sample.tags != NULL) {
+        int *tags =
+            arena_copy(&stepper->arena, sample.tags + tokens.start, (size_t)features.length, sizeof *tags);
+        tags[0] -= tags[0] > labels ? labels : 0;
+        sample.tags = tags;
+    }
+    return sample;
+}
+
+static void add_portions(Stepper *stepper, Sample sample, int member) {
+    const int length = sample.features->length;
+    const int windows = DIVIDE_UP(length, WINDOW_TOKENS);
+    for (int w = 0; w < windows; w++) {
+        const Range tokens = {length * w / windows, length * (w + 1) / windows};
+        VECTOR_PUSH(stepper->portions, (Portion){windows > 1 ? window_of(stepper, sample, tokens) : sample,
+                                                 member * MOST_WINDOWS + w});
+    }
+}
+
+static int compare_portions(const void *a, const void *b) {
+    const Portion *first = a;
+    const Portion *second = b;
+    const int longer = COMPARE(second->sample.features->length, first->sample.features->length);
+    return longer != 0 ? longer : COMPARE(first->place, second->place);
+}
+
+/* Adds the gradient of as many portions from `first` on as fit in the tape, and returns that number. */
+static size_t run_pass(Stepper *stepper, size_t first, Random random) {
+    const Model *model = stepper->lesson->model;
+    const Portion *portions = stepper->portions.items + first;
+    Sample samples[GRAIN];
+    size_t count = 0;
+    for (int tokens = 0; count < MIN(GRAIN, stepper->portions.count - first); count++) {
+        tokens += portions[count].sample.features->length;
+        if (tokens > PASS_TOKENS)
+            break;
+        samples[count] = portions[count].sample;
+    }
+    tape_start(&stepper->tape, &model->parameters, &stepper->optimiser.gradients, random_fork(random, first));
+    const Logits logits = network_run(&stepper->tape, model, samples, (int)count, stepper->beta);
+    for (int s = 0; (size_t)s < count && model->settings.memory; s++)
+        memoriser_note(&stepper->memoriser, &logits, &stepper->tape.layout, samples, s, portions[s].place);
+    tape_backward(&stepper->tape);
+    return count;
+}
+
 /* Dealing from the longest down, to and fro, gives the grains about equal work. */
 static void run_grain(Stepper *stepper, const int *batch, int count, int grain, int grains) {
-    const Model *model = stepper->lesson->model;
-    Sample samples[GRAIN];
-    int members[GRAIN];
-    int size = 0;
-    tape_start(&stepper->tape, &model->parameters, &stepper->optimiser.gradients,
-               step_random(stepper, RANDOM_DROPOUT, grain));
+    const Lesson *lesson = stepper->lesson;
+    arena_reset(&stepper->arena);
+    stepper->portions.count = 0;
     for (int round = 0; round < GRAIN; round++) {
         const int place = round * grains + (round % 2 == 0 ? grain : grains - 1 - grain);
         if (place >= count)
             break;
         const int member = stepper->by_length.items[place];
-        members[size] = member;
-        samples[size++] = make_sample(stepper, &stepper->lesson->items.items[batch[member]],
-                                      step_random(stepper, RANDOM_EXAMPLE, member));
+        add_portions(stepper,
+                     make_sample(stepper, &lesson->items.items[batch[member]],
+                                 step_random(stepper, RANDOM_EXAMPLE, member)),
+                     member);
     }
-    const Logits logits = network_run(&stepper->tape, model, samples, size, stepper->beta);
-    for (int s = 0; s < size && model->settings.memory; s++)
-        memoriser_note(&stepper->memoriser, &logits, &stepper->tape.layout, samples, s, members[s]);
-    tape_backward(&stepper->tape);
-    pretrained_freeze(&stepper->optimiser.gradients, model, stepper->lesson->frozen);
-    optimiser_collect(&stepper->optimiser, stepper->tape.loss);
+    VECTOR_SORT(stepper->portions, compare_portions);
+    double loss = 0;
+    for (size_t done = 0; done < stepper->portions.count; loss += stepper->tape.loss)
+        done += run_pass(stepper, done, step_random(stepper, RANDOM_DROPOUT, grain));
+    pretrained_freeze(&stepper->optimiser.gradients, lesson->model, lesson->frozen);
+    optimiser_collect(&stepper->optimiser, loss);
 }
 
 /* Collective. A bit a table row is less to send than every rank's list of rows, from a few ranks on. */

@@ -9,6 +9,12 @@
 
 enum { GRAIN = 16 };
 
+/* An example, or one window of a long one. */
+typedef struct {
+    Sample sample;
+    int place; /* rises through the batch */
+} Portion;
+
 typedef struct {
     const TrainJob *job;
     const Par *par;
@@ -18,6 +24,8 @@ typedef struct {
     Memoriser memoriser;
     Tape tape;
     IntVector lengths, by_length; /* of the batch */
+    VECTOR(Portion) portions;     /* of a grain */
+    Arena arena;                  /* likewise */
 } Stepper;
 
 void stepper_init(Stepper *stepper, const TrainJob *job, const Lesson *lesson, const Par *par);
