@@ -104,13 +104,17 @@ static bool flush_path(const char *path) {
     return close(descriptor) == 0 && flushed;
 }
 
-bool file_publish(const char *draft, const char *path, Error *error) {
-    if (!flush_path(draft) || rename(draft, path) != 0)
-        return FAIL_FILE(error, "write", path);
-    /* The file is in place and whole whether or not its folder can be flushed. */
+/* The file is in place and whole whether or not its folder can be flushed. */
+void folder_flush_around(const char *path) {
     char *folder = path_folder(path);
     flush_path(folder);
     free(folder);
+}
+
+bool file_publish(const char *draft, const char *path, Error *error) {
+    if (!flush_path(draft) || rename(draft, path) != 0)
+        return FAIL_FILE(error, "write", path);
+    folder_flush_around(path);
     return true;
 }
 

@@ -22,6 +22,7 @@ bool file_read_at(int descriptor, void *bytes, size_t size, int64_t offset, cons
 char *file_draft_name(const char *path);
 bool file_is_draft_of(Str name, const char *path); /* of any process; `name` has no folder */
 bool file_publish(const char *draft, const char *path, Error *error);
+void folder_flush_around(const char *path); /* makes the renaming of `path` last */
 
 /* All of that, for a file written from start to end. `path` must outlive the draft. */
 typedef struct {

@@ -4,6 +4,7 @@
 #include "cli/options.h"
 #include "cli/summary.h"
 #include "inspect/describe.h"
+#include "inspect/health.h"
 #include "job/annotate.h"
 #include "job/redaction.h"
 
@@ -15,6 +16,12 @@ static const Option PREVIOUS = {"previous", 0, "OLD.h5", OPTION_PATH | OPTION_RE
                                 "reuse this result's rows wherever nothing has changed; may be repeated"};
 static const Option EXCLUDE = {"exclude", 0, "FILE", OPTION_PATH | OPTION_REPEATS | OPTION_MAY_BE_OUTPUT,
                                "pass over this file in an input folder; may be repeated"};
+
+static const Option MIN_ROWS = {"min-rows", 0, "N", 0, "exit with 4 if fewer rows have a text to label"};
+static const Option MAX_REJECTED = {"max-rejected", 0, "PERCENT", 0,
+                                    "exit with 4 if more of the rows are rejected"};
+static const Option MAX_GAVE_UP = {"max-gave-up", 0, "PERCENT", 0,
+                                   "exit with 4 if rules give up on more of the rows"};
 
 static const Option REDACT = {"redact", 0, NULL, 0,
                               "mask card, phone and account numbers and e-mail addresses"};
@@ -64,26 +71,41 @@ static bool summarise(const ResultHeader *header, const char *output, double sec
                                   unread, header->input_rows.count, output);
 }
 
+static bool parse_limits(const Arguments *arguments, HealthLimits *limits, Error *error) {
+    *limits = (HealthLimits){0, 100, 100};
+    return arguments_integer(arguments, &MIN_ROWS, 0, INT64_MAX, &limits->least_labelled, error) &&
+           arguments_number(arguments, &MAX_REJECTED, 0, 100, &limits->most_rejected, error) &&
+           arguments_number(arguments, &MAX_GAVE_UP, 0, 100, &limits->most_gave_up, error);
+}
+
 static bool run(const Arguments *arguments, const Par *par, Error *error) {
     const double started = clock_seconds();
     Labelling labelling = {0};
     Redaction redaction = {0};
     ResultHeader header = {0};
+    HealthLimits limits;
     AnnotateJob job = {.inputs = arguments_list(arguments, &INPUT),
                        .model_path = arguments_text(arguments, &OPTION_MODEL),
                        .excluded = arguments_list(arguments, &EXCLUDE),
                        .previous = arguments_list(arguments, &PREVIOUS),
                        .output = arguments_text(arguments, &OUTPUT)};
-    bool ok = par_agree(par,
-                        options_read(arguments, &job.read, error) &&
-                            options_stall_limit(arguments, &job.stall_limit, error) &&
-                            options_protect_inputs(arguments, &OUTPUT, error) &&
-                            labelling_load(&labelling, arguments, error),
-                        error);
+    bool ok = par_agree(
+        par,
+        options_read(arguments, &job.read, error) && parse_limits(arguments, &limits, error) &&
+            options_stall_limit(arguments, &job.stall_limit, error) &&
+            options_protect_inputs(arguments, &OUTPUT, error) && labelling_load(&labelling, arguments, error),
+        error);
     job.label = labelling.options;
     ok = ok && par_agree(par, load_redaction(&job, &redaction, arguments, error), error) &&
-         annotate_run(&job, par, &header, error) &&
-         summarise(&header, job.output, clock_seconds() - started, error);
+         annotate_run(&job, par, &header, error);
+    if (ok) { /* a failed gate outranks an unread file */
+        const bool whole = summarise(&header, job.output, clock_seconds() - started, error);
+        Error failure;
+        ok = par_agree(par, par_rank(par) != 0 || health_check(&limits, &header, job.output, &failure),
+                       &failure);
+        *error = ok ? *error : failure;
+        ok &= whole;
+    }
     result_header_free(&header);
     redaction_free(&redaction);
     labelling_free(&labelling);
@@ -93,8 +115,8 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
 const Command COMMAND_ANNOTATE = {
     .signature = {"annotate", &INPUT,
                   OPTIONS(LABEL_OPTIONS, READ_OPTIONS, &EXCLUDE, &PREVIOUS, &REDACT, &REDACT_SLOT,
-                          &REDACT_RULES, &REDACT_KEEP, &OPTION_RANKS, &OPTION_STALL_TIMEOUT, &OPTION_QUIET,
-                          &OUTPUT)},
+                          &REDACT_RULES, &REDACT_KEEP, &MIN_ROWS, &MAX_REJECTED, &MAX_GAVE_UP, &OPTION_RANKS,
+                          &OPTION_STALL_TIMEOUT, &OPTION_QUIET, &OUTPUT)},
     .summary = "Give every row of a corpus an intent and slot spans",
     .example = "retag annotate --model model.h5 calls/ --ranks 8 -o labels.h5",
     .collective = true,

@@ -17,14 +17,14 @@ static const Option MAX_CHANGED = {"max-changed", 0, "PERCENT", 0,
 static const Option MAX_REMOVED = {"max-removed", 0, "PERCENT", 0,
                                    "exit with 4 if more of the old rows are gone"};
 static const Option ALLOW_MISSING = {"allow-missing", 0, NULL, 0,
-                                     "if there is no OLD.h5, count every row as added"};
+                                     "if OLD.h5 is missing or damaged, count every row as added"};
 static const Option OUTPUT = {"output", 'o', "FILE", OPTION_PATH, "write here, not to standard output"};
 
 typedef struct {
     double changed, removed;
 } Limits;
 
-/* A link whose target is gone is a loss, not a first night. */
+/* A link whose target is gone is a loss to warn of, not a first night. */
 static bool is_absent(const char *path) {
     struct stat status;
     return lstat(path, &status) != 0 && errno == ENOENT;
@@ -34,8 +34,13 @@ static bool open_results(Result *results[SIDES], const Arguments *arguments, Err
     const StrVector *paths = arguments_list(arguments, &RESULTS);
     if (paths->count != SIDES)
         return FAIL_USAGE(error, "diff needs two results, the old and the new; see `retag diff --help`");
-    const bool first = arguments_text(arguments, &ALLOW_MISSING) != NULL && is_absent(paths->items[OLD].data);
-    results[OLD] = first ? NEW(Result) : result_open(paths->items[OLD].data, error);
+    results[OLD] = result_open(paths->items[OLD].data, error);
+    if (results[OLD] == NULL && arguments_text(arguments, &ALLOW_MISSING) != NULL) {
+        if (!is_absent(paths->items[OLD].data))
+            log_warning("%s; meanwhile there is nothing to compare with, so every row counts as added",
+                        error->message);
+        results[OLD] = NEW(Result);
+    }
     return results[OLD] != NULL && (results[NEW] = result_open(paths->items[NEW].data, error)) != NULL;
 }
 
@@ -65,7 +70,7 @@ static bool write_diff(const Diff *diff, const Arguments *arguments, Error *erro
 
 static bool check_limits(const Diff *diff, Limits limits, Error *error) {
     if (diff->paired == 0 && diff->rows[OLD] > 0 && diff->rows[NEW] > 0)
-        log_warning("no row is in both results; rows pair by id, or else by their input's path and line");
+        log_warning("no row is in both results; rows pair by id, or else by their text");
     if (diff_changed_percent(diff) > limits.changed)
         return FAIL_AS(error, STATUS_GATE,
                        "%" PRId64 " of %" PRId64

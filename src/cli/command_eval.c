@@ -5,11 +5,16 @@
 #include "inspect/audit.h"
 #include "inspect/certainty.h"
 #include "inspect/describe.h"
+#include "inspect/floor.h"
 #include "inspect/mistakes.h"
 #include "study/folds.h"
 
-static const Option MIN_ACCURACY = {"min-accuracy", 0, "PERCENT", 0,
-                                    "exit with 4 if intent accuracy is lower"};
+static const Option MIN_ACCURACY = {"min-accuracy", 0, "PERCENT|auto", 0,
+                                    "exit with 4 if intent accuracy is lower; auto goes by --last-scores"};
+static const Option LAST_SCORES = {"last-scores", 0, "FILE.json", OPTION_PATH | OPTION_MAY_BE_OUTPUT,
+                                   "the scores that were last accepted, if there are any"};
+static const Option SAVE_SCORES = {"save-scores", 0, "FILE.json", OPTION_PATH,
+                                   "write the main scores here, unless a gate fails"};
 static const Option MIN_F1 = {"min-f1", 0, "PERCENT", 0, "exit with 4 if slot F1 is lower"};
 static const Option DETAILS = {
     "details", 0, NULL, 0, "add scores by label, confusions, the worst errors and accuracy against coverage"};
@@ -30,7 +35,7 @@ enum { FOLD_LIMIT = 1000 };
 typedef struct {
     double min_accuracy, min_f1;
     int64_t fold_count; /* or 0 */
-    bool details, compares;
+    bool details, compares, finds_floor;
     Abstention abstention;
     TrainJob job; /* the recipe for folds, and the seed */
     Labelling labelling, baseline_labelling;
@@ -62,8 +67,10 @@ static bool parse(Evaluation *evaluation, const Arguments *arguments, Error *err
     evaluation->compares =
         arguments_text(arguments, &BASELINE) != NULL || arguments_text(arguments, &BASELINE_RULES) != NULL;
     evaluation->abstention = (Abstention){arguments_list(arguments, &OUT_OF_SCOPE), 95};
-    return check_combination(arguments, error) &&
-           arguments_number(arguments, &MIN_ACCURACY, 0, 100, &evaluation->min_accuracy, error) &&
+    evaluation->finds_floor = str_is(str_from(arguments_text(arguments, &MIN_ACCURACY)), "auto");
+    return check_combination(arguments, error) && options_protect_inputs(arguments, &SAVE_SCORES, error) &&
+           (evaluation->finds_floor ||
+            arguments_number(arguments, &MIN_ACCURACY, 0, 100, &evaluation->min_accuracy, error)) &&
            arguments_number(arguments, &MIN_F1, 0, 100, &evaluation->min_f1, error) &&
            arguments_number(arguments, &WANTED_PRECISION, 0, 100, &evaluation->abstention.wanted_precision,
                             error) &&
@@ -149,8 +156,10 @@ static void write_findings(Evaluation *evaluation) {
     }
 }
 
-static bool check_floors(const Evaluation *evaluation, Error *error) {
+static bool check_floors(const Evaluation *evaluation, const char *last_scores, Error *error) {
     const Scores scores = metrics_scores(&evaluation->trial.metrics);
+    if (evaluation->finds_floor && !floor_check(&evaluation->trial.metrics, last_scores, error))
+        return false;
     if (scores.accuracy < evaluation->min_accuracy)
         return FAIL_AS(error, STATUS_GATE, "intent accuracy is %.2f, below --min-accuracy %g",
                        scores.accuracy, evaluation->min_accuracy);
@@ -160,12 +169,15 @@ static bool check_floors(const Evaluation *evaluation, Error *error) {
 
 static bool run(const Arguments *arguments, const Par *par, Error *error) {
     (void)par;
+    const char *saved = arguments_text(arguments, &SAVE_SCORES);
     Evaluation evaluation = {0};
     bool ok = parse(&evaluation, arguments, error) && load(&evaluation, arguments, error) &&
               label(&evaluation, error);
     if (ok) {
         write_findings(&evaluation);
-        ok = print_output(sheet_finish(&evaluation.sheet), error) && check_floors(&evaluation, error);
+        ok = print_output(sheet_finish(&evaluation.sheet), error) &&
+             check_floors(&evaluation, arguments_text(arguments, &LAST_SCORES), error) &&
+             (saved == NULL || floor_save_scores(&evaluation.trial.metrics, saved, error));
     }
     sheet_free(&evaluation.sheet);
     trial_free(&evaluation.trial);
@@ -182,8 +194,8 @@ const Command COMMAND_EVAL = {
     .signature = {"eval", &OPTION_DATA,
                   OPTIONS(LABEL_OPTIONS, &DETAILS, &OPTION_TOP, &OPTION_TRAINED_ON, &WANTED_PRECISION,
                           &OUT_OF_SCOPE, &BASELINE, &BASELINE_RULES, &FOLDS, &OPTION_PRESET, &OPTION_SET,
-                          &OPTION_SEED, READ_OPTIONS, DATA_OPTIONS, &MIN_ACCURACY, &MIN_F1, &OPTION_QUIET,
-                          &OPTION_JSON)},
+                          &OPTION_SEED, READ_OPTIONS, DATA_OPTIONS, &MIN_ACCURACY, &MIN_F1, &LAST_SCORES,
+                          &SAVE_SCORES, &OPTION_QUIET, &OPTION_JSON)},
     .summary = "Score a model, or rules alone, on labelled data",
     .example = "retag eval --model model.h5 test.csv --details",
     .run = run,

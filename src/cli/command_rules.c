@@ -1,5 +1,6 @@
 #include "base/log.h"
 #include "cli/command.h"
+#include "cli/kept.h"
 #include "rules/flags.h"
 
 static const Option RULE_FILE = {"rules", 0, "FILE", OPTION_PATH | OPTION_REQUIRED, "a rule file"};
@@ -21,7 +22,7 @@ static void warn_of_unknown_labels(const RuleSet *rules) {
 
 static bool run_tests(const Arguments *arguments, const Par *par, Error *error) {
     (void)par;
-    RuleSet *rules = ruleset_load(arguments_text(arguments, &RULE_FILE), error);
+    RuleSet *rules = kept_load_rules(arguments_text(arguments, &RULE_FILE), error);
     if (rules == NULL)
         return false;
     warn_of_unknown_labels(rules);
@@ -38,7 +39,7 @@ static bool run_tests(const Arguments *arguments, const Par *par, Error *error) 
         print_output(buffer_str(&report), error) &&
         (failures == 0 || FAIL(error, "%d test%s failed in %s", failures, plural(failures), rules->path));
     VECTOR_FREE(report);
-    ruleset_destroy(rules);
+    kept_release_rules(rules);
     return ok;
 }
 

@@ -3,9 +3,12 @@
 #include "base/log.h"
 #include "base/stop.h"
 #include "cli/command.h"
+#include "cli/kept.h"
 #include "cli/options.h"
 #include "cli/summary.h"
 #include "config/jobfile.h"
+#include "job/outputs.h"
+#include "job/publish.h"
 #include "job/workspace.h"
 
 static const Option JOB = {"job", 0, "JOB.ini [NAME=VALUE]", OPTION_LIST | OPTION_REQUIRED,
@@ -13,52 +16,111 @@ static const Option JOB = {"job", 0, "JOB.ini [NAME=VALUE]", OPTION_LIST | OPTIO
 
 /* The section [job] is no step, but holds the options of the job as a whole. */
 static const Option SUMMARY = {"summary", 0, "FILE.json", OPTION_PATH, "keep an account of the job here"};
-static const Signature JOB_SECTION = {"job", NULL, OPTIONS(&SUMMARY)};
+static const Option CANDIDATE = {"candidate", 0, "OUT.h5", OPTION_PATH,
+                                 "the result that the job makes, to be published with its outputs"};
+static const Option IGNORE = {"ignore", 0, "NAME", OPTION_REPEATS,
+                              "a variable that may be given, but is not used"};
+static const Signature JOB_SECTION = {"job", NULL, OPTIONS(&SUMMARY, &CANDIDATE, &IGNORE)};
 
 typedef struct {
-    const char *path;
+    JobFile file;
+    Arguments header; /* [job] */
     JobSteps steps;
-    JobStep header; /* [job], if there is one */
     const Par *par;
-    Summary summary; /* rank 0 writes it */
+    Workspace workspace; /* the summary's */
+    Summary summary;     /* rank 0 writes it */
+    const char *candidate;
+    size_t outputs_end; /* on rank 0, the steps before this one make its outputs; 0 if it has none */
 } Job;
 
 static const Signature *find_step(Str name, Error *error) {
-    if (str_equal_caseless(name, str_from(JOB_SECTION.name)))
-        return &JOB_SECTION;
+    if (str_equal_caseless(name, str_from(JOB_SECTION.name))) {
+        error_set(error, STATUS_USAGE, "[job] must come first, with the steps after it");
+        return NULL;
+    }
     const Command *command = command_find(name, error);
     if (command == &COMMAND_RUN)
         error_set(error, STATUS_USAGE, "a job cannot run another job; copy its steps in");
     return command != NULL && command != &COMMAND_RUN ? &command->signature : NULL;
 }
 
-static bool check_step(const Job *job, const JobStep *step, Error *error) {
-    if (step->arguments.signature == &JOB_SECTION)
-        return FAIL_USAGE(error, "%s:%d: [job] must come first, with the steps after it", job->path,
-                          step->line);
-    return arguments_text(&step->arguments, &OPTION_RANKS) == NULL ||
-           FAIL_USAGE(error,
-                      "%s:%d: a step cannot set ranks; give --ranks to `retag run`, or start it under mpirun",
-                      job->path, step->line);
-}
-
-/* All ranks use rank 0's clock, so that they agree on ${date} at midnight. */
-static bool load(Job *job, const StrVector *operands, Error *error) {
-    JobSteps *steps = &job->steps;
+/* Reads as much of the header as it can, since even a job that cannot start must say so in its summary. All
+ * ranks use rank 0's clock, so that they agree on ${date} at midnight. */
+static bool open_job(Job *job, const StrVector *operands, Error *error) {
     int64_t now = par_rank(job->par) == 0 ? time(NULL) : 0;
     par_sum(job->par, &now, 1);
-    if (!jobfile_load(steps, job->path, &(StrVector){operands->items + 1, operands->count - 1, 0}, now,
-                      find_step, error))
-        return false;
-    if (steps->count > 1 && steps->items[0].arguments.signature == &JOB_SECTION) {
-        job->header = steps->items[0];
-        memmove(steps->items, steps->items + 1, --steps->count * sizeof *steps->items);
+    Error later;
+    const bool opened =
+        jobfile_open(&job->file, &(StrVector){operands->items + 1, operands->count - 1, 0}, now, error);
+    const bool ok = jobfile_read_header(&job->file, &job->header, opened ? error : &later) && opened;
+    const char *summary = par_rank(job->par) == 0 ? arguments_text(&job->header, &SUMMARY) : NULL;
+    job->summary = (Summary){.path = summary, .job = job->file.path, .started = (time_t)now};
+    job->candidate = arguments_text(&job->header, &CANDIDATE);
+    return par_agree(job->par, ok, error);
+}
+
+/* The summary's lock is held throughout, so that two runs of a job cannot interleave their steps. */
+static bool lock_summary(Job *job, Error *error) {
+    Buffer path = {0};
+    buffer_append(&path, str_from(job->summary.path));
+    par_broadcast(job->par, &path);
+    const bool ok =
+        path.count == 0 || workspace_open(&job->workspace, buffer_terminated(&path), 0, job->par, error);
+    if (job->workspace.busy)
+        job->summary.path = NULL; /* it is the other run's */
+    VECTOR_FREE(path);
+    return ok;
+}
+
+/* ${earlier}, which has a value for each night that was published. */
+static void define_earlier_nights(Job *job) {
+    Arena arena = {0};
+    StrVector paths = {0};
+    Buffer joined = {0};
+    if (par_rank(job->par) == 0 && job->candidate != NULL)
+        publish_list_earlier(job->candidate, &arena, &paths);
+    for (size_t i = 0; i < paths.count; i++)
+        buffer_append_bytes(&joined, paths.items[i].data, paths.items[i].size + 1);
+    par_broadcast(job->par, &joined);
+    for (Str rest = buffer_str(&joined), path; str_next_piece(&rest, '\0', &path) && path.size > 0;)
+        variables_define(&job->file.variables, "earlier", path);
+    VECTOR_FREE(joined);
+    VECTOR_FREE(paths);
+    arena_free(&arena);
+}
+
+static bool names_a_file_in(const Arguments *arguments, const char *folder) {
+    for (size_t i = 0; i < arguments->given.count; i++) {
+        const Str path = arguments->given.items[i].values.items[0];
+        if (str_starts_with(path, folder) && path.data[strlen(folder)] == '/')
+            return true;
     }
-    const char *summary = par_rank(job->par) == 0 ? arguments_text(&job->header.arguments, &SUMMARY) : NULL;
-    job->summary = (Summary){.path = summary, .job = job->path, .started = (time_t)now};
-    for (size_t i = 0; i < steps->count; i++)
-        if (!check_step(job, &steps->items[i], error))
-            return false;
+    return false;
+}
+
+static void find_output_steps(Job *job) {
+    char *folder = outputs_folder(job->candidate);
+    for (size_t i = 0; i < job->steps.count; i++)
+        if (names_a_file_in(&job->steps.items[i].arguments, folder))
+            job->outputs_end = i + 1;
+    free(folder);
+}
+
+static bool read_steps(Job *job, Error *error) {
+    const StrVector *ignored = arguments_list(&job->header, &IGNORE);
+    for (size_t i = 0; i < ignored->count; i++)
+        variables_ignore(&job->file.variables, ignored->items[i]);
+    define_earlier_nights(job);
+    if (!jobfile_read_steps(&job->file, &job->steps, find_step, error))
+        return false;
+    for (size_t i = 0; i < job->steps.count; i++)
+        if (arguments_text(&job->steps.items[i].arguments, &OPTION_RANKS) != NULL)
+            return FAIL_USAGE(
+                error,
+                "%s:%d: a step cannot set ranks; give --ranks to `retag run`, or start it under mpirun",
+                job->file.path, job->steps.items[i].line);
+    if (par_rank(job->par) == 0 && job->candidate != NULL)
+        find_output_steps(job);
     return true;
 }
 
@@ -84,16 +146,28 @@ static void offer_acceptance(const Job *job, size_t failed, Error *error) {
     VECTOR_FREE(line);
 }
 
+static bool start_step(Job *job, size_t index, Error *error) {
+    if (!summary_start_step(&job->summary, job->steps.items[index].arguments.signature->name, error) ||
+        !stop_check(error) || (job->outputs_end > 0 && index == 0 && !outputs_start(job->candidate, error)))
+        return false;
+    kept_prepare(&job->steps, index);
+    return true;
+}
+
 static bool run_step(Job *job, size_t index, Error *error) {
     const JobStep *step = &job->steps.items[index];
     const char *name = step->arguments.signature->name;
     log_info("step %zu of %zu: %s", index + 1, job->steps.count, name);
-    const bool ok =
-        par_agree(job->par, summary_start_step(&job->summary, name, error) && stop_check(error), error) &&
-        command_run(command_find(str_from(name), error), &step->arguments, job->par, error);
+    bool ok = par_agree(job->par, start_step(job, index, error), error) &&
+              command_run(command_find(str_from(name), error), &step->arguments, job->par, error);
+    kept_prune(&job->steps, index);
+    if (ok || error->status == STATUS_PARTIAL)
+        ok = par_agree(job->par, index + 1 != job->outputs_end || outputs_finish(job->candidate, error),
+                       error) &&
+             ok;
     summary_end_step(&job->summary, ok ? NULL : error);
     if (!ok) {
-        error_prefix(error, "%s:%d: [%s] ", job->path, step->line, name);
+        error_prefix(error, "%s:%d: [%s] ", job->file.path, step->line, name);
         offer_acceptance(job, index, error);
     }
     return ok;
@@ -108,6 +182,12 @@ static bool run_steps(Job *job, Error *error) {
             *error = failure;
             whole = false;
         }
+    kept_prune(&job->steps, job->steps.count);
+    return whole;
+}
+
+static bool finish(Job *job, bool whole, Error *error) {
+    Error failure;
     if (par_agree(job->par, summary_finish(&job->summary, whole ? NULL : error, &failure), &failure))
         return whole;
     if (whole)
@@ -117,18 +197,18 @@ static bool run_steps(Job *job, Error *error) {
     return false;
 }
 
-/* The summary's lock is held throughout, so that two runs of a job cannot interleave their steps. */
 static bool run(const Arguments *arguments, const Par *par, Error *error) {
     const StrVector *operands = arguments_list(arguments, &JOB);
-    Job job = {.path = operands->items[0].data, .par = par};
-    Workspace workspace = {0};
-    bool ok = par_agree(par, load(&job, operands, error), error);
-    const char *summary = arguments_text(&job.header.arguments, &SUMMARY);
-    ok = ok && (summary == NULL || workspace_open(&workspace, summary, 0, par, error)) &&
-         run_steps(&job, error);
-    workspace_close(&workspace, true);
-    arguments_free(&job.header.arguments);
+    Job job = {.file.path = operands->items[0].data, .header.signature = &JOB_SECTION, .par = par};
+    Error later;
+    const bool opened = open_job(&job, operands, error);
+    bool ok = lock_summary(&job, opened ? error : &later) && opened &&
+              par_agree(par, read_steps(&job, error), error) && run_steps(&job, error);
+    ok = finish(&job, ok, error);
+    workspace_close(&job.workspace, true);
+    arguments_free(&job.header);
     jobfile_free(&job.steps);
+    jobfile_close(&job.file);
     return ok;
 }
 

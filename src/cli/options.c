@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "cli/kept.h"
 #include "read/inputs.h"
 
 const Option OPTION_RANKS = {"ranks", 0, "N", 0, "start mpirun with this many ranks"};
@@ -147,10 +148,10 @@ bool labelling_load_files(Labelling *labelling, const char *model, const char *r
     if (!parse_precision(arguments, &options->precision, error) ||
         !arguments_number(arguments, &OPTION_THRESHOLD, 0, 1, &options->threshold, error))
         return false;
-    if (model != NULL && (options->model = labelling->model = model_load(model, error)) == NULL)
+    if (model != NULL && (options->model = labelling->model = kept_load_model(model, error)) == NULL)
         return false;
     options->rules = labelling->rules = rules != NULL || model == NULL
-                                            ? ruleset_load(rules, error)
+                                            ? kept_load_rules(rules, error)
                                             : ruleset_restore(&labelling->model->rules, error);
     if (options->rules != NULL)
         label_options_warn(options);
@@ -158,8 +159,8 @@ bool labelling_load_files(Labelling *labelling, const char *model, const char *r
 }
 
 void labelling_free(Labelling *labelling) {
-    model_destroy(labelling->model);
-    ruleset_destroy(labelling->rules);
+    kept_release_model(labelling->model);
+    kept_release_rules(labelling->rules);
 }
 
 bool options_protect_file(const char *output, const char *input, Error *error) {

@@ -1,5 +1,8 @@
 #include "cli/summary.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "base/file.h"
 #include "base/log.h"
 
@@ -34,9 +37,8 @@ static void put_written(JsonWriter *json, const char *key, const Buffer *written
         &(Json){.kind = written->count > 0 ? JSON_VERBATIM : JSON_NULL, .text = buffer_str(written)});
 }
 
-static bool write_file(const Summary *summary, bool finished, const Error *failure, Error *error) {
-    Buffer text = {0};
-    JsonWriter json = {.out = &text};
+static void write_account(Buffer *text, const Summary *summary, bool finished, const Error *failure) {
+    JsonWriter json = {.out = text};
     json_open(&json, NULL, JSON_OBJECT);
     json_put_text(&json, "status", str_from(finished ? status_name(failure) : "running"));
     if (finished)
@@ -51,10 +53,31 @@ static bool write_file(const Summary *summary, bool finished, const Error *failu
         put_written(&json, NULL, &summary->steps.items[i]);
     json_close(&json);
     json_close(&json);
-    buffer_push(&text, '\n');
+    buffer_push(text, '\n');
+}
+
+static bool write_file(const Summary *summary, bool finished, const Error *failure, Error *error) {
+    Buffer text = {0};
+    write_account(&text, summary, finished, failure);
     const bool ok = file_replace(summary->path, buffer_str(&text), error);
     VECTOR_FREE(text);
     return ok;
+}
+
+/* A full disk has no room for a draft, but the old file's own block has room for a short account. Failing
+ * that, no summary is better than a wrong one. */
+static void overwrite_file(const Summary *summary, const Error *failure) {
+    Buffer text = {0};
+    Error unused;
+    write_account(&text, summary, true, failure);
+    const int descriptor = open(summary->path, O_WRONLY | O_CLOEXEC | O_NONBLOCK);
+    bool ok = descriptor >= 0 && file_write_all(descriptor, buffer_str(&text), summary->path, &unused) &&
+              ftruncate(descriptor, (off_t)text.count) == 0;
+    ok = descriptor >= 0 && close(descriptor) == 0 && ok;
+    struct stat status;
+    if (!ok && stat(summary->path, &status) == 0 && S_ISREG(status.st_mode))
+        unlink(summary->path);
+    VECTOR_FREE(text);
 }
 
 bool summary_start_step(Summary *summary, const char *name, Error *error) {
@@ -89,5 +112,7 @@ bool summary_finish(Summary *summary, const Error *failure, Error *error) {
     for (size_t i = 0; i < summary->steps.count; i++)
         VECTOR_FREE(summary->steps.items[i]);
     VECTOR_FREE(summary->steps);
+    if (!ok)
+        overwrite_file(summary, failure != NULL ? failure : error);
     return ok;
 }

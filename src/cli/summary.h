@@ -22,7 +22,8 @@ bool summary_start_step(Summary *summary, const char *name, Error *error);
  * puts in the members, and closes it. */
 JsonWriter *summary_offer(void);
 
-/* `failure` is NULL for a success. Finishing also frees the summary. */
+/* `failure` is NULL for a success. Finishing also frees the summary. Even if it fails, as on a full disk, it
+ * leaves no earlier run's account behind. */
 void summary_end_step(Summary *summary, const Error *failure);
 bool summary_finish(Summary *summary, const Error *failure, Error *error);
 

@@ -136,6 +136,13 @@ const char *arguments_text(const Arguments *arguments, const Option *option) {
     return values->count > 0 ? values->items[0].data : NULL;
 }
 
+const char *arguments_text_by_name(const Arguments *arguments, const char *name) {
+    for (size_t i = 0; i < arguments->given.count; i++)
+        if (strcmp(arguments->given.items[i].option->name, name) == 0)
+            return arguments->given.items[i].values.items[0].data;
+    return NULL;
+}
+
 bool arguments_integer(const Arguments *arguments, const Option *option, int64_t least, int64_t most,
                        int64_t *value, Error *error) {
     const char *text = arguments_text(arguments, option);

@@ -51,6 +51,7 @@ bool arguments_check_required(const Arguments *arguments, Error *error);
 
 const StrVector *arguments_list(const Arguments *arguments, const Option *option); /* may be empty */
 const char *arguments_text(const Arguments *arguments, const Option *option);      /* or NULL */
+const char *arguments_text_by_name(const Arguments *arguments, const char *name);  /* of any command */
 
 /* These leave `*value` alone if the option was not given. */
 bool arguments_integer(const Arguments *arguments, const Option *option, int64_t least, int64_t most,

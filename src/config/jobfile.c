@@ -3,60 +3,9 @@
 #include <time.h>
 
 #include "base/file.h"
-#include "config/ini.h"
 #include "config/settings.h"
 
-typedef struct {
-    const char *path;
-    const StrVector *variables;
-    char date[16], time[16];
-    Buffer value;
-    bool from_outside; /* `value` starts with what the user's command line or environment gave */
-} JobLoader;
-
-/* No data if the variable is not set. */
-static Str look_up(JobLoader *loader, Str name) {
-    Str value = {0};
-    for (size_t i = 0; i < loader->variables->count; i++) {
-        const Str assignment = loader->variables->items[i];
-        if (str_equal(str_slice(assignment, 0, str_find(assignment, '=')), name))
-            value = str_after(assignment, name.size + 1);
-    }
-    char *terminated = str_copy(name);
-    value = value.data != NULL ? value : str_from(getenv(terminated));
-    free(terminated);
-    if (value.data != NULL) {
-        loader->from_outside |= loader->value.count == 0 && value.size > 0;
-        return value;
-    }
-    return str_is(name, "date")   ? str_from(loader->date)
-           : str_is(name, "time") ? str_from(loader->time)
-                                  : value;
-}
-
-/* ${NAME} and ${NAME:-fallback}. What is put in stays text: it is neither split nor expanded. */
-static bool expand(JobLoader *loader, Str text, Error *error) {
-    loader->value.count = 0;
-    loader->from_outside = false;
-    for (size_t start; (start = str_search(text, "${")) < text.size;) {
-        buffer_append(&loader->value, str_slice(text, 0, start));
-        text = str_after(text, start + 2);
-        const Str inside = str_slice(text, 0, str_find(text, '}'));
-        const Str name = str_slice(inside, 0, str_search(inside, ":-"));
-        if (inside.size == text.size)
-            return FAIL_USAGE(error, "a ${ is never closed; add }");
-        Str value = look_up(loader, name);
-        if (value.size == 0 && name.size < inside.size)
-            value = str_after(inside, name.size + 2);
-        if (value.data == NULL)
-            return FAIL_USAGE(error, "${%.*s} is not set; add %.*s=VALUE to the command", STR_BRIEF(name),
-                              STR_BRIEF(name));
-        buffer_append(&loader->value, value);
-        text = str_after(text, inside.size + 1);
-    }
-    buffer_append(&loader->value, text);
-    return true;
-}
+#define CONDITION_KEY "when"
 
 static Str unquoted(Str text) {
     return text.size > 1 && text.data[0] == '"' && text.data[text.size - 1] == '"'
@@ -74,21 +23,30 @@ static Str path_setting_prefix(const Option *option, Str text) {
 
 /* A value that comes to nothing, as ${NAME:-} may, leaves the option unset. A path from the command
  * line or the environment is relative to the working folder, as its giver meant it. */
-static bool add_value(JobLoader *loader, Arguments *arguments, const Option *option, Str text, Error *error) {
-    const Str prefix = path_setting_prefix(option, unquoted(text));
-    if (!expand(loader, unquoted(str_after(unquoted(text), prefix.size)), error))
-        return false;
-    const Str value = buffer_str(&loader->value);
-    bool on = value.size > 0;
-    if (on && option->value == NULL && !ini_to_switch(value, &on))
-        return FAIL_USAGE(error, "%s cannot be \"%.*s\"; use yes or no", option->name, STR_BRIEF(value));
+static bool add_expansion(const JobFile *file, Arguments *arguments, const Option *option, Str prefix,
+                          Expansion value, Error *error) {
+    bool on = value.text.size > 0;
+    if (on && option->value == NULL && !ini_to_switch(value.text, &on))
+        return FAIL_USAGE(error, "%s cannot be \"%.*s\"; use yes or no", option->name, STR_BRIEF(value.text));
     const bool relative = prefix.size > 0 || (option->flags & OPTION_PATH) != 0 ||
-                          ((option->flags & OPTION_NAME_OR_PATH) != 0 && str_ends_with(value, ".ini"));
-    char *resolved = relative && !loader->from_outside ? path_beside(loader->path, value) : str_copy(value);
+                          ((option->flags & OPTION_NAME_OR_PATH) != 0 && str_ends_with(value.text, ".ini"));
+    char *resolved =
+        relative && !value.from_outside ? path_beside(file->path, value.text) : str_copy(value.text);
     char *whole = str_format("%.*s%s", STR_ARGS(prefix), resolved);
     const bool ok = !on || arguments_add(arguments, option, str_from(whole), error);
     free(whole);
     free(resolved);
+    return ok;
+}
+
+static bool add_value(JobFile *file, Arguments *arguments, const Option *option, Str text, Error *error) {
+    const Str prefix = path_setting_prefix(option, unquoted(text));
+    Expansions values = {0};
+    bool ok =
+        variables_expand(&file->variables, unquoted(str_after(unquoted(text), prefix.size)), &values, error);
+    for (size_t i = 0; ok && i < values.count; i++)
+        ok = add_expansion(file, arguments, option, prefix, values.items[i], error);
+    VECTOR_FREE(values);
     return ok;
 }
 
@@ -111,62 +69,110 @@ static bool is_operand_key(const Signature *signature, Str key) {
     return found;
 }
 
-static bool add_entry(JobLoader *loader, Arguments *arguments, const IniEntry *entry, Error *error) {
+/* Of a step that is left out, only the key is checked. */
+static bool add_entry(JobFile *file, Arguments *arguments, const IniEntry *entry, bool wanted, Error *error) {
     const Signature *signature = arguments->signature;
     const Option *option = signature_find(signature, entry->key, error);
     if (option == NULL && is_operand_key(signature, entry->key))
         option = signature->operands;
-    if (option == NULL || (option->flags & OPTION_REPEATS) == 0)
-        return option != NULL && add_value(loader, arguments, option, entry->value, error);
+    if (option == NULL || !wanted)
+        return option != NULL;
+    if ((option->flags & OPTION_REPEATS) == 0)
+        return add_value(file, arguments, option, entry->value, error);
     for (Str rest = entry->value; rest.size > 0; rest = str_trim(str_after(rest, word_end(rest))))
-        if (!add_value(loader, arguments, option, str_slice(rest, 0, word_end(rest)), error))
+        if (!add_value(file, arguments, option, str_slice(rest, 0, word_end(rest)), error))
             return false;
     return true;
 }
 
-static bool read_steps(JobLoader *loader, JobSteps *steps, const Ini *ini, StepFinder *find, Error *error) {
-    for (size_t i = 0; i < ini->entries.count; i++) {
-        const IniEntry *entry = &ini->entries.items[i];
-        const Signature *signature = entry->is_section ? find(entry->key, error) : NULL;
-        bool ok = signature != NULL;
-        if (ok)
-            VECTOR_PUSH(*steps, (JobStep){{.signature = signature}, entry->line});
-        else if (!entry->is_section)
-            ok = steps->count > 0
-                     ? add_entry(loader, &VECTOR_LAST(*steps).arguments, entry, error)
-                     : FAIL_USAGE(error,
-                                  "this key belongs to no step; put a line such as [annotate] above it");
-        if (!ok)
-            return FAIL_WITHIN(error, "%s:%d: ", loader->path, entry->line);
-    }
-    for (size_t i = 0; i < steps->count; i++)
-        if (!arguments_check_required(&steps->items[i].arguments, error))
-            return FAIL_WITHIN(error, "%s:%d: ", loader->path, steps->items[i].line);
-    return steps->count > 0 ||
-           FAIL_USAGE(error, "%s has no steps; start one with a line such as [annotate]", loader->path);
+static bool test_condition(JobFile *file, Str text, bool *holds, Error *error) {
+    Expansions values = {0};
+    const bool ok = variables_expand(&file->variables, unquoted(text), &values, error);
+    bool on = values.count > 0 && VECTOR_LAST(values).text.size > 0;
+    if (on)
+        ini_to_switch(VECTOR_LAST(values).text, &on);
+    *holds &= on;
+    VECTOR_FREE(values);
+    return ok;
 }
 
-bool jobfile_load(JobSteps *steps, const char *path, const StrVector *variables, int64_t now,
-                  StepFinder *find, Error *error) {
-    for (size_t i = 0; i < variables->count; i++)
-        if (str_find(variables->items[i], '=') == variables->items[i].size)
-            return FAIL_USAGE(error, "\"%.*s\" is not a variable; write NAME=VALUE",
-                              STR_BRIEF(variables->items[i]));
-    JobLoader loader = {.path = path, .variables = variables};
+/* Takes the next section, whose signature `arguments` has. */
+static bool read_section(JobFile *file, Arguments *arguments, bool *wanted, Error *error) {
+    const IniEntry *first = &file->ini.entries.items[++file->next];
+    while (file->next < file->ini.entries.count && !file->ini.entries.items[file->next].is_section)
+        file->next++;
+    const IniEntry *end = &file->ini.entries.items[file->next];
+    *wanted = true;
+    for (const IniEntry *entry = first; entry < end; entry++)
+        if (ini_key_is(entry->key, CONDITION_KEY) && !test_condition(file, entry->value, wanted, error))
+            return FAIL_WITHIN(error, "%s:%d: ", file->path, entry->line);
+    for (const IniEntry *entry = first; entry < end; entry++)
+        if (!ini_key_is(entry->key, CONDITION_KEY) && !add_entry(file, arguments, entry, *wanted, error))
+            return FAIL_WITHIN(error, "%s:%d: ", file->path, entry->line);
+    return true;
+}
+
+bool jobfile_read_header(JobFile *file, Arguments *header, Error *error) {
+    const IniEntry *first = file->ini.entries.items;
+    bool wanted = true;
+    return file->ini.entries.count == 0 || !first->is_section ||
+           !str_equal_caseless(first->key, str_from(header->signature->name)) ||
+           read_section(file, header, &wanted, error);
+}
+
+static bool read_step(JobFile *file, JobSteps *steps, StepFinder *find, Error *error) {
+    const IniEntry *entry = &file->ini.entries.items[file->next];
+    if (!entry->is_section)
+        return FAIL_USAGE(error, "%s:%d: this key belongs to no step; put a line such as [annotate] above it",
+                          file->path, entry->line);
+    JobStep step = {{.signature = find(entry->key, error)}, entry->line};
+    if (step.arguments.signature == NULL)
+        return FAIL_WITHIN(error, "%s:%d: ", file->path, entry->line);
+    bool wanted = true;
+    const bool ok = read_section(file, &step.arguments, &wanted, error) &&
+                    (!wanted || arguments_check_required(&step.arguments, error) ||
+                     FAIL_WITHIN(error, "%s:%d: ", file->path, entry->line));
+    if (ok && wanted)
+        VECTOR_PUSH(*steps, step);
+    else
+        arguments_free(&step.arguments);
+    return ok;
+}
+
+bool jobfile_read_steps(JobFile *file, JobSteps *steps, StepFinder *find, Error *error) {
+    if (file->next == file->ini.entries.count)
+        return FAIL_USAGE(error, "%s has no steps; start one with a line such as [annotate]", file->path);
+    if (!variables_check(&file->variables, file->path, error))
+        return false;
+    while (file->next < file->ini.entries.count)
+        if (!read_step(file, steps, find, error))
+            return false;
+    variables_warn_of_unused(&file->variables, file->path);
+    return true;
+}
+
+bool jobfile_open(JobFile *file, const StrVector *given, int64_t now, Error *error) {
     struct tm local;
+    char written[16];
     localtime_r(&(time_t){(time_t)now}, &local);
-    strftime(loader.date, sizeof loader.date, "%F", &local);
-    strftime(loader.time, sizeof loader.time, "%H%M%S", &local);
+    variables_define(&file->variables, "date",
+                     (Str){written, strftime(written, sizeof written, "%F", &local)});
+    variables_define(&file->variables, "time",
+                     (Str){written, strftime(written, sizeof written, "%H%M%S", &local)});
+    VECTOR_APPEND(file->variables.given, given->items, given->count);
 
     Buffer text = {0};
-    Ini ini = {0};
-    const bool ok = file_read(path, INI_FILE_LIMIT, &text, error) &&
-                    ini_parse(&ini, buffer_str(&text), path, error) &&
-                    read_steps(&loader, steps, &ini, find, error);
-    ini_free(&ini);
+    const bool ok = file_read(file->path, INI_FILE_LIMIT, &text, error) &&
+                    ini_parse(&file->ini, buffer_str(&text), file->path, error);
+    for (size_t i = 0; i < file->ini.entries.count; i++)
+        variables_note(&file->variables, file->ini.entries.items[i].value);
     VECTOR_FREE(text);
-    VECTOR_FREE(loader.value);
     return ok;
+}
+
+void jobfile_close(JobFile *file) {
+    ini_free(&file->ini);
+    variables_free(&file->variables);
 }
 
 void jobfile_free(JobSteps *steps) {

@@ -6,7 +6,8 @@
 #include "base/stop.h"
 #include "batch/copy.h"
 
-enum { LOAD_ID, LOAD_FILE, LOAD_TEXT, LOAD_LABELS };             /* of a row's record; no id is 0 */
+/* Of a row's record. A row without an id has 0 for that, and its line is part of its file. */
+enum { LOAD_ID, LOAD_FILE, LOAD_TEXT, LOAD_LABELS };
 enum { LOAD_OFFSET, LOAD_SIZE };                                 /* of a changed pair's */
 enum { BY_FILE = 1, BY_TEXT = 2, NO_PASS = -1, PASS_LIMIT = 4 }; /* what a key holds besides the id */
 
@@ -21,6 +22,8 @@ typedef struct {
     Result *result;
     Hashes paths, intents, slots; /* by number: the hashes of their names */
     CountVector unit_starts;      /* each unit's first row */
+    CountVector file_starts;      /* each file's first row */
+    CountVector unmoved;          /* by file: the rows that the other side has in the same place */
     IntVector partners;           /* by unit: the other side's, or NONE */
     Sorter rows;
 } Side;
@@ -59,6 +62,19 @@ static void prepare_side(Side *side, Result *result) {
         VECTOR_PUSH(side->unit_starts, start);
         VECTOR_PUSH(side->partners, NONE);
     }
+    start = 0;
+    for (size_t file = 0; file < header->input_rows.count; start += header->input_rows.items[file++])
+        VECTOR_PUSH(side->file_starts, start);
+    VECTOR_ZERO(side->unmoved, side->file_starts.count);
+}
+
+static size_t file_of(const Side *side, int64_t index) {
+    size_t low = 0;
+    for (size_t high = side->file_starts.count; high - low > 1;) {
+        const size_t middle = (low + high) / 2;
+        *(side->file_starts.items[middle] <= index ? &low : &high) = middle;
+    }
+    return low;
 }
 
 /* Of a row of the side's batch. */
@@ -108,12 +124,8 @@ static bool join_finish(Join *join, Error *error) {
 
 static void list_units(Side *side) {
     const ResultHeader *header = &side->result->header;
-    size_t file = 0;
-    int64_t file_start = 0;
     for (size_t unit = 0; unit < side->unit_starts.count; unit++) {
-        while (file + 1 < side->paths.count &&
-               side->unit_starts.items[unit] >= file_start + header->input_rows.items[file])
-            file_start += header->input_rows.items[file++];
+        const size_t file = file_of(side, side->unit_starts.items[unit]);
         const int64_t identity[] = {header->unit_hashes.items[unit], header->unit_rows.items[unit],
                                     header->unit_lines.items[unit]};
         const uint64_t seed = str_hash(header->options, side->paths.items[file]);
@@ -147,14 +159,16 @@ static bool compare_unit(Pairer *pairer, const int units[SIDES], int64_t count) 
 }
 
 static bool compare_matched_units(Pairer *pairer) {
+    Side *old = &pairer->sides[OLD];
     const Side *new = &pairer->sides[NEW];
     const ResultHeader *header = &new->result->header;
-    const bool alike = result_header_difference(&pairer->sides[OLD].result->header, header) == NULL;
+    const bool alike = result_header_difference(&old->result->header, header) == NULL;
     for (int unit = 0; (size_t)unit < new->partners.count; unit++) {
         const int units[SIDES] = {new->partners.items[unit], unit};
         if (units[OLD] == NONE)
             continue;
         pairer->paired += header->unit_rows.items[unit];
+        old->unmoved.items[file_of(old, old->unit_starts.items[units[OLD]])] += header->unit_rows.items[unit];
         if (!alike && !compare_unit(pairer, units, header->unit_rows.items[unit]))
             return false;
     }
@@ -173,13 +187,14 @@ static SortRecord record_of(const Side *side, int row, int64_t index, int pass) 
     const Batch *batch = &side->result->batch;
     const Str id = batch_text(batch, COLUMN_ID, row);
     const uint64_t file = side->paths.items[batch_number(batch, COLUMN_FILE, row)];
-    const SortRecord record = {mix(file, (uint64_t)batch_integer(batch, COLUMN_LINE, row)),
+    const uint64_t line = (uint64_t)batch_integer(batch, COLUMN_LINE, row);
+    const SortRecord record = {0,
                                index,
                                {[LOAD_ID] = id.size > 0 ? str_hash(id, 0) | 1 : 0,
-                                [LOAD_FILE] = file,
+                                [LOAD_FILE] = id.size > 0 ? file : mix(file, line),
                                 [LOAD_TEXT] = str_hash(batch_text(batch, COLUMN_TEXT, row), 0),
                                 [LOAD_LABELS] = hash_labels(side, row)}};
-    return id.size > 0 ? with_key(record, pass) : record;
+    return with_key(record, pass);
 }
 
 static bool list_other_rows(Side *side, int pass, Error *error) {
@@ -197,16 +212,35 @@ static bool list_other_rows(Side *side, int pass, Error *error) {
     return true;
 }
 
+/* A line means the same in both only if most of its file stayed as it was: tonight's calls.txt may have
+ * nothing to do with last night's. Masks change texts, though, and so hide whether it did. */
+static bool was_edited_in_place(const Pairer *pairer, int64_t index) {
+    const Side *old = &pairer->sides[OLD];
+    const size_t file = file_of(old, index);
+    return old->unmoved.items[file] >= old->result->header.input_rows.items[file] / 2 ||
+           result_header_is_redacted(&old->result->header) !=
+               result_header_is_redacted(&pairer->sides[NEW].result->header);
+}
+
+static bool takes_part(const Pairer *pairer, int side, const SortRecord *record, int pass) {
+    if (pass == NO_PASS || record->load[LOAD_ID] != 0 || (pass & BY_TEXT) != 0)
+        return pass != NO_PASS;
+    return pass == BY_FILE && (side == NEW || was_edited_in_place(pairer, record->place));
+}
+
 /* Leaves the rows that are still single keyed for the `next` pass. */
-static bool run_pass(Pairer *pairer, int next) {
+static bool run_pass(Pairer *pairer, int pass, int next) {
+    Side *old = &pairer->sides[OLD];
     Sorter singles[SIDES] = {0};
     Join join = join_start(&pairer->sides[OLD].rows, &pairer->sides[NEW].rows);
     const SortRecord *heads = join.heads;
     for (int found; (found = join_next(&join)) != NONE;) {
         pairer->paired += found == SIDES;
+        if (found == SIDES && pass == (BY_FILE | BY_TEXT))
+            old->unmoved.items[file_of(old, heads[OLD].place)]++;
         if (found == SIDES && heads[OLD].load[LOAD_LABELS] != heads[NEW].load[LOAD_LABELS])
             sorter_add(&pairer->changed, (SortRecord){(uint64_t)heads[OLD].place, .place = heads[NEW].place});
-        if (found != SIDES && next != NO_PASS && heads[found].load[LOAD_ID] != 0)
+        if (found != SIDES && takes_part(pairer, found, &heads[found], next))
             sorter_add(&singles[found], with_key(heads[found], next));
     }
     const bool ok = join_finish(&join, pairer->error) && stop_check(pairer->error);
@@ -232,7 +266,7 @@ static bool join_other_rows(Pairer *pairer) {
     bool ok = list_other_rows(&sides[OLD], *pass, pairer->error) &&
               list_other_rows(&sides[NEW], *pass, pairer->error);
     for (; ok && *pass != NO_PASS && sides[OLD].rows.count > 0 && sides[NEW].rows.count > 0; pass++)
-        ok = run_pass(pairer, pass[1]);
+        ok = run_pass(pairer, pass[0], pass[1]);
     sorter_free(&sides[OLD].rows);
     sorter_free(&sides[NEW].rows);
     return ok;
@@ -293,6 +327,8 @@ bool diff_pair_rows(Result *const results[SIDES], ChangeVisitor *visit, void *co
         VECTOR_FREE(side->intents);
         VECTOR_FREE(side->slots);
         VECTOR_FREE(side->unit_starts);
+        VECTOR_FREE(side->file_starts);
+        VECTOR_FREE(side->unmoved);
         VECTOR_FREE(side->partners);
     }
     sorter_free(&pairer.changed);

@@ -1,7 +1,8 @@
 /* Pairs the rows of two results, in bounded memory.
  *
- * A row without an id pairs by file and line. Rows that share an id, as a call's turns do, pair first
- * where their text is the same and then in order, so a turn that was put in does not shift the rest. */
+ * A row without an id pairs by its text, wherever that has moved; and else by its line, in a file that was
+ * edited and not replaced. Rows that share an id, as a call's turns do, pair first where their text is the
+ * same and then in order, so a turn that was put in does not shift the rest. */
 #ifndef RETAG_INSPECT_DIFF_PAIRS_H
 #define RETAG_INSPECT_DIFF_PAIRS_H
 

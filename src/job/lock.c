@@ -20,7 +20,7 @@ struct Lock {
     char host[256];
 };
 
-typedef enum { CLAIM_WON, CLAIM_HELD, CLAIM_GONE, CLAIM_FAILED } LockAttempt;
+typedef enum { CLAIM_WON, CLAIM_HELD, CLAIM_GONE, CLAIM_FOREIGN, CLAIM_FAILED } LockAttempt;
 
 /* "process 12 on node7", or empty. */
 static void read_owner(const Lock *lock, char owner[OWNER_BYTES]) {
@@ -35,12 +35,21 @@ static bool owner_was_on_this_host(const Lock *lock) {
     return space != NULL && strcmp(space + 1, lock->host) == 0;
 }
 
+/* Of a lock that may not even be read, only the folder shows. */
+static int64_t last_touch(const Lock *lock) {
+    struct stat status = {0};
+    if (lock->descriptor >= 0)
+        return path_touched_at(lock->path);
+    stat(lock->folder, &status);
+    return (int64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
+}
+
 static bool owner_is_alive(const Lock *lock) {
-    const int64_t before = path_touched_at(lock->path);
+    const int64_t before = last_touch(lock);
     for (int look = 0; look < SILENT_LOOKS; look++) {
         usleep(LOOK_MICROSECONDS);
-        if (path_touched_at(lock->path) != before)
-            return path_exists(lock->path);
+        if (last_touch(lock) != before)
+            return last_touch(lock) != 0;
     }
     return false;
 }
@@ -53,15 +62,8 @@ static bool is_still_linked(const Lock *lock) {
            opened.st_ino == named.st_ino;
 }
 
-static LockAttempt claim(Lock *lock) {
-    if (mkdir(lock->folder, 0777) != 0 && errno != EEXIST)
-        return CLAIM_FAILED;
-    lock->descriptor = open(lock->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    const bool created = lock->descriptor >= 0;
-    if (!created && errno == EEXIST)
-        lock->descriptor = open(lock->path, O_RDWR | O_CLOEXEC);
-    if (lock->descriptor < 0)
-        return errno == ENOENT ? CLAIM_GONE : CLAIM_FAILED;
+/* CLAIM_WON unless the open file shows a live run. */
+static LockAttempt contend(const Lock *lock, bool created) {
     bool locked = false;
     for (int look = 0; !(locked = flock(lock->descriptor, LOCK_EX | LOCK_NB) == 0) && errno == EWOULDBLOCK;
          look++) {
@@ -73,6 +75,33 @@ static LockAttempt claim(Lock *lock) {
     if (!certain && is_still_linked(lock) && owner_is_alive(lock))
         return CLAIM_HELD;
     return is_still_linked(lock) ? CLAIM_WON : CLAIM_GONE;
+}
+
+/* This user can neither work in another's folder nor empty it, but may give it another name. */
+static LockAttempt evict(Lock *lock, const char *output) {
+    lock->descriptor = open(lock->path, O_RDONLY | O_CLOEXEC);
+    const LockAttempt result = lock->descriptor >= 0                     ? contend(lock, false)
+                               : errno != ENOENT && owner_is_alive(lock) ? CLAIM_HELD
+                                                                         : CLAIM_WON;
+    if (result != CLAIM_WON)
+        return result;
+    char *aside = file_draft_name(output);
+    const bool moved = rename(lock->folder, aside) == 0 || errno == ENOENT;
+    free(aside);
+    return moved ? CLAIM_GONE : CLAIM_FOREIGN;
+}
+
+static LockAttempt claim(Lock *lock, const char *output) {
+    const bool fresh = mkdir(lock->folder, 0777) == 0;
+    if (!fresh && errno != EEXIST)
+        return CLAIM_FAILED;
+    lock->descriptor = open(lock->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    const bool created = lock->descriptor >= 0;
+    if (!created && errno == EEXIST)
+        lock->descriptor = open(lock->path, O_RDWR | O_CLOEXEC);
+    if (lock->descriptor >= 0)
+        return contend(lock, created);
+    return errno == ENOENT ? CLAIM_GONE : errno == EACCES && !fresh ? evict(lock, output) : CLAIM_FAILED;
 }
 
 static void destroy(Lock *lock) {
@@ -95,21 +124,25 @@ static void describe_holder(const Lock *lock, const char *output, Error *error) 
     read_owner(lock, owner);
     error_set(error, STATUS_FAILED,
               "another run (%s) is writing %s; wait for it, stop it, or choose another output",
-              owner[0] != '\0' ? owner : "just starting", output);
+              owner[0] != '\0'       ? owner
+              : lock->descriptor < 0 ? "of another user"
+                                     : "just starting",
+              output);
 }
 
-Lock *lock_take(const char *folder, const char *output, Error *error) {
+Lock *lock_take(const char *folder, const char *output, bool *busy, Error *error) {
     enum { ATTEMPTS = 5 };
     Lock *lock = NEW(Lock);
     *lock = (Lock){str_copy(str_from(folder)), str_format("%s/%s", folder, LOCK_NAME), -1, ""};
     gethostname(lock->host, sizeof lock->host - 1);
-    LockAttempt result = claim(lock);
+    LockAttempt result = claim(lock, output);
     for (int attempt = 1; result == CLAIM_GONE && attempt < ATTEMPTS; attempt++) {
         if (lock->descriptor >= 0)
             close(lock->descriptor);
         lock->descriptor = -1;
-        result = claim(lock);
+        result = claim(lock, output);
     }
+    *busy = result == CLAIM_HELD;
     if (result == CLAIM_WON) {
         if (write_owner(lock, error))
             return lock;
@@ -118,6 +151,11 @@ Lock *lock_take(const char *folder, const char *output, Error *error) {
     }
     if (result == CLAIM_HELD)
         describe_holder(lock, output, error);
+    else if (result == CLAIM_FOREIGN)
+        error_set(error, STATUS_FAILED,
+                  "another user's run left %s, and in this folder only that user may move it or replace %s; "
+                  "have it removed, or choose another output",
+                  folder, output);
     else
         file_describe_failure(error, "write", lock->path);
     destroy(lock);
@@ -126,6 +164,7 @@ Lock *lock_take(const char *folder, const char *output, Error *error) {
 
 void lock_refresh(const Lock *lock) {
     futimens(lock->descriptor, NULL);
+    utimensat(AT_FDCWD, lock->folder, NULL, 0);
 }
 
 /* NFS keeps a removed file in its folder for as long as it is open. */

@@ -1,7 +1,7 @@
 /* Keeps two runs from sharing an output. A dead run's lock never blocks.
  *
  * flock decides where it can. Some cluster file systems lack it, or keep it to one node, so the holder
- * also touches the file every second, and a newcomer who is in doubt watches for that. */
+ * also touches the file and its folder every second, and a newcomer who is in doubt watches for that. */
 #ifndef RETAG_JOB_LOCK_H
 #define RETAG_JOB_LOCK_H
 
@@ -9,8 +9,9 @@
 
 typedef struct Lock Lock;
 
-/* Creates `folder` and the lock in it. `output` is for messages. Returns NULL on failure. */
-Lock *lock_take(const char *folder, const char *output, Error *error);
+/* Creates `folder` and the lock in it. A folder that another user's dead run left becomes a draft of
+ * `output`. Returns NULL on failure, and sets `*busy` if that is because a live run has the lock. */
+Lock *lock_take(const char *folder, const char *output, bool *busy, Error *error);
 
 void lock_refresh(const Lock *lock); /* every second, from any thread */
 

@@ -1,20 +1,38 @@
 #include "job/workspace.h"
 
 #include <dirent.h>
+#include <ftw.h>
 #include <unistd.h>
 
 #include "base/file.h"
 
 typedef bool NameTest(Str name, const char *subject);
 
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+    (void)status;
+    (void)place;
+    (kind == FTW_DP || kind == FTW_DNR ? rmdir : unlink)(path);
+    return 0;
+}
+
+void workspace_remove_tree(const char *path) {
+    enum { OPEN_FOLDERS = 4 };
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
 /* Tidying only: what cannot be removed does no harm. */
 static void remove_files(const char *path, NameTest *is_doomed, const char *subject) {
     DIR *folder = opendir(path);
     if (folder == NULL)
         return;
-    for (const struct dirent *entry; (entry = readdir(folder)) != NULL;)
-        if (is_doomed(str_from(entry->d_name), subject))
-            unlinkat(dirfd(folder), entry->d_name, 0);
+    for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
+        const Str name = str_from(entry->d_name);
+        if (str_is(name, ".") || str_is(name, "..") || !is_doomed(name, subject))
+            continue;
+        char *doomed = str_format("%s/%s", path, name.data);
+        workspace_remove_tree(doomed);
+        free(doomed);
+    }
     closedir(folder);
 }
 
@@ -26,13 +44,17 @@ static bool is_other_than(Str name, const char *kept) {
     return !str_is(name, kept);
 }
 
+void workspace_remove_drafts(const char *folder) {
+    remove_files(folder, has_suffix, ".draft");
+}
+
 static bool take(Workspace *workspace, const char *output, Error *error) {
     if (!file_prepare_output(output, error) ||
-        (workspace->lock = lock_take(workspace->folder, output, error)) == NULL)
+        (workspace->lock = lock_take(workspace->folder, output, &workspace->busy, error)) == NULL)
         return false;
     char *parent = path_folder(output);
     remove_files(parent, file_is_draft_of, output);
-    remove_files(workspace->folder, has_suffix, ".draft");
+    workspace_remove_drafts(workspace->folder);
     free(parent);
     return true;
 }

@@ -11,6 +11,7 @@ typedef struct {
     const Par *par;
     char *folder, *pulse_path;
     Lock *lock; /* on rank 0 */
+    bool busy;  /* on rank 0: it failed to open because a live run has it */
     Watchdog *watchdog;
 } Workspace;
 
@@ -20,5 +21,9 @@ bool workspace_open(Workspace *workspace, const char *output, int stall_limit, c
 
 /* Collective. Unless the run is `finished`, its work stays for the next. */
 void workspace_close(Workspace *workspace, bool finished);
+
+/* Removes a file, or a folder and all in it, as far as it may. Follows no link. */
+void workspace_remove_tree(const char *path);
+void workspace_remove_drafts(const char *folder); /* of any output */
 
 #endif

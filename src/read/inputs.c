@@ -129,7 +129,8 @@ static bool add_folder(const char *path, const Ancestor *parent, Arena *arena, S
     for (size_t i = 0; ok && i < entries.count; i++) {
         const Str entry = entries.items[i];
         if (path_is_folder(entry.data))
-            ok = is_ancestor(&self, entry.data) || add_folder(entry.data, &self, arena, paths, error);
+            ok = str_ends_with(entry, ".h5" OUTPUTS_SUFFIX) || is_ancestor(&self, entry.data) ||
+                 add_folder(entry.data, &self, arena, paths, error);
         else if (seq < entries.count ? i == seq : !is_passed_over(entry.data))
             VECTOR_PUSH(*paths, entry);
     }

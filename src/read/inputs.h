@@ -8,6 +8,7 @@
 #include "base/arena.h"
 
 #define INTENT_SUFFIXES ".intent .intents .label .labels" /* of the file beside a CoNLL file */
+#define OUTPUTS_SUFFIX ".d" /* X.h5.d is the folder of what retag made from the result X.h5 */
 
 /* Appends NUL-terminated paths: in the order of `names`, and bytewise within each. A folder gives every
  * file below it that may be data; one with a seq.in gives only that. */

@@ -103,12 +103,33 @@ def test_job_paths_and_variables(tmp_path):
 @pytest.mark.parametrize("step, message", [
     ("[eval]\ndata = ${UNSET}", "j.ini:6: ${UNSET} is not set"),
     ("[eval]\nmodle = m", "j.ini:6: eval has no option"),
+    ("[eval]\nwhen = no\nmodle = m", "j.ini:7: eval has no option"),
+    ("[eval]\ndata = a${MANY...}", "j.ini:6: ${MANY...} must be a word of its own"),
+    ("[job]", "j.ini:5: [job] must come first"),
     ("[evel]", "j.ini:5: unknown command"),
     ("[train]\ntrain = x", "j.ini:5: train needs --output"),
 ])
 def test_a_job_is_checked_before_any_step_runs(tmp_path, step, message):
     job = write(tmp_path / "j.ini", f"[annotate]\nrules = {DEMO}/demo.rules\ninput = {DEMO}/calls.csv\noutput = out.h5\n{step}\n")
     assert message in error_of("run", job, status=2) and not (tmp_path / "out.h5").exists()
+
+
+def test_a_step_may_be_left_out_and_a_variable_repeated(tmp_path):
+    job = write(tmp_path / "j.ini", f"[job]\nignore = SPARE\n[eval]\ndata = ${{GOLD}}\nmin-f1 = ${{F1}}\nwhen = ${{GOLD:-}}\n"
+                f"[annotate]\nrules = {DEMO}/demo.rules\ninput = ${{IN...}}\noutput = out.h5\n")
+    inputs = [f"IN={write(tmp_path / name, name)}" for name in ("a b.txt", "c.txt")]
+    warnings = re.findall(r"warning: (.*?),", retag("run", job, *inputs, "F1=90", "SPARE=1").stderr)
+    assert warnings == ["F1 has no effect"] and [row["text"] for row in export(tmp_path / "out.h5")] == ["a b.txt", "c.txt"]
+    assert 'no variable "in"; did you mean IN?' in error_of("run", job, "in=x", status=2)
+    assert 'no variable "COLOUR"; it has GOLD, F1, IN, SPARE' in error_of("run", job, "COLOUR=x", status=2)
+
+
+def test_a_step_sees_the_model_that_an_earlier_one_wrote(tmp_path, model):
+    write(tmp_path / "m.h5", model.read_bytes())
+    annotate = f"[annotate]\nmodel = m.h5\ninput = {DEMO}/calls.csv\noutput = "
+    write(tmp_path / "t.csv", "text,intent\nred,warm\n")
+    retag("run", write(tmp_path / "j.ini", f"{annotate}a.h5\n[train]\ntrain = t.csv\nset = hidden=2 epochs=1\noutput = ./m.h5\n{annotate}b.h5\n"))
+    assert [export(tmp_path / name)[0]["intent"] for name in ("a.h5", "b.h5")] == ["pay_bill", "warm"]
 
 
 def test_a_bar_on_a_terminal_and_timestamps_in_a_log(tmp_path):

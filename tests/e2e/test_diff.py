@@ -84,14 +84,17 @@ def test_every_kind_of_slot_change(tmp_path):
 
 
 @pytest.mark.parametrize("old, new, expected", [
-    ({"a.txt": "pay\nmove\n", "b.txt": "pay\n"}, {"a.txt": "pay\ncancel\nmove\n"}, (3, 1, 1, 1)),
+    ({"a.txt": "pay\nmove\n", "b.txt": "pay\n"}, {"a.txt": "pay\ncancel\nmove\n"}, (3, 0, 1, 1)),
+    ({"a.txt": "pay\nmove\nhi\n"}, {"a.txt": "pay\ncancel\nhi\n"}, (3, 1, 0, 0)),
+    ({"a.txt": "pay 1\nmove 1\nhi\n"}, {"a.txt": "move 2\ncancel\npay 2\n"}, (3, 0, 3, 3)),
+    ({"a.txt": "pay\nmove\n", "a.1.txt": "hi\npay 1\n"}, {"a.txt": "move 2\ncancel\n", "a.1.txt": "pay\nmove\n"}, (4, 0, 2, 2)),
     ({"a.csv": "id,text\n1,pay\n1,move\n2,pay\n"}, {"a.csv": "id,text\n2,pay\n1,cancel\n1,pay\n1,move\n"}, (4, 0, 1, 0)),
     ({"a.csv": "id,text\n1,pay\n1,move\n1,hi\n"}, {"a.csv": "id,text\n1,pay\n1,cancel\n1,hi there\n"}, (3, 1, 0, 0)),
     ({"a.csv": "id,text\n1,pay\n2,move\n3,hi\n"}, {"b.csv": "id,text\n2,cancel\n1,pay\n4,hi\n"}, (3, 1, 1, 1)),
     ({"1.csv": "id,text\n1,pay\n", "2.csv": "id,text\n1,move\n"}, {"2.csv": "id,text\n1,move\n", "3.csv": "id,text\n1,cancel\n"}, (2, 0, 1, 1)),
     ({"a.csv": "id,text\n1,pay\n", "b.csv": "id,text\n2,move\n"}, {"a.csv": "id,text\n1,pay\n2,move\n"}, (2, 0, 0, 0)),
     ({"a.txt": ""}, {"a.txt": "pay\n"}, (1, 0, 1, 0)),
-], ids=["by line", "a turn put in", "a turn edited", "another file", "ids restart daily", "a call moved", "no rows"])
+], ids=["a line put in", "a line edited", "a file replaced", "files rotated", "a turn put in", "a turn edited", "another file", "ids restart daily", "a call moved", "no rows"])
 def test_pairing(tmp_path, old, new, expected):
     report = diff(result(tmp_path, "old.h5", old), result(tmp_path, "new.h5", new))
     assert counts(report) == expected and causes(report) == [("text", None, 1)] * expected[1]
@@ -118,7 +121,9 @@ def test_the_gates(tmp_path):
     assert "1 of 5 rows are gone" in error_of("diff", old, new, "--max-removed", 19, status=4)
     assert "cannot read" in error_of("diff", tmp_path / "none.h5", new) and "two results" in error_of("diff", old, status=2)
     (tmp_path / "dangling.h5").symlink_to("none.h5")
-    assert "cannot read" in error_of("diff", tmp_path / "dangling.h5", new, "--allow-missing")
+    assert "cannot read" in error_of("diff", tmp_path / "dangling.h5", new)
+    assert "warning: cannot read" in retag("diff", tmp_path / "dangling.h5", new, "--allow-missing").stderr
+    assert retag("diff", tmp_path / "none.h5", new, "--allow-missing").stderr == ""
 
 
 @pytest.mark.parametrize("count", [150_000, pytest.param(2_000_000, marks=pytest.mark.full)])

@@ -19,7 +19,10 @@ void fuzz_one(Str input, const char *variant) {
     JobSteps steps = {0};
     Settings settings = settings_default();
     Error error;
-    jobfile_load(&steps, fuzz_file("job.ini", input), &(StrVector){&variable, 1, 1}, 0, find_step, &error);
+    JobFile file = {.path = fuzz_file("job.ini", input)};
+    jobfile_open(&file, &(StrVector){&variable, 1, 1}, 0, &error);
+    jobfile_read_steps(&file, &steps, find_step, &error);
+    jobfile_close(&file);
     jobfile_free(&steps);
     settings_read(&settings, input, "preset.ini", &error);
 }

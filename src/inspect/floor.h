@@ -1,0 +1,13 @@
+/* A floor for intent accuracy, for users who have set none. Rough rules and a few labels may never reach the
+ * usual one, and yet their scores must not fall unnoticed. */
+#ifndef RETAG_INSPECT_FLOOR_H
+#define RETAG_INSPECT_FLOOR_H
+
+#include "metrics/metrics.h"
+
+/* Fails with STATUS_GATE. `earlier` names the scores that were last accepted; it may be NULL, or missing. */
+bool floor_check(const Metrics *metrics, const char *earlier, Error *error);
+
+bool floor_save_scores(const Metrics *metrics, const char *path, Error *error); /* as JSON */
+
+#endif
