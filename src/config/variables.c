@@ -20,28 +20,28 @@ void variables_define(Variables *variables, const char *name, Str value) {
 typedef struct {
     Str before, name, fallback; /* the fallback has no data if there is none */
     bool every, closed;
-} Reference;
+} Placeholder;
 
 /* Takes the text up to the end of the next ${...} off `rest`; false if there is none. */
-static bool next_reference(Str *rest, Reference *reference) {
+static bool next_placeholder(Str *rest, Placeholder *placeholder) {
     const size_t start = str_search(*rest, "${");
     if (start == rest->size)
         return false;
     const Str text = str_after(*rest, start + 2);
     const Str inside = str_slice(text, 0, str_find(text, '}'));
     const Str name = str_slice(inside, 0, str_search(inside, ":-"));
-    *reference = (Reference){str_slice(*rest, 0, start), name, .closed = inside.size < text.size};
+    *placeholder = (Placeholder){str_slice(*rest, 0, start), name, .closed = inside.size < text.size};
     if (name.size < inside.size)
-        reference->fallback = str_after(inside, name.size + 2);
-    else if ((reference->every = str_ends_with(name, EVERY)))
-        reference->name.size -= strlen(EVERY);
-    *rest = str_after(text, inside.size + reference->closed);
+        placeholder->fallback = str_after(inside, name.size + 2);
+    else if ((placeholder->every = str_ends_with(name, EVERY)))
+        placeholder->name.size -= strlen(EVERY);
+    *rest = str_after(text, inside.size + placeholder->closed);
     return true;
 }
 
 void variables_note(Variables *variables, Str text) {
-    for (Reference reference; next_reference(&text, &reference);)
-        dict_add(&variables->named, reference.name);
+    for (Placeholder placeholder; next_placeholder(&text, &placeholder);)
+        dict_add(&variables->named, placeholder.name);
 }
 
 void variables_ignore(Variables *variables, Str name) {
@@ -67,22 +67,22 @@ static void look_up(Variables *variables, Str name, Expansions *values) {
 }
 
 /* Of several values, the last counts. */
-static bool put_in(Variables *variables, const Reference *reference, Buffer *text, bool *from_outside,
+static bool put_in(Variables *variables, const Placeholder *placeholder, Buffer *text, bool *from_outside,
                    Error *error) {
-    if (!reference->closed)
+    if (!placeholder->closed)
         return FAIL_USAGE(error, "a ${ is never closed; add }");
-    if (reference->every)
-        return FAIL_USAGE(error, "${%.*s" EVERY "} must be a word of its own", STR_BRIEF(reference->name));
+    if (placeholder->every)
+        return FAIL_USAGE(error, "${%.*s" EVERY "} must be a word of its own", STR_BRIEF(placeholder->name));
     Expansions values = {0};
-    look_up(variables, reference->name, &values);
+    look_up(variables, placeholder->name, &values);
     Expansion value = values.count > 0 ? VECTOR_LAST(values) : (Expansion){0};
     VECTOR_FREE(values);
-    if (value.text.size == 0 && reference->fallback.data != NULL)
-        value = (Expansion){reference->fallback, false};
+    if (value.text.size == 0 && placeholder->fallback.data != NULL)
+        value = (Expansion){placeholder->fallback, false};
     if (value.text.data == NULL)
         return FAIL_USAGE(error, "${%.*s} is not set; add %.*s=VALUE to the command",
-                          STR_BRIEF(reference->name), STR_BRIEF(reference->name));
-    buffer_append(text, reference->before);
+                          STR_BRIEF(placeholder->name), STR_BRIEF(placeholder->name));
+    buffer_append(text, placeholder->before);
     *from_outside |= text->count == 0 && value.text.size > 0 && value.from_outside;
     buffer_append(text, value.text);
     return true;
@@ -93,12 +93,12 @@ bool variables_expand(Variables *variables, Str text, Expansions *values, Error 
     bool from_outside = false;
     bool ok = true;
     const char *start = text.data;
-    for (Reference reference; ok && next_reference(&text, &reference);) {
-        if (reference.every && reference.closed && reference.name.data == start + 2 && text.size == 0) {
-            look_up(variables, reference.name, values);
+    for (Placeholder placeholder; ok && next_placeholder(&text, &placeholder);) {
+        if (placeholder.every && placeholder.closed && placeholder.name.data == start + 2 && text.size == 0) {
+            look_up(variables, placeholder.name, values);
             return true;
         }
-        ok = put_in(variables, &reference, &whole, &from_outside, error);
+        ok = put_in(variables, &placeholder, &whole, &from_outside, error);
     }
     buffer_append(&whole, text);
     VECTOR_PUSH(*values, (Expansion){arena_str(&variables->arena, buffer_str(&whole)), from_outside});

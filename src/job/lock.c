@@ -17,10 +17,11 @@ enum { LOOK_MICROSECONDS = 100000, HELD_LOOKS = 30, SILENT_LOOKS = 50, OWNER_BYT
 struct Lock {
     char *folder, *path;
     int descriptor;
+    int foreign; /* another user's lock that could not be moved, held to keep that user out; or -1 */
     char host[256];
 };
 
-typedef enum { CLAIM_WON, CLAIM_HELD, CLAIM_GONE, CLAIM_FOREIGN, CLAIM_FAILED } LockAttempt;
+typedef enum { CLAIM_WON, CLAIM_HELD, CLAIM_GONE, CLAIM_FAILED } LockAttempt;
 
 /* "process 12 on node7", or empty. */
 static void read_owner(const Lock *lock, char owner[OWNER_BYTES]) {
@@ -77,6 +78,19 @@ static LockAttempt contend(const Lock *lock, bool created) {
     return is_still_linked(lock) ? CLAIM_WON : CLAIM_GONE;
 }
 
+/* A sticky folder, such as /tmp, lets no one move another user's things. */
+static void move_beside(Lock *lock) {
+    char *folder = str_format("%s-%ld", lock->folder, (long)geteuid());
+    free(lock->folder);
+    free(lock->path);
+    lock->folder = folder;
+    lock->path = str_format("%s/%s", folder, LOCK_NAME);
+    if (lock->foreign >= 0)
+        close(lock->foreign);
+    lock->foreign = lock->descriptor;
+    lock->descriptor = -1;
+}
+
 /* This user can neither work in another's folder nor empty it, but may give it another name. */
 static LockAttempt evict(Lock *lock, const char *output) {
     lock->descriptor = open(lock->path, O_RDONLY | O_CLOEXEC);
@@ -88,7 +102,9 @@ static LockAttempt evict(Lock *lock, const char *output) {
     char *aside = file_draft_name(output);
     const bool moved = rename(lock->folder, aside) == 0 || errno == ENOENT;
     free(aside);
-    return moved ? CLAIM_GONE : CLAIM_FOREIGN;
+    if (!moved)
+        move_beside(lock);
+    return CLAIM_GONE;
 }
 
 static LockAttempt claim(Lock *lock, const char *output) {
@@ -107,6 +123,8 @@ static LockAttempt claim(Lock *lock, const char *output) {
 static void destroy(Lock *lock) {
     if (lock->descriptor >= 0)
         close(lock->descriptor);
+    if (lock->foreign >= 0)
+        close(lock->foreign);
     free(lock->folder);
     free(lock->path);
     free(lock);
@@ -133,7 +151,7 @@ static void describe_holder(const Lock *lock, const char *output, Error *error) 
 Lock *lock_take(const char *folder, const char *output, bool *busy, Error *error) {
     enum { ATTEMPTS = 5 };
     Lock *lock = NEW(Lock);
-    *lock = (Lock){str_copy(str_from(folder)), str_format("%s/%s", folder, LOCK_NAME), -1, ""};
+    *lock = (Lock){str_copy(str_from(folder)), str_format("%s/%s", folder, LOCK_NAME), -1, -1, ""};
     gethostname(lock->host, sizeof lock->host - 1);
     LockAttempt result = claim(lock, output);
     for (int attempt = 1; result == CLAIM_GONE && attempt < ATTEMPTS; attempt++) {
@@ -151,15 +169,14 @@ Lock *lock_take(const char *folder, const char *output, bool *busy, Error *error
     }
     if (result == CLAIM_HELD)
         describe_holder(lock, output, error);
-    else if (result == CLAIM_FOREIGN)
-        error_set(error, STATUS_FAILED,
-                  "another user's run left %s, and in this folder only that user may move it or replace %s; "
-                  "have it removed, or choose another output",
-                  folder, output);
     else
         file_describe_failure(error, "write", lock->path);
     destroy(lock);
     return NULL;
+}
+
+const char *lock_folder(const Lock *lock) {
+    return lock->folder;
 }
 
 void lock_refresh(const Lock *lock) {

@@ -13,6 +13,9 @@ typedef struct Lock Lock;
  * `output`. Returns NULL on failure, and sets `*busy` if that is because a live run has the lock. */
 Lock *lock_take(const char *folder, const char *output, bool *busy, Error *error);
 
+/* Where to work: the folder that was asked for, unless it is another user's and cannot be moved. */
+const char *lock_folder(const Lock *lock);
+
 void lock_refresh(const Lock *lock); /* every second, from any thread */
 
 /* Also removes the folder, if nothing else is in it. */

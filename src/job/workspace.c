@@ -54,7 +54,7 @@ static bool take(Workspace *workspace, const char *output, Error *error) {
         return false;
     char *parent = path_folder(output);
     remove_files(parent, file_is_draft_of, output);
-    workspace_remove_drafts(workspace->folder);
+    workspace_remove_drafts(lock_folder(workspace->lock));
     free(parent);
     return true;
 }
@@ -62,9 +62,15 @@ static bool take(Workspace *workspace, const char *output, Error *error) {
 bool workspace_open(Workspace *workspace, const char *output, int stall_limit, const Par *par, Error *error) {
     const char *name = path_name(output);
     *workspace = (Workspace){par, .folder = str_format("%.*s.%s.work", (int)(name - output), output, name)};
-    workspace->pulse_path = str_format("%s/pulse", workspace->folder);
     if (!par_agree(par, par_rank(par) != 0 || take(workspace, output, error), error))
         return false;
+    Buffer folder = {0};
+    buffer_append(&folder, str_from(workspace->lock != NULL ? lock_folder(workspace->lock) : NULL));
+    par_broadcast(par, &folder);
+    free(workspace->folder);
+    workspace->folder = str_copy(buffer_str(&folder));
+    workspace->pulse_path = str_format("%s/pulse", workspace->folder);
+    VECTOR_FREE(folder);
     workspace->watchdog =
         watchdog_start(workspace->pulse_path, stall_limit, par_rank(par), workspace->lock, error);
     return par_agree(par, workspace->watchdog != NULL, error);

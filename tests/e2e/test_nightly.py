@@ -213,6 +213,18 @@ def test_the_lock_of_another_user(mask):
         assert not list(site.out.glob(".candidate*")) and not list(site.out.glob(".summary*"))
 
 
+def test_the_lock_of_another_user_in_a_sticky_folder():
+    if os.geteuid() != 0:
+        pytest.skip("needs root, to be two users")
+    with tempfile.TemporaryDirectory() as name:
+        site = Site(Path(name))
+        os.chmod(name, 0o1777)
+        arguments = ["annotate", "--rules", site.rules, site.inputs, "-o", f"{name}/out.h5"]
+        assert Fault(name, "rename", 1, signal.SIGKILL).run(*arguments)[0] == -signal.SIGKILL
+        subprocess.run([shutil.copy(FAST, name), *arguments], user=65534, group=65534, extra_groups=[], check=True, timeout=600)
+        assert len(export(f"{name}/out.h5", fast=True)) == 100
+
+
 def test_the_demo_passes_the_default_gates_and_may_not_get_worse(site, model):
     site.arguments.remove("MIN_ACCURACY=30")
     shutil.copy(DEMO / "calls.csv", site.inputs)
