@@ -3,6 +3,8 @@
 #include "read/spans.h"
 #include "text/unicode.h"
 
+enum { TREEBANK_COLUMNS = 10 }; /* of CoNLL-U, whose last one, MISC, is free */
+
 typedef struct {
     Str items[CONLL_COLUMN_LIMIT];
     int count; /* CONLL_COLUMN_LIMIT if there are that many or more */
@@ -54,6 +56,35 @@ static void find_width(ConllLayout *layout, Str start) {
     layout->convincing = counts[layout->columns] > 1 && others <= blocks + lines / 10;
 }
 
+/* How many words a number stands for: one for 2, two for 2-3, none for the empty node 2.1. Else NONE. */
+static int words_numbered(Str field) {
+    const size_t mark = MIN(str_find(field, '-'), str_find(field, '.'));
+    int64_t first = 0;
+    int64_t last = 0;
+    if (!str_to_integer(str_slice(field, 0, mark), &first))
+        return NONE;
+    if (mark == field.size)
+        return 1;
+    if (!str_to_integer(str_after(field, mark + 1), &last) || last < 0 || last > INT16_MAX)
+        return NONE;
+    return field.data[mark] == '.' ? 0 : last > first ? (int)(last - first + 1) : NONE;
+}
+
+/* MISC may hold a tag among other things: SpaceAfter=No|NER=B-city. */
+static Str tag_in_misc(Str field) {
+    for (Str item; str_next_piece(&field, '|', &item);) {
+        const size_t equals = str_find(item, '=');
+        const Str key = str_slice(item, 0, equals);
+        const Str value = equals < item.size ? str_after(item, equals + 1) : item;
+        bool names_tag = equals == item.size;
+        for (Str rest = STR("ner ne name tag slot entity"), name; str_next_word(&rest, &name);)
+            names_tag |= str_equal_caseless(key, name);
+        if (names_tag && tag_is_certain(value))
+            return value;
+    }
+    return STR("_");
+}
+
 typedef struct {
     int certain, prefixed, numbers, characters, unspaced, changes;
     Str last;
@@ -61,15 +92,14 @@ typedef struct {
 
 static void count_field(ColumnTally *tally, Str field, bool first) {
     size_t position = 0;
-    int64_t number = 0;
     const int32_t code = utf8_next(field, &position);
     tally->certain += tag_is_certain(field);
     tally->prefixed += tag_is_prefixed(field);
-    tally->numbers += str_to_integer(field, &number);
+    tally->numbers += words_numbered(field) != NONE;
     tally->characters += position == field.size;
     tally->unspaced += unicode_class(code) == CHARACTER_UNSPACED;
-    tally->changes +=
-        (!first && tally->last.size > 0 && !str_equal(field, tally->last)) || str_is(field, "_");
+    tally->changes += (!first && tally->last.size > 0 && !str_equal(field, tally->last)) ||
+                      str_is(field, "_") || str_is(field, "-X-");
     tally->last = field;
 }
 
@@ -81,9 +111,28 @@ static int count_fields(const ConllLayout *layout, Str start, ColumnTally *talli
         split(&fields, line, layout->tabs);
         tokens += fields.count == layout->columns;
         for (int i = 0; i < fields.count && fields.count == layout->columns; i++)
-            count_field(&tallies[i], fields.items[i], first);
+            count_field(&tallies[i],
+                        i == TREEBANK_COLUMNS - 1 && fields.count == TREEBANK_COLUMNS
+                            ? tag_in_misc(fields.items[i])
+                            : fields.items[i],
+                        first);
     }
     return tokens;
+}
+
+static bool is_treebank(const ConllLayout *layout) {
+    return layout->numbered && layout->columns == TREEBANK_COLUMNS;
+}
+
+/* Most of its columns are grammar, and it need have no tags at all. */
+static ConllLayout treebank_layout(ConllLayout layout, const ColumnTally *tallies, int tokens) {
+    layout.word = 1;
+    layout.tag = tallies[TREEBANK_COLUMNS - 1].certain > 0 ? TREEBANK_COLUMNS - 1 : NONE;
+    for (int i = TREEBANK_COLUMNS - 2; i > layout.word && layout.tag == NONE; i--)
+        layout.tag = tallies[i].certain * 2 > tokens ? i : NONE;
+    layout.prefixed = true;
+    layout.characters = tallies[1].unspaced > 0 && tallies[1].characters * 20 >= tokens * 19;
+    return layout;
 }
 
 /* The tags are in the last column that looks most like them, and the words in the first other one that
@@ -94,6 +143,9 @@ ConllLayout conll_layout(Str start) {
     ColumnTally tallies[CONLL_COLUMN_LIMIT] = {0};
     find_width(&layout, start);
     const int tokens = count_fields(&layout, start, tallies);
+    layout.numbered = layout.columns > 2 && tallies[0].numbers * 10 > tokens * 9;
+    if (is_treebank(&layout))
+        return treebank_layout(layout, tallies, tokens);
     for (int i = 0; i < layout.columns; i++)
         layout.tag = tallies[i].certain * 10 >= tallies[layout.tag].certain * 9 ? i : layout.tag;
     for (int i = 0; i < layout.columns; i++) {
@@ -112,6 +164,17 @@ ConllLayout conll_layout(Str start) {
     return layout;
 }
 
+static ConllLine treebank_token(const ConllLayout *layout, const Fields *fields) {
+    const Str misc = fields->items[TREEBANK_COLUMNS - 1];
+    const Str tag = layout->tag == TREEBANK_COLUMNS - 1 ? tag_in_misc(misc)
+                    : layout->tag != NONE               ? fields->items[layout->tag]
+                                                        : STR("_");
+    return (ConllLine){.kind = CONLL_TOKEN,
+                       .word = fields->items[layout->word],
+                       .tag = str_is(tag, "_") ? STR("O") : tag,
+                       .glued = str_search(misc, "SpaceAfter=No") < misc.size};
+}
+
 /* # is a token too, where the line has the columns of one. */
 ConllLine conll_line(const ConllLayout *layout, Str line) {
     Fields fields;
@@ -119,14 +182,26 @@ ConllLine conll_line(const ConllLayout *layout, Str line) {
     if (fields.count == 0 || is_document_start(line))
         return (ConllLine){.kind = CONLL_BLANK};
     const bool is_hash = line.data[0] == '#';
-    if (fields.count == layout->columns) {
+    const int parts =
+        layout->numbered && fields.count > layout->word ? words_numbered(fields.items[0]) : NONE;
+    if (parts == 0)
+        return (ConllLine){.kind = CONLL_COMMENT};
+    if (parts > 1)
+        return (ConllLine){.kind = CONLL_MULTIWORD,
+                           .word = fields.items[layout->word],
+                           .parts = parts,
+                           .glued = str_search(line, "SpaceAfter=No") < line.size};
+    if (is_treebank(layout) && fields.count == TREEBANK_COLUMNS && parts == 1)
+        return treebank_token(layout, &fields);
+    if (!is_treebank(layout) && fields.count == layout->columns) {
         const Str tag = fields.items[layout->tag];
         const Str intent = layout->intent != NONE ? fields.items[layout->intent] : STR("");
         if (tag_is_certain(tag) || (!layout->prefixed && !(is_hash && str_find(line, '=') < line.size)))
-            return (ConllLine){CONLL_TOKEN, fields.items[layout->word], tag, intent};
+            return (ConllLine){
+                .kind = CONLL_TOKEN, .word = fields.items[layout->word], .tag = tag, .intent = intent};
     }
     if (fields.count == 1 && layout->columns == 2 && tag_is_certain(fields.items[0]) &&
         ascii_is_space(line.data[layout->tag == 0 ? line.size - 1 : 0]))
-        return (ConllLine){CONLL_TOKEN, STR(""), fields.items[0], STR("")};
+        return (ConllLine){.kind = CONLL_TOKEN, .tag = fields.items[0]};
     return (ConllLine){.kind = is_hash ? CONLL_COMMENT : CONLL_OTHER};
 }

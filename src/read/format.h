@@ -26,8 +26,8 @@ typedef struct {
     bool has_columns;
 } Format;
 
-extern const Format FORMAT_TEXT, FORMAT_CSV, FORMAT_TSV, FORMAT_JSONL, FORMAT_JSON, FORMAT_YAML, FORMAT_SEQ,
-    FORMAT_CONLL, FORMAT_IOB, FORMAT_VTT, FORMAT_SRT, FORMAT_RESULT;
+extern const Format FORMAT_TEXT, FORMAT_CSV, FORMAT_TSV, FORMAT_JSONL, FORMAT_JSON, FORMAT_YAML,
+    FORMAT_MARKDOWN, FORMAT_SEQ, FORMAT_CONLL, FORMAT_IOB, FORMAT_VTT, FORMAT_SRT, FORMAT_RESULT;
 
 const Format *format_named(const char *name, Error *error); /* NULL on failure */
 const Format *format_detect(const char *path, Str start, const ReadOptions *options, Error *error);

@@ -10,6 +10,7 @@
 
 typedef struct {
     Str word, tag;
+    bool glued;     /* no space follows it */
     int start, end; /* in the row's text */
 } Word;
 
@@ -97,19 +98,47 @@ static void read_comment(Reader *reader, Str line, Str *text, bool *marked) {
     *marked |= reader->id.size > 0;
 }
 
+/* The last words are those of a multiword token. They stay if they spell it, as "ca" and "n't" do. Otherwise
+ * it takes their place, with the first tag that is not O: "de" and "le" become "du". */
+static void join_parts(Conll *conll, const ConllLine *token) {
+    Word *parts = conll->words.items + conll->words.count - token->parts;
+    Word whole = {.word = token->word, .tag = parts[0].tag};
+    Str rest = token->word;
+    bool spelt = true;
+    for (Word *part = parts; part < parts + token->parts; part++) {
+        const Str start = str_slice(rest, 0, MIN(part->word.size, rest.size));
+        spelt &= str_equal(start, part->word);
+        rest = str_after(rest, start.size);
+        part->glued = true;
+        whole.tag = str_is(whole.tag, "O") ? part->tag : whole.tag;
+    }
+    if (!spelt || rest.size > 0) {
+        conll->words.count -= (size_t)token->parts - 1;
+        parts[0] = whole;
+    }
+    VECTOR_LAST(conll->words).glued = token->glued;
+}
+
 /* False if the block is only a remark. */
 static bool read_lines(Reader *reader, Conll *conll, Str *text) {
     bool is_row = false;
     bool has_intent_line = false;
     int64_t number = reader->first_line;
+    ConllLine multiword = {0};
+    int awaited = 0; /* of its parts */
     conll->words.count = 0;
     for (Str rest = reader->text, line; str_next_piece(&rest, '\n', &line); number++) {
         const ConllLine parts = conll_line(&conll->layout, line);
         const bool at_edge = rest.data == NULL || conll->words.count == 0;
         is_row |= parts.kind != CONLL_COMMENT;
         if (parts.kind == CONLL_TOKEN) {
-            VECTOR_PUSH(conll->words, (Word){parts.word, parts.tag, 0, 0});
+            VECTOR_PUSH(conll->words, (Word){.word = parts.word, .tag = parts.tag, .glued = parts.glued});
             reader->intent = reader->intent.size > 0 ? reader->intent : parts.intent;
+            if (awaited > 0 && --awaited == 0)
+                join_parts(conll, &multiword);
+        } else if (parts.kind == CONLL_MULTIWORD) {
+            multiword = parts;
+            awaited = parts.parts;
         } else if (parts.kind == CONLL_COMMENT) {
             read_comment(reader, line, text, &is_row);
         } else if (at_edge && !has_intent_line && words_count(line) == 1 && reader->intent.size == 0 &&
@@ -161,7 +190,7 @@ static Str join_words(Reader *reader, Conll *conll) {
     int length = 0;
     text->count = 0;
     for (Word *word = conll->words.items; word < conll->words.items + conll->words.count; word++) {
-        if (needs_space(conll, buffer_str(text), word->word)) {
+        if (needs_space(conll, buffer_str(text), word->word) && !word[-1].glued) {
             buffer_push(text, ' ');
             length++;
         }
@@ -210,7 +239,7 @@ static bool next_utterance(Reader *reader) {
     if (reader->fault.size > 0)
         return true;
     reader->text = text.size > 0 && align_words(conll, text) ? text : join_words(reader, conll);
-    if (reader->options.labelled)
+    if (reader->options.labelled && conll->layout.tag != NONE)
         add_spans(reader, conll);
     return true;
 }
@@ -224,7 +253,7 @@ static void close_conll(void *state) {
 }
 
 const Format FORMAT_CONLL = {.name = "conll",
-                             .suffixes = ".conll .bio .bioes .bmes",
+                             .suffixes = ".conll .conllu .bio .bioes .bmes",
                              .claims = ".txt .tsv .iob",
                              .recognise = recognise,
                              .open = open_conll,

@@ -16,7 +16,8 @@ static bool open_seq(Reader *reader, Error *error) {
     bool ok = true;
     for (int i = 0; ok && i < COMPANIONS && reader->options.labelled; i++) {
         char *path = path_beside(reader->path, str_from(COMPANION_NAMES[i]));
-        ok = companion_open(reader, path, &companions->sources[i], error);
+        ok = (i == TAGS && spans_are_unwanted(reader)) ||
+             companion_open(reader, path, &companions->sources[i], error);
         free(path);
     }
     return ok;

@@ -1,6 +1,8 @@
-/* WebVTT and SRT. A cue is a row, or one row for each voice in it. */
-#include "base/utf8.h"
+/* WebVTT and SRT. The file is a call. A cue is a turn, or one turn for each voice in it. */
+#include "base/dict.h"
+#include "read/durations.h"
 #include "read/format.h"
+#include "read/references.h"
 
 typedef struct {
     bool names_speakers; /* cues start like "Ann Lee: " */
@@ -10,37 +12,19 @@ typedef struct {
     int64_t line;
     Str name;
     double start, end;
-    Str speaker;
+    Str speaker; /* of `text` */
     Buffer text;
+    Str voice;       /* of what comes next */
+    bool in_reading; /* between <rt> and its end, which spells out the text before it */
 } Cue;
-
-/* [hours:]minutes:seconds[.fraction], where SRT has a comma for the point. */
-static bool parse_time(Str text, double *seconds) {
-    const size_t point = MIN(str_find(text, '.'), str_find(text, ','));
-    const Str fraction = str_after(text, MIN(point + 1, text.size));
-    int parts = 0;
-    int64_t value = 0;
-    *seconds = 0;
-    for (Str rest = str_slice(text, 0, point), part; str_next_piece(&rest, ':', &part); parts++) {
-        if (!str_to_integer(part, &value) || value < 0)
-            return false;
-        *seconds = 60 * *seconds + (double)value;
-    }
-    double scale = 0.1;
-    for (size_t i = 0; i < fraction.size; i++, scale /= 10) {
-        if (!ascii_is_digit(fraction.data[i]))
-            return false;
-        *seconds += scale * (fraction.data[i] - '0');
-    }
-    return parts == 2 || parts == 3;
-}
 
 static bool parse_timing(Str line, Cue *cue) {
     const size_t arrow = str_search(line, "-->");
     Str after = str_after(line, MIN(arrow + 3, line.size));
     Str end;
-    return str_next_word(&after, &end) && parse_time(str_trim(str_slice(line, 0, arrow)), &cue->start) &&
-           parse_time(end, &cue->end);
+    return str_next_word(&after, &end) &&
+           duration_of_clock(str_trim(str_slice(line, 0, arrow)), &cue->start) &&
+           duration_of_clock(end, &cue->end);
 }
 
 static bool is_timing(Str line) {
@@ -61,30 +45,44 @@ static bool recognise_srt(Str start, const ReadOptions *options) {
            (is_timing(first) || is_timing(second));
 }
 
-/* The size of a "Name: " or "[Name]: " at the start, or 0. */
-static size_t speaker_prefix(Str line) {
-    enum { NAME_BYTES = 48, NAME_WORDS = 4 };
-    const Str head = str_slice(line, 0, MIN(line.size, NAME_BYTES));
-    const size_t colon = str_search(head, ": ");
-    const Str name = str_slice(head, 0, colon);
-    return colon > 0 && colon < head.size && str_count(name, ' ') < NAME_WORDS && str_count(name, '<') == 0
-               ? colon + 2
-               : 0;
+/* A few words, or more that are mostly not in lower case. What follows a bracket describes the speaker. */
+static bool is_name(Str name) {
+    enum { FEW_WORDS = 4 };
+    int words = 0;
+    int lower = 0;
+    for (Str rest = str_slice(name, 0, str_find(name, '(')), word; str_next_word(&rest, &word); words++)
+        lower += word.data[0] >= 'a' && word.data[0] <= 'z';
+    return words > 0 && (words <= FEW_WORDS || 2 * lower < words) && str_count(name, '<') == 0;
 }
 
-/* A colon after the first words is ordinary text, unless nearly every cue has one. */
+/* The size of a "Name: " or "[Name]: " at the start, or 0. */
+static size_t speaker_prefix(Str line) {
+    enum { NAME_BYTES = 128 };
+    const Str head = str_slice(line, 0, MIN(line.size, NAME_BYTES));
+    const size_t colon = str_search(head, ": ");
+    return colon < head.size && is_name(str_slice(head, 0, colon)) ? colon + 2 : 0;
+}
+
+/* A colon after the first words is ordinary text, unless nearly every cue has one, or many have and
+ * the names recur. */
 static bool open_subtitles(Reader *reader, Error *error) {
     (void)error;
     SubtitleLayout *layout = reader->state = NEW(SubtitleLayout);
+    Dict names = {0};
     int cues = 0;
     int named = 0;
     bool after_timing = false;
     for (Str rest = source_sample(reader->source, SAMPLE_BYTES), line; str_next_piece(&rest, '\n', &line);) {
+        const size_t prefix = after_timing ? speaker_prefix(str_trim(line)) : 0;
+        if (prefix > 0)
+            dict_add(&names, str_slice(str_trim(line), 0, prefix));
         cues += after_timing;
-        named += after_timing && speaker_prefix(line) > 0;
+        named += prefix > 0;
         after_timing = is_timing(line);
     }
-    layout->names_speakers = named > 1 && named * 10 >= cues * 8;
+    const bool recur = named > dict_count(&names) && dict_count(&names) > 1;
+    layout->names_speakers = named > 1 && named * 10 >= cues * (recur ? 3 : 8);
+    dict_free(&names);
     return true;
 }
 
@@ -102,14 +100,33 @@ static void add_turn(Reader *reader, Cue *cue) {
     cue->text.count = 0;
 }
 
-static void set_speaker(Reader *reader, Cue *cue, Str name) {
-    name = str_brief(str_trim(name));
-    if (str_trim(buffer_str(&cue->text)).size > 0 && !str_equal(name, cue->speaker))
-        add_turn(reader, cue);
-    cue->speaker = arena_str(&reader->document, name);
+static void set_voice(Reader *reader, Cue *cue, Str name) {
+    reader->scratch.count = 0;
+    references_decode(&reader->scratch, str_trim(name));
+    cue->voice = arena_str(&reader->document, buffer_str(&reader->scratch));
+    cue->speaker = cue->text.count == 0 && cue->voice.size > 0 ? cue->voice : cue->speaker;
 }
 
-/* Each of these gives the size of what it took from the start of `rest`, or 0. */
+static bool has_words(Str text) {
+    for (size_t i = 0; i < text.size; i++)
+        if (!ascii_is_space(text.data[i]) && strchr(".,?!-", text.data[i]) == NULL)
+            return true;
+    return false;
+}
+
+/* Only words start another voice's turn. */
+static void add_words(Reader *reader, Cue *cue, Str words) {
+    if (cue->in_reading)
+        return;
+    if (!str_equal(cue->voice, cue->speaker) && has_words(words)) {
+        if (has_words(buffer_str(&cue->text)))
+            add_turn(reader, cue);
+        cue->speaker = cue->voice;
+    }
+    references_decode(&cue->text, cue->text.count > 0 || str_trim(words).size > 0 ? words : STR(""));
+}
+
+/* Gives the size of the tag that starts `rest`, or 0. Unknown ones, such as <inaudible>, are text. */
 static size_t take_tag(Reader *reader, Cue *cue, Str rest) {
     enum { TAG_BYTES = 256 };
     const Str head = str_slice(rest, 0, MIN(rest.size, TAG_BYTES));
@@ -119,40 +136,19 @@ static size_t take_tag(Reader *reader, Cue *cue, Str rest) {
     const size_t end = str_find(head, is_style ? '}' : '>');
     const Str tag = str_slice(head, 1, end);
     const Str opened = str_after(tag, str_starts_with(tag, "/"));
-    const Str name = str_slice(opened, 0, MIN(str_find(opened, ' '), str_find(opened, '.')));
+    const size_t space = MIN(str_find(opened, ' '), str_find(opened, '\t'));
+    const Str name = str_slice(opened, 0, MIN(space, str_find(opened, '.')));
     double time = 0;
-    bool known = is_style || parse_time(tag, &time);
+    bool known = is_style || duration_of_clock(tag, &time);
     for (Str names = STR("v c i b u font lang ruby rt"), other; str_next_word(&names, &other);)
         known |= str_equal_caseless(name, other);
     if (end == head.size || !known)
         return 0;
-    if (str_is(name, "v") && opened.size == tag.size)
-        set_speaker(reader, cue, str_after(tag, str_find(tag, ' ')));
+    if (str_is(name, "v"))
+        set_voice(reader, cue, str_after(opened, space));
+    if (str_is(name, "rt") || str_is(name, "ruby"))
+        cue->in_reading = str_is(name, "rt") && opened.size == tag.size;
     return end + 1;
-}
-
-static size_t take_entity(Cue *cue, Str rest) {
-    static const struct {
-        const char *name;
-        int32_t code;
-    } ENTITIES[] = {{"&amp;", '&'},   {"&lt;", '<'},    {"&gt;", '>'},     {"&quot;", '"'},
-                    {"&apos;", '\''}, {"&nbsp;", 0xA0}, {"&lrm;", 0x200E}, {"&rlm;", 0x200F}};
-    for (size_t i = 0; i < COUNT_OF(ENTITIES) && rest.data[0] == '&'; i++)
-        if (str_starts_with(rest, ENTITIES[i].name)) {
-            utf8_append(&cue->text, ENTITIES[i].code);
-            return strlen(ENTITIES[i].name);
-        }
-    char digits[12] = {0};
-    char *end = NULL;
-    if (!str_starts_with(rest, "&#"))
-        return 0;
-    memcpy(digits, rest.data, MIN(rest.size, sizeof digits - 1));
-    const bool is_hex = ascii_lower(digits[2]) == 'x';
-    const long code = strtol(digits + 2 + is_hex, &end, is_hex ? 16 : 10);
-    if (*end != ';' || code <= 0 || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000))
-        return 0;
-    utf8_append(&cue->text, (int32_t)code);
-    return (size_t)(end - digits) + 1;
 }
 
 static void add_text(Reader *reader, Cue *cue, Str line) {
@@ -160,29 +156,38 @@ static void add_text(Reader *reader, Cue *cue, Str line) {
     const size_t prefix = speaker_prefix(line);
     const bool bracketed = prefix > 4 && line.data[0] == '[' && line.data[prefix - 3] == ']';
     if (bracketed || (prefix > 0 && layout->names_speakers && cue->text.count == 0)) {
-        set_speaker(reader, cue, str_slice(line, bracketed, prefix - 2 - bracketed));
+        set_voice(reader, cue, str_slice(line, bracketed, prefix - 2 - bracketed));
         line = str_after(line, prefix);
     }
-    buffer_append(&cue->text, cue->text.count > 0 ? STR(" ") : STR(""));
-    while (line.size > 0) {
-        size_t taken = take_tag(reader, cue, line);
-        taken = taken > 0 ? taken : take_entity(cue, line);
-        if (taken == 0)
-            buffer_push(&cue->text, line.data[taken++]);
-        line = str_after(line, taken);
+    add_words(reader, cue, line.size > 0 ? STR(" ") : line);
+    for (size_t taken = 0; line.size > 0; line = str_after(line, taken)) {
+        if ((taken = take_tag(reader, cue, line)) > 0)
+            continue;
+        for (taken = 1; taken < line.size && line.data[taken] != '<' && line.data[taken] != '{';)
+            taken++;
+        add_words(reader, cue, str_slice(line, 0, taken));
     }
 }
 
-/* Editors lose blank lines, so a timing, or a number above one, also starts a cue. */
-static bool starts_cue(Source *source) {
+static bool is_no_cue(Str block) {
+    Str word = STR("");
+    str_next_word(&block, &word);
+    return word.size == 0 || str_is(word, "WEBVTT") || str_is(word, "NOTE") || str_is(word, "STYLE") ||
+           str_is(word, "REGION");
+}
+
+/* Editors lose blank lines, so a timing, or a number above one, also starts a block. They also leave spaces
+ * on them. Such a line is part of a cue, as the standard has it, unless a block follows. */
+static bool starts_block(Source *source, bool after_spaces) {
     enum { LOOK_AHEAD = 512 };
     Str rest = source_sample(source, LOOK_AHEAD);
     Str first;
     Str second;
     int64_t number = 0;
     return str_next_piece(&rest, '\n', &first) &&
-           (is_timing(first) || (str_to_integer(str_trim(first), &number) &&
-                                 str_next_piece(&rest, '\n', &second) && is_timing(second)));
+           (is_timing(first) || (after_spaces && is_no_cue(first)) ||
+            ((after_spaces || str_to_integer(str_trim(first), &number)) &&
+             str_next_piece(&rest, '\n', &second) && is_timing(second)));
 }
 
 /* Reads up to a blank line or the next cue. Returns NULL, or why the block is not whole. */
@@ -190,9 +195,12 @@ static const char *read_block(Reader *reader, Buffer *block) {
     const char *fault = NULL;
     const char *cause = NULL;
     bool timed = false;
-    for (Str line; !(timed && starts_cue(reader->source)) && source_line(reader->source, &line, &cause);) {
+    bool spaces = false;
+    for (Str line;
+         !(timed && starts_block(reader->source, spaces)) && source_line(reader->source, &line, &cause);) {
         reader->line++;
-        if (str_trim(line).size == 0)
+        spaces = str_trim(line).size == 0;
+        if (line.size == 0 || (spaces && !timed))
             break;
         timed |= is_timing(line);
         fault = block->count > RECORD_LIMIT ? "the cue is longer than 1 MiB; split it"
@@ -204,13 +212,6 @@ static const char *read_block(Reader *reader, Buffer *block) {
         }
     }
     return fault;
-}
-
-static bool is_no_cue(Str block) {
-    Str word = STR("");
-    str_next_word(&block, &word);
-    return word.size == 0 || str_is(word, "WEBVTT") || str_is(word, "NOTE") || str_is(word, "STYLE") ||
-           str_is(word, "REGION");
 }
 
 static void add_block(Reader *reader, int64_t number, Str block, const char *fault) {

@@ -6,7 +6,7 @@ static bool next_line(Reader *reader) {
     if (!reader_line(reader, &line))
         return false;
     if (!reader->skimming && reader->options.labelled)
-        spans_from_markup(reader);
+        spans_from_markup(reader, MARKUP_ANY);
     return true;
 }
 

@@ -1,4 +1,5 @@
-/* YAML: Rasa's training data, or else the same records as in JSON. The file is one document. */
+/* YAML: Rasa's training data, or else the same records as in JSON. And the Markdown that Rasa wrote before
+ * it. Either file is one document. */
 #include "base/utf8.h"
 #include "read/nested.h"
 #include "read/rasa.h"
@@ -19,7 +20,7 @@ static void add_example(Reader *reader, const RasaEntry *entry) {
     reader->text = entry->text;
     reader->fault = str_from(entry->fault);
     if (!reader->options.labelled && entry->fault == NULL)
-        spans_from_markup(reader);
+        spans_from_markup(reader, MARKUP_RASA);
     if (reader->fault.size > 0) {
         reader_add_rejected(reader, 1 + entry->line, entry->text, "%.*s", STR_ARGS(reader->fault));
         return;
@@ -31,31 +32,59 @@ static void add_example(Reader *reader, const RasaEntry *entry) {
                 (Record){.line = 1 + entry->line, .value = record.root, .dialect = DIALECT_RASA});
 }
 
+static void add_examples(Reader *reader, RasaEntries *entries) {
+    for (size_t i = 0; i < entries->count; i++)
+        if (entries->items[i].kind == RASA_INTENT || entries->items[i].kind == RASA_UNKNOWN)
+            add_example(reader, &entries->items[i]);
+    VECTOR_FREE(*entries);
+}
+
 static void add_document(Reader *reader, const Json *document) {
     RasaEntries entries = {0};
     if (!rasa_list_yaml(document, &entries) && document->kind != JSON_NULL)
         nested_add_records(reader, document, 1);
-    for (size_t i = 0; i < entries.count; i++)
-        if (entries.items[i].kind == RASA_INTENT || entries.items[i].kind == RASA_UNKNOWN)
-            add_example(reader, &entries.items[i]);
-    VECTOR_FREE(entries);
+    add_examples(reader, &entries);
 }
 
-static bool load_file(Reader *reader) {
+/* False if nothing is left, or the file cannot be read whole. */
+static bool take_file(Reader *reader, Str *text) {
     const Str bytes = source_sample(reader->source, DOCUMENT_LIMIT + 1);
-    JsonFault fault;
     Error unread;
     if (bytes.size > DOCUMENT_LIMIT)
-        return reader_fail(reader, 1, "the YAML file is larger than 128 MiB; split it");
+        return reader_fail(reader, 1, "the file is larger than 128 MiB; split it");
     if (bytes.size == 0 || !source_check(reader->source, &unread))
         return false;
-    const Json *documents = yaml_parse(reader_repair_document(reader, bytes), &reader->document, &fault);
+    *text = reader_repair_document(reader, bytes);
+    source_consume(reader->source, bytes.size);
+    return true;
+}
+
+static bool load_yaml(Reader *reader) {
+    Str text = {0};
+    JsonFault fault;
+    if (!take_file(reader, &text))
+        return false;
+    const Json *documents = yaml_parse(text, &reader->document, &fault);
     if (documents == NULL)
         return reader_fail(reader, 1 + fault.line, "this YAML cannot be read (%.*s); correct it there",
                            STR_ARGS(fault.message));
     JSON_EACH(document, documents)
         add_document(reader, document);
-    source_consume(reader->source, bytes.size);
+    return true;
+}
+
+static bool recognise_markdown(Str start, const ReadOptions *options) {
+    (void)options;
+    return rasa_is_markdown(start);
+}
+
+static bool load_markdown(Reader *reader) {
+    Str text = {0};
+    RasaEntries entries = {0};
+    if (!take_file(reader, &text))
+        return false;
+    rasa_list_markdown(text, &reader->document, &entries);
+    add_examples(reader, &entries);
     return true;
 }
 
@@ -63,5 +92,8 @@ const Format FORMAT_YAML = {.name = "yaml",
                             .suffixes = ".yml .yaml",
                             .claims = ".txt",
                             .recognise = recognise,
-                            .load = load_file,
+                            .load = load_yaml,
                             .has_columns = true};
+
+const Format FORMAT_MARKDOWN = {
+    .name = "markdown", .recognise = recognise_markdown, .load = load_markdown, .has_columns = true};

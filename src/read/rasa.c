@@ -3,15 +3,18 @@
 #include "base/document.h"
 #include "base/file.h"
 #include "base/utf8.h"
+#include "read/inputs.h"
 #include "read/source.h"
 #include "read/spans.h"
 #include "read/yaml.h"
+
+static const char *const KINDS[RASA_UNKNOWN] = {"intent", "regex", "lookup", "synonym"};
 
 static void add_entry(RasaEntries *entries, RasaEntry entry, Str text, int line, const char *fault) {
     VECTOR_PUSH(*entries, (RasaEntry){entry.kind, entry.name, str_trim(text), line, fault});
 }
 
-/* Batch are a block of lines that start with a dash, or a list of texts or of objects with one. */
+/* Examples are a block of lines that start with a dash, or a list of texts or of objects with one. */
 static void add_examples(RasaEntries *entries, RasaEntry entry, const Json *examples) {
     int number = examples->line;
     for (Str rest = examples->text, line; str_next_piece(&rest, '\n', &line); number++) {
@@ -32,16 +35,15 @@ static void add_examples(RasaEntries *entries, RasaEntry entry, const Json *exam
 }
 
 static void add_item(RasaEntries *entries, const Json *item) {
-    static const char *const KEYS[] = {"intent", "regex", "lookup", "synonym"};
     RasaEntry entry = {0};
-    while (entry.kind < RASA_UNKNOWN && json_member(item, KEYS[entry.kind]) == NULL)
+    while (entry.kind < RASA_UNKNOWN && json_member(item, KINDS[entry.kind]) == NULL)
         entry.kind++;
     if (entry.kind == RASA_UNKNOWN || json_member(item, "examples") == NULL) {
         add_entry(entries, entry, STR(""), item->line,
                   "an item of `nlu` needs `examples` and one of intent, regex, lookup and synonym");
         return;
     }
-    entry.name = str_trim(json_member(item, KEYS[entry.kind])->text);
+    entry.name = str_trim(json_member(item, KINDS[entry.kind])->text);
     for (const Json *member = item->child; member != NULL; member = member->next)
         if (str_is(member->key, "examples"))
             add_examples(entries, entry, member);
@@ -61,6 +63,60 @@ bool rasa_list_yaml(const Json *document, RasaEntries *entries) {
             add_item(entries, item);
     }
     return is_rasa;
+}
+
+/* The same lines, without <!-- comments -->. */
+static Str without_comments(Str text, Arena *arena) {
+    char *kept = ARENA_ARRAY(arena, char, text.size + 1);
+    size_t size = 0;
+    bool inside = false;
+    for (size_t i = 0; i < text.size; i++) {
+        inside |= str_starts_with(str_after(text, i), "<!--");
+        if (!inside || text.data[i] == '\n')
+            kept[size++] = text.data[i];
+        inside &= !str_ends_with(str_slice(text, 0, i + 1), "-->");
+    }
+    return (Str){kept, size};
+}
+
+/* ## kind:name */
+static RasaEntry read_heading(Str line) {
+    const Str title = str_after(line, 2);
+    const size_t colon = str_find(title, ':');
+    RasaEntry entry = {.name = str_trim(str_after(title, MIN(colon + 1, title.size)))};
+    while (entry.kind < RASA_UNKNOWN &&
+           (entry.name.size == 0 || !str_is(str_trim(str_slice(title, 0, colon)), KINDS[entry.kind])))
+        entry.kind++;
+    return entry;
+}
+
+/* A story has a heading, what the user says after a *, and then the bot's actions after dashes. */
+bool rasa_is_markdown(Str start) {
+    bool is_story = false;
+    for (Str line; str_next_piece(&start, '\n', &line);) {
+        if (str_starts_with(line, "##") && read_heading(line).kind != RASA_UNKNOWN)
+            return true;
+        if (is_story && str_starts_with(str_trim(line), "- utter_"))
+            return true;
+        is_story |= str_starts_with(line, "## ");
+    }
+    return false;
+}
+
+void rasa_list_markdown(Str text, Arena *arena, RasaEntries *entries) {
+    RasaEntry entry = {.kind = RASA_UNKNOWN};
+    int number = 0;
+    for (Str rest = without_comments(text, arena), line; str_next_piece(&rest, '\n', &line); number++) {
+        line = str_trim(line);
+        if (str_starts_with(line, "##"))
+            entry = read_heading(line);
+        else if (entry.kind == RASA_UNKNOWN || line.size == 0 || line.data[0] == '#')
+            continue;
+        else if (line.data[0] == '-' || line.data[0] == '*' || line.data[0] == '+')
+            add_entry(entries, entry, str_after(line, 1), number, NULL);
+        else
+            add_entry(entries, entry, line, number, "an example must start with a dash and a space");
+    }
 }
 
 static bool read_text(const char *path, Arena *arena, Str *text, Error *error) {
@@ -150,12 +206,17 @@ bool rasa_list_file(const char *path, Arena *arena, RasaEntries *entries, Error 
     JsonFault fault;
     if (!read_text(path, arena, &text, error))
         return false;
+    const size_t first = entries->count;
+    if (name_has_suffix(str_from(path), STR(".md"))) {
+        rasa_list_markdown(text, arena, entries);
+        add_marked_synonyms(entries, first, arena);
+        return true;
+    }
     const bool is_json = str_starts_with(str_trim(text), "{");
     const Json *root = (is_json ? json_parse : yaml_parse)(text, arena, &fault);
     if (root == NULL)
         return FAIL(error, "%s:%d: this is not valid %s (%.*s); correct it there", path, fault.line + 1,
                     is_json ? "JSON" : "YAML", STR_ARGS(fault.message));
-    const size_t first = entries->count;
     JSON_EACH(document, root)
         rasa_list_yaml(document, entries);
     add_marked_synonyms(entries, first, arena);

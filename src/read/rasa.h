@@ -1,4 +1,4 @@
-/* The items of a Rasa project's NLU data, in YAML or JSON. */
+/* The items of a Rasa project's NLU data, in YAML, Markdown or JSON. */
 #ifndef RETAG_READ_RASA_H
 #define RETAG_READ_RASA_H
 
@@ -19,7 +19,11 @@ typedef VECTOR(RasaEntry) RasaEntries;
 /* Appends the entries of a YAML document. False if it is no Rasa file; one of stories has no entries. */
 bool rasa_list_yaml(const Json *document, RasaEntries *entries);
 
-/* The same for a YAML or JSON file of any kind. Strings lie in `arena`. A look-up table that JSON gives
+/* Whether the text starts as the Markdown of Rasa 1 does, with NLU data or with stories. */
+bool rasa_is_markdown(Str start);
+void rasa_list_markdown(Str text, Arena *arena, RasaEntries *entries);
+
+/* The same for a file of any of the three kinds. Strings lie in `arena`. A look-up table that JSON gives
  * as a path is read from there, and an entity with a value of its own gives a synonym. */
 bool rasa_list_file(const char *path, Arena *arena, RasaEntries *entries, Error *error);
 

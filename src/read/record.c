@@ -61,7 +61,7 @@ static void read_labels(Reader *reader, const Roles *roles) {
     else if (slots != NULL)
         read_slots(reader, slots);
     else if (reader->options.slots_column == NULL)
-        spans_from_markup(reader);
+        spans_from_markup(reader, MARKUP_ANY);
 }
 
 /* The text is left out wherever it lies, so that a result holds it once. */

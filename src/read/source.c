@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include "base/encoding.h"
+#include "base/utf8.h"
 #include "read/stream.h"
 
 struct Source {
@@ -17,11 +18,25 @@ struct Source {
     size_t hashed, read;   /* places in the window */
     char long_line[KEPT_OF_LONG_ROW];
     bool ended;
+    bool watching, met_bad_bytes;
 };
 
+static Str unhashed(const Source *source) {
+    return str_slice(buffer_str(&source->window), source->hashed, source->read);
+}
+
+bool source_met_bad_bytes(const Source *source) {
+    return source->met_bad_bytes ||
+           (source->watching && utf8_valid_prefix(unhashed(source)) < unhashed(source).size);
+}
+
+void source_watch_bytes(Source *source) {
+    source->watching = true;
+}
+
 static void hash_consumed(Source *source) {
-    XXH3_64bits_update(&source->hash, buffer_str(&source->window).data + source->hashed,
-                       source->read - source->hashed);
+    source->met_bad_bytes = source_met_bad_bytes(source);
+    XXH3_64bits_update(&source->hash, unhashed(source).data, unhashed(source).size);
     source->hashed = source->read;
 }
 
@@ -165,6 +180,9 @@ bool source_check(const Source *source, Error *error) {
 static Str skip_long_line(Source *source, Str start) {
     memcpy(source->long_line, start.data, KEPT_OF_LONG_ROW);
     size_t allowed = DOCUMENT_LIMIT;
+    hash_consumed(source);
+    const bool was_watching = source->watching;
+    source->watching = false; /* the pieces may cut a character */
     for (Str unread; allowed > 0 && (unread = source_peek(source, 1)).size > 0; allowed -= unread.size) {
         unread.size = MIN(unread.size, allowed);
         const size_t end = str_find(unread, '\n');
@@ -172,6 +190,8 @@ static Str skip_long_line(Source *source, Str start) {
         if (end < unread.size)
             break;
     }
+    hash_consumed(source);
+    source->watching = was_watching;
     if (allowed == 0) {
         stream_fail(source->stream, "a line goes on for more than 128 MiB; write one utterance a line");
         source->window.count = source->read;

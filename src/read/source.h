@@ -22,6 +22,10 @@ void source_close(Source *source);
 
 Decoder *source_decoder(const Source *source);
 
+/* From now on, looks at the bytes that are consumed, even by a reader that only skims them. */
+void source_watch_bytes(Source *source);
+bool source_met_bad_bytes(const Source *source); /* any that are not UTF-8, among those */
+
 /* The unread bytes: at least `wanted`, unless the stream ends first. Valid until the next peek. */
 Str source_peek(Source *source, size_t wanted);
 Str source_sample(Source *source, size_t size); /* the same, and no more than `size` */

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "read/cells.h"
 #include "read/fields.h"
 #include "text/unicode.h"
 
@@ -161,13 +162,24 @@ static void follow_value(Reader *reader, Span *span, Str value) {
     }
 }
 
+/* An export guards a cell against spreadsheets with an apostrophe, which its offsets do not count. */
+static void drop_guard(Reader *reader, const Span *span, Str words) {
+    if (str_starts_with(reader->text, "'") && cell_needs_guard(reader->text) &&
+        !has_words(reader->text, span, words) && has_words(str_after(reader->text, 1), span, words))
+        reader->text = str_after(reader->text, 1);
+}
+
 void spans_from_json(Reader *reader, const Json *list) {
     enum { QUOTES_CHECKED = 32 }; /* each check walks the text */
     bool valid = list->kind == JSON_ARRAY;
     JSON_EACH(item, list) {
         Span span = {0};
         const Str words = json_text(json_member(item, "text"));
+        if (str_is(json_text(json_member(item, "answer")), "reject")) /* in Prodigy */
+            continue;
         valid = valid && read_span(reader, item, &span);
+        if (valid && words.size > 0 && reader->spans.count == 0)
+            drop_guard(reader, &span, words);
         if (valid && words.size > 0 && reader->spans.count < QUOTES_CHECKED &&
             !has_words(reader->text, &span, words))
             reader_reject(
@@ -214,11 +226,19 @@ static int compare_starts(const void *a, const void *b) {
     return COMPARE(((const Span *)a)->start, ((const Span *)b)->start);
 }
 
+bool spans_are_unwanted(const Reader *reader) {
+    return str_is(str_from(reader->options.slots_column), "none");
+}
+
 void spans_finish(Reader *reader) {
     if (reader->options.intent_separator != NULL)
         reader->intent = intent_rejoin(reader, reader->intent, reader->options.intent_separator);
     reader->intent = str_trim(reader->intent);
     check_label(reader, reader->intent);
+    if (spans_are_unwanted(reader)) {
+        reader->spans.count = 0;
+        reader->slots_known = reader->marked_up = false;
+    }
     VECTOR_SORT(reader->spans, compare_starts);
     const int length = utf8_length(reader->text);
     size_t position = 0;

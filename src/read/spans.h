@@ -16,8 +16,14 @@ void spans_add_tag(Reader *reader, Str tag, int start, int end, bool *open);
 /* One tag for each space-separated word of reader->text or, in a script without spaces, each character. */
 void spans_from_tags(Reader *reader, Str tags);
 
+typedef enum {
+    MARKUP_ANY,        /* in text that need not be marked up, so a label has no spaces */
+    MARKUP_ANNOTATION, /* in a column that is there for it */
+    MARKUP_RASA,       /* where [label : words] is text */
+} Markup;
+
 /* [words](label), [words]{"entity":"label"} or [label : words] in reader->text, which loses the markup. */
-void spans_from_markup(Reader *reader);
+void spans_from_markup(Reader *reader, Markup markup);
 
 /* Moves past the next [words](label:value) or [words]{"value":...}. False if there is none. */
 bool markup_next_synonym(Str *rest, Arena *arena, Str *words, Str *value);
@@ -31,7 +37,9 @@ void spans_from_json(Reader *reader, const Json *list);
 /* The label of such an object, after its role and a dot if it has one; or empty. */
 Str span_label(Arena *arena, const Json *object);
 
-/* Checks the labels, and trims and orders the spans. */
+bool spans_are_unwanted(const Reader *reader); /* by --slots-column none */
+
+/* Checks the labels, and trims and orders the spans; or drops them, if no slots are wanted. */
 void spans_finish(Reader *reader);
 
 /* With # for each separator that stands between two intents. */

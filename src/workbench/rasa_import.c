@@ -51,7 +51,8 @@ static bool read_files(Converter *converter, const StrVector *names, Error *erro
         const Str path = paths.items[i];
         entries.count = 0;
         if (paths.count == names->count || name_has_suffix(path, STR(".yml")) ||
-            name_has_suffix(path, STR(".yaml")) || name_has_suffix(path, STR(".json")))
+            name_has_suffix(path, STR(".yaml")) || name_has_suffix(path, STR(".json")) ||
+            name_has_suffix(path, STR(".md")))
             ok = rasa_list_file(path.data, &converter->arena, &entries, error);
         for (size_t e = 0; ok && e < entries.count; e++)
             add_entry(converter, path.data, &entries.items[e]);
