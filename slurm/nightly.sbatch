@@ -50,6 +50,9 @@ if [ "${RETAG_BEGIN:-}" != never ] &&
     (schedule_next "$@") || echo "The next night could not be scheduled. Submit this job again." >&2
 fi
 
+# If the ranks never start, the summary must not go on saying that last night was fine.
+env -u SLURM_STEP_NUM_TASKS -u PMI_SIZE "${RETAG:-retag}" run --announce "$@"
+
 # The rest is the same in train, annotate and nightly.sbatch, so that each can be copied on its own.
 if [ "${RETAG_LAUNCHER:-srun}" = mpirun ]; then
     mpirun "${RETAG:-retag}" "${words[@]}" &

@@ -11,7 +11,8 @@ typedef struct {
     bool collective; /* every rank runs it, and all return the same; otherwise rank 0 runs it alone */
     /* Fails with STATUS_PARTIAL if it did its work, but not on all of the input. */
     bool (*run)(const Arguments *arguments, const Par *par, Error *error);
-    void (*write_more_help)(Buffer *help); /* may be NULL */
+    void (*write_more_help)(Buffer *help);             /* may be NULL */
+    void (*before_launch)(const Arguments *arguments); /* before --ranks starts mpirun; may be NULL */
 } Command;
 
 #define OPTIONS(...)          \

@@ -1,3 +1,4 @@
+#include <sys/stat.h>
 #include <time.h>
 
 #include "base/log.h"
@@ -13,6 +14,9 @@
 
 static const Option JOB = {"job", 0, "JOB.ini [NAME=VALUE]", OPTION_LIST | OPTION_REQUIRED,
                            "a job file, and values for its ${NAME}s"};
+
+static const Option ANNOUNCE = {"announce", 0, NULL, 0,
+                                "only mark the summary as running, before a launcher that might fail"};
 
 /* The section [job] is no step, but holds the options of the job as a whole. */
 static const Option SUMMARY = {"summary", 0, "FILE.json", OPTION_PATH, "keep an account of the job here"};
@@ -197,7 +201,32 @@ static bool finish(Job *job, bool whole, Error *error) {
     return false;
 }
 
+static void close_job(Job *job) {
+    workspace_close(&job->workspace, true);
+    arguments_free(&job->header);
+    jobfile_free(&job->steps);
+    jobfile_close(&job->file);
+}
+
+/* Whatever is wrong, the job itself will say. */
+static void announce(const Arguments *arguments) {
+    const StrVector *operands = arguments_list(arguments, &JOB);
+    Job job = {.file.path = operands->items[0].data, .header.signature = &JOB_SECTION};
+    struct stat status;
+    Error error;
+    if (stat(job.file.path, &status) == 0 && S_ISREG(status.st_mode)) /* a pipe can be read only once */
+        open_job(&job, operands, &error);
+    if (!lock_summary(&job, &error) || !summary_start_step(&job.summary, "launch", &error))
+        summary_finish(&job.summary, &error, &(Error){0});
+    close_job(&job);
+}
+
 static bool run(const Arguments *arguments, const Par *par, Error *error) {
+    if (arguments_text(arguments, &ANNOUNCE) != NULL) {
+        if (par_rank(par) == 0)
+            announce(arguments);
+        return true;
+    }
     const StrVector *operands = arguments_list(arguments, &JOB);
     Job job = {.file.path = operands->items[0].data, .header.signature = &JOB_SECTION, .par = par};
     Error later;
@@ -205,17 +234,15 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
     bool ok = lock_summary(&job, opened ? error : &later) && opened &&
               par_agree(par, read_steps(&job, error), error) && run_steps(&job, error);
     ok = finish(&job, ok, error);
-    workspace_close(&job.workspace, true);
-    arguments_free(&job.header);
-    jobfile_free(&job.steps);
-    jobfile_close(&job.file);
+    close_job(&job);
     return ok;
 }
 
 const Command COMMAND_RUN = {
-    .signature = {"run", &JOB, OPTIONS(&OPTION_RANKS, &OPTION_QUIET)},
+    .signature = {"run", &JOB, OPTIONS(&OPTION_RANKS, &ANNOUNCE, &OPTION_QUIET)},
     .summary = "Run the steps of a job file, in order",
     .example = "retag run jobs/demo.ini OUT=results --ranks 2",
     .collective = true,
     .run = run,
+    .before_launch = announce,
 };

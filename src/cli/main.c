@@ -82,8 +82,11 @@ static bool run_command(const Command *command, const Arguments *arguments, int 
     int64_t ranks = 1;
     if (!arguments_integer(arguments, &OPTION_RANKS, 1, 1 << 20, &ranks, error))
         return false;
-    if (ranks > 1 && !par_was_launched())
+    if (ranks > 1 && !par_was_launched() && arguments_text_by_name(arguments, "announce") == NULL) {
+        if (command->before_launch != NULL)
+            command->before_launch(arguments);
         return relaunch(argc, argv, arguments_text(arguments, &OPTION_RANKS), error);
+    }
     if (!command->collective)
         stop_at_once();
     return command_run(command, arguments, par, error);

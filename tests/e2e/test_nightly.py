@@ -184,6 +184,13 @@ def test_the_summary_never_keeps_an_earlier_ok(site, fault, status, message):
     assert (site.summary()["status"], site.summary()["exit"]) == ("failed", status) and message in site.summary()["message"]
 
 
+@pytest.mark.parametrize("more, status", [(["--ranks", 2], 1), (["--announce"], 0)], ids=["ranks", "announce"])
+def test_a_launcher_that_fails_leaves_no_earlier_ok(site, more, status):
+    site.night(1, fast=True)
+    site.night(2, *more, status=status, env={"PATH": ""})
+    assert (site.summary()["status"], site.summary()["step"], site.published()) == ("running", "launch", "2031-01-01.h5")
+
+
 @pytest.mark.parametrize("mask", [0o022, pytest.param(0o077, marks=pytest.mark.full)], ids=oct)
 def test_the_lock_of_another_user(mask):
     if os.geteuid() != 0:

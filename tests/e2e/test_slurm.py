@@ -170,9 +170,9 @@ def test_two_nights_in_a_row_and_a_crash_between(slurm, tmp_path, model):
     slurm.run("scancel", "--batch", "--signal=USR1", first)
     assert slurm.wait(first) == 0 and slurm.waiting() == [second] and slurm.field(second, "TimeLimit") == ["01:17:00"]
 
-    write(tmp_path / "first-attempt", "#!/bin/sh\nkill -HUP $$\n")
+    write(tmp_path / "first-attempt", f'#!/bin/sh\n[ -n "$SLURM_STEP_ID" ] && kill -HUP $$\nunset LD_PRELOAD\nexec "{FAST}" "$@"\n')
     slurm.start_now(second)
-    assert slurm.wait(second) != 0
+    assert slurm.wait(second) != 0 and json.loads(Path("the results/summary.json").read_text())["status"] == "running"
     [third] = slurm.waiting()
 
     write(tmp_path / "first-attempt", f'#!/bin/sh\nunset LD_PRELOAD\nexec "{FAST}" "$@"\n')
