@@ -1,6 +1,6 @@
 #ifndef RETAG_BASE_VERSION_H
 #define RETAG_BASE_VERSION_H
 
-#define RETAG_VERSION "0.1.0"
+#define RETAG_VERSION "0.2.0"
 
 #endif

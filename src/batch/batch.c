@@ -30,6 +30,12 @@ void batch_clear_set(Batch *batch, ColumnSet set) {
             batch_clear_column(batch, column);
 }
 
+void batch_swap_column(Batch *a, Batch *b, Column column) {
+    const ColumnData data = a->columns[column];
+    a->columns[column] = b->columns[column];
+    b->columns[column] = data;
+}
+
 void batch_free(Batch *batch) {
     for (Column column = 0; column < COLUMN_COUNT; column++) {
         VECTOR_FREE(batch->columns[column].ends);
@@ -117,7 +123,7 @@ void batch_set_list(Batch *batch, Column column, int row, const int32_t *items, 
 }
 
 Range batch_call(const Batch *batch, int row) {
-    Range call = {row - batch_number(batch, COLUMN_TURN, row), row + 1};
+    Range call = {row - MAX(batch_number(batch, COLUMN_TURN, row), 0), row + 1};
     while (call.end < batch->rows && batch_number(batch, COLUMN_TURN, call.end) > 0)
         call.end++;
     return call;

@@ -32,6 +32,7 @@ Legend *batch_legend(Batch *batch);
 void batch_clear(Batch *batch); /* keeps the memory and the legend */
 void batch_clear_column(Batch *batch, Column column);
 void batch_clear_set(Batch *batch, ColumnSet set);
+void batch_swap_column(Batch *a, Batch *b, Column column);
 void batch_free(Batch *batch);
 
 static inline int batch_add_row(Batch *batch) {
@@ -128,6 +129,17 @@ static inline bool batch_is_rejected(const Batch *batch, int row) {
 
 /* The rows of the call that has this one. */
 Range batch_call(const Batch *batch, int row);
+
+#define BATCH_EACH_CALL(call, batch) \
+    for (Range call = {0}; call.end < (batch)->rows && (call = batch_call(batch, call.end), true);)
+
+static inline bool batch_in_call(const Batch *batch, int row) {
+    return batch_integer(batch, COLUMN_CALL_KEY, row) != 0;
+}
+
+static inline bool batch_is_context(const Batch *batch, int row) {
+    return batch_integer(batch, COLUMN_CONTEXT, row) != 0;
+}
 
 /* The row's id, or else its file and line. */
 Str batch_row_id(const Batch *batch, int row, Arena *arena);

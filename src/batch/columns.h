@@ -20,7 +20,11 @@ typedef enum {
     SHAPE_BESIDE, /* an item for each of those in the list above it, whose offsets it shares in a file */
 } ColumnShape;
 
-typedef enum { SET_INPUT, SET_PREDICTED, SET_GOLD } ColumnSet;
+/* The columns of SET_CALL are predicted too, and speak of a whole call. */
+typedef enum { SET_INPUT, SET_PREDICTED, SET_GOLD, SET_CALL } ColumnSet;
+
+/* A result file has two tables. */
+typedef enum { TABLE_ROWS, TABLE_CALLS, TABLE_COUNT } ResultTable;
 
 enum { LAST_PLACE = 40 };
 
@@ -36,6 +40,7 @@ typedef struct {
     const char *key;           /* in exports */
     int json_place, csv_place; /* there, from 1 to LAST_PLACE; 0 leaves it out */
     bool sparse;               /* JSON leaves it out of a row in which it is empty */
+    bool of_turns;             /* a result has it only if some row has a call, a speaker or a time */
     const char *about;
 } ColumnSpec;
 
@@ -55,6 +60,10 @@ static const ColumnSpec COLUMNS[COLUMN_COUNT] = {
 
 static inline bool column_is_stored(Column column) {
     return COLUMNS[column].path != NULL;
+}
+
+static inline ResultTable column_table(Column column) {
+    return COLUMNS[column].set == SET_CALL ? TABLE_CALLS : TABLE_ROWS;
 }
 
 static inline bool column_stores_offsets(Column column) {

@@ -164,3 +164,26 @@ void batch_unpack(Batch *batch, Str *bytes) {
     }
     batch->rows += (int)layout.rows;
 }
+
+/* Each column that has items is a number, which holds it and their count, and then the items. */
+void batch_pack_row(const Batch *batch, int row, Buffer *bytes) {
+    for (Column column = 0; column < COLUMN_COUNT; column++) {
+        size_t count = 0;
+        const void *items = batch_items(batch, column, row, &count);
+        const uint64_t head = (uint64_t)count << 8 | column;
+        if (count == 0)
+            continue;
+        buffer_append(bytes, STR_OF(head));
+        buffer_append_bytes(bytes, items, count * item_size(COLUMNS[column].type));
+    }
+    buffer_append_bytes(bytes, &(uint64_t){0}, sizeof(uint64_t));
+}
+
+void batch_unpack_row(Batch *batch, Str *bytes) {
+    const int row = batch_add_row(batch);
+    for (uint64_t head = 0; memcpy(&head, take(bytes, sizeof head).data, sizeof head), head != 0;) {
+        const Column column = (Column)(head & 0xFF);
+        const Str items = take(bytes, (head >> 8) * item_size(COLUMNS[column].type));
+        memcpy(batch_place_items(batch, column, row, head >> 8), items.data, items.size);
+    }
+}

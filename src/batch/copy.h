@@ -37,4 +37,8 @@ PackedLayout batch_pack(Batch *batch, Buffer *bytes);
 /* Takes one packed batch off `bytes`, and appends its rows. */
 void batch_unpack(Batch *batch, Str *bytes);
 
+/* The same for one row, in few bytes. COLUMN_FIELDS must have been printed. */
+void batch_pack_row(const Batch *batch, int row, Buffer *bytes);
+void batch_unpack_row(Batch *batch, Str *bytes);
+
 #endif

@@ -1,11 +1,13 @@
 #include "batch/legend.h"
 
 const NameTableSpec NAME_TABLES[NAME_TABLE_COUNT] = {
-    [NAMES_STATUSES] = {"labels/status", "status", false},
-    [NAMES_INTENTS] = {"labels/intents", "intent", true},
-    [NAMES_SLOTS] = {"labels/slots", "slot", true},
-    [NAMES_RULES] = {"rules/name", "rule", false},
-    [NAMES_FILES] = {"inputs/path", "file", true},
+    [NAMES_STATUSES] = {"labels/status", "status", false, 1},
+    [NAMES_INTENTS] = {"labels/intents", "intent", true, 1},
+    [NAMES_SLOTS] = {"labels/slots", "slot", true, 1},
+    [NAMES_RULES] = {"rules/name", "rule", false, 1},
+    [NAMES_FILES] = {"inputs/path", "file", true, 1},
+    [NAMES_REASONS] = {"labels/reasons", "reason", true, 2},
+    [NAMES_FLAGS] = {"labels/flags", "flag", true, 2},
 };
 
 static const Str STATUS_NAMES[ROW_STATUS_COUNT] = {{"labelled", 8}, {"empty", 5}, {"rejected", 8}};

@@ -13,6 +13,8 @@ typedef enum {
     NAMES_SLOTS,
     NAMES_RULES,
     NAMES_FILES,
+    NAMES_REASONS,
+    NAMES_FLAGS,
     NAME_TABLE_COUNT,
 } NameTable;
 
@@ -20,6 +22,7 @@ typedef struct {
     const char *path; /* of its dataset */
     const char *noun;
     bool by_name; /* rows that move to another legend are renumbered; else the numbers hold in any */
+    int since;    /* the first format version that stores it */
 } NameTableSpec;
 
 extern const NameTableSpec NAME_TABLES[NAME_TABLE_COUNT];

@@ -1,12 +1,16 @@
 #include "batch/shown.h"
 
 #include "base/utf8.h"
+#include "batch/calls.h"
 
-ShownColumns columns_shown(bool in_table) {
+#include <time.h>
+
+ShownColumns columns_shown(ResultTable table, bool in_table, bool has_turns) {
     ShownColumns shown = {0};
     for (int place = 1; place <= LAST_PLACE; place++)
         for (Column column = 0; column < COLUMN_COUNT; column++)
-            if ((in_table ? COLUMNS[column].csv_place : COLUMNS[column].json_place) == place)
+            if ((in_table ? COLUMNS[column].csv_place : COLUMNS[column].json_place) == place &&
+                column_table(column) == table && (has_turns || !COLUMNS[column].of_turns))
                 shown.columns[shown.count++] = column;
     return shown;
 }
@@ -54,10 +58,41 @@ static const Json *show_list(const Batch *batch, Column column, int row, Arena *
     return list.root;
 }
 
+static const Json *show_date(double seconds, Arena *arena) {
+    char text[32];
+    struct tm parts;
+    if (!isfinite(seconds) || gmtime_r(&(time_t){(time_t)floor(seconds)}, &parts) == NULL)
+        return json_of(arena, JSON_NULL, STR(""));
+    const size_t size = strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &parts);
+    return json_of(arena, JSON_STRING, arena_str(arena, (Str){text, size}));
+}
+
+static const Json *show_flags(const Batch *calls, int row, Arena *arena) {
+    const NumberList flags = batch_list(calls, COLUMN_FLAGS, row);
+    JsonMaker list = json_make(arena, JSON_ARRAY);
+    for (int i = 0; i < flags.count; i++) {
+        const NumberList evidence = batch_flag_turns(calls, row, i);
+        JsonMaker flag = json_make(arena, JSON_OBJECT);
+        JsonMaker turns = json_make(arena, JSON_ARRAY);
+        for (int turn = 0; turn < evidence.count; turn++)
+            json_add(&turns, STR(""), json_of_integer(arena, evidence.items[turn]));
+        json_add_text(&flag, "name", JSON_STRING, legend_name(calls->legend, NAMES_FLAGS, flags.items[i]));
+        json_add(&flag, STR("turns"), turns.root);
+        json_add(&list, STR(""), flag.root);
+    }
+    return list.root;
+}
+
 const Json *batch_show_column(const Batch *batch, Column column, int row, Arena *arena) {
     const ColumnSpec *spec = &COLUMNS[column];
     if (column == COLUMN_ID)
         return json_of(arena, JSON_STRING, batch_row_id(batch, row, arena));
+    if (column == COLUMN_CALL_NAME)
+        return json_of(arena, JSON_STRING, batch_call_name(batch, row, arena));
+    if (column == COLUMN_CALL_START)
+        return show_date(batch_real(batch, column, row), arena);
+    if (column == COLUMN_FLAGS)
+        return show_flags(batch, row, arena);
     if (column == COLUMN_SLOT_LABEL) {
         const Labels labels = batch_labels(batch, SET_PREDICTED, row, arena);
         return spans_show(batch_text(batch, COLUMN_TEXT, row), labels.spans, labels.span_count,

@@ -11,7 +11,7 @@ typedef struct {
     int count;
 } ShownColumns;
 
-ShownColumns columns_shown(bool in_table);
+ShownColumns columns_shown(ResultTable table, bool in_table, bool has_turns);
 
 /* These borrow from the batch. A SHAPE_JSON column comes as JSON_VERBATIM, and is empty where the row has
  * none.

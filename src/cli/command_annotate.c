@@ -52,6 +52,7 @@ static void offer_counts(const ResultHeader *header, int unread) {
         json_put_integer(json, row_status_name(status), header->status_counts[status]);
     json_put_integer(json, "files", (int64_t)header->input_rows.count);
     json_put_integer(json, "unread_files", unread);
+    json_put_integer(json, "calls", result_header_calls(header));
     json_close(json);
 }
 
@@ -96,6 +97,7 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
             options_protect_inputs(arguments, &OUTPUT, error) && labelling_load(&labelling, arguments, error),
         error);
     job.label = labelling.options;
+    job.read.whole_calls = true;
     ok = ok && par_agree(par, load_redaction(&job, &redaction, arguments, error), error) &&
          annotate_run(&job, par, &header, error);
     if (ok) { /* a failed gate outranks an unread file */

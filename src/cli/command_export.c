@@ -14,6 +14,11 @@ static const Option SLOT = {"slot", 0, "LABEL", OPTION_REPEATS,
                             "only rows with such a slot; may be repeated"};
 static const Option STATUS = {"status", 0, "labelled|empty|rejected", OPTION_REPEATS,
                               "only such rows; may be repeated"};
+static const Option CALLS = {"calls", 0, NULL, 0, "give a row for each call"};
+static const Option FLAG = {"flag", 0, "NAME", OPTION_REPEATS,
+                            "only calls with this flag, a row each; may be repeated"};
+static const Option REASON = {"reason", 0, "NAME", OPTION_REPEATS,
+                              "only calls with this reason, a row each; may be repeated"};
 static const Option LEAST = {"min-confidence", 0, "P", 0, "only labelled rows with at least this confidence"};
 static const Option MOST = {"max-confidence", 0, "P", 0, "only labelled rows with at most this confidence"};
 static const Option NO_BOM = {"no-bom", 0, NULL, 0, "start CSV without the byte-order mark that Excel needs"};
@@ -32,15 +37,24 @@ static const char *choose_format(const Arguments *arguments) {
 
 static bool parse_options(ExportOptions *options, const Arguments *arguments, Error *error) {
     ExportFilter *filter = &options->filter;
+    const bool calls = arguments_text(arguments, &CALLS) != NULL ||
+                       arguments_text(arguments, &FLAG) != NULL || arguments_text(arguments, &REASON) != NULL;
     *options = (ExportOptions){
         .format = export_find_format(choose_format(arguments), error),
-        .filter = {.names = {[COLUMN_INTENT] = arguments_list(arguments, &INTENT),
+        .table = calls ? TABLE_CALLS : TABLE_ROWS,
+        .filter = {.names = {[COLUMN_FLAGS] = arguments_list(arguments, &FLAG),
+                             [COLUMN_REASON] = arguments_list(arguments, &REASON),
                              [COLUMN_SLOT_LABEL] = arguments_list(arguments, &SLOT),
                              [COLUMN_STATUS] = arguments_list(arguments, &STATUS)},
+                   .confidence = calls ? COLUMN_REASON_CONFIDENCE : COLUMN_CONFIDENCE,
                    .least_confidence = -1,
                    .most_confidence = 2},
         .write.without_mark = arguments_text(arguments, &NO_BOM) != NULL,
     };
+    filter->names[calls ? COLUMN_CALL_INTENTS : COLUMN_INTENT] = arguments_list(arguments, &INTENT);
+    if (calls && (options->format == &WRITE_CONLL || arguments_text(arguments, &SLOT) != NULL ||
+                  arguments_text(arguments, &STATUS) != NULL))
+        return FAIL_USAGE(error, "CoNLL, --slot and --status are for rows; leave them out, or --calls");
     if (arguments_list(arguments, &GOLD)->count > 0 && options->format != &WRITE_CONLL)
         return FAIL_USAGE(error, "--gold goes only with --format conll");
     return options->format != NULL &&
@@ -75,8 +89,9 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
 
 const Command COMMAND_EXPORT = {
     .signature = {"export", &RESULT,
-                  OPTIONS(&FORMAT, &INTENT, &SLOT, &STATUS, &LEAST, &MOST, &NO_BOM, &GOLD, &OUTPUT)},
-    .summary = "Print a result's rows as JSON Lines, CSV or CoNLL",
+                  OPTIONS(&FORMAT, &CALLS, &FLAG, &REASON, &INTENT, &SLOT, &STATUS, &LEAST, &MOST, &NO_BOM,
+                          &GOLD, &OUTPUT)},
+    .summary = "Print a result's rows or calls as JSON Lines, CSV or CoNLL",
     .example = "retag export labels.h5 --format csv > labels.csv",
     .run = run,
 };

@@ -12,8 +12,6 @@ static const Option MODEL = {"model", 0, "MODEL.h5", OPTION_PATH,
                              "the result's model, for attention (default: the one that it names)"};
 static const Option GOLD = {"gold", 0, "DATA", OPTION_PATH | OPTION_LIST,
                             "labelled data, for scores and a confusion matrix"};
-static const Option TIME_COLUMN = {"time-column", 0, "NAME", 0,
-                                   "the carried column with a row's time (default: detected)"};
 static const Option OUTPUT = {"output", 'o', "PAGE.html", OPTION_PATH | OPTION_REQUIRED, "the page to write"};
 
 /* Owns what `page` points to. All zeros is empty. */
@@ -129,7 +127,7 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
     (void)par;
     const StrVector *paths = arguments_list(arguments, &FILES);
     const char *output = arguments_text(arguments, &OUTPUT);
-    Sources sources = {.page.time_column = arguments_text(arguments, &TIME_COLUMN)};
+    Sources sources = {.page.time_column = arguments_text(arguments, &OPTION_TIME_COLUMN)};
     Buffer html = {0};
     bool ok = options_protect_inputs(arguments, &OUTPUT, error) && file_prepare_output(output, error);
     for (size_t i = 0; ok && i < paths->count; i++)
@@ -147,7 +145,7 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
 
 const Command COMMAND_REPORT = {
     .signature = {"report", &FILES,
-                  OPTIONS(&MODEL, &TIME_COLUMN, &GOLD, READ_OPTIONS, DATA_OPTIONS, &OPTION_QUIET, &OUTPUT)},
+                  OPTIONS(&MODEL, &GOLD, READ_OPTIONS, DATA_OPTIONS, &OPTION_QUIET, &OUTPUT)},
     .summary = "Show results, a model or a sweep as one HTML page",
     .example = "retag report yesterday.h5 today.h5 -o today.html",
     .run = run,

@@ -42,6 +42,17 @@ const Option OPTION_HEADER = {"header", 0, "NAME,NAME...", 0,
                               "the columns of a table that has no header line"};
 const Option OPTION_WHERE = {"where", 0, "COLUMN=VALUE", OPTION_REPEATS,
                              "read only such rows; also COLUMN!=VALUE; may be repeated"};
+const Option OPTION_CALL_COLUMN = {"call-column", 0, "NAME", 0,
+                                   "the call's id, or none (default: call_id, conversation_id, ...)"};
+const Option OPTION_SPEAKER_COLUMN = {"speaker-column", 0, "NAME", 0,
+                                      "who speaks, or none (default: speaker, role, participant)"};
+const Option OPTION_TIME_COLUMN = {"time-column", 0, "NAME", 0,
+                                   "when the turn starts, or none (default: time, timestamp, start)"};
+const Option OPTION_REASON_COLUMN = {
+    "reason-column", 0, "NAME", 0, "the call's reason, or none (default: reason, call_reason, disposition)"};
+const Option OPTION_CALLS_SPAN_FILES = {"calls-span-files", 0, NULL, 0,
+                                        "rows with one call id are one call, in whichever file"};
+const Option OPTION_DAY_FIRST = {"day-first", 0, NULL, 0, "read 3/4 as the third of April"};
 const Option OPTION_TEXT_COLUMN = {"text-column", 0, "NAME", 0,
                                    "the column with the text (default: text, utterance, transcript)"};
 const Option OPTION_ID_COLUMN = {"id-column", 0, "NAME", 0, "the column that identifies a row (default: id)"};
@@ -93,6 +104,12 @@ bool options_read(const Arguments *arguments, ReadOptions *options, Error *error
         .intent_column = arguments_text(arguments, &OPTION_INTENT_COLUMN),
         .slots_column = arguments_text(arguments, &OPTION_SLOTS_COLUMN),
         .intent_separator = arguments_text(arguments, &OPTION_INTENT_SEPARATOR),
+        .call_column = arguments_text(arguments, &OPTION_CALL_COLUMN),
+        .speaker_column = arguments_text(arguments, &OPTION_SPEAKER_COLUMN),
+        .time_column = arguments_text(arguments, &OPTION_TIME_COLUMN),
+        .reason_column = arguments_text(arguments, &OPTION_REASON_COLUMN),
+        .calls_span_files = arguments_text(arguments, &OPTION_CALLS_SPAN_FILES) != NULL,
+        .day_first = arguments_text(arguments, &OPTION_DAY_FIRST) != NULL,
         .encoding = arguments_text(arguments, &OPTION_ENCODING),
         .header = arguments_text(arguments, &OPTION_HEADER),
         .where = arguments_list(arguments, &OPTION_WHERE),
@@ -100,16 +117,27 @@ bool options_read(const Arguments *arguments, ReadOptions *options, Error *error
     return read_options_check(options, error);
 }
 
-bool options_load_data(Batch *dataset, const Arguments *arguments, const Option *option,
-                       const Settings *settings, Error *error) {
+static bool load_data(Batch *dataset, const Arguments *arguments, const Option *option,
+                      const Settings *settings, bool whole_calls, Error *error) {
     const StrVector *names = arguments_list(arguments, option);
     ReadOptions read;
-    if (!options_read(arguments, &read, error) ||
-        (names->count > 0 && !dataset_load(dataset, names, &read, error)))
+    const bool ok = options_read(arguments, &read, error);
+    read.whole_calls = whole_calls;
+    if (!ok || (names->count > 0 && !dataset_load(dataset, names, &read, error)))
         return false;
     if (settings != NULL && settings->joined == JOINED_FIRST)
         batch_keep_first_intent(dataset);
     return true;
+}
+
+bool options_load_data(Batch *dataset, const Arguments *arguments, const Option *option,
+                       const Settings *settings, Error *error) {
+    return load_data(dataset, arguments, option, settings, false, error);
+}
+
+bool options_load_calls(Batch *dataset, const Arguments *arguments, const Option *option,
+                        const Settings *settings, Error *error) {
+    return load_data(dataset, arguments, option, settings, true, error);
 }
 
 bool options_check_teaching(const Arguments *arguments, bool has_examples, bool has_rules, Error *error) {
@@ -155,7 +183,7 @@ bool labelling_load_files(Labelling *labelling, const char *model, const char *r
                                             : ruleset_restore(&labelling->model->rules, error);
     if (options->rules != NULL)
         label_options_warn(options);
-    return options->rules != NULL;
+    return options->rules != NULL && label_options_check(options, error);
 }
 
 void labelling_free(Labelling *labelling) {

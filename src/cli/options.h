@@ -15,12 +15,16 @@ extern const Option OPTION_MODEL, OPTION_RULES, OPTION_PRECISION, OPTION_THRESHO
 extern const Option OPTION_INPUT_FORMAT, OPTION_TEXT_COLUMN, OPTION_ID_COLUMN, OPTION_INTENT_COLUMN;
 extern const Option OPTION_ENCODING, OPTION_HEADER, OPTION_WHERE, OPTION_SLOTS_COLUMN,
     OPTION_INTENT_SEPARATOR;
+extern const Option OPTION_CALL_COLUMN, OPTION_SPEAKER_COLUMN, OPTION_TIME_COLUMN, OPTION_REASON_COLUMN,
+    OPTION_CALLS_SPAN_FILES, OPTION_DAY_FIRST;
 
 #define LABEL_OPTIONS &OPTION_MODEL, &OPTION_RULES, &OPTION_PRECISION, &OPTION_THRESHOLD
 #define READ_OPTIONS                                                                                \
     &OPTION_INPUT_FORMAT, &OPTION_ENCODING, &OPTION_HEADER, &OPTION_TEXT_COLUMN, &OPTION_ID_COLUMN, \
-        &OPTION_WHERE
-#define DATA_OPTIONS &OPTION_INTENT_COLUMN, &OPTION_SLOTS_COLUMN, &OPTION_INTENT_SEPARATOR
+        &OPTION_CALL_COLUMN, &OPTION_SPEAKER_COLUMN, &OPTION_TIME_COLUMN, &OPTION_CALLS_SPAN_FILES, \
+        &OPTION_DAY_FIRST, &OPTION_WHERE
+#define DATA_OPTIONS \
+    &OPTION_INTENT_COLUMN, &OPTION_SLOTS_COLUMN, &OPTION_REASON_COLUMN, &OPTION_INTENT_SEPARATOR
 
 bool options_stall_limit(const Arguments *arguments, int *seconds, Error *error);
 bool options_settings(const Arguments *arguments, Settings *settings, Error *error);
@@ -33,6 +37,10 @@ bool options_name_standard_input(const Arguments *arguments); /* among the files
  * They may be NULL. */
 bool options_load_data(Batch *dataset, const Arguments *arguments, const Option *option,
                        const Settings *settings, Error *error);
+
+/* The same as whole calls, with the turns that are only context. */
+bool options_load_calls(Batch *dataset, const Arguments *arguments, const Option *option,
+                        const Settings *settings, Error *error);
 
 /* Fails unless there is something to learn from: examples, or else rules and logs. */
 bool options_check_teaching(const Arguments *arguments, bool has_examples, bool has_rules, Error *error);

@@ -89,6 +89,14 @@ int describe_problems(Buffer *out, const ResultHeader *header) {
     if (header->status_counts[ROW_REJECTED] > 0)
         buffer_printf(out, "%" PRId64 " row%s rejected; `retag export` gives each one's reason\n",
                       header->status_counts[ROW_REJECTED], plural(header->status_counts[ROW_REJECTED]));
+    for (size_t flag = 0; flag < header->counts[COLUMN_UNDECIDED].count; flag++) {
+        const int64_t calls = header->counts[COLUMN_UNDECIDED].items[flag];
+        if (calls > 0)
+            buffer_printf(out,
+                          "the flag %s needs times that %" PRId64
+                          " call%s lacked, and is not raised there; give turns a `time` and an `end`\n",
+                          result_names(header, NAMES_FLAGS)->items[flag].data, calls, plural(calls));
+    }
     if (header->repaired > 0)
         buffer_printf(out, "bytes that are not UTF-8 became U+FFFD in %" PRId64 " row%s\n", header->repaired,
                       plural(header->repaired));

@@ -35,13 +35,14 @@ static void describe_run(ResultHeader *header, const AnnotateJob *job, const Pla
     header->model_checksum =
         job->label.model != NULL ? checksum_text(arena, job->label.model->checksum) : STR("");
     header->options = describe_options(job, arena);
+    header->has_turns = plan->has_turns;
     label_options_fill_legend(&job->label, &header->legend);
     for (size_t i = 0; i < rules->rules.count; i++)
         VECTOR_PUSH(header->rule_sources, rules->rules.items[i].source);
     VECTOR_APPEND(header->rule_file_names, rules->files.names.items, rules->files.names.count);
     VECTOR_APPEND(header->rule_file_contents, rules->files.contents.items, rules->files.contents.count);
     for (size_t i = 0; i < plan->files.count; i++) {
-        const PlanFile *file = &plan->files.items[i];
+        const InputFile *file = &plan->files.items[i];
         dict_append(&header->legend.tables[NAMES_FILES], str_from(file->path));
         VECTOR_PUSH(header->input_checksums, checksum_text(arena, file->hash));
         VECTOR_PUSH(header->input_errors, arena_str(arena, file->error));

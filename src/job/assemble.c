@@ -22,6 +22,7 @@ typedef struct {
     size_t unit;
     int64_t start;       /* the index in the file of the unit's first value */
     int64_t items_start; /* the same among the column's items */
+    int64_t first_row;
 } UnitCursor;
 
 static int64_t array_length(const Placement *placement, const UnitCursor *cursor) {
@@ -39,18 +40,21 @@ static void next_unit(const Assembler *assembler, UnitCursor *cursor) {
     const UnitCursor items = first_unit(cursor->column, ARRAY_ITEMS);
     cursor->start += array_length(placement, cursor);
     cursor->items_start += array_length(placement, &items);
+    cursor->first_row += placement->layout.rows;
 }
 
 /* Turns a unit's own numbering into the file's. */
 static void renumber(const Assembler *assembler, const UnitCursor *cursor, void *values, int64_t count) {
     const Unit *unit = &assembler->plan->units.items[cursor->unit];
-    if (cursor->column == COLUMN_FILE)
-        for (int64_t i = 0; i < count; i++)
-            ((int32_t *)values)[i] = unit->file;
-    else if (cursor->column == COLUMN_LINE || cursor->array == ARRAY_ENDS)
-        for (int64_t i = 0, base = cursor->column == COLUMN_LINE ? unit->start.line : cursor->items_start;
-             i < count; i++)
-            ((int64_t *)values)[i] += base;
+    const Column column = cursor->column;
+    const int64_t base = cursor->array == ARRAY_ENDS                           ? cursor->items_start
+                         : column == COLUMN_LINE || column == COLUMN_CALL_LINE ? unit->start.line
+                         : column == COLUMN_CALL_ROW                           ? cursor->first_row
+                                                                               : 0;
+    for (int64_t i = 0; COLUMNS[column].names == NAMES_FILES && i < count; i++)
+        ((int32_t *)values)[i] = unit->file;
+    for (int64_t i = 0; base != 0 && i < count; i++)
+        ((int64_t *)values)[i] += base;
 }
 
 static void count_values(ResultHeader *header, Column column, const void *values, int64_t count) {
@@ -147,6 +151,9 @@ bool assemble_result(const char *output, ResultHeader *header, const Plan *plan,
                    error))
         return false;
     assembler.compressor = compressor_create();
+    for (UnitCursor calls = first_unit(COLUMN_CALL_ROW, ARRAY_ITEMS); calls.unit < plan->units.count;
+         calls.unit++)
+        VECTOR_PUSH(header->unit_calls, array_length(&assembler.placements[calls.unit], &calls));
     for (Column column = 0; column < COLUMN_COUNT; column++)
         if (column_is_stored(column))
             write_column(&assembler, column);

@@ -10,7 +10,11 @@ typedef struct {
     uint64_t unit_hash;
 } EntryHeader;
 
-/* Replaces `entry`. Every stored column is first filled to the last row. */
+/* Leaves of a labelled unit what a result stores: the chosen rows in input order, with lines that count from
+ * `first_line`, and every column filled. Those of SET_CALL then have a row a call. */
+void entry_prepare(Batch *batch, int64_t first_line, bool has_turns);
+
+/* Replaces `entry`. */
 PackedLayout entry_encode(Buffer *entry, Batch *batch, uint64_t unit_hash, uint64_t fingerprint);
 
 /* Reads the entry at `offset` of a file of `size` bytes. False unless a whole one lies there. */

@@ -180,6 +180,7 @@ bool journal_append(Journal *journal, int64_t unit, Batch *batch, Error *error) 
         if (own->descriptor < 0)
             return FAIL_FILE(error, "write", own->path);
     }
+    entry_prepare(batch, journal->plan->units.items[unit].start.line, journal->plan->has_turns);
     const PackedLayout layout =
         entry_encode(&journal->bytes, batch, journal->plan->units.items[unit].hash, journal->fingerprint);
     VECTOR_PUSH(journal->placements, placement_of(&layout, unit, own->journal, journal->written));

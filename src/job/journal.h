@@ -22,7 +22,8 @@ Journal *journal_open(const char *folder, uint64_t fingerprint, const Plan *plan
                       const Par *par, Error *error);
 void journal_close(Journal *journal); /* the files stay */
 
-/* The batch survives the death of the process at once, and that of the node in a second or so. */
+/* Takes a unit's labelled rows, whose lines are the input's, and uses the batch up. They survive the death of
+ * the process at once, and that of the node in a second or so. */
 bool journal_append(Journal *journal, int64_t unit, Batch *batch, Error *error);
 
 /* Collective. Ends writing, and returns every rank's placements by unit, or NULL on failure. */

@@ -7,17 +7,14 @@
 #include "base/log.h"
 #include "base/pulse.h"
 #include "base/stop.h"
+#include "par/post.h"
+#include "read/census.h"
 #include "read/inputs.h"
-
-/* A unit is about a tenth of a second of work. */
-enum { UNIT_ROWS = 4096, UNIT_BYTES = 1 << 20 };
 
 /* What a rank reports of a file. Its units and its error text follow. */
 typedef struct {
-    int64_t file, size, units, error_bytes;
+    int64_t file, size, has_turns, units, error_bytes;
 } Report;
-
-typedef VECTOR(Unit) Units;
 
 static bool is_among(const char *path, const StrVector *files) {
     for (size_t i = 0; i < files->count; i++)
@@ -39,71 +36,24 @@ static bool list_files(Plan *plan, const StrVector *inputs, const StrVector *exc
             buffer_append_bytes(&joined, paths.items[i].data, paths.items[i].size + 1);
     par_broadcast(par, &joined);
     for (Str rest = buffer_str(&joined), path; ok && str_next_piece(&rest, '\0', &path) && path.size > 0;)
-        VECTOR_PUSH(plan->files, (PlanFile){.path = arena_str(&plan->arena, path).data});
+        VECTOR_PUSH(plan->files, (InputFile){.path = arena_str(&plan->arena, path).data});
     VECTOR_FREE(joined);
     VECTOR_FREE(paths);
     arena_free(&arena);
     return ok;
 }
 
-static bool cut_units(Reader *reader, int file, Units *units, Error *error) {
-    for (bool more = true; more;) {
-        if (!stop_check(error))
-            return false;
-        Unit unit = {.file = file, .start = reader_position(reader)};
-        while (unit.rows < UNIT_ROWS && unit.bytes < UNIT_BYTES && (more = reader_next(reader, NULL))) {
-            unit.rows++;
-            unit.bytes = reader_position(reader).offset - unit.start.offset;
-        }
-        unit.hash = unit.content = reader_take_hash(reader);
-        if (unit.rows > 0)
-            VECTOR_PUSH(*units, unit);
-    }
-    return true;
-}
-
-/* Whoever has a masked row and a hash of the original can try every phone number. So these units are known
- * by their place in a file that has not been touched since. */
-static void replace_hashes(Units *units, const char *path, const struct stat *status) {
-    const uint64_t stamp = file_stamp(status, str_hash(str_from(path), 0));
-    for (size_t i = 0; i < units->count; i++)
-        units->items[i].hash =
-            str_hash(STR_OF(units->items[i].start), stamp + (uint64_t)units->items[i].rows);
-}
-
-static bool scan_file(const char *path, const ReadOptions *options, Report *report, Units *units,
-                      Error *error) {
-    struct stat status;
-    if (input_stat(path, &status) != 0) {
-        file_describe_failure(error, "read", path);
-        error->status = STATUS_PARTIAL;
-        return false;
-    }
-    if (!S_ISREG(status.st_mode))
-        return FAIL_AS(error, STATUS_PARTIAL,
-                       "cannot read %s: it is a pipe or a device; give it as standard input, named -", path);
-    report->size = status.st_size;
-    Reader *reader = reader_open(path, report->size, options, error);
-    if (reader == NULL)
-        return false;
-    const bool ok = cut_units(reader, (int)report->file, units, error) && reader_check(reader, error);
-    reader_close(reader);
-    if (options->confidential)
-        replace_hashes(units, path, &status);
-    return ok;
-}
-
 static bool scan_share(const Plan *plan, const ReadOptions *options, const Par *par, Buffer *reports,
-                       Error *error) {
+                       Sorter *pieces, Error *error) {
     Units units = {0};
     bool ok = true;
     for (size_t file = (size_t)par_rank(par); ok && file < plan->files.count; file += (size_t)par_size(par)) {
-        Report report = {.file = (int64_t)file};
+        InputFile input = plan->files.items[file];
         units.count = 0;
-        const bool whole = scan_file(plan->files.items[file].path, options, &report, &units, error);
+        const bool whole = units_cut(&input, (int)file, options, &units, pieces, error);
         ok = whole || error->status == STATUS_PARTIAL;
-        report.units = (int64_t)units.count;
-        report.error_bytes = whole ? 0 : (int64_t)strlen(error->message);
+        const Report report = {(int64_t)file, input.size, input.has_turns, (int64_t)units.count,
+                               whole ? 0 : (int64_t)strlen(error->message)};
         buffer_append_bytes(reports, &report, sizeof report);
         buffer_append_bytes(reports, units.items, units.count * sizeof(Unit));
         buffer_append_bytes(reports, error->message, (size_t)report.error_bytes);
@@ -127,14 +77,81 @@ static void merge_reports(Plan *plan, Str reports) {
         VECTOR_APPEND(plan->units, reports.data, report.units);
         reports = str_after(reports, (size_t)report.units * sizeof(Unit));
         plan->files.items[report.file].size = report.size;
+        plan->has_turns |= report.has_turns && report.units > 0;
         plan->files.items[report.file].error =
             arena_str(&plan->arena, str_slice(reports, 0, (size_t)report.error_bytes));
         reports = str_after(reports, (size_t)report.error_bytes);
     }
     VECTOR_SORT(plan->units, compare_units);
+}
+
+/* Each call's pieces go to one rank. */
+typedef struct {
+    Sorter *mine, received;
+    int64_t *first_units; /* by file */
+} PieceExchange;
+
+static bool send_pieces(void *context, Post *post, bool *more, Error *error) {
+    enum { PIECES_A_ROUND = 1 << 15 };
+    const PieceExchange *exchange = context;
+    SortRecord piece;
+    for (int i = 0; i < PIECES_A_ROUND && (*more = sorter_next(exchange->mine, &piece)); i++) {
+        piece.place += exchange->first_units[piece.load[PIECE_FILE]];
+        post_send(post, piece.key >> 1, STR_OF(piece));
+    }
+    return stop_check(error) && sorter_check(exchange->mine, error);
+}
+
+static bool receive_piece(void *context, Str letter, Error *error) {
+    Sorter *received = &((PieceExchange *)context)->received;
+    SortRecord piece;
+    memcpy(&piece, letter.data, sizeof piece);
+    sorter_add(received, piece);
+    return sorter_check(received, error);
+}
+
+static void add_up_census(CallCensus *census, const Par *par) {
+    Buffer all = {0};
+    par_sum(par, census->outside.items, census->outside.count);
+    par_sum(par, census->open.items, census->open.count);
+    par_gather(par,
+               (Str){(const char *)census->long_calls.items, census->long_calls.count * sizeof(LongCall)},
+               &all);
+    census->long_calls.count = 0;
+    VECTOR_APPEND(census->long_calls, all.items, all.count / sizeof(LongCall));
+    VECTOR_FREE(all);
+}
+
+static bool take_census(Plan *plan, Sorter *pieces, const ReadOptions *options, const Par *par,
+                        Error *error) {
+    int64_t count = pieces->count;
+    par_sum(par, &count, 1);
+    plan->has_calls = count > 0;
+    if (!plan->has_calls)
+        return true;
+    PieceExchange exchange = {pieces, .first_units = NEW_ARRAY(int64_t, plan->files.count)};
+    CallCensus census = {0};
+    for (size_t i = plan->units.count; i-- > 0;)
+        exchange.first_units[plan->units.items[i].file] = (int64_t)i;
+    const bool ok = post_run(&(Correspondent){send_pieces, receive_piece, &exchange}, par, error) &&
+                    par_agree(par, census_take(&census, &exchange.received, plan->units.count, error), error);
+    if (ok)
+        add_up_census(&census, par);
+    const bool fits =
+        ok && census_apply(&census, &plan->units, plan->files.items, options, &plan->dissolved, error);
+    census_free(&census);
+    sorter_free(&exchange.received);
+    free(exchange.first_units);
+    return fits;
+}
+
+/* What a unit's rows hold also depends on whether the run has turns and calls at all. */
+static void sum_up_units(Plan *plan) {
+    const uint64_t kind = (uint64_t)plan->has_turns + plan->has_calls;
     for (size_t i = 0; i < plan->units.count; i++) {
-        const Unit *unit = &plan->units.items[i];
-        PlanFile *file = &plan->files.items[unit->file];
+        Unit *unit = &plan->units.items[i];
+        unit->hash += kind;
+        InputFile *file = &plan->files.items[unit->file];
         file->hash = str_hash((Str){(const char *)&unit->hash, sizeof unit->hash}, file->hash);
         file->rows += unit->rows;
         plan->rows += unit->rows;
@@ -153,12 +170,16 @@ bool plan_make(Plan *plan, const StrVector *inputs, const StrVector *excluded, c
                const Par *par, Error *error) {
     Buffer mine = {0};
     Buffer all = {0};
-    const bool ok = list_files(plan, inputs, excluded, par, error) &&
-                    par_agree(par, scan_share(plan, options, par, &mine, error), error);
+    Sorter pieces = {0};
+    bool ok = list_files(plan, inputs, excluded, par, error) &&
+              par_agree(par, scan_share(plan, options, par, &mine, &pieces, error), error);
     if (ok) {
         par_gather(par, buffer_str(&mine), &all);
         merge_reports(plan, buffer_str(&all));
+        ok = take_census(plan, &pieces, options, par, error);
+        sum_up_units(plan);
     }
+    sorter_free(&pieces);
     VECTOR_FREE(mine);
     VECTOR_FREE(all);
     return ok && check_something_was_read(plan, error);
@@ -168,7 +189,7 @@ void plan_warn_of_growth(const Plan *plan, const Par *par) {
     enum { SHOWN = 5 };
     int64_t *grown = NEW_ARRAY(int64_t, plan->files.count); /* bytes, by file */
     for (size_t i = (size_t)par_rank(par); i < plan->files.count; i += (size_t)par_size(par)) {
-        const PlanFile *file = &plan->files.items[i];
+        const InputFile *file = &plan->files.items[i];
         struct stat status;
         if (file->error.size == 0 && input_stat(file->path, &status) == 0 && S_ISREG(status.st_mode))
             grown[i] = status.st_size - file->size;
@@ -188,5 +209,6 @@ void plan_warn_of_growth(const Plan *plan, const Par *par) {
 void plan_free(Plan *plan) {
     VECTOR_FREE(plan->files);
     VECTOR_FREE(plan->units);
+    dict_free(&plan->dissolved);
     arena_free(&plan->arena);
 }

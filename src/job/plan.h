@@ -1,31 +1,17 @@
-/* Cuts the inputs into units of whole records. The cuts depend on the files alone, and each file's
- * size is frozen here, since today's log may still be growing. */
+/* The inputs as units of work. They depend on the files alone, and not on the ranks. */
 #ifndef RETAG_JOB_PLAN_H
 #define RETAG_JOB_PLAN_H
 
 #include "par/par.h"
-#include "read/reader.h"
-
-typedef struct {
-    const char *path;
-    int64_t size, rows;
-    uint64_t hash; /* of its units' hashes */
-    Str error;     /* why it could not be read in full, or empty */
-} PlanFile;
-
-typedef struct {
-    int file, rows;
-    Position start;
-    int64_t bytes;    /* decompressed */
-    uint64_t content; /* as reader_take_hash gives it */
-    uint64_t hash;    /* what files know it by: `content`, unless the input is confidential */
-} Unit;
+#include "read/units.h"
 
 /* The same on every rank. All zeros is empty. */
 typedef struct {
-    VECTOR(PlanFile) files;
-    VECTOR(Unit) units; /* in input order */
+    VECTOR(InputFile) files;
+    Units units; /* in input order */
     int64_t rows;
+    bool has_turns, has_calls;
+    Dict dissolved; /* the keys of calls that are too long */
     Arena arena;
 } Plan;
 

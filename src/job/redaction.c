@@ -34,6 +34,11 @@ static bool check_rules(const RuleSet *rules, Error *error) {
                 error,
                 "%s:%d: only slot rules can say what to mask; write it like `slot: my name is (?<name>\\w+)`",
                 rules->path, rule->line);
+        if (rule_needs_call(rule))
+            return FAIL(
+                error,
+                "%s:%d: a rule that says what to mask holds in every turn; leave out speaker= and after=",
+                rules->path, rule->line);
     }
     return rules->rules.count > 0 ||
            FAIL(error,

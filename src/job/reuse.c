@@ -5,10 +5,11 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/stop.h"
+#include "batch/copy.h"
 
 typedef struct {
     int unit;
-    int64_t first_row, first_line; /* in the earlier result */
+    int64_t first_row, first_line, first_call, calls; /* in the earlier result */
 } Copy;
 
 typedef VECTOR(Copy) Copies;
@@ -48,9 +49,12 @@ static int64_t find_copies(Copies *copies, IntVector *pending, const Plan *plan,
     Dict hashes = {0};
     Copy *known = NEW_ARRAY(Copy, old->unit_hashes.count); /* by hash */
     int64_t rows = 0;
+    int64_t calls = 0;
     for (size_t i = 0; i < old->unit_hashes.count; rows += old->unit_rows.items[i++]) {
         const int64_t key[] = {old->unit_hashes.items[i], old->unit_rows.items[i]};
-        known[dict_add(&hashes, STR_OF(key))] = (Copy){NONE, rows, old->unit_lines.items[i]};
+        known[dict_add(&hashes, STR_OF(key))] =
+            (Copy){NONE, rows, old->unit_lines.items[i], calls, old->unit_calls.items[i]};
+        calls += old->unit_calls.items[i];
     }
     size_t kept = 0;
     rows = 0;
@@ -73,12 +77,24 @@ static int64_t find_copies(Copies *copies, IntVector *pending, const Plan *plan,
 }
 
 /* The result's labels and rules are those of this run, so its numbers hold. */
-static bool read_unit(Batch *batch, Result *result, const Copy *copy, int rows, Error *error) {
+static bool read_unit(Batch *batch, Result *result, const Copy *copy, const Unit *unit, Error *error) {
     batch_clear(batch);
-    if (!result_copy_rows(result, copy->first_row, rows, batch, error))
+    if (!result_copy_rows(result, copy->first_row, unit->rows, batch, error))
         return false;
-    for (int row = 0; row < rows; row++)
-        batch_set_integer(batch, COLUMN_LINE, row, batch_integer(batch, COLUMN_LINE, row) - copy->first_line);
+    for (int row = 0; row < unit->rows; row++)
+        batch_set_integer(batch, COLUMN_LINE, row,
+                          batch_integer(batch, COLUMN_LINE, row) - copy->first_line + unit->start.line);
+    for (int64_t index = copy->first_call, last = NONE; index < copy->first_call + copy->calls; index++) {
+        int call = 0;
+        if (!result_call(result, index, &call, error))
+            return false;
+        const int64_t row = batch_integer(&result->calls, COLUMN_CALL_ROW, call) - copy->first_row;
+        if (row <= last || row >= unit->rows) {
+            store_reject(result->store, "units/calls");
+            return store_check(result->store, error);
+        }
+        batch_copy_set(batch, (int)(last = row), &result->calls, call, SET_CALL);
+    }
     return true;
 }
 
@@ -99,8 +115,7 @@ static bool copy_share(Copies *copies, Result *result, const Plan *plan, Journal
     VECTOR_SORT(*copies, compare_copies);
     for (size_t i = copies->count * rank / ranks; ok && i < copies->count * (rank + 1) / ranks; i++) {
         const Copy *copy = &copies->items[i];
-        ok = stop_check(error) &&
-             read_unit(&batch, result, copy, plan->units.items[copy->unit].rows, error) &&
+        ok = stop_check(error) && read_unit(&batch, result, copy, &plan->units.items[copy->unit], error) &&
              journal_append(journal, copy->unit, &batch, error);
     }
     batch_free(&batch);

@@ -1,5 +1,6 @@
 /* Takes rows from an earlier result instead of labelling them again. Units are matched by content,
- * so a file that was renamed keeps all its rows, and one that grew keeps all but its last unit. */
+ * so a file that was renamed keeps all its rows, and one that grew or was edited keeps all but the units that
+ * changed. */
 #ifndef RETAG_JOB_REUSE_H
 #define RETAG_JOB_REUSE_H
 

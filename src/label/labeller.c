@@ -1,15 +1,19 @@
 #include "label/labeller.h"
 
+#include "batch/calls.h"
+#include "label/calls.h"
 #include "label/predictor.h"
 #include "label/repeats.h"
 #include "label/spans.h"
+#include "rules/calls.h"
+#include "rules/flags.h"
 #include "rules/values.h"
 
 enum { STEP_ROWS = 2048, STEP_BYTES = 256 << 10 };
 
 /* What is known of a row while it waits for the network. */
 typedef struct {
-    bool has_tokens, is_repeat;
+    bool has_tokens, is_repeat, is_context;
     int repeat; /* its number among the repeats, or NONE */
     NumberList fired, gave_up;
     Labels bound,
@@ -21,6 +25,8 @@ typedef struct {
 struct Labeller {
     LabelOptions options;
     Matcher *matcher;
+    CallWalk *walk;
+    bool labels_context;
     Enforcer *enforcer;
     Featuriser *featuriser;
     Predictor *predictor;
@@ -33,7 +39,7 @@ struct Labeller {
     VECTOR(Pending) pending;    /* by row of the step */
     VECTOR(Sentence) sentences; /* likewise */
     IntVector changed, gave_up;
-    Buffer values;
+    Buffer key, values;
     Arena arena; /* for one step */
 };
 
@@ -41,6 +47,12 @@ Labeller *labeller_create(const LabelOptions *options) {
     Labeller *labeller = NEW(Labeller);
     labeller->options = *options;
     labeller->matcher = matcher_create(options->rules);
+    labeller->walk = call_walk_create(options->rules);
+    labeller->labels_context = flags_need(options->rules, MENTION_INTENT) ||
+                               flags_need(options->rules, MENTION_SLOT) ||
+                               (options->redaction != NULL && options->redaction->slots->count > 0);
+    labeller->options.lone_rows_are_calls |=
+        dict_count(&options->rules->flags) + dict_count(&options->rules->fillers) > 0;
     labeller->enforcer = enforcer_create(options->rules);
     labeller->masker = options->redaction != NULL ? masker_create(options->redaction) : NULL;
     if (options->model != NULL) {
@@ -57,6 +69,7 @@ void labeller_destroy(Labeller *labeller) {
     if (labeller == NULL)
         return;
     matcher_destroy(labeller->matcher);
+    call_walk_destroy(labeller->walk);
     enforcer_destroy(labeller->enforcer);
     featuriser_destroy(labeller->featuriser);
     predictor_destroy(labeller->predictor);
@@ -70,6 +83,7 @@ void labeller_destroy(Labeller *labeller) {
     VECTOR_FREE(labeller->changed);
     VECTOR_FREE(labeller->gave_up);
     VECTOR_FREE(labeller->values);
+    VECTOR_FREE(labeller->key);
     arena_free(&labeller->arena);
     free(labeller);
 }
@@ -78,7 +92,7 @@ void labeller_destroy(Labeller *labeller) {
 static void match(Labeller *labeller, Str text, Pending *pending, Sentence *sentence) {
     const LabelOptions *options = &labeller->options;
     Arena *arena = &labeller->arena;
-    const Matches *matches = matcher_run(labeller->matcher, &labeller->text);
+    const Matches *matches = matcher_run_turn(labeller->matcher, labeller->walk, &labeller->text);
     pending->fired = (NumberList){ARENA_VECTOR(arena, matches->fired), (int)matches->fired.count};
     pending->gave_up = (NumberList){ARENA_VECTOR(arena, matches->gave_up), (int)matches->gave_up.count};
     sentence->constraints = constraints_find(labeller->enforcer, text, &labeller->text, matches, arena);
@@ -91,19 +105,56 @@ static void match(Labeller *labeller, Str text, Pending *pending, Sentence *sent
         sentence->features = featuriser_run(labeller->featuriser, &labeller->text, matches, arena);
 }
 
+/* No text holds the byte FF, so it parts the two. */
+static Str key_of_turn(Labeller *labeller, Str text) {
+    const Str place = call_walk_key(labeller->walk);
+    if (place.size == 0)
+        return text;
+    labeller->key.count = 0;
+    buffer_append(&labeller->key, text);
+    buffer_push(&labeller->key, '\xFF');
+    buffer_append(&labeller->key, place);
+    return buffer_str(&labeller->key);
+}
+
+static void start_context(Labeller *labeller, Str text, Pending *pending) {
+    if (call_walk_wants_cues(labeller->walk))
+        text_set(&labeller->text, text);
+    const Matches *matches = matcher_run_cues(labeller->matcher, labeller->walk, &labeller->text);
+    pending->fired = (NumberList){ARENA_VECTOR(&labeller->arena, matches->fired), (int)matches->fired.count};
+}
+
+static void start_chosen(Labeller *labeller, Str text, Pending *pending, Sentence *sentence) {
+    if (!labeller->options.afresh)
+        pending->repeat = repeats_note(&labeller->repeats, key_of_turn(labeller, text), &pending->is_repeat);
+    if (pending->is_repeat) {
+        const NumberList fired = repeats_recall_fired(&labeller->repeats, pending->repeat);
+        call_walk_note(labeller->walk, fired.items, fired.count);
+        return;
+    }
+    text_set(&labeller->text, text);
+    pending->has_tokens = text_length(&labeller->text) > 0;
+    if (pending->has_tokens)
+        match(labeller, text, pending, sentence);
+    else
+        call_walk_note(labeller->walk, NULL, 0);
+    repeats_remember_fired(&labeller->repeats, pending->repeat, pending->fired);
+}
+
 static void start_row(Labeller *labeller, const Batch *batch, int row) {
     const Str text = batch_text(batch, COLUMN_TEXT, row);
-    const bool rejected = batch_is_rejected(batch, row);
-    Pending pending = {.repeat = NONE};
+    Pending pending = {.repeat = NONE,
+                       .is_context = batch_is_context(batch, row) && !labeller->labels_context};
     Sentence sentence = {0};
-    if (!rejected && !labeller->options.afresh)
-        pending.repeat = repeats_note(&labeller->repeats, text, &pending.is_repeat);
-    if (!rejected && !pending.is_repeat) {
-        text_set(&labeller->text, text);
-        pending.has_tokens = text_length(&labeller->text) > 0;
-    }
-    if (pending.has_tokens)
-        match(labeller, text, &pending, &sentence);
+    if (batch_number(batch, COLUMN_TURN, row) <= 0)
+        call_walk_start(labeller->walk);
+    call_walk_enter(labeller->walk, batch_text(batch, COLUMN_SPEAKER, row));
+    if (batch_is_rejected(batch, row))
+        call_walk_note(labeller->walk, NULL, 0);
+    else if (pending.is_context)
+        start_context(labeller, text, &pending);
+    else
+        start_chosen(labeller, text, &pending, &sentence);
     VECTOR_PUSH(labeller->pending, pending);
     VECTOR_PUSH(labeller->sentences, sentence);
 }
@@ -211,6 +262,10 @@ static void set_values(Labeller *labeller, const Labels *labels, Batch *batch, i
 static void finish_row(Labeller *labeller, Batch *batch, int row) {
     Pending *pending = &labeller->pending.items[row - labeller->first];
     const Sentence *sentence = &labeller->sentences.items[row - labeller->first];
+    if (pending->is_context) {
+        batch_set_list(batch, COLUMN_FIRED, row, pending->fired.items, (size_t)pending->fired.count);
+        return;
+    }
     if (pending->is_repeat) {
         repeats_recall(&labeller->repeats, pending->repeat, batch, row);
         return;
@@ -241,12 +296,37 @@ static Range choose_step(const Batch *batch, int first) {
     return rows;
 }
 
+static bool is_call(const Labeller *labeller, const Batch *batch, Range call) {
+    return labeller->options.lone_rows_are_calls || batch_number(batch, COLUMN_TURN, call.start) != NONE;
+}
+
+/* Flags see what was said, and a call's row only what masking leaves. */
+static void finish_calls(Labeller *labeller, Batch *batch) {
+    const RuleSet *rules = labeller->options.rules;
+    Arena scratch = {0};
+    BATCH_EACH_CALL(call, batch)
+        if (is_call(labeller, batch, call)) {
+            arena_reset(&scratch);
+            call_raise_flags(batch, call, rules, &labeller->text, &scratch);
+        }
+    if (labeller->masker != NULL)
+        masker_run(labeller->masker, batch);
+    BATCH_EACH_CALL(call, batch)
+        if (is_call(labeller, batch, call)) {
+            arena_reset(&scratch);
+            batch_sum_up_call(batch, call, &scratch);
+            call_take_first_reason(batch, call, rules);
+        }
+    arena_free(&scratch);
+}
+
 bool labeller_step(Labeller *labeller, Batch *batch, Range *rows) {
-    if (rows->end == 0)
+    if (rows->end == 0) {
         batch_clear_set(batch, SET_PREDICTED);
+        batch_clear_set(batch, SET_CALL);
+    }
     if (rows->end == batch->rows) {
-        if (labeller->masker != NULL)
-            masker_run(labeller->masker, batch);
+        finish_calls(labeller, batch);
         return false;
     }
     *rows = choose_step(batch, rows->end);

@@ -12,11 +12,13 @@ typedef struct Labeller Labeller;
 Labeller *labeller_create(const LabelOptions *options);
 void labeller_destroy(Labeller *labeller);
 
-/* Replaces the batch's predicted columns. */
+/* Replaces the batch's predicted columns, and those of its calls. A turn that is context gets only its cues,
+ * unless flags or masks need its labels. */
 void labeller_run(Labeller *labeller, Batch *batch);
 
 /* The same in steps of a few thousand rows. `*rows` starts as zeros, and each step sets it to the rows that
- * it labelled. Once none is left it masks the batch, if the options ask for that, and returns false. */
+ * it labelled. Once none is left it masks the batch, if the options ask for that, sums up its calls and
+ * returns false. */
 bool labeller_step(Labeller *labeller, Batch *batch, Range *rows);
 
 /* For a row of the last step, with `afresh`. NULL if it has no tokens, or the model has no intents. */

@@ -237,8 +237,8 @@ static void mask_rejected(Masker *masker, const Batch *batch, int row) {
 }
 
 void masker_run(Masker *masker, Batch *batch) {
-    static const Column REWRITTEN[] = {COLUMN_TEXT,    COLUMN_ID,     COLUMN_FAULT,
-                                       COLUMN_CARRIED, COLUMN_FIELDS, COLUMN_SLOT_VALUES};
+    static const Column REWRITTEN[] = {COLUMN_TEXT,   COLUMN_ID,          COLUMN_FAULT, COLUMN_CARRIED,
+                                       COLUMN_FIELDS, COLUMN_SLOT_VALUES, COLUMN_CALL,  COLUMN_SPEAKER};
     batch_clear(&masker->masks);
     for (int row = 0; row < batch->rows; row++) {
         batch_add_row(&masker->masks);
@@ -251,10 +251,11 @@ void masker_run(Masker *masker, Batch *batch) {
             mask_text(masker, batch, row);
             mask_columns(masker, batch, row);
         }
+        batch_set_text(&masker->masks, COLUMN_CALL, row,
+                       mask_string(masker, batch_text(batch, COLUMN_CALL, row), AS_KEY));
+        batch_set_text(&masker->masks, COLUMN_SPEAKER, row,
+                       mask_string(masker, batch_text(batch, COLUMN_SPEAKER, row), AS_VALUE));
     }
-    for (size_t i = 0; i < COUNT_OF(REWRITTEN); i++) {
-        const ColumnData original = batch->columns[REWRITTEN[i]];
-        batch->columns[REWRITTEN[i]] = masker->masks.columns[REWRITTEN[i]];
-        masker->masks.columns[REWRITTEN[i]] = original;
-    }
+    for (size_t i = 0; i < COUNT_OF(REWRITTEN); i++)
+        batch_swap_column(batch, &masker->masks, REWRITTEN[i]);
 }

@@ -1,6 +1,8 @@
 #include "label/options.h"
 
 #include "base/log.h"
+#include "rules/calls.h"
+#include "rules/flags.h"
 
 static void add_all(Dict *labels, const Dict *source) {
     for (int i = 0; i < dict_count(source); i++)
@@ -17,8 +19,23 @@ static void list_labels(const LabelOptions *options, Dict *intents, Dict *slots)
 void label_options_fill_legend(const LabelOptions *options, Legend *legend) {
     Dict *rules = &legend->tables[NAMES_RULES];
     list_labels(options, &legend->tables[NAMES_INTENTS], &legend->tables[NAMES_SLOTS]);
+    add_all(&legend->tables[NAMES_FLAGS], &options->rules->flags);
+    const StrVector *intents = legend_names(legend, NAMES_INTENTS);
+    for (size_t i = 0; i < intents->count; i++)
+        if (!ruleset_is_filler(options->rules, intents->items[i]))
+            dict_add(&legend->tables[NAMES_REASONS], intents->items[i]);
     for (size_t i = rules->keys.count; i < options->rules->rules.count; i++)
         dict_append(rules, options->rules->rules.items[i].name);
+}
+
+bool label_options_check(const LabelOptions *options, Error *error) {
+    Dict intents = {0};
+    Dict slots = {0};
+    list_labels(options, &intents, &slots);
+    const bool ok = flags_check_labels(options->rules, &intents, &slots, error);
+    dict_free(&intents);
+    dict_free(&slots);
+    return ok;
 }
 
 static void warn_unless_known(const RuleSet *rules, int line, Str label, const Dict *known, bool slot,

@@ -12,6 +12,7 @@ void repeats_make_room(Repeats *repeats) {
         return;
     dict_clear(&repeats->keys);
     batch_clear(&repeats->labels);
+    batch_clear(&repeats->matches);
 }
 
 int repeats_note(Repeats *repeats, Str key, bool *is_repeat) {
@@ -19,6 +20,16 @@ int repeats_note(Repeats *repeats, Str key, bool *is_repeat) {
     const int number = key.size <= KEY_BYTES ? dict_add(&repeats->keys, key) : NONE;
     *is_repeat = number != NONE && number < known;
     return number;
+}
+
+void repeats_remember_fired(Repeats *repeats, int number, NumberList fired) {
+    if (number != NONE)
+        batch_set_list(&repeats->matches, COLUMN_FIRED, batch_add_row(&repeats->matches), fired.items,
+                       (size_t)fired.count);
+}
+
+NumberList repeats_recall_fired(const Repeats *repeats, int number) {
+    return batch_list(&repeats->matches, COLUMN_FIRED, number);
 }
 
 void repeats_remember(Repeats *repeats, int number, const Batch *batch, int row) {
@@ -33,4 +44,5 @@ void repeats_recall(const Repeats *repeats, int number, Batch *batch, int row) {
 void repeats_free(Repeats *repeats) {
     dict_free(&repeats->keys);
     batch_free(&repeats->labels);
+    batch_free(&repeats->matches);
 }

@@ -8,7 +8,8 @@
 /* All zeros is empty. */
 typedef struct {
     Dict keys;
-    Batch labels; /* a row for each key that has been labelled */
+    Batch labels;  /* a row for each key that has been labelled */
+    Batch matches; /* and for each that has been matched, which the next turn of a call needs sooner */
 } Repeats;
 
 /* Between steps: starts afresh if it is full. The common texts are soon back. */
@@ -16,6 +17,9 @@ void repeats_make_room(Repeats *repeats);
 
 /* Notes a row's key, which is all that decides its labels, and gives its number or NONE. */
 int repeats_note(Repeats *repeats, Str key, bool *is_repeat);
+
+void repeats_remember_fired(Repeats *repeats, int number, NumberList fired); /* for each new row, in order */
+NumberList repeats_recall_fired(const Repeats *repeats, int number);
 
 /* One of these for each row that was noted, in order: a new row is remembered, and a repeat is labelled. */
 void repeats_remember(Repeats *repeats, int number, const Batch *batch, int row);

@@ -116,6 +116,14 @@ void par_broadcast(const Par *par, Buffer *bytes) {
         MPI_Bcast(bytes->items + done, (int)MIN(size - done, MESSAGE_LIMIT), MPI_BYTE, 0, par->communicator);
 }
 
+static size_t lay_out(const int *sizes, int *offsets, int count) {
+    size_t total = 0;
+    for (int rank = 0; rank < count; total += (size_t)sizes[rank++])
+        offsets[rank] = (int)total;
+    assert(total <= INT_MAX);
+    return total;
+}
+
 void par_gather(const Par *par, Str mine, Buffer *all) {
     all->count = 0;
     if (par == NULL) {
@@ -125,16 +133,36 @@ void par_gather(const Par *par, Str mine, Buffer *all) {
     int *sizes = NEW_ARRAY(int, 2 * par->size);
     int *offsets = sizes + par->size;
     const int size = (int)mine.size;
-    size_t total = 0;
     MPI_Allgather(&size, 1, MPI_INT, sizes, 1, MPI_INT, par->communicator);
-    for (int rank = 0; rank < par->size; rank++) {
-        offsets[rank] = (int)total;
-        total += (size_t)sizes[rank];
-    }
-    assert(total <= INT_MAX);
+    const size_t total = lay_out(sizes, offsets, par->size);
     VECTOR_RESIZE(*all, total);
     MPI_Allgatherv(mine.data, size, MPI_BYTE, all->items, sizes, offsets, MPI_BYTE, par->communicator);
     free(sizes);
+}
+
+void par_exchange(const Par *par, const Buffer *outgoing, Buffer *incoming) {
+    incoming->count = 0;
+    if (par == NULL) {
+        buffer_append(incoming, buffer_str(outgoing));
+        return;
+    }
+    const int ranks = par->size;
+    int *sent = NEW_ARRAY(int, 2 * ranks); /* sizes, then offsets */
+    int *received = NEW_ARRAY(int, 2 * ranks);
+    Buffer joined = {0};
+    for (int rank = 0; rank < ranks; rank++) {
+        sent[rank] = (int)outgoing[rank].count;
+        buffer_append(&joined, buffer_str(&outgoing[rank]));
+    }
+    MPI_Alltoall(sent, 1, MPI_INT, received, 1, MPI_INT, par->communicator);
+    lay_out(sent, sent + ranks, ranks);
+    const size_t total = lay_out(received, received + ranks, ranks);
+    VECTOR_RESIZE(*incoming, total);
+    MPI_Alltoallv(joined.items, sent, sent + ranks, MPI_BYTE, incoming->items, received, received + ranks,
+                  MPI_BYTE, par->communicator);
+    VECTOR_FREE(joined);
+    free(sent);
+    free(received);
 }
 
 void par_send(const Par *par, int to, Str bytes) {

@@ -37,6 +37,10 @@ void par_broadcast(const Par *par, Buffer *bytes);
 /* Sets `all` to every rank's bytes, joined in rank order; together they stay below 2 GiB. */
 void par_gather(const Par *par, Str mine, Buffer *all);
 
+/* Sends outgoing[r] to each rank r, and sets `incoming` to what they send, in rank order. Each side stays
+ * below 2 GiB. */
+void par_exchange(const Par *par, const Buffer *outgoing, Buffer *incoming);
+
 /* Between two ranks, in order; not collective. */
 void par_send(const Par *par, int to, Str bytes);
 void par_receive(const Par *par, int from, Buffer *bytes);

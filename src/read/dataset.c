@@ -3,8 +3,10 @@
 #include <inttypes.h>
 
 #include "base/log.h"
+#include "batch/calls.h"
 #include "batch/copy.h"
 #include "read/inputs.h"
+#include "read/units.h"
 #include "text/text.h"
 
 enum { WARNINGS_SHOWN = 10, BAD_PERCENT_ALLOWED = 5 };
@@ -14,7 +16,7 @@ typedef struct {
     Batch row; /* the one at hand */
     Text text;
     int64_t bad, repaired;
-    bool uses_markup;
+    bool uses_markup, whole_calls;
     Error first_bad;
 } DatasetLoader;
 
@@ -27,14 +29,17 @@ static void note_bad(DatasetLoader *loader, const Batch *batch, int row, Str rea
 }
 
 static void add_row(DatasetLoader *loader) {
-    const Batch *row = &loader->row;
+    Batch *row = &loader->row;
     if (batch_is_rejected(row, 0)) {
         note_bad(loader, row, 0, batch_text(row, COLUMN_FAULT, 0));
         return;
     }
     text_set(&loader->text, batch_text(row, COLUMN_TEXT, 0));
-    if (text_length(&loader->text) == 0)
+    if (text_length(&loader->text) == 0 && !(loader->whole_calls && batch_in_call(row, 0)))
         return;
+    if (text_length(&loader->text) == 0)
+        batch_set_integer(row, COLUMN_CONTEXT, 0, true);
+    batch_set_integer(row, COLUMN_PLACE, 0, loader->examples->rows);
     batch_append_all(loader->examples, row);
     loader->repaired += batch_integer(row, COLUMN_REPAIRED, 0);
 }
@@ -55,20 +60,69 @@ static bool load_file(DatasetLoader *loader, Str path, const ReadOptions *option
 
 /* Inline markup has no way to say "no slots". Where it is in use, a row without any has none; else
  * the data gives only intents. A row that is then left with no label at all is bad. */
+static void mark_labelled(DatasetLoader *loader, Range call, bool has_intents, bool *labelled) {
+    Batch *examples = loader->examples;
+    int reason = NONE;
+    bool any = false;
+    for (int row = call.start; row < call.end; row++) {
+        const bool wants_intent = has_intents && loader->whole_calls && batch_in_call(examples, row);
+        if (loader->uses_markup)
+            batch_set_integer(examples, COLUMN_SLOTS_KNOWN, row, true);
+        labelled[row] = !batch_is_context(examples, row) && batch_has_gold(examples, row) &&
+                        (!wants_intent || batch_number(examples, COLUMN_GOLD_INTENT, row) != NONE);
+        any |= labelled[row];
+        reason = reason != NONE ? reason : batch_number(examples, COLUMN_GOLD_REASON, row);
+    }
+    if (reason == NONE || !loader->whole_calls)
+        return;
+    batch_set_integer(examples, COLUMN_GOLD_REASON, call.start, reason);
+    for (int row = call.start; !any && row < call.end; row++) {
+        labelled[row] = !batch_is_context(examples, row);
+        batch_set_integer(examples, COLUMN_SLOTS_KNOWN, row, false);
+    }
+}
+
 static void drop_unlabelled(DatasetLoader *loader) {
     Batch *examples = loader->examples;
     bool *labelled = NEW_ARRAY(bool, examples->rows);
-    for (int row = 0; row < examples->rows; row++) {
-        if (loader->uses_markup)
-            batch_set_integer(examples, COLUMN_SLOTS_KNOWN, row, true);
-        labelled[row] = batch_has_gold(examples, row);
-        if (!labelled[row])
+    const bool has_intents = legend_names(examples->legend, NAMES_INTENTS)->count > 0;
+    BATCH_EACH_CALL(call, examples)
+        mark_labelled(loader, call, has_intents, labelled);
+    for (int row = 0; row < examples->rows; row++)
+        if (!labelled[row] && !batch_is_context(examples, row) &&
+            !(loader->whole_calls && batch_in_call(examples, row)))
             note_bad(loader, examples, row,
                      STR("it has neither an intent nor slots; add an `intent` column, or name yours with "
                          "--intent-column"));
-    }
-    batch_keep(examples, labelled, NULL);
+    Batch kept = {.legend = examples->legend, .owns_legend = examples->owns_legend};
+    batch_select_turns(&kept, examples, labelled);
+    examples->owns_legend = false;
+    batch_free(examples);
+    *examples = kept;
     free(labelled);
+}
+
+static bool group_calls(Batch *examples, const ReadOptions *options, Error *error) {
+    Dict keys = {0};
+    Dict dissolved = {0};
+    int *turns = NEW_ARRAY(int, examples->rows); /* by key */
+    bool ok = true;
+    for (int row = 0; ok && row < examples->rows; row++) {
+        const int64_t key = batch_integer(examples, COLUMN_CALL_KEY, row);
+        if (key != 0 && turns[dict_add(&keys, STR_OF(key))]++ == CALL_TURN_LIMIT)
+            ok = call_judge_too_long(key, batch_name(examples, COLUMN_FILE, row).data,
+                                     batch_integer(examples, COLUMN_LINE, row), options, &dissolved, error);
+    }
+    batch_dissolve_calls(examples, &dissolved);
+    batch_group_calls(examples);
+    dict_free(&keys);
+    dict_free(&dissolved);
+    free(turns);
+    if (options->call_column != NULL && strcmp(options->call_column, "none") != 0 && examples->rows > 0 &&
+        examples->columns[COLUMN_CALL_KEY].rows == 0)
+        log_warning("%s: no row has a call id in \"%s\", so each stands alone; check --call-column",
+                    batch_name(examples, COLUMN_FILE, 0).data, options->call_column);
+    return ok;
 }
 
 typedef struct {
@@ -127,7 +181,8 @@ static bool judge(const DatasetLoader *loader, const char *name, Error *error) {
 }
 
 bool dataset_load(Batch *examples, const StrVector *names, const ReadOptions *options, Error *error) {
-    DatasetLoader loader = {.examples = examples, .row.legend = batch_legend(examples)};
+    DatasetLoader loader = {
+        .examples = examples, .row.legend = batch_legend(examples), .whole_calls = options->whole_calls};
     Arena arena = {0};
     ReadOptions labelled = *options;
     StrVector paths = {0};
@@ -135,6 +190,7 @@ bool dataset_load(Batch *examples, const StrVector *names, const ReadOptions *op
     bool ok = inputs_expand(names, &arena, &paths, error);
     for (size_t i = 0; ok && i < paths.count; i++)
         ok = load_file(&loader, paths.items[i], &labelled, error);
+    ok = ok && (!options->whole_calls || group_calls(examples, options, error));
     if (ok)
         drop_unlabelled(&loader);
     else if (error->status == STATUS_PARTIAL)

@@ -13,6 +13,14 @@ static const struct {
                    {NAME("text"), NAME("utterance"), NAME("transcript"), NAME("transcription"),
                     NAME("sentence"), NAME("utt"), NAME("content"), NAME("tokens")}},
     [ROLE_ID] = {"--id-column", {NAME("id")}},
+    [ROLE_CALL] = {"--call-column",
+                   {NAME("call_id"), NAME("conversation_id"), NAME("dialogue_id"), NAME("contact_id"),
+                    NAME("session_id")}},
+    [ROLE_SPEAKER] = {"--speaker-column", {NAME("speaker"), NAME("role"), NAME("participant")}},
+    [ROLE_TIME] = {"--time-column", {NAME("time"), NAME("timestamp"), NAME("start"), NAME("start_time")}},
+    [ROLE_END] = {NULL, {NAME("end"), NAME("end_time")}},
+    [ROLE_ORDER] = {NULL, {NAME("turn"), NAME("turn_number"), NAME("turn_num"), NAME("turn_index")}},
+    [ROLE_REASON] = {"--reason-column", {NAME("reason"), NAME("call_reason"), NAME("disposition")}},
     [ROLE_INTENT] = {"--intent-column", {NAME("intent"), NAME("label"), NAME("category")}},
     [ROLE_SLOTS] = {"--slots-column", {NAME("slots"), NAME("entities"), NAME("spans")}},
     [ROLE_TAGS] = {NULL,
@@ -84,19 +92,29 @@ bool field_is_text(const Json *field) {
 }
 
 static const char *given_name(const ReadOptions *options, Role role) {
-    const char *const names[ROLE_COUNT] = {options->text_column, options->id_column, options->intent_column,
-                                           options->slots_column};
+    const char *const names[ROLE_COUNT] = {
+        [ROLE_TEXT] = options->text_column,     [ROLE_ID] = options->id_column,
+        [ROLE_CALL] = options->call_column,     [ROLE_SPEAKER] = options->speaker_column,
+        [ROLE_TIME] = options->time_column,     [ROLE_INTENT] = options->intent_column,
+        [ROLE_REASON] = options->reason_column, [ROLE_SLOTS] = options->slots_column};
     return names[role];
 }
 
-static bool wants_no_slots(const ReadOptions *options, Role role) {
-    return role == ROLE_SLOTS && str_is(str_from(options->slots_column), "none");
+static bool is_turned_off(const ReadOptions *options, Role role) {
+    return role != ROLE_TEXT && role != ROLE_ID && role != ROLE_INTENT &&
+           str_is(str_from(given_name(options, role)), "none");
+}
+
+/* Examples need not have what logs have, and an earlier result keeps those columns inside its own. */
+static bool may_be_missing(const Roles *roles, const ReadOptions *options, Role role) {
+    return is_turned_off(options, role) ||
+           (role >= ROLE_CALL && role <= ROLE_ORDER && (options->labelled || roles->exported));
 }
 
 const Json *role_find(const ReadOptions *options, const Json *record, Role role) {
     const Json *found = NULL;
     if (given_name(options, role) != NULL)
-        return wants_no_slots(options, role) ? NULL : field_find(record, str_from(given_name(options, role)));
+        return is_turned_off(options, role) ? NULL : field_find(record, str_from(given_name(options, role)));
     for (const Str *name = ROLES[role].names; found == NULL && name->size > 0; name++)
         found = find_member(record, *name);
     /* In a call log, `tokens` may well be a count. */
@@ -160,7 +178,7 @@ bool roles_check(const Roles *roles, const ReadOptions *options, const Json *rec
         const char *name = given_name(options, role);
         const bool found =
             role == ROLE_TEXT ? field_is_text(roles->fields[role]) : roles->fields[role] != NULL;
-        if (!found && (name != NULL || role == ROLE_TEXT) && !wants_no_slots(options, role))
+        if (!found && (name != NULL || role == ROLE_TEXT) && !may_be_missing(roles, options, role))
             return fields_fail_missing(options, record, str_from(name != NULL ? name : "text"),
                                        ROLES[role].option, error);
     }

@@ -13,7 +13,21 @@ const Json *field_find(const Json *record, Str name);
 
 bool field_is_text(const Json *field); /* not an object, nor a list of anything but strings */
 
-typedef enum { ROLE_TEXT, ROLE_ID, ROLE_INTENT, ROLE_SLOTS, ROLE_TAGS, ROLE_MARKUP, ROLE_COUNT } Role;
+typedef enum {
+    ROLE_TEXT,
+    ROLE_ID,
+    ROLE_CALL,
+    ROLE_SPEAKER,
+    ROLE_TIME,
+    ROLE_END,
+    ROLE_ORDER,
+    ROLE_INTENT, /* this and the rest are labels */
+    ROLE_REASON,
+    ROLE_SLOTS,
+    ROLE_TAGS,
+    ROLE_MARKUP,
+    ROLE_COUNT,
+} Role;
 
 typedef struct {
     const Json *fields[ROLE_COUNT]; /* each may be NULL */

@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "base/span.h"
+#include "read/clock.h"
 #include "read/options.h"
 #include "read/position.h"
 #include "read/source.h"
@@ -56,6 +57,15 @@ typedef struct {
     bool selected, excluded;
 } Fit;
 
+/* What places a row in a call. */
+typedef struct {
+    Str call, speaker, reason;
+    int64_t key, role_fields; /* as COLUMN_CALL_KEY and COLUMN_ROLE_FIELDS */
+    TurnTime start;
+    double end, order; /* or NaN */
+    bool context;
+} TurnFacts;
+
 struct Reader {
     char *path;
     ReadOptions options;
@@ -72,15 +82,19 @@ struct Reader {
 
     Buffer scratch;
     bool met_markup;
+    int64_t call_scope; /* for call_key */
+    bool has_turns;     /* some row has, or may have, a call, a speaker or a time */
+    bool noted_time;
 
     /* The current row, which goes into the batch once the format and the checks are done with it. */
-    bool skimming; /* only its end is wanted */
+    bool skimming; /* only its end and its call's key are wanted */
     Arena arena;
     int64_t first_line;
     Str text, id, intent;
     Str fault;           /* why it is rejected, or empty. Its text is then the record as written */
     const Json *carried; /* an object of its other columns, or NULL */
     SpanVector spans;
+    TurnFacts turn;
     bool repaired;    /* bytes that were not UTF-8 became U+FFFD */
     bool slots_known; /* the format says that it has no other spans */
     bool marked_up;   /* its spans were written inside its text */
@@ -93,8 +107,9 @@ struct Reader {
 
     /* Where rows cannot be skimmed, the hash is of the rows themselves. */
     bool skims;
+    bool must_parse; /* `open` may set this, to forbid skimming */
     uint64_t row_hash;
-    int64_t hash_line;
+    size_t row_bytes;
 };
 
 void reader_start_row(Reader *reader); /* makes the current row blank */

@@ -1,4 +1,4 @@
-/* JSON Lines: one value a line. Lines that are rows themselves can be skimmed. Lines that hold rows,
+/* JSON Lines: one value a line. Lines that are rows themselves are read one by one. Lines that hold rows,
  * such as calls with their turns, are read as documents. */
 #include "read/nested.h"
 #include "read/record.h"
@@ -105,12 +105,13 @@ static void read_record(Reader *reader, Str line) {
 
 static bool next_record(Reader *reader) {
     Str line;
+    reader->skimming = false; /* any line may name a call */
     if (!reader_line(reader, &line))
         return false;
-    if (!reader->skimming && reader->fault.size == 0)
+    if (reader->fault.size == 0)
         read_record(reader, line);
     /* A rejected row's text is the line itself, which looking further ahead may move. */
-    if (!reader->skimming && reader->fault.size > 0)
+    if (reader->fault.size > 0)
         reader->text = arena_str(&reader->arena, reader->text);
     skip_blank_lines(reader);
     return true;

@@ -21,7 +21,7 @@ static bool open_result(Reader *reader, Error *error) {
     if (input_is_standard(reader->path))
         return FAIL(error, "a result cannot come from standard input; name its file, or pipe its export");
     ResultInput *input = reader->state = NEW(ResultInput);
-    *input = (ResultInput){result_open(reader->path, error), columns_shown(false)};
+    *input = (ResultInput){result_open(reader->path, error), columns_shown(TABLE_ROWS, false, true)};
     return input->result != NULL || (error->status = STATUS_PARTIAL, false);
 }
 

@@ -5,6 +5,7 @@
 #include "read/cells.h"
 #include "read/header.h"
 #include "read/record.h"
+#include "read/turn.h"
 #include "read/where.h"
 
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
     Json record;
     Str header_line;
     Roles roles;
+    const TableColumn *call_column; /* or NULL */
     bool guarded; /* retag wrote it, as an export or a label queue, and guarded cells against spreadsheets */
     Arena arena;
 } Table;
@@ -120,12 +122,28 @@ static void fill_row(Reader *reader, Table *table, Str record) {
     record_to_row(reader, &table->record, &table->roles);
 }
 
+/* Some rows are read in full all the same, so that the first pass can warn of their times. */
+static void skim_row(Reader *reader, Table *table, Str record) {
+    enum { FIRST_LINES = 1000, THEN_EVERY = 64 };
+    if (table->roles.fields[ROLE_TIME] != NULL &&
+        (reader->line < FIRST_LINES || reader->line % THEN_EVERY == 0)) {
+        reader->skimming = false;
+        fill_row(reader, table, record);
+    } else if (table->call_column != NULL && fits_header(table)) {
+        turn_set_call(reader,
+                      column_text(reader, table, (size_t)(table->call_column - table->columns.items)));
+    }
+}
+
 /* Looking further ahead may move the source's bytes. */
 static void detach_row(Reader *reader) {
     Arena *arena = &reader->arena;
     reader->text = arena_str(arena, reader->text);
     reader->id = arena_str(arena, reader->id);
     reader->intent = arena_str(arena, reader->intent);
+    reader->turn.call = arena_str(arena, reader->turn.call);
+    reader->turn.speaker = arena_str(arena, reader->turn.speaker);
+    reader->turn.reason = arena_str(arena, reader->turn.reason);
     reader->carried = reader->carried != NULL ? json_copy(arena, reader->carried, NULL) : NULL;
     for (size_t i = 0; i < reader->spans.count; i++)
         reader->spans.items[i].label = arena_str(arena, reader->spans.items[i].label);
@@ -137,7 +155,9 @@ static bool next_record(Reader *reader) {
     if (table->columns.count == 0 || source_peek(reader->source, 1).size == 0)
         return false;
     if (peek_record(reader, table, &record)) {
-        if (!reader->skimming)
+        if (reader->skimming)
+            skim_row(reader, table, record);
+        else
             fill_row(reader, table, record);
         consume_record(reader, record);
     } else if (reader_line(reader, &record) && !reader->skimming) {
@@ -218,6 +238,16 @@ static bool fail_header(const Reader *reader, int64_t line, bool may_be_a_row, E
                 may_be_a_row ? ". If there is no header line, give one with --header" : "");
 }
 
+static void note_turn_columns(Reader *reader, Table *table) {
+    const Json *const *fields = table->roles.fields;
+    for (size_t i = 0; i < table->columns.count; i++)
+        if (&table->columns.items[i].value == fields[ROLE_CALL])
+            table->call_column = &table->columns.items[i];
+    reader->has_turns =
+        fields[ROLE_CALL] != NULL || fields[ROLE_SPEAKER] != NULL || fields[ROLE_TIME] != NULL;
+    reader->must_parse = table->roles.exported;
+}
+
 static bool open_table(Reader *reader, char usual, Error *error) {
     Table *table = reader->state = NEW(Table);
     const Str start = source_sample(reader->source, SAMPLE_BYTES);
@@ -237,6 +267,7 @@ static bool open_table(Reader *reader, char usual, Error *error) {
     table->roles = roles_find(&reader->options, &table->record);
     table->guarded = table->roles.exported || (json_member(&table->record, "alternative") != NULL &&
                                                json_member(&table->record, "why") != NULL);
+    note_turn_columns(reader, table);
     if (!check_columns(reader, table, error))
         return fail_header(reader, line, !header.found && reader->options.header == NULL, error);
     skip_filler(reader, table);

@@ -10,6 +10,12 @@ void read_options_describe(const ReadOptions *options, Buffer *text) {
         {"intent-column", options->intent_column},
         {"slots-column", options->slots_column},
         {"intent-separator", options->intent_separator},
+        {"call-column", options->call_column},
+        {"speaker-column", options->speaker_column},
+        {"time-column", options->time_column},
+        {"reason-column", options->reason_column},
+        {"calls-span-files", options->calls_span_files ? "yes" : NULL},
+        {"day-first", options->day_first ? "yes" : NULL},
     };
     for (size_t i = 0; i < COUNT_OF(pairs); i++)
         if (pairs[i][1] != NULL)

@@ -9,11 +9,15 @@ typedef struct {
     const char *format, *encoding;
     const char *header; /* for a table that has none: its columns' names, separated by commas */
     const char *text_column, *id_column, *intent_column, *slots_column;
+    const char *call_column, *speaker_column, *time_column, *reason_column; /* each may be "none" */
     const char *intent_separator; /* what the files write for the # in a#b */
     const StrVector *where;       /* each COLUMN=VALUE or COLUMN!=VALUE */
-    bool labelled;                /* read intents and slots; otherwise they are ordinary columns and text */
-    bool bare;                    /* the other columns are not carried */
-    bool confidential;            /* messages name none of the file's columns, which may be a row's text */
+    bool calls_span_files;
+    bool day_first;    /* 3/4 is the third of April */
+    bool whole_calls;  /* the turns that `where` leaves out still come, as context */
+    bool labelled;     /* read intents and slots; otherwise they are ordinary columns and text */
+    bool bare;         /* the other columns are not carried */
+    bool confidential; /* messages name none of the file's columns, which may be a row's text */
 } ReadOptions;
 
 static inline size_t where_count(const ReadOptions *options) {

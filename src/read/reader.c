@@ -8,6 +8,7 @@
 #include "read/inputs.h"
 #include "read/record.h"
 #include "read/spans.h"
+#include "read/turn.h"
 #include "read/where.h"
 
 static bool check_encoding(const char *name, Error *error) {
@@ -69,8 +70,7 @@ static bool start_reading(Reader *reader, Error *error) {
     const uint64_t header = source_take_hash(reader->source);
     reader_add_to_layout(reader, &header, sizeof header);
     reader_add_to_layout(reader, reader->format->name, strlen(reader->format->name));
-    reader->skims = reader->format->skims && where_count(&reader->options) == 0;
-    reader->hash_line = reader->line;
+    reader->skims = reader->format->skims && !reader->must_parse && where_count(&reader->options) == 0;
     return true;
 }
 
@@ -81,6 +81,7 @@ Reader *reader_open(const char *path, int64_t size, const ReadOptions *options, 
         return NULL;
     Reader *reader = NEW(Reader);
     *reader = (Reader){.path = str_copy(str_from(path)), .options = *options, .source = source, .line = 1};
+    reader->call_scope = options->calls_span_files ? 0 : (int64_t)str_hash(str_from(path), 0);
     if (start_reading(reader, error))
         return reader;
     reader_close(reader);
@@ -151,15 +152,21 @@ static void limit_size(Reader *reader) {
     reader->text.size = utf8_valid_prefix(str_slice(reader->text, 0, KEPT_OF_LONG_ROW));
 }
 
-static void hash_row(Reader *reader) {
-    const int64_t numbers[] = {reader->first_line - reader->hash_line, reader->repaired};
+/* Lines count from the place before the row, so that the hash holds wherever the row comes to lie. */
+static void hash_row(Reader *reader, int64_t line_before) {
+    const TurnFacts *turn = &reader->turn;
+    const int64_t numbers[] = {reader->first_line - line_before, reader_position(reader).line - line_before,
+                               reader->repaired, turn->context};
     reader->scratch.count = 0;
     if (reader->carried != NULL)
         json_write(&reader->scratch, reader->carried);
-    const Str parts[] = {STR_OF(numbers), reader->text, reader->id, buffer_str(&reader->scratch),
-                         reader->fault};
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
+    const Str parts[] = {STR_OF(numbers), reader->text, reader->id,    buffer_str(&reader->scratch),
+                         reader->fault,   turn->call,   turn->speaker, STR_OF(turn->order)};
+    reader->row_hash = reader->row_bytes = 0;
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
         reader->row_hash = str_hash(parts[i], reader->row_hash + parts[i].size);
+        reader->row_bytes += parts[i].size;
+    }
 }
 
 static void append_row(const Reader *reader, Batch *batch) {
@@ -171,27 +178,37 @@ static void append_row(const Reader *reader, Batch *batch) {
     batch_set_text(batch, COLUMN_FAULT, row, reader->fault);
     if (reader->carried != NULL && !reader->options.bare)
         batch_set_pointer(batch, COLUMN_FIELDS, row, json_copy(&batch->arena, reader->carried, NULL));
-    if (!reader->options.labelled || reader->fault.size > 0)
+    turn_store(&reader->turn, batch, row);
+    if (!reader->options.labelled || reader->fault.size > 0 || reader->turn.context)
         return;
     batch_set_labels(batch, SET_GOLD, row,
                      &(Labels){reader->intent, reader->spans.items, (int)reader->spans.count});
     batch_set_integer(batch, COLUMN_SLOTS_KNOWN, row, reader->slots_known);
 }
 
-bool reader_next(Reader *reader, Batch *batch) {
-    reader->skimming = batch == NULL && reader->skims;
-    if (reader->skimming)
-        return !reader->failed && reader->format->next(reader);
+static bool parse_row(Reader *reader) {
     if (!next_wanted(reader))
         return false;
     limit_size(reader);
-    if (reader->options.labelled && reader->fault.size == 0)
+    if (reader->options.labelled && reader->fault.size == 0 && !reader->turn.context)
         spans_finish(reader);
-    if (!reader->skims)
-        hash_row(reader);
+    reader->met_markup |= reader->marked_up;
+    return true;
+}
+
+bool reader_next(Reader *reader, Batch *batch) {
+    const Position before = reader_position(reader);
+    reader->skimming = batch == NULL && reader->skims;
+    if (!(reader->skimming ? next_wanted(reader) : parse_row(reader)))
+        return false;
+    if (reader->skims) {
+        reader->row_hash = source_take_hash(reader->source);
+        reader->row_bytes = (size_t)(source_offset(reader->source) - before.offset);
+    } else {
+        hash_row(reader, before.line);
+    }
     if (batch != NULL)
         append_row(reader, batch);
-    reader->met_markup |= reader->marked_up;
     return true;
 }
 
@@ -240,12 +257,14 @@ void reader_seek(Reader *reader, Position position) {
     if (!is_loaded && position.row > 0)
         load_document(reader);
     reader->place = position;
-    reader_take_hash(reader);
+    source_take_hash(reader->source);
 }
 
-uint64_t reader_take_hash(Reader *reader) {
-    const uint64_t hash = reader->skims ? source_take_hash(reader->source) : reader->row_hash;
-    reader->row_hash = 0;
-    reader->hash_line = reader_position(reader).line;
-    return str_hash((Str){(const char *)&hash, sizeof hash}, reader->layout);
+RowMark reader_mark(const Reader *reader) {
+    return (RowMark){str_hash(STR_OF(reader->row_hash), reader->layout), reader->turn.key,
+                     (int64_t)reader->row_bytes, reader->turn.context};
+}
+
+bool reader_has_turns(const Reader *reader) {
+    return reader->has_turns;
 }

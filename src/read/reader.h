@@ -16,7 +16,8 @@ Reader *reader_open(const char *path, int64_t size, const ReadOptions *options, 
 void reader_close(Reader *reader);
 
 /* Appends a row, with the input columns but COLUMN_FILE, and the gold ones if the options ask for labels. Its
- * texts are valid UTF-8. With NULL it only finds the row's end. False at the end. */
+ * texts are valid UTF-8. Its turn's place is left to batch_group_calls. With NULL it only finds the row's
+ * end. False at the end. */
 bool reader_next(Reader *reader, Batch *batch);
 
 /* Whether any row so far had its spans written inside its text. */
@@ -30,7 +31,14 @@ bool reader_check(const Reader *reader, Error *error);
 Position reader_position(const Reader *reader);
 void reader_seek(Reader *reader, Position position);
 
-/* A hash of all that decides the rows since the last call or seek: format, header and records. */
-uint64_t reader_take_hash(Reader *reader);
+/* What a pass that keeps no rows learns of each. */
+typedef struct {
+    uint64_t hash; /* of all that decides it: format, header and record */
+    int64_t call_key, bytes;
+    bool is_context;
+} RowMark;
+
+RowMark reader_mark(const Reader *reader);   /* of the row that reader_next last gave */
+bool reader_has_turns(const Reader *reader); /* so far: a call, a speaker or a time, or a column for one */
 
 #endif

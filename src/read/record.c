@@ -4,6 +4,7 @@
 
 #include "base/json_writer.h"
 #include "read/spans.h"
+#include "read/turn.h"
 #include "read/where.h"
 #include "read/yaml.h"
 
@@ -103,13 +104,23 @@ void record_to_row(Reader *reader, const Json *record, const Roles *roles) {
     const Json *columns = record;
     if (roles->exported)
         unfold_exported(reader, &record, &columns);
+    turn_read(reader, record, columns, roles);
     /* A rejected row of a result is no example, and no fault of the training data either. */
-    reader->left_out = reader->fault.size > 0 ? reader->options.labelled : !is_selected(reader, record);
+    const bool unwanted = reader->fault.size > 0 ? reader->options.labelled : !is_selected(reader, record);
+    reader->turn.context =
+        unwanted && reader->fault.size == 0 && reader->turn.key != 0 && reader->options.whole_calls;
+    reader->left_out = unwanted && !reader->turn.context;
     if (reader->left_out)
         return;
     if (!reader->options.labelled)
         reader->carried = carried_columns(reader, columns, roles);
     reader->id = field_text(reader, roles->fields[ROLE_ID], ' ');
+    if (reader->turn.context) {
+        reader->text = field_is_text(roles->fields[ROLE_TEXT])
+                           ? field_text(reader, roles->fields[ROLE_TEXT], ' ')
+                           : STR("");
+        return;
+    }
     if (!field_is_text(roles->fields[ROLE_TEXT])) {
         reader_reject(reader, "the record has no text in \"%s\"; name the right field with --text-column",
                       reader->options.text_column != NULL ? reader->options.text_column : "text");

@@ -1,5 +1,6 @@
 /* What the reader does for its formats. */
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/file.h"
 #include "base/utf8.h"
@@ -22,6 +23,7 @@ void reader_start_row(Reader *reader) {
     reader->text = reader->id = reader->fault = reader->intent = STR("");
     reader->carried = NULL;
     reader->spans.count = 0;
+    reader->turn = (TurnFacts){.start.seconds = NAN, .end = NAN, .order = NAN};
     reader->repaired = reader->slots_known = reader->marked_up = reader->left_out = false;
 }
 

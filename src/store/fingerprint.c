@@ -14,9 +14,10 @@ static uint64_t hash_strings(const StrVector *strings, uint64_t hash) {
 
 /* Rows hold numbers into the tables of labels and rules, so those count as well. */
 static void hash_aspects(const ResultHeader *header, uint64_t hashes[ASPECT_COUNT]) {
-    const StrVector *const tables[] = {&header->rule_file_names, &header->rule_file_contents,
-                                       result_names(header, NAMES_RULES), result_names(header, NAMES_INTENTS),
-                                       result_names(header, NAMES_SLOTS)};
+    const StrVector *const tables[] = {
+        &header->rule_file_names,          &header->rule_file_contents,
+        result_names(header, NAMES_RULES), result_names(header, NAMES_INTENTS),
+        result_names(header, NAMES_SLOTS), result_names(header, NAMES_REASONS)};
     hashes[0] = str_hash(header->version, 0);
     hashes[1] = str_hash(header->model_checksum, 0);
     hashes[2] = 0;

@@ -1,6 +1,6 @@
 #include "store/result.h"
 
-const StoreFormat RESULT_FORMAT = {"result", 1};
+const StoreFormat RESULT_FORMAT = {"result", 2};
 
 typedef struct {
     const char *name;
@@ -63,6 +63,7 @@ void result_header_write(const ResultHeader *header, Store *store) {
         if (COLUMNS[column].counts != NULL)
             put_counts(store, COLUMNS[column].counts, &header->counts[column]);
     write_group(header, store, "units/");
+    put_counts(store, "units/calls", &header->unit_calls);
 }
 
 static bool tables_agree(const ResultHeader *h) {
@@ -84,9 +85,10 @@ static bool sums_to(const CountVector *counts, int64_t total, int64_t most) {
     return total == 0;
 }
 
-static bool units_agree(const ResultHeader *h) {
+static bool units_agree(const ResultHeader *h, int64_t calls) {
     const int64_t rows = result_header_rows(h);
     return h->unit_hashes.count == h->unit_rows.count && h->unit_lines.count == h->unit_rows.count &&
+           h->unit_calls.count == h->unit_rows.count && sums_to(&h->unit_calls, calls, INT32_MAX) &&
            sums_to(&h->unit_rows, rows, INT32_MAX) && sums_to(&h->input_rows, rows, rows);
 }
 
@@ -100,7 +102,8 @@ static void read_legend(ResultHeader *header, Store *store) {
     StrVector names = {0};
     for (NameTable table = NAMES_STATUSES + 1; table < NAME_TABLE_COUNT; table++) {
         names.count = 0;
-        store_get_strings(store, NAME_TABLES[table].path, &names, &header->arena);
+        if (NAME_TABLES[table].since <= store_version(store))
+            store_get_strings(store, NAME_TABLES[table].path, &names, &header->arena);
         for (size_t i = 0; i < names.count; i++)
             dict_append(&header->legend.tables[table], names.items[i]);
     }
@@ -122,7 +125,14 @@ static void read_header(ResultHeader *header, Store *store) {
     for (Column column = 0; column < COLUMN_COUNT; column++)
         if (COLUMNS[column].counts != NULL && COLUMNS[column].since <= store_version(store))
             get_counts(store, COLUMNS[column].counts, &header->counts[column]);
-    if (!tables_agree(header) || !units_agree(header) ||
+    int64_t calls = 0;
+    VECTOR_ZERO(header->unit_calls, header->unit_rows.count);
+    if (store_version(store) >= COLUMNS[COLUMN_CALL_ROW].since) {
+        get_counts(store, "units/calls", &header->unit_calls);
+        calls = store_length(store, COLUMNS[COLUMN_CALL_ROW].path);
+        header->has_turns = store_length(store, COLUMNS[COLUMN_TURN].path) > 0;
+    }
+    if (!tables_agree(header) || !units_agree(header, calls) ||
         store_length(store, COLUMNS[COLUMN_STATUS].path) != result_header_rows(header))
         store_reject(store, "a table's length");
 }
@@ -135,6 +145,7 @@ void result_header_free(ResultHeader *header) {
         VECTOR_FREE(*MEMBER_OF(header, STRING_TABLES[i], StrVector));
     for (size_t i = 0; i < COUNT_OF(COUNT_TABLES); i++)
         VECTOR_FREE(*MEMBER_OF(header, COUNT_TABLES[i], CountVector));
+    VECTOR_FREE(header->unit_calls);
     arena_free(&header->arena);
 }
 
@@ -143,6 +154,13 @@ int64_t result_header_rows(const ResultHeader *header) {
     for (int status = 0; status < ROW_STATUS_COUNT; status++)
         rows += header->status_counts[status];
     return rows;
+}
+
+int64_t result_header_calls(const ResultHeader *header) {
+    int64_t calls = 0;
+    for (size_t i = 0; i < header->unit_calls.count; i++)
+        calls += header->unit_calls.items[i];
+    return calls;
 }
 
 bool result_header_is_redacted(const ResultHeader *header) {
@@ -155,10 +173,12 @@ static Result *read_result(Store *store, Error *error) {
         return NULL;
     Result *result = NEW(Result);
     result->store = store;
-    result->batch.legend = &result->header.legend;
+    result->batch.legend = result->calls.legend = &result->header.legend;
     read_header(&result->header, store);
-    if (store_check(store, error))
+    if (store_check(store, error)) {
+        result->call_count = result_header_calls(&result->header);
         return result;
+    }
     result_close(result);
     return NULL;
 }
@@ -177,5 +197,6 @@ void result_close(Result *result) {
     store_close(result->store);
     result_header_free(&result->header);
     batch_free(&result->batch);
+    batch_free(&result->calls);
     free(result);
 }

@@ -23,6 +23,8 @@ typedef struct {
     StrVector input_checksums, input_errors;
     CountVector input_sizes, input_rows;
     CountVector unit_hashes, unit_rows, unit_lines; /* the stretches of input that a later run can reuse */
+    CountVector unit_calls;                         /* how many calls start in each */
+    bool has_turns;                                 /* some row has a call, a speaker or a time */
     int64_t status_counts[ROW_STATUS_COUNT];
     int64_t repaired;
     CountVector counts[COLUMN_COUNT]; /* of each name, for the columns that have such a table */
@@ -32,6 +34,7 @@ typedef struct {
 void result_header_write(const ResultHeader *header, Store *store);
 void result_header_free(ResultHeader *header);
 int64_t result_header_rows(const ResultHeader *header);
+int64_t result_header_calls(const ResultHeader *header); /* 0 if the run knew of no calls, flags or fillers */
 bool result_header_is_redacted(const ResultHeader *header);
 
 static inline const StrVector *result_names(const ResultHeader *header, NameTable table) {
@@ -49,17 +52,23 @@ typedef struct {
     ResultHeader header;
     Batch batch;         /* a stretch of the rows, which may cut a call */
     int64_t batch_start; /* the number of its first row */
+    Batch calls;         /* a stretch of the table of calls */
+    int64_t calls_start, call_count;
 } Result;
 
 Result *result_open(const char *path, Error *error);                      /* NULL on failure */
 Result *result_reopen(const char *path, uint64_t checksum, Error *error); /* as store_reopen */
 void result_close(Result *result);
 
-bool result_has_column(const Result *result, Column column); /* an older format lacks some */
+bool result_has_column(const Result *result,
+                       Column column); /* an older format lacks some, and so do lone rows */
 
 /* Brings a row into result->batch, where it is `*row`. Quick when rows are asked for in order. Its numbers
  * are within the legend's tables. */
 bool result_row(Result *result, int64_t index, int *row, Error *error);
+
+/* The same for a call, in result->calls. They are in the order of their COLUMN_CALL_ROW. */
+bool result_call(Result *result, int64_t index, int *row, Error *error);
 
 /* Appends `count` rows to `batch`. */
 bool result_copy_rows(Result *result, int64_t first, int64_t count, Batch *batch, Error *error);

@@ -1,17 +1,23 @@
-/* Reads a result's rows into its batch, a stretch at a time. */
+/* Reads a result's rows and calls into its batches, a stretch at a time. */
 #include "batch/copy.h"
 #include "store/result.h"
 
 enum { STRETCH_ROWS = 8192, STRETCH_ITEMS = 16 << 20 };
 
 bool result_has_column(const Result *result, Column column) {
-    return column_is_stored(column) && COLUMNS[column].since <= store_version(result->store);
+    return column_is_stored(column) && COLUMNS[column].since <= store_version(result->store) &&
+           (result->header.has_turns || !COLUMNS[column].of_turns);
+}
+
+static Batch *batch_of(Result *result, ResultTable table) {
+    return table == TABLE_CALLS ? &result->calls : &result->batch;
 }
 
 /* Leaves the file's offsets of the rows, and one more, in the column's ends. Returns how many rows fit. */
 static int read_offsets(Result *result, Column column, int64_t first, int rows) {
-    const char *path = column_offsets_path(column, &result->batch.arena).data;
-    ColumnData *data = &result->batch.columns[column];
+    Batch *batch = batch_of(result, column_table(column));
+    const char *path = column_offsets_path(column, &batch->arena).data;
+    ColumnData *data = &batch->columns[column];
     VECTOR_ZERO(data->ends, rows + 1);
     const int64_t *offsets = data->ends.items;
     store_get_column(result->store, path, TYPE_INT64, data->ends.items, first, rows + 1);
@@ -37,7 +43,7 @@ static int64_t rebase(ColumnData *data, int rows) {
 
 static void check_names(Result *result, Column column) {
     const ColumnSpec *spec = &COLUMNS[column];
-    const Buffer *items = &result->batch.columns[column].items;
+    const Buffer *items = &batch_of(result, column_table(column))->columns[column].items;
     const int64_t limit = (int64_t)result_names(&result->header, spec->names)->count;
     for (size_t at = 0; at < items->count; at += item_size(spec->type)) {
         const void *item = items->items + at;
@@ -57,18 +63,34 @@ static void check_spans(Result *result) {
     }
 }
 
-static void read_stretch(Result *result, int64_t first) {
-    Batch *batch = &result->batch;
-    int rows = (int)MIN(STRETCH_ROWS, result_header_rows(&result->header) - first);
+static void check_calls(Result *result) {
+    const Batch *calls = &result->calls;
+    const int64_t rows = result_header_rows(&result->header);
+    for (int call = 0; call < calls->rows; call++) {
+        const NumberList sizes = batch_list(calls, COLUMN_FLAG_SIZES, call);
+        const int64_t row = batch_integer(calls, COLUMN_CALL_ROW, call);
+        int64_t turns = 0;
+        for (int i = 0; i < sizes.count; i++)
+            turns += (uint32_t)sizes.items[i];
+        if (turns != batch_list(calls, COLUMN_FLAG_TURNS, call).count || row >= rows ||
+            row <= (call > 0 ? batch_integer(calls, COLUMN_CALL_ROW, call - 1) : -1))
+            store_reject(result->store, "a call");
+    }
+}
+
+static void read_stretch(Result *result, ResultTable table, int64_t first, int64_t total) {
+    Batch *batch = batch_of(result, table);
+    int rows = (int)MIN(STRETCH_ROWS, total - first);
     batch_clear(batch);
     for (Column column = 0; column < COLUMN_COUNT; column++)
-        if (result_has_column(result, column) && column_stores_offsets(column))
+        if (column_table(column) == table && result_has_column(result, column) &&
+            column_stores_offsets(column))
             rows = read_offsets(result, column, first, rows);
     int64_t list_start = 0;
     for (Column column = 0; column < COLUMN_COUNT && rows > 0; column++) {
         const ColumnSpec *spec = &COLUMNS[column];
         ColumnData *data = &batch->columns[column];
-        if (!result_has_column(result, column))
+        if (column_table(column) != table || !result_has_column(result, column))
             continue;
         if (spec->shape == SHAPE_BESIDE)
             VECTOR_APPEND(data->ends, batch->columns[column - 1].ends.items, rows);
@@ -83,14 +105,25 @@ static void read_stretch(Result *result, int64_t first) {
             check_names(result, column);
     }
     batch->rows = rows;
-    result->batch_start = first;
-    check_spans(result);
 }
 
 bool result_row(Result *result, int64_t index, int *row, Error *error) {
-    if (index < result->batch_start || index >= result->batch_start + result->batch.rows)
-        read_stretch(result, index);
+    if (index < result->batch_start || index >= result->batch_start + result->batch.rows) {
+        read_stretch(result, TABLE_ROWS, index, result_header_rows(&result->header));
+        result->batch_start = index;
+        check_spans(result);
+    }
     *row = (int)(index - result->batch_start);
+    return store_check(result->store, error);
+}
+
+bool result_call(Result *result, int64_t index, int *row, Error *error) {
+    if (index < result->calls_start || index >= result->calls_start + result->calls.rows) {
+        read_stretch(result, TABLE_CALLS, index, result->call_count);
+        result->calls_start = index;
+        check_calls(result);
+    }
+    *row = (int)(index - result->calls_start);
     return store_check(result->store, error);
 }
 

@@ -8,11 +8,16 @@ static void check_array(Store *store, const char *path, ItemType type, int64_t l
         store_reject(store, path);
 }
 
-static void check_layout(Result *result, int64_t rows) {
+static int64_t count_rows(const Result *result, ResultTable table) {
+    return table == TABLE_CALLS ? result->call_count : result_header_rows(&result->header);
+}
+
+static void check_layout(Result *result) {
     Store *store = result->store;
     int64_t items = 0; /* as the last offsets have it */
     for (Column column = 0; column < COLUMN_COUNT; column++) {
         const ColumnSpec *spec = &COLUMNS[column];
+        const int64_t rows = count_rows(result, column_table(column));
         if (!result_has_column(result, column))
             continue;
         if (column_stores_offsets(column)) {
@@ -63,21 +68,30 @@ static void count_row(Recount *recount, const Batch *batch, Column column, int r
         recount->seen.items[list.items[i]]++;
 }
 
+static bool verify_table(Result *result, ResultTable table, Recount *recounts, Error *error) {
+    const Batch *batch = table == TABLE_CALLS ? &result->calls : &result->batch;
+    const int64_t rows = count_rows(result, table);
+    for (int64_t index = 0; index < rows; index++) {
+        int row = 0;
+        if (!stop_check(error) ||
+            !(table == TABLE_CALLS ? result_call : result_row)(result, index, &row, error))
+            return false;
+        for (Column column = 0; column < COLUMN_COUNT; column++)
+            if (recounts[column].path != NULL && column_table(column) == table)
+                count_row(&recounts[column], batch, column, row);
+        if (!is_well_formed(batch, row))
+            store_reject(result->store, table == TABLE_CALLS ? "a call" : "a row");
+    }
+    return true;
+}
+
 bool result_verify(Result *result, Error *error) {
-    const int64_t rows = result_header_rows(&result->header);
     Recount recounts[COLUMN_COUNT];
     for (Column column = 0; column < COLUMN_COUNT; column++)
         recounts[column] = start_recount(&result->header, column);
-    check_layout(result, rows);
-    bool ok = true;
-    int row = 0;
-    for (int64_t i = 0; i < rows && (ok = stop_check(error) && result_row(result, i, &row, error)); i++) {
-        for (Column column = 0; column < COLUMN_COUNT; column++)
-            if (recounts[column].path != NULL)
-                count_row(&recounts[column], &result->batch, column, row);
-        if (!is_well_formed(&result->batch, row))
-            store_reject(result->store, "a row");
-    }
+    check_layout(result);
+    const bool ok = verify_table(result, TABLE_ROWS, recounts, error) &&
+                    verify_table(result, TABLE_CALLS, recounts, error);
     for (Recount *recount = recounts; recount < recounts + COLUMN_COUNT; recount++) {
         for (size_t i = 0; ok && i < recount->seen.count; i++)
             if (recount->seen.items[i] != recount->stated[i])

@@ -8,6 +8,7 @@
 
 typedef struct {
     const WriteFormat *format;
+    ResultTable table;
     ExportFilter filter;
     WriteOptions write;
 } ExportOptions;

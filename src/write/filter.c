@@ -59,7 +59,7 @@ static bool has_confidence(const ExportFilter *filter, const Batch *batch, int r
     char printed[32];
     if (filter->least_confidence < 0 && filter->most_confidence > 1)
         return true;
-    snprintf(printed, sizeof printed, "%.6g", batch_real(batch, COLUMN_CONFIDENCE, row));
+    snprintf(printed, sizeof printed, "%.6g", batch_real(batch, filter->confidence, row));
     const double confidence = strtod(printed, NULL);
     return batch_integer(batch, COLUMN_STATUS, row) == ROW_LABELLED &&
            confidence >= filter->least_confidence && confidence <= filter->most_confidence;

@@ -7,6 +7,7 @@
 /* A row passes if it passes every part. */
 typedef struct {
     const StrVector *names[COLUMN_COUNT]; /* any of which the column must have; NULL or empty passes all */
+    Column confidence;
     double least_confidence, most_confidence;
     IntVector wanted[COLUMN_COUNT]; /* by the column's number, once it is bound */
 } ExportFilter;

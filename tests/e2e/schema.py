@@ -36,7 +36,7 @@ def check_schema(path):
             check_shape(name, dataset.shape, declared["shape"], lengths)
             if "indexes" in declared:
                 assert all(-1 <= value < len(file[declared["indexes"]]) for value in set(dataset[:])), name
-            if name.startswith("rows/") and name.endswith("/offsets"):
+            if name.startswith(("rows/", "calls/")) and name.endswith("/offsets"):
                 offsets = dataset[:]
                 assert offsets[0] == 0 and (offsets[1:] >= offsets[:-1]).all(), name
                 assert all(len(values) == offsets[-1] for values in dataset.parent.values() if values != dataset), name

@@ -6,6 +6,7 @@ import re
 import subprocess
 from pathlib import Path
 
+import h5py
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -72,6 +73,11 @@ def export(path, *arguments, **more):
 def annotate(*arguments, output, **more):
     retag("annotate", *arguments, "-o", output, **more)
     return export(output, fast=more.get("fast", False))
+
+
+def unit_rows(path):
+    with h5py.File(path) as file:
+        return file["units/rows"][:].tolist()
 
 
 def scores(*arguments, **more):

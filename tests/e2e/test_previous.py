@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 from faults import calls
-from support import DEMO, retag, write
+from support import DEMO, retag, unit_rows, write
 
-UNIT = 4096
+ROWS = 11000  # more than any unit has
 
 
 def reused(tmp_path, *arguments, previous="old.h5", **more):
@@ -20,7 +20,7 @@ def reused(tmp_path, *arguments, previous="old.h5", **more):
 @pytest.mark.parametrize("ranks", [None, 3])
 def test_new_grown_rewritten_renamed_and_deleted_files(tmp_path, model, ranks):
     days = tmp_path / "days"
-    for day, rows in enumerate([50, 60, 70, UNIT + 80]):
+    for day, rows in enumerate([50, 60, 70, ROWS]):
         write(days / f"{day}.txt", calls(rows, day))
     shutil.copy(DEMO / "calls.csv", days / "kept.csv")
     write(days / "bad.jsonl", b'{"text":"caf\xff"}\n{"text"\n')
@@ -29,9 +29,17 @@ def test_new_grown_rewritten_renamed_and_deleted_files(tmp_path, model, ranks):
     (days / "0.txt").unlink()
     (days / "1.txt").rename(days / "renamed.txt")
     write(days / "2.txt", calls(70, 2).replace("ref", "reg", 1))
-    write(days / "3.txt", calls(UNIT + 90, 3))
+    write(days / "3.txt", calls(ROWS + 10, 3))
     write(days / "4.txt", calls(30, 4))
-    assert reused(tmp_path, "--model", model, "days", ranks=ranks)[0] == 60 + UNIT + 300 + 2
+    kept = unit_rows(tmp_path / "old.h5")[3:-3]
+    assert kept and reused(tmp_path, "--model", model, "days", ranks=ranks)[0] == 60 + sum(kept) + 300 + 2
+
+
+def test_a_line_inserted_at_the_top_costs_only_the_units_near_it(tmp_path):
+    arguments = ["--rules", DEMO / "demo.rules", write(tmp_path / "a.txt", calls(60000, 1))]
+    retag("annotate", *arguments, "-o", tmp_path / "old.h5", fast=True)
+    write(tmp_path / "a.txt", "one more\n" + calls(60000, 1))
+    assert reused(tmp_path, *arguments, fast=True)[0] == 60000 - unit_rows(tmp_path / "old.h5")[0]
 
 
 def test_an_entry_added_to_a_list_file_labels_the_rows_again(tmp_path):

@@ -11,15 +11,14 @@ import subprocess
 import h5py
 import pytest
 from faults import Fault, calls, finish, names
-from support import DEMO, TINY, command, environment, error_of, export, retag, write
+from support import DEMO, TINY, command, environment, error_of, export, retag, unit_rows, write
 
 RULES = ["--rules", DEMO / "demo.rules"]
-UNIT = 4096
-ROWS = 3 * UNIT + 100
+ROWS = 12388
 
 
 class Job:
-    """An annotation of three files of four units each, with what an undisturbed run writes."""
+    """An annotation of three files of a few units each, with what an undisturbed run writes."""
 
     def __init__(self, folder, rows=ROWS, source=RULES):
         self.inputs, self.folder, self.output = folder / "in", folder / "out", folder / "out" / "labels.h5"
@@ -28,6 +27,7 @@ class Job:
         write(self.inputs / "c.txt", calls(rows, 3))
         self.arguments = ["annotate", *source, self.inputs, "-o", self.output]
         self.expected = self.undisturbed()
+        self.units = unit_rows(self.inputs.with_name("undisturbed.h5"))
         write(self.output, "earlier")
 
     def undisturbed(self, *more):
@@ -85,16 +85,16 @@ def test_killed_on_4_ranks_and_restarted_on_3(job):
 def test_a_kill_loses_only_the_unit_under_way(job):
     job.kill_after(2)
     job.kill_after(1)
-    assert job.complete(fast=False) == 3 * UNIT
+    assert job.complete(fast=False) == sum(job.units[:3])
 
 
 def test_a_damaged_journal_is_trusted_only_up_to_the_damage(job):
     job.kill_after(3)
     [journal] = job.folder.glob(".*.work/*.journal")
     content = bytearray(journal.read_bytes())
-    content[content.index(b"ref1x5000")] ^= 1
+    content[content.index(b"ref1x%d" % (job.units[0] + 9))] ^= 1
     journal.write_bytes(content)
-    assert job.complete(fast=False) == UNIT
+    assert job.complete(fast=False) == job.units[0]
 
 
 def test_a_changed_file_does_not_discard_the_others(job):
@@ -169,7 +169,7 @@ def test_a_signal_stops_annotation(job, number, ranks):
     """One rank alone gets it."""
     status, stderr = job.fault("write", 1 if ranks else 2, number, rank=1 if ranks else 0).run(*job.arguments, ranks=ranks, fast=False)
     assert status == 75 and stderr.count("stopped by a signal; run the same command again") == 1, stderr
-    assert job.is_untouched() and job.complete() >= UNIT
+    assert job.is_untouched() and job.complete() >= job.units[0]
 
 
 def test_a_signal_stops_a_command_that_has_nothing_to_save(tmp_path, model):
@@ -196,7 +196,7 @@ def test_a_second_run_on_the_same_output_is_refused(job, no_locks):
 
 def test_a_file_system_without_locks(job):
     assert job.fault("write", 4, signal.SIGKILL, no_locks=True).run(*job.arguments)[0] == -signal.SIGKILL
-    assert job.complete(env=job.fault("", 0, "", no_locks=True).env) == 2 * UNIT
+    assert job.complete(env=job.fault("", 0, "", no_locks=True).env) == sum(job.units[:2])
 
 
 @pytest.mark.parametrize("change, message", [("vanishes", "an input vanished"), ("shrinks", "was rewritten")])

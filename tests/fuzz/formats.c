@@ -54,7 +54,7 @@ static void read_units(const char *path, const ReadOptions *options) {
     for (int unit = 0; readers[0] != NULL; unit++) {
         const Position start = reader_position(readers[0]);
         const bool more = reader_next(readers[0], NULL);
-        const uint64_t hash = reader_take_hash(readers[0]);
+        const uint64_t hash = reader_mark(readers[0]).hash;
         Batch row = {0};
         REQUIRE(reader_next(readers[1], &row) == more);
         if (!more)
@@ -65,7 +65,7 @@ static void read_units(const char *path, const ReadOptions *options) {
             continue;
         reader_seek(readers[2], start);
         REQUIRE(reader_next(readers[2], &row) && check_row(&row) == content);
-        REQUIRE(reader_take_hash(readers[2]) == hash);
+        REQUIRE(reader_mark(readers[2]).hash == hash);
     }
     for (int i = 0; i < 3; i++)
         reader_close(readers[i]);

@@ -28,7 +28,7 @@ int main(void) {
         if (!column_is_stored(column))
             continue;
         const Str path = str_from(spec->path);
-        const Str table = str_slice(path, 0, str_find(path, '/'));
+        const Str table = spec->of_turns ? STR("turns") : str_slice(path, 0, str_find(path, '/'));
         if (column_stores_offsets(column)) {
             items = arena_printf(&arena, "%.*s items", (int)(strrchr(path.data, '/') - path.data), path.data);
             print_dataset(column_offsets_path(column, &arena), TYPE_INT64,

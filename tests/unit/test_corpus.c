@@ -199,11 +199,16 @@ typedef struct {
     uint64_t hash;
 } Piece;
 
-static uint64_t read_rows(Reader *reader, int count) {
+static uint64_t fold_hash(uint64_t hash, const Reader *reader) {
+    const RowMark mark = reader_mark(reader);
+    return str_hash(STR_OF(mark.hash), hash + (uint64_t)mark.call_key);
+}
+
+static uint64_t read_rows(Reader *reader, int count, uint64_t *marks) {
     Batch batch = {0};
     Buffer bytes = {0};
     while (batch.rows < count && CHECK(reader_next(reader, &batch)))
-        continue;
+        *marks = fold_hash(*marks, reader);
     batch_pack(&batch, &bytes);
     const uint64_t hash = str_hash(buffer_str(&bytes), 0);
     batch_free(&batch);
@@ -221,16 +226,17 @@ static void check_units(const char *path, const ReadOptions *options, Random *ra
     for (bool more = true, wanted = false; more; units++) {
         Piece unit = {.start = reader_position(readers[0])};
         for (const int most = 1 + random_below(random, 200);
-             unit.rows < most && (more = reader_next(readers[0], NULL));)
-            unit.rows++;
-        unit.hash = reader_take_hash(readers[0]);
-        const uint64_t rows = read_rows(readers[1], unit.rows);
+             unit.rows < most && (more = reader_next(readers[0], NULL)); unit.rows++)
+            unit.hash = fold_hash(unit.hash, readers[0]);
+        uint64_t marks = 0;
+        const uint64_t rows = read_rows(readers[1], unit.rows, &(uint64_t){0});
         wanted = random_below(random, wanted ? 2 : 20) == 0 || !more;
         if (!wanted || unit.rows == 0)
             continue;
         reader_seek(readers[2], unit.start);
-        CHECK_THAT(read_rows(readers[2], unit.rows) == rows, "%s: other rows in unit %d", path, units);
-        CHECK_THAT(reader_take_hash(readers[2]) == unit.hash, "%s: another hash for unit %d", path, units);
+        CHECK_THAT(read_rows(readers[2], unit.rows, &marks) == rows, "%s: other rows in unit %d", path,
+                   units);
+        CHECK_THAT(marks == unit.hash, "%s: another hash for unit %d", path, units);
     }
     CHECK_THAT(units > 10 && !reader_next(readers[1], NULL), "%s: %d units", path, units);
     CHECK_THAT(reader_check(readers[0], &error), "%s", error.message);
@@ -260,9 +266,9 @@ TEST(corpus, any_unit_reads_the_same_after_a_seek) {
 static uint64_t hash_of(const char *name, const char *content) {
     Error error;
     Reader *reader = reader_open(test_file(name, str_from(content)), -1, &INPUT, &error);
-    while (reader_next(reader, NULL)) {
-    }
-    const uint64_t hash = reader_take_hash(reader);
+    uint64_t hash = 0;
+    while (reader_next(reader, NULL))
+        hash = fold_hash(hash, reader);
     reader_close(reader);
     return hash;
 }

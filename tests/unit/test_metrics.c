@@ -17,9 +17,9 @@ static Scores score_tags(Str words, Str gold, Str predicted) {
     CHECK_EQUAL(sets[0].rows, sets[1].rows);
     for (int row = 0; row < MIN(sets[0].rows, sets[1].rows); row++) {
         const Labels given = batch_labels(&sets[1], SET_GOLD, row, &sets[1].arena);
-        batch_set_labels(&sets[0], SET_PREDICTED, row, &given);
+        const Labels wanted = batch_labels(&sets[0], SET_GOLD, row, &sets[0].arena);
+        metrics_add(&metrics, &wanted, true, &given);
     }
-    metrics_add_batch(&metrics, &sets[0]);
     const Scores scores = metrics_scores(&metrics);
     metrics_free(&metrics);
     batch_free(&sets[0]);

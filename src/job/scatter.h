@@ -1,0 +1,21 @@
+/* Labels the units whose calls have turns in other units. Each row travels to the rank that has its call, is
+ * labelled there once, and travels back to the rank that has its unit. Calls are labelled in the order in
+ * which they start, so the units of a log in time order are finished, and journalled, one after another. */
+#ifndef RETAG_JOB_SCATTER_H
+#define RETAG_JOB_SCATTER_H
+
+#include "job/journal.h"
+#include "label/labeller.h"
+
+typedef struct {
+    const Plan *plan;
+    const IntVector *pending; /* open units that have rows */
+    UnitReader *reader;
+    Labeller *labeller;
+    Batch *batch; /* to work in, with the result's legend */
+    Journal *journal;
+} ScatterWork;
+
+bool scatter_run(const ScatterWork *work, const Par *par, Error *error); /* collective */
+
+#endif
