@@ -166,8 +166,9 @@ static const Opinions *gather_opinions(Labeller *labeller, const Sentence *sente
         (Opinions){sentence->intents, NULL, features->ruled, !features->by_default, features->trust, 1};
     if (labeller->ngrams != NULL) {
         float *logits = ARENA_ARRAY(&labeller->arena, float, dict_count(&labeller->options.model->intents));
-        opinions->familiarity = ngram_scorer_run(labeller->ngrams, features->words, features->numbers,
-                                                 features->length, features->intent_evidence, logits);
+        opinions->familiarity = ngram_scorer_run(
+            labeller->ngrams, features->words, features->numbers, features->length, features->intent_evidence,
+            context_neighbours(features->context, &labeller->arena), logits);
         opinions->ngrams = logits;
     }
     return opinions;

@@ -52,11 +52,18 @@ int context_part(CallView context, CallSight sight, ContextPart part,
     return single ? 1 : count - 1;
 }
 
-void context_words(const CallView *context, ContextPart part, IntVector *ids) {
+Bags context_neighbours(CallView context, Arena *arena) {
+    static const ContextTurn NOBODY = {0};
     const ContextTurn *turns[CONTEXT_LIMIT];
-    const int count = context_part(*context, SIGHT_WHOLE_CALL, part, turns);
-    for (int i = 0; i < count; i++)
-        VECTOR_APPEND(*ids, turns[i]->words, turns[i]->count);
+    const ContextTurn *previous =
+        context_part(context, SIGHT_WHOLE_CALL, CONTEXT_PREVIOUS, turns) > 0 ? turns[0] : &NOBODY;
+    const ContextTurn *next =
+        context_part(context, SIGHT_WHOLE_CALL, CONTEXT_NEXT, turns) > 0 ? turns[0] : &NOBODY;
+    const int starts[] = {0, previous->count, previous->count + next->count};
+    int *ids = ARENA_ARRAY(arena, int, starts[2]);
+    memory_copy(ids, previous->words, (size_t)previous->count * sizeof *ids);
+    memory_copy(ids + starts[1], next->words, (size_t)next->count * sizeof *ids);
+    return (Bags){arena_copy(arena, starts, COUNT_OF(starts), sizeof *starts), ids};
 }
 
 void context_vector(float *vector, CallView context, int width) {

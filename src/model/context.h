@@ -35,8 +35,8 @@ CallView context_of(const Model *model, const ContextTurn *turns, int count, int
 int context_part(CallView context, CallSight sight, ContextPart part,
                  const ContextTurn *turns[CONTEXT_LIMIT]);
 
-/* Appends the words of a part's turns, with any repeats. */
-void context_words(const CallView *context, ContextPart part, IntVector *ids);
+/* Two bags: the words of PREVIOUS, and those of NEXT. */
+Bags context_neighbours(CallView context, Arena *arena);
 
 /* The parts' vectors side by side, from those of the turns. */
 void context_vector(float *vector, CallView context, int width);

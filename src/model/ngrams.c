@@ -6,6 +6,7 @@
 #include "kernel/kernel.h"
 
 enum { SHORTEST = 2, LONGEST = 5, CACHE_BYTES = 16 << 20, PAIR_BITS = 13 };
+enum { OWN_KINDS = NGRAM_PREVIOUS, NEIGHBOURS = NGRAM_KINDS - OWN_KINDS, UNSOUGHT = NONE - 1 };
 
 void ngrams_free(Ngrams *ngrams) {
     dict_free(&ngrams->keys);
@@ -13,7 +14,8 @@ void ngrams_free(Ngrams *ngrams) {
     VECTOR_FREE(ngrams->weights);
 }
 
-/* Words hold no spaces, so the spellings cannot meet: `w`, `v w`, `<space><space>run` and `<tab>id`. */
+/* Words hold no spaces, so the spellings cannot meet: `w`, `v w`, `<space><space>run`, `<tab>id`, and
+ * `<tab><id` and `<tab>>id` for the neighbours. */
 typedef struct {
     char data[2 * NGRAM_WORD_BYTES + 4];
     size_t size;
@@ -55,19 +57,25 @@ static void visit_characters(Str word, NgramVisitor *visit, void *context) {
 }
 
 /* The id's digits go backwards. */
-static void visit_evidence(Bags evidence, NgramVisitor *visit, void *context) {
-    for (int i = 0; i < bags_size(evidence, 0); i++) {
-        char key[12] = "\t";
-        size_t size = 1;
-        for (int id = bags_ids(evidence, 0)[i]; id > 0; id /= 10)
-            key[size++] = (char)('0' + id % 10);
-        visit(context, NGRAM_RULES, (Str){key, size});
-    }
+static Str id_key(Key *key, NgramKind kind, int id) {
+    *key = (Key){{'\t', kind == NGRAM_PREVIOUS ? '<' : '>'}, kind == NGRAM_RULES ? 1 : 2};
+    for (; id > 0; id /= 10)
+        key->data[key->size++] = (char)('0' + id % 10);
+    return (Str){key->data, key->size};
 }
 
-void ngrams_visit(const Str *words, int length, Bags evidence, NgramVisitor *visit, void *context) {
+static void visit_bag(Bags bags, int bag, NgramKind kind, NgramVisitor *visit, void *context) {
     Key key;
-    visit_evidence(evidence, visit, context);
+    for (int i = 0; i < bags_size(bags, bag); i++)
+        visit(context, kind, id_key(&key, kind, bags_ids(bags, bag)[i]));
+}
+
+void ngrams_visit(const Str *words, int length, Bags evidence, Bags neighbours, NgramVisitor *visit,
+                  void *context) {
+    Key key;
+    visit_bag(evidence, 0, NGRAM_RULES, visit, context);
+    for (int side = 0; side < NEIGHBOURS; side++)
+        visit_bag(neighbours, side, (NgramKind)(OWN_KINDS + side), visit, context);
     for (int token = 0; token <= length; token++)
         visit(context, NGRAM_WORDS, pair_at(&key, words, length, token));
     for (int token = 0; token < length; token++) {
@@ -82,8 +90,8 @@ typedef struct {
     bool filled;
 } WordPair;
 
-/* A sum holds, for each kind, the weighted rows and then the squares; then the idf of the known words and
- * of all. Each word's own sum is kept, since only the pairs differ from text to text. */
+/* A sum holds, for each of a text's own kinds, the weighted rows and then the squares; then the idf of the
+ * known words and of all. Each word's own sum is kept, since only the pairs differ from text to text. */
 struct NgramScorer {
     const Ngrams *ngrams;
     int intents, width;
@@ -91,14 +99,15 @@ struct NgramScorer {
     float *target;
     WordCache word_sums;
     FloatVector sum;
-    WordPair pairs[1 << PAIR_BITS]; /* the last one seen with each hash */
+    IntVector neighbour_ids[NEIGHBOURS]; /* by context word: its n-gram, NONE or UNSOUGHT */
+    WordPair pairs[1 << PAIR_BITS];      /* the last one seen with each hash */
 };
 
 NgramScorer *ngram_scorer_create(const Ngrams *ngrams, int intents) {
     NgramScorer *scorer = NEW(NgramScorer);
     scorer->ngrams = ngrams;
     scorer->intents = intents;
-    scorer->width = ROUND_UP(NGRAM_KINDS * (intents + 1) + 2, 8);
+    scorer->width = ROUND_UP(OWN_KINDS * (intents + 1) + 2, 8);
     word_cache_init(&scorer->word_sums, scorer->width, CACHE_BYTES, 1);
     for (size_t i = 0; i < ngrams->idf.count; i++)
         scorer->rarest = MAX(scorer->rarest, ngrams->idf.items[i]);
@@ -110,6 +119,8 @@ void ngram_scorer_destroy(NgramScorer *scorer) {
         return;
     word_cache_free(&scorer->word_sums);
     VECTOR_FREE(scorer->sum);
+    for (int side = 0; side < NEIGHBOURS; side++)
+        VECTOR_FREE(scorer->neighbour_ids[side]);
     free(scorer);
 }
 
@@ -160,8 +171,28 @@ static int pair_id(NgramScorer *scorer, const Str *words, const WordNumber *numb
     return pair->id;
 }
 
+static int neighbour_id(NgramScorer *scorer, int side, int word) {
+    IntVector *ids = &scorer->neighbour_ids[side];
+    Key key;
+    while (ids->count <= (size_t)word)
+        VECTOR_PUSH(*ids, UNSOUGHT);
+    if (ids->items[word] == UNSOUGHT)
+        ids->items[word] =
+            dict_find(&scorer->ngrams->keys, id_key(&key, (NgramKind)(OWN_KINDS + side), word));
+    return ids->items[word];
+}
+
+/* It uses the first part of the scorer's sum. */
+static void add_neighbour(NgramScorer *scorer, Bags neighbours, int side, float *logits) {
+    float *sum = memset(scorer->target, 0, (size_t)(scorer->intents + 1) * sizeof *sum);
+    for (int i = 0; i < bags_size(neighbours, side); i++)
+        add_id(scorer, NGRAM_WORDS, neighbour_id(scorer, side, bags_ids(neighbours, side)[i]));
+    if (sum[scorer->intents] > 0)
+        kernels()->add_scaled(logits, sum, 1 / sqrtf(sum[scorer->intents]), scorer->intents);
+}
+
 float ngram_scorer_run(NgramScorer *scorer, const Str *words, const WordNumber *numbers, int length,
-                       Bags evidence, float *logits) {
+                       Bags evidence, Bags neighbours, float *logits) {
     const Kernels *set = kernels();
     const int intents = scorer->intents;
     VECTOR_ZERO(scorer->sum, scorer->width);
@@ -169,13 +200,16 @@ float ngram_scorer_run(NgramScorer *scorer, const Str *words, const WordNumber *
     for (int token = 0; token < length; token++)
         set->add_scaled(sum, word_sum(scorer, words[token], numbers[token]), 1, scorer->width);
     scorer->target = sum;
-    visit_evidence(evidence, add_ngram, scorer);
+    visit_bag(evidence, 0, NGRAM_RULES, add_ngram, scorer);
     for (int token = 0; token <= length; token++)
         add_id(scorer, NGRAM_WORDS, pair_id(scorer, words, numbers, length, token));
     memory_copy(logits, weights_of(scorer, dict_count(&scorer->ngrams->keys)),
                 (size_t)intents * sizeof *logits);
-    for (const float *part = sum; part < sum + NGRAM_KINDS * (intents + 1); part += intents + 1)
+    for (const float *part = sum; part < sum + OWN_KINDS * (intents + 1); part += intents + 1)
         if (part[intents] > 0)
             set->add_scaled(logits, part, 1 / sqrtf(part[intents]), intents);
+    for (int side = 0; side < NEIGHBOURS; side++)
+        if (bags_size(neighbours, side) > 0)
+            add_neighbour(scorer, neighbours, side, logits);
     return sum[scorer->width - 2] / sum[scorer->width - 1];
 }

@@ -10,7 +10,14 @@
 #include "model/lexicon.h"
 #include "nn/bags.h"
 
-typedef enum { NGRAM_WORDS, NGRAM_CHARACTERS, NGRAM_RULES, NGRAM_KINDS } NgramKind;
+typedef enum {
+    NGRAM_WORDS,
+    NGRAM_CHARACTERS,
+    NGRAM_RULES,
+    NGRAM_PREVIOUS,
+    NGRAM_NEXT,
+    NGRAM_KINDS
+} NgramKind;
 
 /* All zeros is none. */
 typedef struct {
@@ -29,8 +36,9 @@ Str ngrams_clip(Str word); /* to the part of it that features see */
 typedef void NgramVisitor(void *context, NgramKind kind, Str key);
 
 /* Every word, each pair of neighbours, each word's runs of 2 to 5 characters, and each id in the one bag of
- * the intent rules' evidence. */
-void ngrams_visit(const Str *words, int length, Bags evidence, NgramVisitor *visit, void *context);
+ * the intent rules' evidence and in the two of context_neighbours. */
+void ngrams_visit(const Str *words, int length, Bags evidence, Bags neighbours, NgramVisitor *visit,
+                  void *context);
 
 /* The n-grams must outlive it, unchanged. All its words are numbered by one lexicon. */
 typedef struct NgramScorer NgramScorer;
@@ -41,6 +49,6 @@ void ngram_scorer_destroy(NgramScorer *scorer);
 /* Sets the logits. Returns how familiar the text is: the share of its words, weighed by idf, that the
  * model knows. */
 float ngram_scorer_run(NgramScorer *scorer, const Str *words, const WordNumber *numbers, int length,
-                       Bags evidence, float *logits);
+                       Bags evidence, Bags neighbours, float *logits);
 
 #endif

@@ -22,11 +22,13 @@ static const LinearRecipe FOR_TAGS = {true, 400000, 8, 0.08F, 0.2F};
 /* The rows as bags of feature ids, a bag for each kind. */
 typedef struct {
     const LinearRecipe *recipe;
-    IntVector answers; /* by row */
-    IntVector order;   /* one pass over the rows, with repeats */
+    float context_dropout; /* of both neighbours at once */
+    IntVector answers;     /* by row */
+    IntVector order;       /* one pass over the rows, with repeats */
     Dict keys;
     IntVector rows_with, last_row; /* by key */
     IntVector ids[NGRAM_KINDS], starts[NGRAM_KINDS];
+    Arena arena; /* for one row */
 } Rows;
 
 static void note_feature(void *context, NgramKind kind, Str key) {
@@ -57,7 +59,9 @@ static void end_row(Rows *rows, int answer, int repeats) {
 static void add_item(Rows *rows, const Item *item) {
     const Features *features = &item->features;
     if (!rows->recipe->by_token && item->intent != NONE) {
-        ngrams_visit(features->words, features->length, features->intent_evidence, note_feature, rows);
+        arena_reset(&rows->arena);
+        ngrams_visit(features->words, features->length, features->intent_evidence,
+                     context_neighbours(features->context, &rows->arena), note_feature, rows);
         end_row(rows, item->intent, item->repeats);
     }
     for (int token = 0; rows->recipe->by_token && item->tags != NULL && token < features->length; token++) {
@@ -122,7 +126,8 @@ static void draw_bag(Input *input, const Ngrams *ngrams, const LinearRecipe *rec
 
 static void draw_input(Input *input, const Ngrams *ngrams, const Rows *rows, int row, Random *random) {
     input->ids.count = input->values.count = 0;
-    for (int kind = 0; kind < NGRAM_KINDS; kind++) {
+    const bool alone = random_uniform(random) < rows->context_dropout;
+    for (int kind = 0; kind < (alone ? NGRAM_PREVIOUS : NGRAM_KINDS); kind++) {
         const int *starts = rows->starts[kind].items + row;
         if (starts[1] > starts[0] && (kind != NGRAM_RULES || random_uniform(random) >= RULE_DROPOUT))
             draw_bag(input, ngrams, rows->recipe, rows->ids[kind].items + starts[0], starts[1] - starts[0],
@@ -171,7 +176,7 @@ static void descend(Ngrams *ngrams, Rows *rows, int classes, Random *random) {
 
 static void fit(Ngrams *ngrams, const LinearRecipe *recipe, const Lesson *lesson, int classes,
                 Random random) {
-    Rows rows = {.recipe = recipe};
+    Rows rows = {.recipe = recipe, .context_dropout = (float)lesson->model->settings.context_dropout};
     collect(&rows, lesson, &random);
     if (rows.order.count > 0) {
         choose_keys(ngrams, &rows, (size_t)MIN(lesson->model->settings.ngrams, WEIGHT_LIMIT / classes));
@@ -182,6 +187,7 @@ static void fit(Ngrams *ngrams, const LinearRecipe *recipe, const Lesson *lesson
     dict_free(&rows.keys);
     VECTOR_FREE(rows.rows_with);
     VECTOR_FREE(rows.last_row);
+    arena_free(&rows.arena);
     for (int kind = 0; kind < NGRAM_KINDS; kind++) {
         VECTOR_FREE(rows.ids[kind]);
         VECTOR_FREE(rows.starts[kind]);

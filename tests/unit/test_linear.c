@@ -90,19 +90,22 @@ static void reference_free(Reference *reference) {
 
 TEST(linear, intent_logits_are_the_normalised_sums) {
     const Bags evidence = {(const int[]){0, 3}, (const int[]){0, 12, 21}};
+    const Bags neighbours = {(const int[]){0, 3, 5}, (const int[]){12, 0, 12, 21, 7}};
+    const Bags others = {(const int[]){0, 0, 3}, (const int[]){12, 7, 30}};
     Reference reference = {.random = {1}};
     Str words[LONGEST];
     for (int i = 0; i < TEXTS / 10; i++)
-        ngrams_visit(words, draw_text(words, &reference.random), evidence, learn, &reference);
+        ngrams_visit(words, draw_text(words, &reference.random), evidence, neighbours, learn, &reference);
     add_row(&reference);
     NgramScorer *scorer = ngram_scorer_create(&reference.model, CLASSES);
     for (int i = 0; i < TEXTS; i++) {
         float logits[CLASSES];
         const int length = draw_text(words, &reference.random);
         const float familiarity =
-            ngram_scorer_run(scorer, words, number_text(&reference, words, length), length, evidence, logits);
+            ngram_scorer_run(scorer, words, number_text(&reference, words, length), length, evidence,
+                             i % 2 == 0 ? neighbours : others, logits);
         CHECK(familiarity >= 0 && familiarity <= 1);
-        ngrams_visit(words, length, evidence, add, &reference);
+        ngrams_visit(words, length, evidence, i % 2 == 0 ? neighbours : others, add, &reference);
         check_logits(&reference, logits);
     }
     ngram_scorer_destroy(scorer);
