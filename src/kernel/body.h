@@ -23,6 +23,7 @@ const Kernels SET = {
     .transpose = transpose,
     .drop = drop,
     .add_scaled = add_scaled,
+    .add_rows = add_rows,
     .tanh = tanh_all,
     .sigmoid = sigmoid_all,
     .exp = exp_all,

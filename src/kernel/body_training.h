@@ -11,6 +11,26 @@ static void add_scaled(float *sum, const float *addend, float scale, int count) 
                      count - i);
 }
 
+static void add_rows(float *sum, const float *const *addends, int rows, float scale, int count) {
+    int i = 0;
+    for (; i + 2 * WIDTH <= count; i += 2 * WIDTH) {
+        Floats low = v_load(sum + i);
+        Floats high = v_load(sum + i + WIDTH);
+        for (int r = 0; r < rows; r++) {
+            low = v_fma(v_load(addends[r] + i), v_set(scale), low);
+            high = v_fma(v_load(addends[r] + i + WIDTH), v_set(scale), high);
+        }
+        v_store(sum + i, low);
+        v_store(sum + i + WIDTH, high);
+    }
+    for (; i < count; i += WIDTH) {
+        Floats total = load_some(sum + i, count - i);
+        for (int r = 0; r < rows; r++)
+            total = v_fma(load_some(addends[r] + i, count - i), v_set(scale), total);
+        store_some(sum + i, total, count - i);
+    }
+}
+
 static void drop(float *restrict sum, const float *restrict addend, const uint16_t *restrict draws,
                  uint16_t threshold, float scale, int count, bool add) {
     for (int i = 0; add && i < count; i++)

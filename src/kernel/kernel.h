@@ -87,6 +87,8 @@ typedef struct {
     void (*product)(const MatrixProduct *product);
     void (*transpose)(Matrix to, Matrix from);
     void (*add_scaled)(float *sum, const float *addend, float scale, int count);
+    /* The same for each of `rows` addends in turn. */
+    void (*add_rows)(float *sum, const float *const *addends, int rows, float scale, int count);
     /* sum = addend * scale where draws >= threshold, else 0; with `add`, that is added to it */
     void (*drop)(float *sum, const float *addend, const uint16_t *draws, uint16_t threshold, float scale,
                  int count, bool add);

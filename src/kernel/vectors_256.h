@@ -4,7 +4,7 @@
 enum { WIDTH = 8, TILE_REGISTERS = 14, BYTE_ROWS = 3, BYTE_VECTORS = 2, STATE_OFFSET = 128 };
 
 typedef __m256 Floats;
-typedef __m256i Ints;
+typedef int32_t Ints __attribute__((vector_size(32))); /* as __m256i, GCC copies each sum at each product */
 typedef __m256i Bytes;
 
 INLINE __m256i first_lanes(int lanes) {
@@ -66,16 +66,17 @@ INLINE unsigned v_equal_lanes(Floats a, Floats b) {
     return (unsigned)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_EQ_OQ));
 }
 INLINE Ints v_round(Floats a) {
-    return _mm256_cvtps_epi32(a);
+    return (Ints)_mm256_cvtps_epi32(a);
 }
 INLINE Floats v_from_ints(Ints a) {
-    return _mm256_cvtepi32_ps(a);
+    return _mm256_cvtepi32_ps((__m256i)a);
 }
 INLINE Floats v_power_of_two(Ints exponent) {
-    return _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_add_epi32(exponent, _mm256_set1_epi32(127)), 23));
+    return _mm256_castsi256_ps(
+        _mm256_slli_epi32(_mm256_add_epi32((__m256i)exponent, _mm256_set1_epi32(127)), 23));
 }
 INLINE Ints v_load_ints(const int32_t *from) {
-    return _mm256_loadu_si256((const void *)from);
+    return (Ints)_mm256_loadu_si256((const void *)from);
 }
 INLINE Bytes v_load_bytes(const int8_t *from) {
     return _mm256_load_si256((const void *)from);
@@ -85,6 +86,7 @@ INLINE Bytes v_set_quad(const char *from) {
 }
 
 INLINE void v_store_states(char *to, Ints value) {
-    const __m128i words = _mm_packs_epi32(_mm256_castsi256_si128(value), _mm256_extracti128_si256(value, 1));
+    const __m128i words =
+        _mm_packs_epi32(_mm256_castsi256_si128((__m256i)value), _mm256_extracti128_si256((__m256i)value, 1));
     _mm_storel_epi64((void *)to, _mm_xor_si128(_mm_packs_epi16(words, words), _mm_set1_epi8(-STATE_OFFSET)));
 }

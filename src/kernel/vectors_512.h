@@ -4,7 +4,7 @@
 enum { WIDTH = 16, TILE_REGISTERS = 26, BYTE_ROWS = 4, BYTE_VECTORS = 4, STATE_OFFSET = 128 };
 
 typedef __m512 Floats;
-typedef __m512i Ints;
+typedef int32_t Ints __attribute__((vector_size(64))); /* as __m512i, GCC copies each sum at each product */
 typedef __m512i Bytes;
 
 INLINE uint16_t first_lanes(int lanes) {
@@ -56,16 +56,17 @@ INLINE unsigned v_equal_lanes(Floats a, Floats b) {
     return _mm512_cmp_ps_mask(a, b, _CMP_EQ_OQ);
 }
 INLINE Ints v_round(Floats a) {
-    return _mm512_cvtps_epi32(a);
+    return (Ints)_mm512_cvtps_epi32(a);
 }
 INLINE Floats v_from_ints(Ints a) {
-    return _mm512_cvtepi32_ps(a);
+    return _mm512_cvtepi32_ps((__m512i)a);
 }
 INLINE Floats v_power_of_two(Ints exponent) {
-    return _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_add_epi32(exponent, _mm512_set1_epi32(127)), 23));
+    return _mm512_castsi512_ps(
+        _mm512_slli_epi32(_mm512_add_epi32((__m512i)exponent, _mm512_set1_epi32(127)), 23));
 }
 INLINE Ints v_load_ints(const int32_t *from) {
-    return _mm512_loadu_si512(from);
+    return (Ints)_mm512_loadu_si512(from);
 }
 INLINE Bytes v_load_bytes(const int8_t *from) {
     return _mm512_load_si512(from);
@@ -74,5 +75,6 @@ INLINE Bytes v_set_quad(const char *from) {
     return _mm512_set1_epi32(load_quad(from));
 }
 INLINE void v_store_states(char *to, Ints value) {
-    _mm_storeu_si128((void *)to, _mm_xor_si128(_mm512_cvtsepi32_epi8(value), _mm_set1_epi8(-STATE_OFFSET)));
+    _mm_storeu_si128((void *)to,
+                     _mm_xor_si128(_mm512_cvtsepi32_epi8((__m512i)value), _mm_set1_epi8(-STATE_OFFSET)));
 }

@@ -9,7 +9,7 @@
 #include "rules/flags.h"
 #include "rules/values.h"
 
-enum { STEP_ROWS = 2048, STEP_BYTES = 256 << 10 };
+enum { STEP_ROWS = 512, STEP_BYTES = 256 << 10 };
 
 /* What is known of a row while it waits for the network. */
 typedef struct {

@@ -45,7 +45,7 @@ void tagger_visit(const Str *words, int length, int token, NgramVisitor *visit, 
 /* A word's sums are kept: a row of logits for each place. */
 struct TagScorer {
     const Ngrams *tagger;
-    int tags;
+    int tags, stride;
     float *target;
     WordCache sums;
 };
@@ -54,7 +54,8 @@ TagScorer *tag_scorer_create(const Ngrams *tagger, int tags) {
     TagScorer *scorer = NEW(TagScorer);
     scorer->tagger = tagger;
     scorer->tags = tags;
-    word_cache_init(&scorer->sums, PLACES * tags, CACHE_BYTES, 1);
+    scorer->stride = ROUND_UP(tags, MEMORY_ALIGNMENT / (int)sizeof(float));
+    word_cache_init(&scorer->sums, PLACES * scorer->stride, CACHE_BYTES, 2 * PLACES);
     return scorer;
 }
 
@@ -79,8 +80,7 @@ static void add_feature(void *context, NgramKind kind, Str key) {
 }
 
 static float *add_word(TagScorer *scorer, Str word, WordNumber number) {
-    word_cache_make_room(&scorer->sums, 1);
-    const Matrix sums = matrix_of(word_cache_add(&scorer->sums, number), PLACES, scorer->tags);
+    const Matrix sums = matrix_of(word_cache_add(&scorer->sums, number), PLACES, scorer->stride);
     for (int offset = -REACH; offset <= REACH; offset++) {
         scorer->target = matrix_row(sums, REACH + offset);
         visit_word(word, offset, add_feature, scorer);
@@ -93,13 +93,18 @@ static float *add_word(TagScorer *scorer, Str word, WordNumber number) {
 void tag_scorer_run(TagScorer *scorer, const Str *words, const WordNumber *numbers, int length, float weight,
                     float *const *scores) {
     const Kernels *set = kernels();
-    for (int from = -REACH; from < length + REACH; from++) {
-        const WordNumber number = word_number_at(numbers, length, from);
-        float *kept = word_cache_find(&scorer->sums, number);
-        if (kept == NULL)
-            kept = add_word(scorer, word_at(words, length, from), number);
-        const Matrix sums = matrix_of(kept, PLACES, scorer->tags);
-        for (int token = MAX(from - REACH, 0); token <= MIN(from + REACH, length - 1); token++)
-            set->add_scaled(scores[token], matrix_row(sums, REACH + from - token), weight, scorer->tags);
+    const float *rows[PLACES] = {0};
+    for (int token = 0; token < length; token++) {
+        const bool afresh = word_cache_make_room(&scorer->sums, PLACES) || token == 0;
+        for (int place = 0; !afresh && place < PLACES - 1; place++)
+            rows[place] = rows[place + 1] - scorer->stride;
+        for (int place = afresh ? 0 : PLACES - 1; place < PLACES; place++) {
+            const int from = token + place - REACH;
+            const WordNumber number = word_number_at(numbers, length, from);
+            const float *kept = word_cache_find(&scorer->sums, number);
+            rows[place] = (kept != NULL ? kept : add_word(scorer, word_at(words, length, from), number)) +
+                          place * scorer->stride;
+        }
+        set->add_rows(scores[token], rows, PLACES, weight, scorer->tags);
     }
 }
