@@ -27,7 +27,7 @@ typedef struct {
 static const Setting SETTINGS[] = {
     {CHOICE(cell, "feedforward|elman|jordan|lstm|gru"), "lstm", "the recurrent cell"},
     {CHOICE(activation, "tanh|relu|linear"), "tanh", "of the cells without gates"},
-    {INTEGER(hidden, 1, 2048), "96", "units a direction"},
+    {INTEGER(hidden, 1, 2048), "64", "units a direction"},
     {INTEGER(layers, 1, 64), "1", "recurrent layers"},
     {INTEGER(directions, 1, 2), "2", "1 reads left to right only"},
     {CHOICE(input, "words|onehot|other|hashing"), "words", "how a word becomes a vector"},
