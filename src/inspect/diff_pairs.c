@@ -2,6 +2,8 @@
  * else differs. The other rows are reduced to hashes and joined by sorting, on ever looser keys. */
 #include "inspect/diff_pairs.h"
 
+#include <math.h>
+
 #include "base/sorter.h"
 #include "base/stop.h"
 #include "batch/copy.h"
@@ -12,9 +14,10 @@ enum { LOAD_OFFSET, LOAD_SIZE };                                 /* of a changed
 enum { BY_FILE = 1, BY_TEXT = 2, NO_PASS = -1, PASS_LIMIT = 4 }; /* what a key holds besides the id */
 
 /* Ids that start afresh in each daily file must not pair one day's rows with another's. So an id alone
- * is enough only between results with no file in common. */
+ * is enough only between results with no file in common. There a turn's call stands for its file, since ids
+ * may start afresh in each call too. */
 static const int WITH_COMMON_FILES[PASS_LIMIT] = {BY_FILE | BY_TEXT, BY_TEXT, BY_FILE, NO_PASS};
-static const int WITH_OTHER_FILES[PASS_LIMIT] = {BY_TEXT, 0, NO_PASS};
+static const int WITH_OTHER_FILES[PASS_LIMIT] = {BY_TEXT, BY_FILE, NO_PASS};
 
 typedef VECTOR(uint64_t) Hashes;
 
@@ -32,6 +35,7 @@ typedef struct {
     Side sides[SIDES];
     ChangeVisitor *visit;
     void *context;
+    bool share_a_file, read_calls_alike;
     int64_t paired;
     Sorter changed; /* the old row's number, then the new one's */
     Error *error;
@@ -183,21 +187,41 @@ static SortRecord with_key(SortRecord record, int pass) {
     return record;
 }
 
-static SortRecord record_of(const Side *side, int row, int64_t index, int pass) {
+/* The row that was listed last. */
+typedef struct {
+    int64_t index;
+    uint64_t call, text;
+} LastRow;
+
+/* A turn's labels depend on its call, so one caller's "yes" must not pair with another's: its time and the
+ * turn before it count as part of its text. */
+static SortRecord record_of(const Pairer *pairer, const Side *side, int row, int64_t index, LastRow *last) {
     const Batch *batch = &side->result->batch;
     const Str id = batch_text(batch, COLUMN_ID, row);
+    const Str name = pairer->read_calls_alike ? batch_text(batch, COLUMN_CALL, row) : STR("");
     const uint64_t file = side->paths.items[batch_number(batch, COLUMN_FILE, row)];
     const uint64_t line = (uint64_t)batch_integer(batch, COLUMN_LINE, row);
-    const SortRecord record = {0,
-                               index,
-                               {[LOAD_ID] = id.size > 0 ? str_hash(id, 0) | 1 : 0,
-                                [LOAD_FILE] = id.size > 0 ? file : mix(file, line),
-                                [LOAD_TEXT] = str_hash(batch_text(batch, COLUMN_TEXT, row), 0),
-                                [LOAD_LABELS] = hash_labels(side, row)}};
-    return with_key(record, pass);
+    const LastRow now = {index, str_hash(name, file), str_hash(batch_text(batch, COLUMN_TEXT, row), 0)};
+    uint64_t text = now.text;
+    if (name.size > 0) {
+        const double time = batch_real(batch, COLUMN_TIME, row);
+        text = mix(isnan(time) ? text : str_hash(STR_OF(time), text),
+                   last->index + 1 == index && last->call == now.call ? last->text : 0);
+    }
+    *last = now;
+    return (SortRecord){0,
+                        index,
+                        {[LOAD_ID] = id.size > 0 ? str_hash(id, 0) | 1 : 0,
+                         [LOAD_FILE] = !pairer->share_a_file ? str_hash(name, 0)
+                                       : id.size > 0         ? file
+                                                             : mix(file, line),
+                         [LOAD_TEXT] = text,
+                         [LOAD_LABELS] = hash_labels(side, row)}};
 }
 
-static bool list_other_rows(Side *side, int pass, Error *error) {
+static bool list_other_rows(const Pairer *pairer, Side *side, int pass) {
+    Error *error = pairer->error;
+    LastRow last = {0};
     for (size_t unit = 0; unit < side->partners.count; unit++) {
         const int64_t start = side->unit_starts.items[unit];
         const int64_t count =
@@ -206,7 +230,7 @@ static bool list_other_rows(Side *side, int pass, Error *error) {
             int row = 0;
             if (!stop_check(error) || !result_row(side->result, index, &row, error))
                 return false;
-            sorter_add(&side->rows, record_of(side, row, index, pass));
+            sorter_add(&side->rows, with_key(record_of(pairer, side, row, index, &last), pass));
         }
     }
     return true;
@@ -225,7 +249,7 @@ static bool was_edited_in_place(const Pairer *pairer, int64_t index) {
 static bool takes_part(const Pairer *pairer, int side, const SortRecord *record, int pass) {
     if (pass == NO_PASS || record->load[LOAD_ID] != 0 || (pass & BY_TEXT) != 0)
         return pass != NO_PASS;
-    return pass == BY_FILE && (side == NEW || was_edited_in_place(pairer, record->place));
+    return pairer->share_a_file && (side == NEW || was_edited_in_place(pairer, record->place));
 }
 
 /* Leaves the rows that are still single keyed for the `next` pass. */
@@ -262,9 +286,12 @@ static bool have_a_common_file(const Side sides[SIDES]) {
 
 static bool join_other_rows(Pairer *pairer) {
     Side *sides = pairer->sides;
-    const int *pass = have_a_common_file(sides) ? WITH_COMMON_FILES : WITH_OTHER_FILES;
-    bool ok = list_other_rows(&sides[OLD], *pass, pairer->error) &&
-              list_other_rows(&sides[NEW], *pass, pairer->error);
+    const ResultHeader *old = &sides[OLD].result->header;
+    const ResultHeader *new = &sides[NEW].result->header;
+    pairer->share_a_file = have_a_common_file(sides);
+    pairer->read_calls_alike = old->has_turns && new->has_turns &&str_equal(old->options, new->options);
+    const int *pass = pairer->share_a_file ? WITH_COMMON_FILES : WITH_OTHER_FILES;
+    bool ok = list_other_rows(pairer, &sides[OLD], *pass) && list_other_rows(pairer, &sides[NEW], *pass);
     for (; ok && *pass != NO_PASS && sides[OLD].rows.count > 0 && sides[NEW].rows.count > 0; pass++)
         ok = run_pass(pairer, pass[0], pass[1]);
     sorter_free(&sides[OLD].rows);

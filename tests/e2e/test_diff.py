@@ -100,6 +100,21 @@ def test_pairing(tmp_path, old, new, expected):
     assert counts(report) == expected and causes(report) == [("text", None, 1)] * expected[1]
 
 
+@pytest.mark.parametrize("ids", [False, True])
+def test_a_turn_pairs_only_with_its_like(tmp_path, ids):
+    """The same answer has another label after another question."""
+    rules = "cue asks: zip\nslot [after=asks]: (?<zip>\\d+)\nintent pay: pay\n"
+
+    def night(name, *calls):
+        rows = [f"{turn if ids else ''},{call},{speaker},{text}\n" for call, question in calls
+                for turn, (speaker, text) in enumerate([("agent", question), ("customer", "10027")])]
+        return result(tmp_path, f"{name}.h5", {f"{name}.csv": "id,call_id,speaker,text\n" + "".join(rows)}, rules)
+
+    first = night("first", ("a", "your zip"), ("b", "pay how much"))
+    assert counts(diff(first, night("other", ("c", "pay what"), ("d", "which zip")))) == (4, 0, 4, 4)
+    assert counts(diff(first, night("moved", ("b", "pay how much"), ("a", "your zip")))) == (4, 0, 0, 0)
+
+
 def test_the_model_or_an_option_is_blamed(tmp_path, model):
     old, new = tmp_path / "old.h5", tmp_path / "new.h5"
     before = annotate("--model", model, DEMO / "calls.csv", output=old, fast=True)
