@@ -16,6 +16,8 @@ static const Option LAST_SCORES = {"last-scores", 0, "FILE.json", OPTION_PATH | 
 static const Option SAVE_SCORES = {"save-scores", 0, "FILE.json", OPTION_PATH,
                                    "write the main scores here, unless a gate fails"};
 static const Option MIN_F1 = {"min-f1", 0, "PERCENT", 0, "exit with 4 if slot F1 is lower"};
+static const Option MIN_REASON = {"min-reason-accuracy", 0, "PERCENT", 0,
+                                  "exit with 4 if the accuracy of calls' reasons is lower"};
 static const Option DETAILS = {
     "details", 0, NULL, 0, "add scores by label, confusions, the worst errors and accuracy against coverage"};
 static const Option WANTED_PRECISION = {
@@ -33,7 +35,7 @@ static const Option FOLDS = {"folds", 0, "K", 0,
 enum { FOLD_LIMIT = 1000 };
 
 typedef struct {
-    double min_accuracy, min_f1;
+    double min_accuracy, min_f1, min_reason;
     int64_t fold_count; /* or 0 */
     bool details, compares, finds_floor;
     Abstention abstention;
@@ -72,6 +74,7 @@ static bool parse(Evaluation *evaluation, const Arguments *arguments, Error *err
            (evaluation->finds_floor ||
             arguments_number(arguments, &MIN_ACCURACY, 0, 100, &evaluation->min_accuracy, error)) &&
            arguments_number(arguments, &MIN_F1, 0, 100, &evaluation->min_f1, error) &&
+           arguments_number(arguments, &MIN_REASON, 0, 100, &evaluation->min_reason, error) &&
            arguments_number(arguments, &WANTED_PRECISION, 0, 100, &evaluation->abstention.wanted_precision,
                             error) &&
            arguments_integer(arguments, &FOLDS, 2, FOLD_LIMIT, &evaluation->fold_count, error) &&
@@ -97,8 +100,8 @@ static bool load(Evaluation *evaluation, const Arguments *arguments, Error *erro
         return false;
     const Settings *settings =
         labelling->model != NULL ? &labelling->model->settings : &evaluation->job.settings;
-    return options_load_data(&evaluation->data, arguments, &OPTION_DATA, settings, error) &&
-           options_load_data(&evaluation->train, arguments, &OPTION_TRAINED_ON, settings, error) &&
+    return options_load_calls(&evaluation->data, arguments, &OPTION_DATA, settings, error) &&
+           options_load_calls(&evaluation->train, arguments, &OPTION_TRAINED_ON, settings, error) &&
            abstention_check(&evaluation->abstention, &evaluation->data, error);
 }
 
@@ -160,9 +163,14 @@ static bool check_floors(const Evaluation *evaluation, const char *last_scores, 
     const Scores scores = metrics_scores(&evaluation->trial.metrics);
     if (evaluation->finds_floor && !floor_check(&evaluation->trial.metrics, last_scores, error))
         return false;
-    if (scores.accuracy < evaluation->min_accuracy)
-        return FAIL_AS(error, STATUS_GATE, "intent accuracy is %.2f, below --min-accuracy %g",
-                       scores.accuracy, evaluation->min_accuracy);
+    const Judged judged = floor_judged(&evaluation->trial.metrics);
+    const double accuracy = tally_accuracy(judged.tallies->total);
+    if (accuracy < evaluation->min_accuracy)
+        return FAIL_AS(error, STATUS_GATE, "%s accuracy is %.2f, below --min-accuracy %g", judged.name,
+                       accuracy, evaluation->min_accuracy);
+    if (scores.reason_accuracy < evaluation->min_reason)
+        return FAIL_AS(error, STATUS_GATE, "reason accuracy is %.2f, below --min-reason-accuracy %g",
+                       scores.reason_accuracy, evaluation->min_reason);
     return scores.f1 >= evaluation->min_f1 ||
            FAIL_AS(error, STATUS_GATE, "slot F1 is %.2f, below --min-f1 %g", scores.f1, evaluation->min_f1);
 }
@@ -194,8 +202,8 @@ const Command COMMAND_EVAL = {
     .signature = {"eval", &OPTION_DATA,
                   OPTIONS(LABEL_OPTIONS, &DETAILS, &OPTION_TOP, &OPTION_TRAINED_ON, &WANTED_PRECISION,
                           &OUT_OF_SCOPE, &BASELINE, &BASELINE_RULES, &FOLDS, &OPTION_PRESET, &OPTION_SET,
-                          &OPTION_SEED, READ_OPTIONS, DATA_OPTIONS, &MIN_ACCURACY, &MIN_F1, &LAST_SCORES,
-                          &SAVE_SCORES, &OPTION_QUIET, &OPTION_JSON)},
+                          &OPTION_SEED, READ_OPTIONS, DATA_OPTIONS, &MIN_ACCURACY, &MIN_F1, &MIN_REASON,
+                          &LAST_SCORES, &SAVE_SCORES, &OPTION_QUIET, &OPTION_JSON)},
     .summary = "Score a model, or rules alone, on labelled data",
     .example = "retag eval --model model.h5 test.csv --details",
     .run = run,

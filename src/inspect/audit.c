@@ -44,8 +44,7 @@ static uint64_t hash_slots(const Text *text, Witness example) {
 }
 
 static Precedent *note_example(Audit *audit, Witness example) {
-    const size_t id =
-        (size_t)wordings_add(&audit->wordings, batch_text(example.batch, COLUMN_TEXT, example.row));
+    const size_t id = (size_t)wordings_add_turn(&audit->wordings, example.batch, example.row);
     if (id >= audit->precedents.count)
         VECTOR_PUSH(audit->precedents, (Precedent){0});
     Precedent *precedent = &audit->precedents.items[id];
@@ -71,8 +70,11 @@ static Witness find_rival(const Audit *audit, const Precedent *precedent, Witnes
 
 static void run_audit(Audit *audit, const Trial *trial, const Batch *train) {
     for (int row = 0; row < train->rows; row++)
-        note_example(audit, (Witness){train, row})->in_training = true;
+        if (batch_has_gold(train, row))
+            note_example(audit, (Witness){train, row})->in_training = true;
     for (int row = 0; row < trial->rows.rows; row++) {
+        if (!batch_has_gold(&trial->rows, row))
+            continue;
         const Witness example = {&trial->rows, row};
         Precedent *precedent = note_example(audit, example);
         const Witness rival = find_rival(audit, precedent, example);
@@ -123,7 +125,7 @@ static void write_overlap(Sheet *sheet, const Audit *audit) {
     sheet_put_number(sheet, "also_in_training", (double)audit->seen_in_training);
     sheet_open(sheet, "unseen");
     sheet_put_number(sheet, "rows", (double)others);
-    for (int h = 0; h < HEADLINE_COUNT; h++)
+    for (int h = 0; h < HEADLINE_TURN_COUNT; h++)
         sheet_put_number(sheet, HEADLINES[h].key, percent_of(unseen->part[h], unseen->whole[h]));
     sheet_close(sheet);
     if (audit->seen_in_training == 0)
@@ -131,7 +133,7 @@ static void write_overlap(Sheet *sheet, const Audit *audit) {
     log_warning("%" PRId64 " of %" PRId64 " rows are also in the training data, which flatters the scores",
                 audit->seen_in_training, audit->seen_in_training + others);
     sheet_say(sheet, "unseen  %" PRId64 " row%s not in training", others, plural(others));
-    for (int h = 0; h < HEADLINE_COUNT; h++)
+    for (int h = 0; h < HEADLINE_TURN_COUNT; h++)
         if (unseen->whole[h] > 0)
             sheet_say(sheet, ", %s %.2f", HEADLINES[h].title, row_score_percent(unseen, (Headline)h));
     sheet_say(sheet, "\n");

@@ -2,10 +2,33 @@
 
 #include "metrics/resample.h"
 
+typedef VECTOR(RowScore) Draws;
+
+/* The turns of a call go right or wrong together, so whole calls are drawn, unless they are too few to show
+ * a spread. */
+static Draws gather_draws(const Trial *trial) {
+    enum { FEWEST_CALLS = 10 };
+    int calls = 0;
+    BATCH_EACH_CALL(call, &trial->rows)
+        calls++;
+    Draws draws = {0};
+    BATCH_EACH_CALL(call, &trial->rows) {
+        const RowScore *scores = trial->scores + call.start;
+        if (calls >= FEWEST_CALLS)
+            VECTOR_PUSH(draws, row_score_sum(scores, (size_t)(call.end - call.start)));
+        for (int i = 0; calls < FEWEST_CALLS && i < call.end - call.start; i++)
+            if (scores[i].whole[HEADLINE_FRAME] + scores[i].whole[HEADLINE_REASON] > 0)
+                VECTOR_PUSH(draws, scores[i]);
+    }
+    return draws;
+}
+
 void certainty_write_intervals(Sheet *sheet, const Trial *trial, Random random) {
     const RowScore total = row_score_sum(trial->scores, (size_t)trial->rows.rows);
     Interval intervals[HEADLINE_COUNT];
-    resample_intervals(intervals, trial->scores, NULL, (size_t)trial->rows.rows, random);
+    Draws draws = gather_draws(trial);
+    resample_intervals(intervals, draws.items, NULL, draws.count, random);
+    VECTOR_FREE(draws);
     sheet_open(sheet, "intervals");
     sheet_say(sheet, "95%%    ");
     for (int h = 0, shown = 0; h < HEADLINE_COUNT; h++) {
@@ -47,8 +70,12 @@ void certainty_write_comparison(Sheet *sheet, const Trial *trial, const Trial *b
     const RowScore theirs = row_score_sum(baseline->scores, count);
     Interval intervals[HEADLINE_COUNT];
     double p_values[HEADLINE_COUNT];
-    resample_intervals(intervals, trial->scores, baseline->scores, count, random);
-    resample_p_values(p_values, trial->scores, baseline->scores, count, random);
+    Draws draws = gather_draws(trial);
+    Draws others = gather_draws(baseline);
+    resample_intervals(intervals, draws.items, others.items, draws.count, random);
+    resample_p_values(p_values, draws.items, others.items, draws.count, random);
+    VECTOR_FREE(draws);
+    VECTOR_FREE(others);
     table_start(sheet, HEADINGS);
     for (Headline h = 0; h < HEADLINE_COUNT; h++) {
         if (ours.whole[h] + theirs.whole[h] == 0)

@@ -157,14 +157,25 @@ void describe_result(Buffer *out, const ResultHeader *header) {
 
 void describe_scores(Buffer *out, const Metrics *metrics) {
     const Scores s = metrics_scores(metrics);
-    buffer_printf(out, "rows    %" PRId64 "\n", s.rows);
+    const int64_t reasons = metrics->reasons.total.gold;
+    if (s.rows > 0 || reasons == 0)
+        buffer_printf(out, "rows    %" PRId64 "\n", s.rows);
     if (metrics->intents.total.gold > 0)
         buffer_printf(out, "intent  accuracy %.2f, any of a joined intent %.2f, macro-F1 %.2f\n", s.accuracy,
                       s.accuracy_any, s.intent_macro_f1);
     if (metrics->slots.total.gold + metrics->slots.total.predicted > 0)
         buffer_printf(out, "slot    F1 %.2f (precision %.2f, recall %.2f), strict F1 %.2f, macro-F1 %.2f\n",
                       s.f1, s.precision, s.recall, s.strict_f1, s.slot_macro_f1);
-    buffer_printf(out, "frame   accuracy %.2f\n", s.frame_accuracy);
+    if (s.rows > 0 || reasons == 0)
+        buffer_printf(out, "frame   accuracy %.2f\n", s.frame_accuracy);
+    if (metrics->calls > 0)
+        buffer_printf(out, "calls   %" PRId64 "\n", metrics->calls);
+    if (reasons > 0)
+        buffer_printf(out, "reason  accuracy %.2f, macro-F1 %.2f", s.reason_accuracy, s.reason_macro_f1);
+    if (reasons > 0 && reasons < metrics->calls)
+        buffer_printf(out, ", of the %" PRId64 " with a reason", reasons);
+    if (reasons > 0)
+        buffer_push(out, '\n');
 }
 
 void describe_scores_json(JsonWriter *json, const Metrics *metrics) {
@@ -184,4 +195,9 @@ void describe_scores_json(JsonWriter *json, const Metrics *metrics) {
     json_close(json);
     json_put_fixed(json, "frame_accuracy", scores.frame_accuracy, DECIMALS);
     json_put_integer(json, "rows", scores.rows);
+    json_put_integer(json, "calls", metrics->calls);
+    json_open(json, "reason", JSON_OBJECT);
+    json_put_fixed(json, "accuracy", scores.reason_accuracy, DECIMALS);
+    json_put_fixed(json, "macro_f1", scores.reason_macro_f1, DECIMALS);
+    json_close(json);
 }

@@ -9,8 +9,14 @@
 
 enum { USUAL_FLOOR = 80, GREATEST_FALL = 5, SCORES_LIMIT = 1 << 20 };
 
+Judged floor_judged(const Metrics *metrics) {
+    return metrics->intents.total.gold == 0 && metrics->reasons.total.gold > 0
+               ? (Judged){"reason", &metrics->reasons}
+               : (Judged){"intent", &metrics->intents};
+}
+
 /* NaN if there is none. */
-static double read_accuracy(const char *path) {
+static double read_accuracy(const char *path, const char *name) {
     Buffer text = {0};
     Arena arena = {0};
     JsonFault fault;
@@ -19,11 +25,10 @@ static double read_accuracy(const char *path) {
     if (path != NULL && path_exists(path) &&
         !(file_read(path, SCORES_LIMIT, &text, &unused) &&
           utf8_valid_prefix(buffer_str(&text)) == text.count &&
-          str_to_number(
-              json_text(json_member(json_member(json_parse(buffer_str(&text), &arena, &fault), "intent"),
-                                    "accuracy")),
-              &accuracy))) {
-        log_warning("%s holds no intent accuracy to compare with", path);
+          str_to_number(json_text(json_member(
+                            json_member(json_parse(buffer_str(&text), &arena, &fault), name), "accuracy")),
+                        &accuracy))) {
+        log_warning("%s holds no %s accuracy to compare with", path, name);
         accuracy = NAN;
     }
     arena_free(&arena);
@@ -31,33 +36,33 @@ static double read_accuracy(const char *path) {
     return accuracy;
 }
 
-static double commonest_share(const LabelTallies *intents) {
+static double commonest_share(const LabelTallies *labels) {
     int64_t most = 0;
-    for (size_t i = 0; i < intents->tallies.count; i++)
-        most = MAX(most, intents->tallies.items[i].gold);
-    return percent_of(most, intents->total.gold);
+    for (size_t i = 0; i < labels->tallies.count; i++)
+        most = MAX(most, labels->tallies.items[i].gold);
+    return percent_of(most, labels->total.gold);
 }
 
 bool floor_check(const Metrics *metrics, const char *earlier, Error *error) {
-    const double accuracy = metrics_scores(metrics).accuracy;
+    const Judged judged = floor_judged(metrics);
+    const double accuracy = tally_accuracy(judged.tallies->total);
     if (!(accuracy < USUAL_FLOOR))
         return true;
-    const double before = read_accuracy(earlier);
+    const double before = read_accuracy(earlier, judged.name);
     if (before >= USUAL_FLOOR || accuracy < before - GREATEST_FALL)
         return FAIL_AS(
             error, STATUS_GATE,
-            "intent accuracy is %.2f, below %g, and was %.2f; to accept that, give a lower --min-accuracy",
-            accuracy, before >= USUAL_FLOOR ? USUAL_FLOOR : before - GREATEST_FALL, before);
+            "%s accuracy is %.2f, below %g, and was %.2f; to accept that, give a lower --min-accuracy",
+            judged.name, accuracy, before >= USUAL_FLOOR ? USUAL_FLOOR : before - GREATEST_FALL, before);
     if (!isnan(before))
         return true;
-    if (accuracy <= commonest_share(&metrics->intents))
-        return FAIL_AS(
-            error, STATUS_GATE,
-            "intent accuracy is %.2f, no better than always answering the commonest intent; to accept "
-            "that, give a lower --min-accuracy",
-            accuracy);
-    log_warning("intent accuracy is %.2f, below the usual %d; it passes, as there is no earlier score",
-                accuracy, USUAL_FLOOR);
+    if (accuracy <= commonest_share(judged.tallies))
+        return FAIL_AS(error, STATUS_GATE,
+                       "%s accuracy is %.2f, no better than always answering the commonest %s; to accept "
+                       "that, give a lower --min-accuracy",
+                       judged.name, accuracy, judged.name);
+    log_warning("%s accuracy is %.2f, below the usual %d; it passes, as there is no earlier score",
+                judged.name, accuracy, USUAL_FLOOR);
     return true;
 }
 

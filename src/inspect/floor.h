@@ -5,6 +5,14 @@
 
 #include "metrics/metrics.h"
 
+/* Whose accuracy a floor is for: that of intents, or of reasons where the data has no intents. */
+typedef struct {
+    const char *name;
+    const LabelTallies *tallies;
+} Judged;
+
+Judged floor_judged(const Metrics *metrics);
+
 /* Fails with STATUS_GATE. `earlier` names the scores that were last accepted; it may be NULL, or missing. */
 bool floor_check(const Metrics *metrics, const char *earlier, Error *error);
 

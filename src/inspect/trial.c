@@ -27,9 +27,15 @@ void trial_label(Trial *trial, const LabelOptions *options, const IntVector *row
     const IntVector added = {trial->order.items + first, trial->order.count - first, 0};
     Batch part = {0};
     batch_append_listed(&part, trial->examples, &added);
-    label_batch(&part, options);
+    LabelOptions summing = *options;
+    summing.lone_rows_are_calls = trial->examples->columns[COLUMN_GOLD_REASON].rows > 0;
+    label_batch(&part, &summing);
     for (int row = 0; row < part.rows; row++)
         trial->scores[added.items[row]] = metrics_add_row(&trial->metrics, &part, row);
+    BATCH_EACH_CALL(call, &part) {
+        const RowScore reason = metrics_add_reason(&trial->metrics, &part, call);
+        row_score_add(&trial->scores[added.items[call.start]], &reason, 1);
+    }
     batch_append_all(&trial->rows, &part);
     batch_free(&part);
     if (trial->rows.rows == trial->examples->rows)
@@ -52,6 +58,7 @@ void trial_warn_of_unknown_labels(const Trial *trial) {
     int count = 0;
     list_unknown(&names, &count, &trial->metrics.intents, &trial->known.tables[NAMES_INTENTS]);
     list_unknown(&names, &count, &trial->metrics.slots, &trial->known.tables[NAMES_SLOTS]);
+    list_unknown(&names, &count, &trial->metrics.reasons, &trial->known.tables[NAMES_REASONS]);
     if (count > 0)
         log_warning("the data has %d label%s that %s, counted wrong: %s", count, plural(count),
                     trial->has_model ? "training never saw" : "no rule gives", buffer_terminated(&names));

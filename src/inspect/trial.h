@@ -10,7 +10,7 @@ typedef struct {
     const Batch *examples;
     Batch rows;       /* the examples with their predicted labels, once all are labelled */
     IntVector order;  /* until then, the example that each of those rows is */
-    RowScore *scores; /* by example */
+    RowScore *scores; /* by example; zeros for a turn without gold */
     Metrics metrics;
     Legend known; /* the labels that could be given */
     bool has_model, has_confidence;
@@ -20,7 +20,8 @@ typedef struct {
 void trial_init(Trial *trial, const Batch *examples);
 void trial_free(Trial *trial); /* all zeros is fine too */
 
-/* Labels and scores the examples numbered in `rows`, or all if that is NULL. Each is labelled only once. */
+/* Labels and scores the examples numbered in `rows`, which are whole calls, or all if that is NULL. Each is
+ * labelled only once. */
 void trial_label(Trial *trial, const LabelOptions *options, const IntVector *rows);
 
 void trial_warn_of_unknown_labels(const Trial *trial);

@@ -3,6 +3,7 @@
 #define RETAG_INSPECT_WORDING_H
 
 #include "base/dict.h"
+#include "batch/batch.h"
 #include "text/text.h"
 
 /* Numbers the distinct wordings from 0. All zeros is empty. */
@@ -15,6 +16,9 @@ typedef struct {
 /* The text's tokens, each followed by a space. It is valid until the next use. */
 Str wordings_key(Wordings *wordings, Str text);
 int wordings_add(Wordings *wordings, Str text);
+
+/* Turns of calls say the same only between the same neighbours: "yes" is many answers. */
+int wordings_add_turn(Wordings *wordings, const Batch *batch, int row);
 void wordings_free(Wordings *wordings);
 
 #endif

@@ -1,9 +1,13 @@
 #include "metrics/metrics.h"
 
+#include "batch/calls.h"
+
 #include <math.h>
 
-const HeadlineName HEADLINES[HEADLINE_COUNT] = {
-    {"intent_accuracy", "intent accuracy"}, {"slot_f1", "slot F1"}, {"frame_accuracy", "frame accuracy"}};
+const HeadlineName HEADLINES[HEADLINE_COUNT] = {{"intent_accuracy", "intent accuracy"},
+                                                {"slot_f1", "slot F1"},
+                                                {"frame_accuracy", "frame accuracy"},
+                                                {"reason_accuracy", "reason accuracy"}};
 
 static void add_tally(Tally *sum, Tally part) {
     sum->gold += part.gold;
@@ -27,14 +31,17 @@ bool intents_share_a_part(Str gold, Str predicted) {
     return false;
 }
 
-static bool add_intent(Metrics *metrics, Str gold, Str predicted) {
+static bool add_answer(LabelTallies *tallies, Str gold, Str predicted) {
     const bool right = str_equal(gold, predicted);
-    count(&metrics->intents, gold, (Tally){.gold = 1, .correct = right});
-    if (predicted.size > 0) {
-        count(&metrics->intents, predicted, (Tally){.predicted = 1});
-        metrics->any_right += intents_share_a_part(gold, predicted);
-    }
+    count(tallies, gold, (Tally){.gold = 1, .correct = right});
+    if (predicted.size > 0)
+        count(tallies, predicted, (Tally){.predicted = 1});
     return right;
+}
+
+static bool add_intent(Metrics *metrics, Str gold, Str predicted) {
+    metrics->any_right += predicted.size > 0 && intents_share_a_part(gold, predicted);
+    return add_answer(&metrics->intents, gold, predicted);
 }
 
 bool span_is_same(const Span *span, const Span *other) {
@@ -119,6 +126,8 @@ Scores metrics_scores(const Metrics *metrics) {
         .strict_f1 = tally_f1(metrics->strict),
         .slot_macro_f1 = macro_f1(&metrics->slots),
         .frame_accuracy = percent(metrics->right_frames, metrics->rows),
+        .reason_accuracy = tally_accuracy(metrics->reasons.total),
+        .reason_macro_f1 = macro_f1(&metrics->reasons),
         .rows = metrics->rows,
     };
 }
@@ -129,19 +138,34 @@ static void free_tallies(LabelTallies *tallies) {
 }
 
 RowScore metrics_add_row(Metrics *metrics, const Batch *batch, int row) {
+    if (!batch_has_gold(batch, row))
+        return (RowScore){0};
     arena_reset(&metrics->scratch);
     const Labels gold = batch_labels(batch, SET_GOLD, row, &metrics->scratch);
     const Labels predicted = batch_labels(batch, SET_PREDICTED, row, &metrics->scratch);
     return metrics_add(metrics, &gold, batch_knows_slots(batch, row), &predicted);
 }
 
+RowScore metrics_add_reason(Metrics *metrics, const Batch *batch, Range call) {
+    const Str gold = batch_name(batch, COLUMN_GOLD_REASON, call.start);
+    metrics->calls += gold.size > 0 || batch_in_call(batch, call.start);
+    if (gold.size == 0)
+        return (RowScore){0};
+    const bool right = add_answer(&metrics->reasons, gold,
+                                  batch_name(batch, COLUMN_REASON, batch_first_chosen(batch, call)));
+    return (RowScore){.part[HEADLINE_REASON] = right, .whole[HEADLINE_REASON] = 1};
+}
+
 void metrics_add_batch(Metrics *metrics, const Batch *batch) {
     for (int row = 0; row < batch->rows; row++)
         metrics_add_row(metrics, batch, row);
+    BATCH_EACH_CALL(call, batch)
+        metrics_add_reason(metrics, batch, call);
 }
 
 void metrics_free(Metrics *metrics) {
     arena_free(&metrics->scratch);
     free_tallies(&metrics->intents);
     free_tallies(&metrics->slots);
+    free_tallies(&metrics->reasons);
 }

@@ -17,8 +17,9 @@ typedef struct {
 /* All zeros is empty. */
 typedef struct {
     int64_t rows, right_frames;
+    int64_t calls;     /* a row that stands alone is one only if it has a reason */
     int64_t any_right; /* rows whose predicted intent is among those that the gold one joins */
-    LabelTallies intents, slots;
+    LabelTallies intents, slots, reasons;
     Tally strict; /* spans, leaving out the loose ones */
     Arena scratch;
 } Metrics;
@@ -28,11 +29,15 @@ typedef struct {
     double accuracy, accuracy_any, intent_macro_f1;
     double precision, recall, f1, strict_f1, slot_macro_f1;
     double frame_accuracy;
+    double reason_accuracy, reason_macro_f1;
     int64_t rows;
 } Scores;
 
-/* The three scores that are a ratio of sums over rows, and so can be resampled and compared row by row. */
-typedef enum { HEADLINE_ACCURACY, HEADLINE_F1, HEADLINE_FRAME, HEADLINE_COUNT } Headline;
+/* The scores that are a ratio of sums over rows, and so can be resampled and compared row by row. A call's
+ * reason counts on its first turn. */
+typedef enum { HEADLINE_ACCURACY, HEADLINE_F1, HEADLINE_FRAME, HEADLINE_REASON, HEADLINE_COUNT } Headline;
+
+#define HEADLINE_TURN_COUNT HEADLINE_REASON /* those that a turn has on its own */
 
 typedef struct {
     const char *key, *title; /* in JSON and in text */
@@ -61,8 +66,10 @@ double row_score_percent(const RowScore *score, Headline headline);
 
 /* Intents count if `gold` has one, and slots if `slots_known`. */
 RowScore metrics_add(Metrics *metrics, const Labels *gold, bool slots_known, const Labels *predicted);
-RowScore metrics_add_row(Metrics *metrics, const Batch *batch,
-                         int row); /* its predicted labels against its gold */
+
+/* Predicted labels against gold ones. A row that has none counts for nothing. */
+RowScore metrics_add_row(Metrics *metrics, const Batch *batch, int row);
+RowScore metrics_add_reason(Metrics *metrics, const Batch *batch, Range call);
 void metrics_add_batch(Metrics *metrics, const Batch *batch);
 Scores metrics_scores(const Metrics *metrics);
 void metrics_free(Metrics *metrics);

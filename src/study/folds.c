@@ -1,28 +1,44 @@
 #include "study/folds.h"
 
 #include "base/log.h"
+#include "batch/calls.h"
 #include "batch/copy.h"
 #include "inspect/ranking.h"
 #include "inspect/wording.h"
 
-/* The rows of one wording. */
+/* The calls, or lone rows, of one wording. A reason stands for their intent. */
 typedef struct {
     int intent, size, fold;
 } WordingGroup;
 
 typedef VECTOR(WordingGroup) Groups;
 
+static Str label_of_call(const Batch *examples, Range call) {
+    Str label = batch_name(examples, COLUMN_GOLD_REASON, call.start);
+    for (int row = call.start; label.size == 0 && row < call.end; row++)
+        label = batch_intent(examples, SET_GOLD, row);
+    return label;
+}
+
 static int *group_rows(Groups *groups, Dict *intents, const Batch *examples) {
     Wordings wordings = {0};
+    Buffer said = {0};
     VECTOR_RESERVE(*groups, examples->rows);
     int *group_of = NEW_ARRAY(int, examples->rows);
-    for (int i = 0; i < examples->rows; i++) {
-        group_of[i] = wordings_add(&wordings, batch_text(examples, COLUMN_TEXT, i));
-        if ((size_t)group_of[i] >= groups->count)
-            VECTOR_PUSH(*groups,
-                        (WordingGroup){.intent = dict_add(intents, batch_intent(examples, SET_GOLD, i))});
-        groups->items[group_of[i]].size++;
+    BATCH_EACH_CALL(call, examples) {
+        said.count = 0;
+        for (int row = call.start; row < call.end; row++) {
+            buffer_append(&said, batch_text(examples, COLUMN_TEXT, row));
+            buffer_push(&said, '\n');
+        }
+        const int group = wordings_add(&wordings, buffer_str(&said));
+        if ((size_t)group >= groups->count)
+            VECTOR_PUSH(*groups, (WordingGroup){.intent = dict_add(intents, label_of_call(examples, call))});
+        groups->items[group].size += batch_count_chosen(examples, call);
+        for (int row = call.start; row < call.end; row++)
+            group_of[row] = group;
     }
+    VECTOR_FREE(said);
     wordings_free(&wordings);
     return group_of;
 }
@@ -55,8 +71,8 @@ bool folds_deal(Folds *folds, const Batch *examples, int count, Random random, E
     int *group_of = group_rows(&groups, &intents, examples);
     const bool ok =
         groups.count >= (size_t)count ||
-        FAIL_USAGE(error, "%d folds need as many different texts, and the data has %zu; give fewer --folds",
-                   count, groups.count);
+        FAIL_USAGE(error, "%d folds need as many different %s, and the data has %zu; give fewer --folds",
+                   count, examples->rows > 0 && batch_in_call(examples, 0) ? "calls" : "texts", groups.count);
     if (ok) {
         place_groups(&groups, dict_count(&intents), count, random);
         VECTOR_ZERO(*folds, count);
@@ -97,8 +113,10 @@ static Model *train_without(const IntVector *fold, const Batch *examples, TrainJ
 
 bool folds_label(const Folds *folds, Trial *trial, TrainJob job, LabelOptions options, Error *error) {
     for (size_t f = 0; f < folds->count; f++) {
-        log_info("fold %zu of %zu: training on %zu examples", f + 1, folds->count,
-                 (size_t)trial->examples->rows - folds->items[f].count);
+        int count = batch_count_chosen(trial->examples, (Range){0, trial->examples->rows});
+        for (size_t i = 0; i < folds->items[f].count; i++)
+            count -= !batch_is_context(trial->examples, folds->items[f].items[i]);
+        log_info("fold %zu of %zu: training on %d examples", f + 1, folds->count, count);
         Model *model = train_without(&folds->items[f], trial->examples, job, error);
         if (model == NULL)
             return FAIL_WITHIN(error, "fold %zu: ", f + 1);
@@ -111,7 +129,8 @@ bool folds_label(const Folds *folds, Trial *trial, TrainJob job, LabelOptions op
 
 void folds_write(Sheet *sheet, const Folds *folds, const Trial *trial) {
     Heading columns[HEADLINE_COUNT + 3] = {{"fold", "fold"}, {"rows", "rows"}};
-    for (int h = 0; h < HEADLINE_COUNT; h++)
+    const int shown = trial->metrics.reasons.total.gold > 0 ? HEADLINE_COUNT : HEADLINE_TURN_COUNT;
+    for (int h = 0; h < shown; h++)
         columns[2 + h] = (Heading){HEADLINES[h].key, HEADLINES[h].title};
     table_start(sheet, columns);
     for (size_t f = 0; f < folds->count; f++) {
@@ -119,8 +138,8 @@ void folds_write(Sheet *sheet, const Folds *folds, const Trial *trial) {
         for (size_t i = 0; i < folds->items[f].count; i++)
             row_score_add(&sum, &trial->scores[folds->items[f].items[i]], 1);
         table_count(sheet, (int64_t)f + 1);
-        table_count(sheet, (int64_t)folds->items[f].count);
-        for (int h = 0; h < HEADLINE_COUNT; h++)
+        table_count(sheet, sum.whole[HEADLINE_FRAME]);
+        for (int h = 0; h < shown; h++)
             table_number(sheet, percent_of(sum.part[h], sum.whole[h]), 2);
     }
     table_end(sheet, "folds", "Folds", SIZE_MAX);

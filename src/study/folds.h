@@ -9,7 +9,7 @@
 /* All zeros is empty. */
 typedef VECTOR(IntVector) Folds; /* each holds the numbers of its examples */
 
-/* Spreads each intent evenly over the folds, and keeps rows of one wording together. */
+/* Spreads each intent evenly over the folds, and keeps together each call, and rows of one wording. */
 bool folds_deal(Folds *folds, const Batch *examples, int count, Random random, Error *error);
 void folds_free(Folds *folds);
 

@@ -21,7 +21,7 @@ typedef struct {
     int64_t claims, judged, right, gave_up;
     RowCount overlaps, conflicts;
     int first_wrong; /* a row, if judged > right */
-    double worth[HEADLINE_COUNT];
+    double worth[HEADLINE_TURN_COUNT];
 } RuleTally;
 
 typedef struct {
@@ -161,7 +161,7 @@ static RowScore weigh_rules(Stats *stats, LabelOptions options) {
     for (size_t r = 0; r < stats->rules->rules.count; r++) {
         RuleTally *tally = &stats->tallies[r];
         const RowScore changed = score_without(stats, labeller, r, total);
-        for (Headline h = 0; h < HEADLINE_COUNT; h++)
+        for (Headline h = 0; h < HEADLINE_TURN_COUNT; h++)
             tally->worth[h] = total.whole[h] + changed.whole[h] > 0
                                   ? row_score_percent(&total, h) - row_score_percent(&changed, h)
                                   : NAN;
