@@ -15,7 +15,7 @@ yaml_MODULES = yaml-0.1
 cunit_MODULES = cunit
 # Optional. ARROW names a prefix in which to look for it, apart from the others.
 arrow_MODULES = parquet-glib
-arrow_SEARCH = $(if $(ARROW),PKG_CONFIG_PATH='$(abspath $(ARROW))/lib/pkgconfig':"$$PKG_CONFIG_PATH")
+arrow_SEARCH = $(if $(ARROW),PKG_CONFIG_PATH='$(abspath $(patsubst ~/%,$(HOME)/%,$(ARROW)))/lib/pkgconfig':"$$PKG_CONFIG_PATH")
 
 # The compiler wrapper on the PATH goes with the mpirun there, so it comes before pkg-config.
 ifndef mpi_LIBS

@@ -37,6 +37,7 @@ static inline Str slot_values_next(Str *rest) {
 
 /* Sets that column from a line for each slot. */
 void batch_set_slot_values(Batch *batch, int row, Str lines);
+void batch_set_slot_currencies(Batch *batch, int row, Str lines); /* COLUMN_SLOT_CURRENCIES, which is alike */
 
 /* Cuts each joined gold intent, a#b, down to its first label. */
 void batch_keep_first_intent(Batch *batch);

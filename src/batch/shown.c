@@ -15,11 +15,13 @@ ShownColumns columns_shown(ResultTable table, bool in_table, bool has_turns) {
     return shown;
 }
 
-const Json *spans_show(Str text, const Span *spans, int count, Str values, Arena *arena) {
+static const Json *show_spans(Str text, const Span *spans, int count, Str values, Str currencies,
+                              Arena *arena) {
     JsonMaker list = json_make(arena, JSON_ARRAY);
     SpanCursor cursor = {.text = text};
     for (int i = 0; i < count; i++) {
         const Str value = slot_values_next(&values);
+        const Str currency = slot_values_next(&currencies);
         if (spans[i].start < cursor.point)
             cursor = (SpanCursor){.text = text};
         JsonMaker slot = json_make(arena, JSON_OBJECT);
@@ -29,9 +31,15 @@ const Json *spans_show(Str text, const Span *spans, int count, Str values, Arena
         json_add_text(&slot, "text", JSON_STRING, span_cursor_take(&cursor, spans[i].start, spans[i].end));
         if (value.size > 0)
             json_add_text(&slot, "value", JSON_STRING, value);
+        if (value.size > 0 && currency.size > 0)
+            json_add_text(&slot, "currency", JSON_STRING, currency);
         json_add(&list, STR(""), slot.root);
     }
     return list.root;
+}
+
+const Json *spans_show(Str text, const Span *spans, int count, Str values, Arena *arena) {
+    return show_spans(text, spans, count, values, STR(""), arena);
 }
 
 static const Json *show_integer(const Batch *batch, const ColumnSpec *spec, int64_t item, Arena *arena) {
@@ -95,8 +103,9 @@ const Json *batch_show_column(const Batch *batch, Column column, int row, Arena 
         return show_flags(batch, row, arena);
     if (column == COLUMN_SLOT_LABEL) {
         const Labels labels = batch_labels(batch, SET_PREDICTED, row, arena);
-        return spans_show(batch_text(batch, COLUMN_TEXT, row), labels.spans, labels.span_count,
-                          batch_text(batch, COLUMN_SLOT_VALUES, row), arena);
+        return show_spans(batch_text(batch, COLUMN_TEXT, row), labels.spans, labels.span_count,
+                          batch_text(batch, COLUMN_SLOT_VALUES, row),
+                          batch_text(batch, COLUMN_SLOT_CURRENCIES, row), arena);
     }
     if (spec->shape == SHAPE_TEXT || spec->shape == SHAPE_JSON)
         return json_of(arena, spec->shape == SHAPE_TEXT ? JSON_STRING : JSON_VERBATIM,

@@ -84,7 +84,7 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
 }
 
 const Command COMMAND_EXPLAIN = {
-    .signature = {"explain", &TEXT, OPTIONS(LABEL_OPTIONS, &INTENTS, &OPTION_JSON)},
+    .signature = {"explain", &TEXT, OPTIONS(LABEL_OPTIONS, &OPTION_DAY_FIRST, &INTENTS, &OPTION_JSON)},
     .summary = "Show why a text gets its labels",
     .example = "retag explain --model model.h5 \"I'd like to pay on Friday\"",
     .run = run,

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "cli/kept.h"
+#include "read/clock.h"
 #include "read/inputs.h"
 
 const Option OPTION_RANKS = {"ranks", 0, "N", 0, "start mpirun with this many ranks"};
@@ -32,6 +33,7 @@ const Option OPTION_RULES = {"rules", 0, "FILE", OPTION_PATH,
                              "a rule file; it replaces those that a model carries"};
 const Option OPTION_PRECISION = {"precision", 0, "fp32|int8", 0, "of the network's products (default int8)"};
 const Option OPTION_THRESHOLD = {"threshold", 0, "P", 0, "give no intent below this confidence, from 0 to 1"};
+const Option OPTION_NOW = {"now", 0, "DATE", 0, "what \"tomorrow\" counts from, in turns that have no date"};
 
 const Option OPTION_INPUT_FORMAT = {
     "input-format", 0, "NAME", 0,
@@ -162,6 +164,22 @@ static bool parse_precision(const Arguments *arguments, Precision *precision, Er
            FAIL_USAGE(error, "--precision cannot be \"%s\"; use fp32 or int8", name);
 }
 
+static bool parse_calendar(const Arguments *arguments, ValueContext *calendar, Error *error) {
+    enum { DAY = 86400 };
+    const char *text = arguments_text(arguments, &OPTION_NOW);
+    *calendar = (ValueContext){.day_first = arguments_text(arguments, &OPTION_DAY_FIRST) != NULL};
+    if (text == NULL)
+        return true;
+    const TurnTime time = turn_time_read(str_from(text), calendar->day_first);
+    if (!time.dated)
+        return FAIL_USAGE(error, "--now cannot be \"%s\"; write it like 2031-01-14 or 2031-01-14T09:30",
+                          text);
+    calendar->has_now = true;
+    calendar->now = (int64_t)floor(time.seconds) + time.zone;
+    calendar->lacks_clock = calendar->now % DAY == 0 && strchr(text, ':') == NULL;
+    return true;
+}
+
 bool labelling_load(Labelling *labelling, const Arguments *arguments, Error *error) {
     const char *model = arguments_text(arguments, &OPTION_MODEL);
     const char *rules = arguments_text(arguments, &OPTION_RULES);
@@ -174,6 +192,7 @@ bool labelling_load_files(Labelling *labelling, const char *model, const char *r
                           const Arguments *arguments, Error *error) {
     LabelOptions *options = &labelling->options;
     if (!parse_precision(arguments, &options->precision, error) ||
+        !parse_calendar(arguments, &options->calendar, error) ||
         !arguments_number(arguments, &OPTION_THRESHOLD, 0, 1, &options->threshold, error))
         return false;
     if (model != NULL && (options->model = labelling->model = kept_load_model(model, error)) == NULL)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "batch/shown.h"
 #include "inspect/ranking.h"
 #include "label/attention.h"
 
@@ -103,8 +104,7 @@ static void write_views(const Explainer *explainer, Sheet *sheet) {
             continue;
         table_text(sheet, str_from(NAMES[view]));
         table_text(sheet, labels.intent);
-        table_spans(sheet, explainer->original, labels.spans, labels.span_count,
-                    batch_text(&explainer->views[view], COLUMN_SLOT_VALUES, 0));
+        table_slots(sheet, batch_show_column(&explainer->views[view], COLUMN_SLOT_LABEL, 0, &sheet->arena));
         table_style(sheet, STYLE_SLOT);
     }
     table_end(sheet, "answers", "Answers", SIZE_MAX);

@@ -137,14 +137,19 @@ void table_names(Sheet *sheet, const Str *names, size_t count) {
 }
 
 void table_spans(Sheet *sheet, Str text, const Span *spans, int count, Str values) {
-    const Json *list = json_copy(&sheet->arena, spans_show(text, spans, count, values, &sheet->arena), NULL);
+    table_slots(sheet, spans_show(text, spans, count, values, &sheet->arena));
+}
+
+void table_slots(Sheet *sheet, const Json *slots) {
+    const Json *list = json_copy(&sheet->arena, slots, NULL);
     Buffer shown = {0};
     JSON_EACH(slot, list) {
         const Str value = json_text(json_member(slot, "value"));
-        buffer_printf(&shown, "%s[%.*s](%.*s%s%.*s)", shown.count > 0 ? " " : "",
+        const Str currency = json_text(json_member(slot, "currency"));
+        buffer_printf(&shown, "%s[%.*s](%.*s%s%.*s%s%.*s)", shown.count > 0 ? " " : "",
                       STR_ARGS(json_text(json_member(slot, "text"))),
                       STR_ARGS(json_text(json_member(slot, "label"))), value.size > 0 ? ":" : "",
-                      STR_ARGS(value));
+                      STR_ARGS(value), currency.size > 0 ? " " : "", STR_ARGS(currency));
     }
     add_cell(sheet, keep(sheet, &shown), list, false);
 }

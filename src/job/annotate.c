@@ -9,12 +9,19 @@
 #include "job/reuse.h"
 #include "job/worker.h"
 #include "job/workspace.h"
+#include "rules/values.h"
 
 static Str describe_options(const AnnotateJob *job, Arena *arena) {
+    const ValueContext *calendar = &job->label.calendar;
     Buffer text = {0};
     if (job->label.model != NULL)
         buffer_printf(&text, "precision = %s\nthreshold = %.15g\n",
                       job->label.precision == PRECISION_INT8 ? "int8" : "fp32", job->label.threshold);
+    if (calendar->has_now && values_need_calendar(job->label.rules->values)) {
+        buffer_append(&text, STR("now = "));
+        when_write(calendar->now, calendar->lacks_clock ? VALUE_DATE : VALUE_DATETIME, &text);
+        buffer_push(&text, '\n');
+    }
     read_options_describe(&job->read, &text);
     if (job->label.redaction != NULL)
         redaction_describe(job->label.redaction, &text);

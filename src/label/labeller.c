@@ -5,9 +5,10 @@
 #include "label/predictor.h"
 #include "label/repeats.h"
 #include "label/spans.h"
+#include "label/valuer.h"
+#include "label/widen.h"
 #include "rules/calls.h"
 #include "rules/flags.h"
-#include "rules/values.h"
 
 enum { STEP_ROWS = 512, STEP_BYTES = 256 << 10 };
 
@@ -16,6 +17,7 @@ typedef struct {
     bool has_tokens, is_repeat, is_context;
     int repeat; /* its number among the repeats, or NONE */
     NumberList fired, gave_up;
+    SentenceNumbers numbers;
     Labels bound,
         free; /* with the constraints and without: the rules' own, until the network's replace them */
     const Opinions *opinions;
@@ -32,14 +34,15 @@ struct Labeller {
     Predictor *predictor;
     NgramScorer *ngrams; /* or NULL */
     Masker *masker;      /* or NULL */
-    ValueFinder finder;
+    Valuer valuer;
+    Phrases phrases;
     Repeats repeats;
     Text text;
     int first;                  /* the step's first row */
     VECTOR(Pending) pending;    /* by row of the step */
     VECTOR(Sentence) sentences; /* likewise */
     IntVector changed, gave_up;
-    Buffer key, values;
+    Buffer key;
     Arena arena; /* for one step */
 };
 
@@ -53,6 +56,7 @@ Labeller *labeller_create(const LabelOptions *options) {
                                (options->redaction != NULL && options->redaction->slots->count > 0);
     labeller->options.lone_rows_are_calls |=
         dict_count(&options->rules->flags) + dict_count(&options->rules->fillers) > 0;
+    labeller->valuer = (Valuer){.values = options->rules->values, .calendar = options->calendar};
     labeller->enforcer = enforcer_create(options->rules);
     labeller->masker = options->redaction != NULL ? masker_create(options->redaction) : NULL;
     if (options->model != NULL) {
@@ -75,14 +79,14 @@ void labeller_destroy(Labeller *labeller) {
     predictor_destroy(labeller->predictor);
     ngram_scorer_destroy(labeller->ngrams);
     masker_destroy(labeller->masker);
-    value_finder_free(&labeller->finder);
+    valuer_free(&labeller->valuer);
+    phrases_free(&labeller->phrases);
     repeats_free(&labeller->repeats);
     text_free(&labeller->text);
     VECTOR_FREE(labeller->pending);
     VECTOR_FREE(labeller->sentences);
     VECTOR_FREE(labeller->changed);
     VECTOR_FREE(labeller->gave_up);
-    VECTOR_FREE(labeller->values);
     VECTOR_FREE(labeller->key);
     arena_free(&labeller->arena);
     free(labeller);
@@ -101,6 +105,8 @@ static void match(Labeller *labeller, Str text, Pending *pending, Sentence *sent
         if (sentence->constraints != NULL)
             pending->bound = constraints_rule_labels(sentence->constraints, &labeller->text, matches);
     }
+    if (label_options_predict_slots(options))
+        pending->numbers = sentence_numbers(&labeller->phrases, &labeller->text, arena);
     if (options->model != NULL)
         sentence->features = featuriser_run(labeller->featuriser, &labeller->text, matches, arena);
 }
@@ -221,10 +227,12 @@ static Choice decide_intent(Labeller *labeller, const Sentence *sentence, Pendin
 
 static void decide_spans(Labeller *labeller, const Sentence *sentence, Pending *pending) {
     const Dict *slots = &labeller->options.model->slots;
+    tags_widen(sentence->tags, pending->numbers, &sentence->features, slots, NULL);
     spans_of_sentence(&pending->free, sentence->tags, &sentence->features, slots, &labeller->arena);
     pending->bound.spans = pending->free.spans;
     pending->bound.span_count = pending->free.span_count;
     if (sentence->constraints != NULL) {
+        tags_widen(sentence->bound_tags, pending->numbers, &sentence->features, slots, sentence->constraints);
         spans_of_sentence(&pending->bound, sentence->bound_tags, &sentence->features, slots,
                           &labeller->arena);
         constraints_complete_spans(sentence->constraints, &pending->bound);
@@ -247,19 +255,6 @@ static void set_rules(Labeller *labeller, Constraints *constraints, const Pendin
                    ints_sort_unique(gave_up->items, gave_up->count));
 }
 
-static void set_values(Labeller *labeller, const Labels *labels, Batch *batch, int row) {
-    SpanCursor cursor = {.text = batch_text(batch, COLUMN_TEXT, row)};
-    labeller->values.count = 0;
-    for (int i = 0; i < labels->span_count; i++) {
-        const Span *span = &labels->spans[i];
-        buffer_append(&labeller->values,
-                      value_finder_run(&labeller->finder, labeller->options.rules->values, span->label,
-                                       span_cursor_take(&cursor, span->start, span->end)));
-        buffer_push(&labeller->values, '\n');
-    }
-    batch_set_slot_values(batch, row, buffer_str(&labeller->values));
-}
-
 static void finish_row(Labeller *labeller, Batch *batch, int row) {
     Pending *pending = &labeller->pending.items[row - labeller->first];
     const Sentence *sentence = &labeller->sentences.items[row - labeller->first];
@@ -269,6 +264,8 @@ static void finish_row(Labeller *labeller, Batch *batch, int row) {
     }
     if (pending->is_repeat) {
         repeats_recall(&labeller->repeats, pending->repeat, batch, row);
+        if (values_need_calendar(labeller->options.rules->values)) /* this turn may be of another day */
+            valuer_run(&labeller->valuer, batch, row);
         return;
     }
     batch_set_integer(batch, COLUMN_STATUS, row,
@@ -283,7 +280,7 @@ static void finish_row(Labeller *labeller, Batch *batch, int row) {
         batch_set_name(batch, COLUMN_BEST_INTENT, row, choice.intent);
         batch_set_real(batch, COLUMN_CONFIDENCE, row, choice.confidence);
         set_rules(labeller, sentence->constraints, pending, batch, row);
-        set_values(labeller, &pending->bound, batch, row);
+        valuer_run(&labeller->valuer, batch, row);
     }
     repeats_remember(&labeller->repeats, pending->repeat, batch, row);
 }

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "rules/calls.h"
 #include "rules/flags.h"
+#include "rules/values.h"
 
 static void add_all(Dict *labels, const Dict *source) {
     for (int i = 0; i < dict_count(source); i++)
@@ -66,8 +67,25 @@ static void warn_of_force(const RuleSet *rules, Force force, const Dict *intents
     }
 }
 
+static void warn_of_types(const LabelOptions *options) {
+    size_t count = 0;
+    const SlotType *types = values_types(options->rules->values, &count);
+    Dict intents = {0};
+    Dict slots = {0};
+    list_labels(options, &intents, &slots);
+    for (size_t i = 0; i < count; i++)
+        if (!label_stands_for_any(types[i].label, &slots))
+            log_warning(
+                "%s:%d: nothing gives a slot \"%.*s\", so its type has no effect; correct the label, or add "
+                "a rule or examples that give it",
+                options->rules->path, types[i].line, STR_BRIEF(types[i].label));
+    dict_free(&intents);
+    dict_free(&slots);
+}
+
 void label_options_warn(const LabelOptions *options) {
     const RuleSet *rules = options->rules;
+    warn_of_types(options);
     if (options->model == NULL)
         return;
     Dict intents = {0};

@@ -6,12 +6,14 @@
 #include "batch/legend.h"
 #include "label/masker.h"
 #include "model/model.h"
+#include "values/type.h"
 
 typedef struct {
     const Model *model; /* or NULL */
     const RuleSet *rules;
     Precision precision;
     double threshold;           /* below this confidence a row gets no intent */
+    ValueContext calendar;      /* --day-first, and --now for the turns that have no date */
     bool afresh;                /* no row is taken from an earlier one, so each has its opinions */
     bool lone_rows_are_calls;   /* they are summed up too, as they always are for flags or fillers */
     const Redaction *redaction; /* or NULL */
@@ -27,7 +29,7 @@ static inline bool label_options_predict_slots(const LabelOptions *options) {
 
 /* Adds every label that they can give, and names the rules unless the legend has names for them. */
 void label_options_fill_legend(const LabelOptions *options, Legend *legend);
-void label_options_warn(const LabelOptions *options); /* of rules whose labels the model lacks */
+void label_options_warn(const LabelOptions *options); /* of rules and types whose labels cannot occur */
 
 /* Fails on a flag that names a label which can never occur. */
 bool label_options_check(const LabelOptions *options, Error *error);

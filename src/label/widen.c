@@ -8,6 +8,12 @@ typedef struct {
     const Dict *slots;
 } TaggedWords;
 
+SentenceNumbers sentence_numbers(Phrases *phrases, const Text *text, Arena *arena) {
+    phrases_set(phrases, text);
+    const NumberRanges *numbers = phrases_numbers(phrases);
+    return (SentenceNumbers){ARENA_VECTOR(arena, *numbers), (int)numbers->count};
+}
+
 static int label_at(const TaggedWords *words, int token) {
     return tag_label(words->tags[token], dict_count(words->slots));
 }

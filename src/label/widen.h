@@ -4,12 +4,15 @@
 
 #include "model/features.h"
 #include "rules/constraints.h"
+#include "values/phrases.h"
 
 /* The tokens of each number in a sentence, in order. */
 typedef struct {
     const Range *items;
     int count;
 } SentenceNumbers;
+
+SentenceNumbers sentence_numbers(Phrases *phrases, const Text *text, Arena *arena);
 
 /* Gives each number that is cut to the span that has most of it. Spans of two labels may share one that a
  * slash or a colon divides, as in 4/5, and a span stays as it is if the constraints forbid the wider one.

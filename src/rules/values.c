@@ -163,10 +163,6 @@ PhraseValue value_finder_answer(ValueFinder *finder, const Values *values, const
     return answer;
 }
 
-Str value_finder_run(ValueFinder *finder, const Values *values, Str label, Str words) {
-    return value_finder_answer(finder, values, &(ValueQuestion){.label = label, .words = words}).text;
-}
-
 void value_finder_free(ValueFinder *finder) {
     dict_free(&finder->asked);
     VECTOR_FREE(finder->answers);

@@ -47,9 +47,6 @@ typedef struct {
 /* The slot's value, which holds no line end and lasts until the next call. With a type, a list's canonical
  * form is read in place of the words, so that the value is always of the type. */
 PhraseValue value_finder_answer(ValueFinder *finder, const Values *values, const ValueQuestion *question);
-
-/* The same with no reference time. */
-Str value_finder_run(ValueFinder *finder, const Values *values, Str label, Str words);
 void value_finder_free(ValueFinder *finder);
 
 #endif

@@ -206,18 +206,22 @@ static bool find_relative_day(DaySearch *search, int64_t *day) {
     return when_has(when, WHEN_WHICH) ? find_which(search, day) : find_nearest(search, day);
 }
 
-/* Without a reference time, a year of two digits lies between 1969 and 2068, as in POSIX. */
+/* Without a reference time, a year of two digits lies between 1969 and 2068, as in POSIX. That must then be
+ * surely past, or not surely so, if the type says which. */
 static bool find_day(DaySearch *search, int64_t *day, bool *relative) {
+    enum { SURELY_PAST = 2025 };
     const When *when = &search->when;
     const int month = when->fields[WHEN_MONTH];
     const int short_year = when->fields[WHEN_SHORT_YEAR];
+    const int year = short_year + (short_year < 69 ? 2000 : 1900);
     if (when_has(when, WHEN_YEAR) && !when_has(when, WHEN_DAYS))
         return find_in_month(when, when->fields[WHEN_YEAR], month, day);
     *relative = true;
     if (search->context->has_now)
         return find_relative_day(search, day);
     return when_has(when, WHEN_SHORT_YEAR) &&
-           find_in_month(when, short_year + (short_year < 69 ? 2000 : 1900), month, day);
+           search->tense != (year <= SURELY_PAST ? TENSE_FUTURE : TENSE_PAST) &&
+           find_in_month(when, year, month, day);
 }
 
 /* A month after 31 January is the last of February. Half a week or a month is no exact span. */

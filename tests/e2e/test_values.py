@@ -1,10 +1,12 @@
 """A slot's value: the canonical form from a list, or the number that it spells."""
 import json
 import random
+import re
 
 import h5py
+import pytest
 from spoken import cardinal, dictated
-from support import DEMO, annotate, error_of, retag, write
+from support import DEMO, TINY, annotate, data, error_of, export, retag, write
 
 
 def values(tmp_path, rules, texts, *arguments):
@@ -69,8 +71,8 @@ def test_lists_give_values_to_the_slots_that_call_them(tmp_path):
     assert values(tmp_path, rules, texts) == [["new york", None, "new york"], ["Los Angeles", "Louisiana", "Los Angeles", None],
                                               ["12", "lucky", "8", "USA", "we", "we"], [None]]
     with h5py.File(tmp_path / "a.h5") as file:
-        data, at = file["rows/slot_values/values"][:].tobytes(), file["rows/slot_values/offsets"][:]
-    assert (data[:at[1]], data[at[3]:]) == (b"new york\n\nnew york", b"")
+        stored, at = file["rows/slot_values/values"][:].tobytes(), file["rows/slot_values/offsets"][:]
+    assert (stored[:at[1]], stored[at[3]:]) == (b"new york\n\nnew york", b"")
     assert "r.rules:1:9: `=>` stands between" in error_of("rules", "test", write(tmp_path / "r.rules", "list a: b => c => d"))
 
 
@@ -97,3 +99,67 @@ def test_rasa_synonyms(tmp_path):
     assert "nlu.yml:8: skipped" in done.stderr
     check_whole_rows(tmp_path, {"NYC": "New York", "big apple": "New York", "la": "Los Angeles", "beantown": "Boston", "philly": "Philadelphia",
                                 "rome": None}, done.stdout)
+
+
+TYPED = r"""type amount: money
+type due: date future
+type born: date past
+type back.due: datetime
+list days: payday => the 25th
+slot: \bpay (?<amount>(?&money))
+slot: \bby (?<bill.due>(?&date)|(?&days))
+slot: \bborn (?<born>.+)
+slot: \bcall (?<back.due>(?&datetime))
+"""
+
+
+def test_typed_slots(tmp_path):
+    texts = ["pay forty nine ninety nine dollars by the third of next month", "by payday pay £5", "born 3/4/40", "born in a barn", "call in an hour",
+             "born 3/4/85"]
+    assert values(tmp_path, TYPED, texts) == [["49.99", None], [None, "5"], [None], [None], [None], ["1985-03-04"]]
+    assert values(tmp_path, TYPED, texts, "--now", "2031-01-14", "--day-first") == [["49.99", "2031-02-03"], ["2031-01-25", "5"], ["1940-04-03"], [None], [None], ["1985-04-03"]]
+    assert values(tmp_path, TYPED, texts, "--now", "2031-01-14T23:30-05:00")[4] == ["2031-01-15T00:30:00"]
+    assert [[slot.get("currency") for slot in row["slots"]] for row in export(tmp_path / "a.h5")[:3]] == [["USD", None], [None, "GBP"], [None]]
+    told = retag("explain", "--rules", tmp_path / "r.rules", "--now", "2031-01-14", "--day-first", "pay $5 by 3/4").stdout
+    assert "[$5](amount:5 USD) [3/4](bill.due:2031-04-03)" in told
+    assert "write it like 2031-01-14" in error_of("explain", "--rules", tmp_path / "r.rules", "--now", "friday", "hi", status=2)
+    assert 'r.rules:1: nothing gives a slot "amont"' in retag("explain", "--rules", write(tmp_path / "r.rules", "type amont: money"), "hi").stderr
+
+
+@pytest.mark.parametrize("rules, message", [
+    ("type a: dollars", "1:9: unknown type"), ("type a: money past", "1:15: nothing may follow"), ("type a: date soon", "1:14: only `past`"),
+    ("type a: date\ntype a: time", "2:6: line 1 already"), ("slot: (?<a>(?&monye))", 'did you mean "money"'),
+])
+def test_mistakes_in_types(tmp_path, rules, message):
+    assert message in error_of("rules", "test", write(tmp_path / "r.rules", rules))
+
+
+def test_no_value_is_handed_over_from_another_day(tmp_path):
+    def dates(times, now):
+        table = write(tmp_path / "a.csv", "time,text\n" + "".join(f"{time},by tomorrow\n" for time in times))
+        rows = annotate("--rules", write(tmp_path / "r.rules", TYPED), table, "--now", now, "--previous", tmp_path / "a.h5", output=tmp_path / "a.h5")
+        return [row["slots"][0]["value"] for row in rows]
+
+    times = ["2031-01-14T23:30:00-05:00", "2031-02-28 09:00", "", "12.5"]
+    assert dates(times, "2030-06-01") == ["2031-01-15", "2031-03-01", "2030-06-02", "2030-06-02"]
+    assert dates(times, "2030-06-02") == ["2031-01-15", "2031-03-01", "2030-06-03", "2030-06-03"]
+    assert dates(times[::-1], "2030-06-02") == ["2030-06-03", "2030-06-03", "2031-03-01", "2031-01-15"]
+
+
+def test_the_network_never_cuts_a_number(tmp_path):
+    chance = random.Random(2)
+    amounts = {f"{cardinal(number, chance)} dollars": str(number) for number in chance.sample(range(21, 9999), 60)}
+    cut = [re.sub(r"(\w+ dollars)", r"[\1](amount)", f"pay {amount} now") for amount in amounts]
+    retag("train", "--train", write(tmp_path / "cut.txt", "\n".join(cut)), *TINY, "-o", tmp_path / "m.h5", fast=True)
+    texts = [f"pay {amount} now" for amount in amounts]
+    assert values(tmp_path, "", texts, "--model", tmp_path / "m.h5") == [[value] for value in amounts.values()]
+
+
+def test_published_phrases_as_a_user_runs_them(tmp_path):
+    table = data("values") / "phrases.tsv"
+    for kind in "number", "money", "date", "time", "datetime":
+        rules = write(tmp_path / "r.rules", f"type all: {kind}\nslot: (?<all>.+)")
+        rows = annotate("--rules", rules, table, "--where", f"type={kind}", output=tmp_path / "a.h5")
+        same = float if kind in ("number", "money") else str
+        verdicts = [same(row["slots"][0]["value"]) in map(same, row["columns"]["accepted"].split("|")) for row in rows if "value" in row["slots"][0]]
+        assert verdicts.count(True) >= 0.75 * len(rows) > 0 and verdicts.count(False) <= 0.02 * len(rows)
