@@ -191,6 +191,7 @@ bool labelling_load(Labelling *labelling, const Arguments *arguments, Error *err
 bool labelling_load_files(Labelling *labelling, const char *model, const char *rules,
                           const Arguments *arguments, Error *error) {
     LabelOptions *options = &labelling->options;
+    options->notices = &labelling->notices;
     if (!parse_precision(arguments, &options->precision, error) ||
         !parse_calendar(arguments, &options->calendar, error) ||
         !arguments_number(arguments, &OPTION_THRESHOLD, 0, 1, &options->threshold, error))
@@ -208,6 +209,7 @@ bool labelling_load_files(Labelling *labelling, const char *model, const char *r
 void labelling_free(Labelling *labelling) {
     kept_release_model(labelling->model);
     kept_release_rules(labelling->rules);
+    dict_free(&labelling->notices);
 }
 
 bool options_protect_file(const char *output, const char *input, Error *error) {

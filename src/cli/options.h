@@ -53,6 +53,7 @@ bool options_open_pool(Pool *pool, const Pool **opened, const Arguments *argumen
 typedef struct {
     Model *model;
     RuleSet *rules;
+    Dict notices;
     LabelOptions options;
 } Labelling;
 

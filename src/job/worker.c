@@ -72,6 +72,19 @@ static bool label_closed_units(Worker *worker, const IntVector *units, const Par
     return par_agree(par, ok, error);
 }
 
+/* Collective. Only the first rank is heard, so it repeats what the others noticed. */
+static void share_notices(const LabelOptions *label, const Par *par) {
+    Buffer mine = {0};
+    Buffer all = {0};
+    for (int i = 0; label->notices != NULL && i < dict_count(label->notices); i++)
+        buffer_printf(&mine, "%s\n", dict_key(label->notices, i).data);
+    par_gather(par, buffer_str(&mine), &all);
+    for (Str rest = buffer_str(&all), line; str_next_piece(&rest, '\n', &line) && line.size > 0;)
+        label_options_notice(label, line);
+    VECTOR_FREE(mine);
+    VECTOR_FREE(all);
+}
+
 bool worker_run(const AnnotateJob *job, const Plan *plan, const IntVector *pending, ResultHeader *header,
                 Journal *journal, const Par *par, Error *error) {
     LabelOptions label = job->label;
@@ -95,6 +108,7 @@ bool worker_run(const AnnotateJob *job, const Plan *plan, const IntVector *pendi
     const ScatterWork work = {plan, &open, &worker.reader, worker.labeller, &worker.batch, journal};
     const bool ok = label_closed_units(&worker, &closed, par, error) &&
                     (open.count == 0 || scatter_run(&work, par, error));
+    share_notices(&label, par);
     labeller_destroy(worker.labeller);
     unit_reader_close(&worker.reader);
     batch_free(&worker.batch);

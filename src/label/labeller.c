@@ -2,6 +2,7 @@
 
 #include "batch/calls.h"
 #include "label/calls.h"
+#include "label/listener.h"
 #include "label/predictor.h"
 #include "label/repeats.h"
 #include "label/spans.h"
@@ -15,7 +16,8 @@ enum { STEP_ROWS = 512, STEP_BYTES = 256 << 10 };
 /* What is known of a row while it waits for the network. */
 typedef struct {
     bool has_tokens, is_repeat, is_context;
-    int repeat; /* its number among the repeats, or NONE */
+    bool ruled_intent, ruled_slots; /* the rules alone give them */
+    int repeat;                     /* its number among the repeats, or NONE */
     NumberList fired, gave_up;
     SentenceNumbers numbers;
     Labels bound,
@@ -28,7 +30,8 @@ struct Labeller {
     LabelOptions options;
     Matcher *matcher;
     CallWalk *walk;
-    bool labels_context;
+    Listener *listener;
+    bool labels_context, masks_slots;
     Enforcer *enforcer;
     Featuriser *featuriser;
     Predictor *predictor;
@@ -51,15 +54,17 @@ Labeller *labeller_create(const LabelOptions *options) {
     labeller->options = *options;
     labeller->matcher = matcher_create(options->rules);
     labeller->walk = call_walk_create(options->rules);
+    labeller->listener = listener_create(&labeller->options);
+    labeller->masks_slots = options->redaction != NULL && options->redaction->slots->count > 0;
     labeller->labels_context = flags_need(options->rules, MENTION_INTENT) ||
-                               flags_need(options->rules, MENTION_SLOT) ||
-                               (options->redaction != NULL && options->redaction->slots->count > 0);
+                               flags_need(options->rules, MENTION_SLOT) || labeller->masks_slots;
     labeller->options.lone_rows_are_calls |=
-        dict_count(&options->rules->flags) + dict_count(&options->rules->fillers) > 0;
+        dict_count(&options->rules->flags) + dict_count(&options->rules->fillers) > 0 ||
+        label_options_predict_reasons(options);
     labeller->valuer = (Valuer){.values = options->rules->values, .calendar = options->calendar};
     labeller->enforcer = enforcer_create(options->rules);
     labeller->masker = options->redaction != NULL ? masker_create(options->redaction) : NULL;
-    if (options->model != NULL) {
+    if (label_options_predict_intents(options) || label_options_predict_slots(options)) {
         labeller->featuriser = featuriser_create(options->model, options->rules);
         labeller->predictor = predictor_create(options->model, options->precision);
         if (options->model->ngrams.weights.count > 0)
@@ -74,6 +79,7 @@ void labeller_destroy(Labeller *labeller) {
         return;
     matcher_destroy(labeller->matcher);
     call_walk_destroy(labeller->walk);
+    listener_destroy(labeller->listener);
     enforcer_destroy(labeller->enforcer);
     featuriser_destroy(labeller->featuriser);
     predictor_destroy(labeller->predictor);
@@ -93,22 +99,28 @@ void labeller_destroy(Labeller *labeller) {
 }
 
 /* The rules' part: what fired, the network's input, and their own labels where those are needed. */
-static void match(Labeller *labeller, Str text, Pending *pending, Sentence *sentence) {
-    const LabelOptions *options = &labeller->options;
+static void take_matches(Labeller *labeller, Str text, const Matches *matches, Pending *pending,
+                         Sentence *sentence) {
     Arena *arena = &labeller->arena;
-    const Matches *matches = matcher_run_turn(labeller->matcher, labeller->walk, &labeller->text);
     pending->fired = (NumberList){ARENA_VECTOR(arena, matches->fired), (int)matches->fired.count};
     pending->gave_up = (NumberList){ARENA_VECTOR(arena, matches->gave_up), (int)matches->gave_up.count};
     sentence->constraints = constraints_find(labeller->enforcer, text, &labeller->text, matches, arena);
-    if (!label_options_predict_intents(options) || !label_options_predict_slots(options)) {
-        pending->bound = pending->free = matches_labels(matches, options->rules, &labeller->text, arena);
+    if (pending->ruled_intent || pending->ruled_slots) {
+        pending->bound = pending->free =
+            matches_labels(matches, labeller->options.rules, &labeller->text, arena);
         if (sentence->constraints != NULL)
             pending->bound = constraints_rule_labels(sentence->constraints, &labeller->text, matches);
     }
-    if (label_options_predict_slots(options))
+    if (!pending->ruled_slots)
         pending->numbers = sentence_numbers(&labeller->phrases, &labeller->text, arena);
-    if (options->model != NULL)
+    if (!pending->ruled_intent || !pending->ruled_slots)
         sentence->features = featuriser_run(labeller->featuriser, &labeller->text, matches, arena);
+}
+
+static void match(Labeller *labeller, Str text, Pending *pending, Sentence *sentence) {
+    pending->ruled_slots = !label_options_predict_slots(&labeller->options);
+    take_matches(labeller, text, matcher_run_turn(labeller->matcher, labeller->walk, &labeller->text),
+                 pending, sentence);
 }
 
 /* No text holds the byte FF, so it parts the two. */
@@ -123,23 +135,30 @@ static Str key_of_turn(Labeller *labeller, Str text) {
     return buffer_str(&labeller->key);
 }
 
+/* The listener may have had a turn's tokens already. */
+static void need_tokens(Labeller *labeller, Str text) {
+    if (!listener_wants_words(labeller->listener))
+        text_set(&labeller->text, text);
+}
+
 static void start_context(Labeller *labeller, Str text, Pending *pending) {
     if (call_walk_wants_cues(labeller->walk))
-        text_set(&labeller->text, text);
+        need_tokens(labeller, text);
     const Matches *matches = matcher_run_cues(labeller->matcher, labeller->walk, &labeller->text);
     pending->fired = (NumberList){ARENA_VECTOR(&labeller->arena, matches->fired), (int)matches->fired.count};
 }
 
 static void start_chosen(Labeller *labeller, Str text, Pending *pending, Sentence *sentence) {
-    if (!labeller->options.afresh)
+    if (!labeller->options.afresh && !listener_gives_context(labeller->listener))
         pending->repeat = repeats_note(&labeller->repeats, key_of_turn(labeller, text), &pending->is_repeat);
     if (pending->is_repeat) {
         const NumberList fired = repeats_recall_fired(&labeller->repeats, pending->repeat);
         call_walk_note(labeller->walk, fired.items, fired.count);
         return;
     }
-    text_set(&labeller->text, text);
+    need_tokens(labeller, text);
     pending->has_tokens = text_length(&labeller->text) > 0;
+    pending->ruled_intent = !label_options_predict_intents(&labeller->options);
     if (pending->has_tokens)
         match(labeller, text, pending, sentence);
     else
@@ -147,22 +166,64 @@ static void start_chosen(Labeller *labeller, Str text, Pending *pending, Sentenc
     repeats_remember_fired(&labeller->repeats, pending->repeat, pending->fired);
 }
 
+/* A speaker that the model did not learn from has only the rules that name it. But what is to be masked is
+ * sought in every way. */
+static void start_other(Labeller *labeller, Str text, Pending *pending, Sentence *sentence) {
+    need_tokens(labeller, text);
+    pending->has_tokens = text_length(&labeller->text) > 0;
+    pending->ruled_intent = pending->ruled_slots = true;
+    if (!pending->has_tokens)
+        return;
+    take_matches(labeller, text, matcher_run_named(labeller->matcher, labeller->walk, &labeller->text),
+                 pending, sentence);
+    if (!labeller->masks_slots)
+        return;
+    const Str intent = pending->bound.intent;
+    match(labeller, text, pending, sentence);
+    pending->bound.intent = pending->free.intent = intent;
+}
+
 static void start_row(Labeller *labeller, const Batch *batch, int row) {
     const Str text = batch_text(batch, COLUMN_TEXT, row);
     Pending pending = {.repeat = NONE,
                        .is_context = batch_is_context(batch, row) && !labeller->labels_context};
     Sentence sentence = {0};
-    if (batch_number(batch, COLUMN_TURN, row) <= 0)
-        call_walk_start(labeller->walk);
-    call_walk_enter(labeller->walk, batch_text(batch, COLUMN_SPEAKER, row));
+    const Str speaker = batch_text(batch, COLUMN_SPEAKER, row);
+    const bool learnt = listener_enter(labeller->listener, speaker);
+    call_walk_enter(labeller->walk, speaker);
+    if (listener_wants_words(labeller->listener) && !batch_is_rejected(batch, row)) {
+        text_set(&labeller->text, text);
+        listener_hear(labeller->listener, &labeller->text);
+    }
     if (batch_is_rejected(batch, row))
         call_walk_note(labeller->walk, NULL, 0);
     else if (pending.is_context)
         start_context(labeller, text, &pending);
+    else if (!learnt)
+        start_other(labeller, text, &pending, &sentence);
     else
         start_chosen(labeller, text, &pending, &sentence);
     VECTOR_PUSH(labeller->pending, pending);
     VECTOR_PUSH(labeller->sentences, sentence);
+}
+
+/* The reason is taken now, before masking changes the words. */
+static void start_call(Labeller *labeller, Batch *batch, Range call) {
+    call_walk_start(labeller->walk);
+    listener_start(labeller->listener, batch, call, &labeller->arena);
+    for (int row = call.start; row < call.end; row++)
+        start_row(labeller, batch, row);
+    for (int row = call.start; row < call.end; row++)
+        labeller->sentences.items[row - labeller->first].features.context =
+            listener_view(labeller->listener, row - call.start);
+    if (!label_options_predict_reasons(&labeller->options))
+        return;
+    float confidence = 0;
+    const Str reason = listener_reason(labeller->listener, &confidence);
+    const int first = batch_first_chosen(batch, call);
+    batch_set_name(batch, COLUMN_REASON, first,
+                   (double)confidence >= labeller->options.threshold ? reason : STR(""));
+    batch_set_real(batch, COLUMN_REASON_CONFIDENCE, first, confidence);
 }
 
 static const Opinions *gather_opinions(Labeller *labeller, const Sentence *sentence) {
@@ -214,7 +275,7 @@ static Str past_threshold(const Labeller *labeller, Choice choice) {
 }
 
 static Choice decide_intent(Labeller *labeller, const Sentence *sentence, Pending *pending) {
-    if (!label_options_predict_intents(&labeller->options))
+    if (pending->ruled_intent)
         return (Choice){pending->bound.intent, pending->bound.intent.size > 0 ? 1 : 0};
     pending->opinions = gather_opinions(labeller, sentence);
     Choice choice = choose_intent(labeller, pending, NULL);
@@ -274,7 +335,7 @@ static void finish_row(Labeller *labeller, Batch *batch, int row) {
                                                       : ROW_EMPTY);
     if (pending->has_tokens) {
         const Choice choice = decide_intent(labeller, sentence, pending);
-        if (label_options_predict_slots(&labeller->options))
+        if (!pending->ruled_slots)
             decide_spans(labeller, sentence, pending);
         batch_set_labels(batch, SET_PREDICTED, row, &pending->bound);
         batch_set_name(batch, COLUMN_BEST_INTENT, row, choice.intent);
@@ -313,7 +374,8 @@ static void finish_calls(Labeller *labeller, Batch *batch) {
         if (is_call(labeller, batch, call)) {
             arena_reset(&scratch);
             batch_sum_up_call(batch, call, &scratch);
-            call_take_first_reason(batch, call, rules);
+            if (!label_options_predict_reasons(&labeller->options))
+                call_take_first_reason(batch, call, rules);
         }
     arena_free(&scratch);
 }
@@ -332,8 +394,10 @@ bool labeller_step(Labeller *labeller, Batch *batch, Range *rows) {
     labeller->pending.count = labeller->sentences.count = 0;
     arena_reset(&labeller->arena);
     repeats_make_room(&labeller->repeats);
-    for (int row = rows->start; row < rows->end; row++)
-        start_row(labeller, batch, row);
+    for (Range call = {.end = rows->start}; call.end < rows->end;) {
+        call = batch_call(batch, call.end);
+        start_call(labeller, batch, call);
+    }
     if (labeller->predictor != NULL)
         predictor_run(labeller->predictor, labeller->sentences.items, (int)labeller->sentences.count,
                       &labeller->arena);

@@ -10,11 +10,21 @@ static void add_all(Dict *labels, const Dict *source) {
         dict_add(labels, dict_key(source, i));
 }
 
+static bool labels_by_speaker(const RuleSet *rules) {
+    bool any = false;
+    for (const Rule *rule = rules->rules.items; rule < rules->rules.items + rules->rules.count; rule++)
+        any |= rule->kind != RULE_CUE && rule->party != NONE;
+    return any;
+}
+
 static void list_labels(const LabelOptions *options, Dict *intents, Dict *slots) {
     add_all(intents,
             label_options_predict_intents(options) ? &options->model->intents : &options->rules->intents);
     add_all(slots, label_options_predict_slots(options) ? &options->model->slots : &options->rules->slots);
     ruleset_list_labels(options->rules, FORCE_HARD, intents, slots);
+    if (options->model != NULL && dict_count(&options->model->other_speakers) > 0 &&
+        labels_by_speaker(options->rules))
+        ruleset_list_labels(options->rules, FORCE_FOR, intents, slots);
 }
 
 void label_options_fill_legend(const LabelOptions *options, Legend *legend) {
@@ -22,7 +32,9 @@ void label_options_fill_legend(const LabelOptions *options, Legend *legend) {
     list_labels(options, &legend->tables[NAMES_INTENTS], &legend->tables[NAMES_SLOTS]);
     add_all(&legend->tables[NAMES_FLAGS], &options->rules->flags);
     const StrVector *intents = legend_names(legend, NAMES_INTENTS);
-    for (size_t i = 0; i < intents->count; i++)
+    if (label_options_predict_reasons(options))
+        add_all(&legend->tables[NAMES_REASONS], &options->model->reasons.names);
+    for (size_t i = 0; i < intents->count && !label_options_predict_reasons(options); i++)
         if (!ruleset_is_filler(options->rules, intents->items[i]))
             dict_add(&legend->tables[NAMES_REASONS], intents->items[i]);
     for (size_t i = rules->keys.count; i < options->rules->rules.count; i++)
@@ -100,4 +112,13 @@ void label_options_warn(const LabelOptions *options) {
     }
     dict_free(&intents);
     dict_free(&slots);
+}
+
+void label_options_notice(const LabelOptions *options, Str warning) {
+    enum { NOTICE_LIMIT = 8 };
+    if (options->notices == NULL || dict_count(options->notices) == NOTICE_LIMIT ||
+        dict_find(options->notices, warning) != NONE)
+        return;
+    dict_add(options->notices, warning);
+    log_warning("%.*s", STR_ARGS(warning));
 }

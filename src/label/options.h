@@ -17,6 +17,7 @@ typedef struct {
     bool afresh;                /* no row is taken from an earlier one, so each has its opinions */
     bool lone_rows_are_calls;   /* they are summed up too, as they always are for flags or fillers */
     const Redaction *redaction; /* or NULL */
+    Dict *notices;              /* or NULL: the warnings about rows that were given so far */
 } LabelOptions;
 
 static inline bool label_options_predict_intents(const LabelOptions *options) {
@@ -27,9 +28,14 @@ static inline bool label_options_predict_slots(const LabelOptions *options) {
     return options->model != NULL && dict_count(&options->model->slots) > 0;
 }
 
+static inline bool label_options_predict_reasons(const LabelOptions *options) {
+    return options->model != NULL && dict_count(&options->model->reasons.names) > 0;
+}
+
 /* Adds every label that they can give, and names the rules unless the legend has names for them. */
 void label_options_fill_legend(const LabelOptions *options, Legend *legend);
 void label_options_warn(const LabelOptions *options); /* of rules and types whose labels cannot occur */
+void label_options_notice(const LabelOptions *options, Str warning); /* gives it once, if they keep notices */
 
 /* Fails on a flag that names a label which can never occur. */
 bool label_options_check(const LabelOptions *options, Error *error);

@@ -8,7 +8,7 @@
 typedef struct {
     const int *words; /* those in Model.context_words, by their ids there */
     int count;
-    int party;           /* equal in the turns of one speaker */
+    int party;           /* from context_party */
     const float *vector; /* for the engine; NULL in training */
 } ContextTurn;
 
@@ -23,6 +23,10 @@ typedef enum { SIGHT_WHOLE_CALL, SIGHT_PAST, SIGHT_OWN_PARTY, SIGHT_NO_CALL } Ca
 
 static inline bool context_is_empty(CallView context) {
     return context.before + context.after == 0;
+}
+
+static inline int context_party(Str name) {
+    return name.size > 0 ? (int)(str_hash(name, 0) >> 33) : NONE;
 }
 
 /* Both leave their results in `arena`. */

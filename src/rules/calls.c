@@ -134,3 +134,7 @@ bool call_walk_admits(const CallWalk *walk, const Rule *rule) {
 bool call_walk_wants_cues(const CallWalk *walk) {
     return walk->any_open_cue || (walk->party != NONE && walk->uses[walk->party].cued);
 }
+
+bool call_walk_is_named(const CallWalk *walk) {
+    return walk->party != NONE;
+}

@@ -3,7 +3,7 @@
  *     call_walk_start(walk);
  *     for each turn:
  *         call_walk_enter(walk, speaker);
- *         one of matcher_run_turn, matcher_run_cues and call_walk_note */
+ *         one of matcher_run_turn, matcher_run_cues, matcher_run_named and call_walk_note */
 #ifndef RETAG_RULES_CALLS_H
 #define RETAG_RULES_CALLS_H
 
@@ -37,11 +37,15 @@ Str call_walk_key(const CallWalk *walk);
 
 bool call_walk_admits(const CallWalk *walk, const Rule *rule); /* whether its options hold in this turn */
 bool call_walk_wants_cues(const CallWalk *walk); /* whether any cue is for this turn's speaker */
+bool call_walk_is_named(const CallWalk *walk);   /* whether any rule names that speaker */
 
 /* Both match the turn that was entered, and note what fired. An empty turn matches nothing, and gets no
  * default. The second is for a turn that is only context: it fills only `fired` and `gave_up`, and does
  * not read `text` unless call_walk_wants_cues. */
 const Matches *matcher_run_turn(Matcher *matcher, CallWalk *walk, const Text *text);
 const Matches *matcher_run_cues(Matcher *matcher, CallWalk *walk, const Text *text);
+
+/* As matcher_run_turn, with only the cues, the vetoes and the rules that name the speaker, and no default. */
+const Matches *matcher_run_named(Matcher *matcher, CallWalk *walk, const Text *text);
 
 #endif

@@ -148,8 +148,17 @@ static void forget_matches(Matches *matches) {
     matches->binds = false;
 }
 
+typedef enum { RUN_ALL, RUN_NAMED, RUN_CUES } RuleChoice;
+
+static bool is_chosen(const Rule *rule, RuleChoice choice) {
+    if (rule->muted || rule->kind == RULE_SHAPE)
+        return false;
+    return choice == RUN_ALL || rule->kind == RULE_CUE ||
+           (choice == RUN_NAMED && (rule->party != NONE || rule->force == FORCE_VETO));
+}
+
 /* `walk` is NULL for a lone text. */
-static void run_candidates(Matcher *matcher, const Text *text, const CallWalk *walk, bool only_cues) {
+static void run_candidates(Matcher *matcher, const Text *text, const CallWalk *walk, RuleChoice choice) {
     const RuleSet *rules = matcher->rules;
     VECTOR_ZERO(matcher->taken, text->normal.count);
     lists_scan(rules->lists, text, &matcher->lists);
@@ -158,7 +167,7 @@ static void run_candidates(Matcher *matcher, const Text *text, const CallWalk *w
     for (size_t i = 0; i < matcher->candidates.rules.count; i++) {
         const int index = matcher->candidates.rules.items[i];
         const Rule *rule = &rules->rules.items[index];
-        if (rule->muted || (only_cues ? rule->kind != RULE_CUE : rule->kind == RULE_SHAPE))
+        if (!is_chosen(rule, choice))
             continue;
         if (!rule_needs_call(rule) || (walk != NULL && call_walk_admits(walk, rule)))
             run_rule(matcher, index);
@@ -169,7 +178,7 @@ static const Matches *run_all(Matcher *matcher, const Text *text, const CallWalk
     Matches *matches = &matcher->matches;
     forget_matches(matches);
     if (matcher->rules->rules.count > 0)
-        run_candidates(matcher, text, walk, false);
+        run_candidates(matcher, text, walk, RUN_ALL);
     if (matches->intent == NONE)
         matches->intent = matcher->rules->default_intent;
     return matches;
@@ -189,13 +198,21 @@ const Matches *matcher_run_turn(Matcher *matcher, CallWalk *walk, const Text *te
     return matches;
 }
 
-const Matches *matcher_run_cues(Matcher *matcher, CallWalk *walk, const Text *text) {
+static const Matches *run_some(Matcher *matcher, CallWalk *walk, const Text *text, RuleChoice choice) {
     Matches *matches = &matcher->matches;
     forget_matches(matches);
-    if (call_walk_wants_cues(walk) && text_length(text) > 0)
-        run_candidates(matcher, text, walk, true);
+    if ((choice == RUN_NAMED || call_walk_wants_cues(walk)) && text_length(text) > 0)
+        run_candidates(matcher, text, walk, choice);
     call_walk_note(walk, matches->fired.items, (int)matches->fired.count);
     return matches;
+}
+
+const Matches *matcher_run_cues(Matcher *matcher, CallWalk *walk, const Text *text) {
+    return run_some(matcher, walk, text, RUN_CUES);
+}
+
+const Matches *matcher_run_named(Matcher *matcher, CallWalk *walk, const Text *text) {
+    return run_some(matcher, walk, text, call_walk_is_named(walk) ? RUN_NAMED : RUN_CUES);
 }
 
 SearchResult matcher_run_shape(Matcher *matcher, int rule, const Text *text) {

@@ -29,6 +29,7 @@ typedef enum {
     RANDOM_DROPOUT,
     RANDOM_NGRAMS,
     RANDOM_SAMPLE,
+    RANDOM_REASONS = 16,
 } RandomUse;
 
 static inline Random train_random(const TrainJob *job, RandomUse use) {

@@ -3,7 +3,9 @@
 #include <math.h>
 
 #include "base/log.h"
+#include "rules/calls.h"
 #include "train/pretrained.h"
+#include "train/turns.h"
 
 enum { WARNINGS_SHOWN = 5 };
 
@@ -11,6 +13,10 @@ typedef struct {
     Lesson *lesson;
     const TrainJob *job;
     const Batch *train;
+    bool *teaches; /* by row */
+    Matcher *matcher;
+    CallWalk *walk;
+    Featuriser *featuriser;
     Text text;
     Dict words;
     IntVector word_counts;
@@ -90,22 +96,24 @@ static const int *encode_tags(Preparer *preparer, int row, bool guessed) {
     return tags;
 }
 
-static void add_item(Preparer *preparer, Matcher *matcher, Featuriser *featuriser, int row, bool guessed) {
+/* The row's text is set, and its turn entered. */
+static void add_item(Preparer *preparer, int row, CallView context) {
     Lesson *lesson = preparer->lesson;
     const Model *model = lesson->model;
-    Text *text = &preparer->text;
-    text_set(text, batch_text(preparer->train, COLUMN_TEXT, row));
+    const Text *text = &preparer->text;
+    const bool guessed = row >= preparer->train->rows - preparer->job->guessed;
+    const Matches *matches = matcher_run_turn(preparer->matcher, preparer->walk, text);
     if (text_length(text) > ITEM_TOKEN_LIMIT) {
         if (++preparer->overlong <= WARNINGS_SHOWN)
             log_warning("%s: row skipped: training takes up to %d tokens a row; split it",
                         batch_row_place(preparer->train, row, &lesson->arena).data, ITEM_TOKEN_LIMIT);
         return;
     }
-    const Matches *matches = matcher_run(matcher, text);
-    Item item = {.features = featuriser_run(featuriser, text, matches, &lesson->arena),
+    Item item = {.features = featuriser_run(preparer->featuriser, text, matches, &lesson->arena),
                  .intent = dict_find(&model->intents, batch_intent(preparer->train, SET_GOLD, row)),
                  .guessed = guessed};
-    featuriser_add_guidance(featuriser, text, matches, &item.features, &lesson->arena);
+    item.features.context = context;
+    featuriser_add_guidance(preparer->featuriser, text, matches, &item.features, &lesson->arena);
     int *counts = ARENA_ARRAY(&lesson->arena, int, text_length(text));
     for (int token = 0; token < text_length(text); token++)
         counts[token] = preparer->word_counts.items[dict_find(&preparer->words, text_key(text, token))];
@@ -117,6 +125,42 @@ static void add_item(Preparer *preparer, Matcher *matcher, Featuriser *featurise
     if (item.intent != NONE || item.tags != NULL) {
         VECTOR_PUSH(lesson->items, item);
         lesson->gold += !guessed;
+    }
+}
+
+/* Those with tokens. */
+static int list_turns(Preparer *preparer, Range call, ContextTurn *turns) {
+    Lesson *lesson = preparer->lesson;
+    Text *text = &preparer->text;
+    int count = 0;
+    for (int row = call.start; row < call.end; row++) {
+        const int party = context_party(
+            ruleset_party(preparer->job->rules, batch_text(preparer->train, COLUMN_SPEAKER, row), text));
+        text_set(text, batch_text(preparer->train, COLUMN_TEXT, row));
+        if (text_length(text) > 0 && !batch_is_rejected(preparer->train, row))
+            turns[count++] = context_turn(lesson->model, text, party, &lesson->arena);
+    }
+    return count;
+}
+
+static void add_call(Preparer *preparer, Range call) {
+    Lesson *lesson = preparer->lesson;
+    const int size = call.end - call.start;
+    ContextTurn *turns =
+        size > 1 && model_has_context(lesson->model) ? ARENA_ARRAY(&lesson->arena, ContextTurn, size) : NULL;
+    const int count = turns != NULL ? list_turns(preparer, call, turns) : 0;
+    call_walk_start(preparer->walk);
+    for (int row = call.start, place = 0; row < call.end; row++) {
+        call_walk_enter(preparer->walk, batch_text(preparer->train, COLUMN_SPEAKER, row));
+        text_set(&preparer->text, batch_text(preparer->train, COLUMN_TEXT, row));
+        if (text_length(&preparer->text) == 0 || batch_is_rejected(preparer->train, row))
+            continue;
+        if (preparer->teaches[row])
+            add_item(preparer, row,
+                     turns != NULL ? context_of(lesson->model, turns, count, place) : (CallView){0});
+        else
+            matcher_run_cues(preparer->matcher, preparer->walk, &preparer->text);
+        place++;
     }
 }
 
@@ -141,20 +185,22 @@ static void set_repeats(Lesson *lesson) {
 
 static void encode_examples(Preparer *preparer, const Batch *train) {
     Lesson *lesson = preparer->lesson;
-    Matcher *matcher = matcher_create(preparer->job->rules);
-    Featuriser *featuriser = featuriser_create(lesson->model, preparer->job->rules);
+    preparer->matcher = matcher_create(preparer->job->rules);
+    preparer->walk = call_walk_create(preparer->job->rules);
+    preparer->featuriser = featuriser_create(lesson->model, preparer->job->rules);
     VECTOR_ZERO(lesson->intent_counts, dict_count(&lesson->model->intents));
     VECTOR_ZERO(lesson->slot_counts, dict_count(&lesson->model->slots));
-    for (int row = 0; row < train->rows; row++)
-        add_item(preparer, matcher, featuriser, row, row >= train->rows - preparer->job->guessed);
+    BATCH_EACH_CALL(call, train)
+        add_call(preparer, call);
     if (lesson->items.count > 0)
         set_repeats(lesson);
     if (preparer->misaligned > WARNINGS_SHOWN)
         log_warning("%d slots in all start or end inside a word", preparer->misaligned);
     if (preparer->overlong > WARNINGS_SHOWN)
         log_warning("%d rows in all were too long to train on", preparer->overlong);
-    featuriser_destroy(featuriser);
-    matcher_destroy(matcher);
+    featuriser_destroy(preparer->featuriser);
+    call_walk_destroy(preparer->walk);
+    matcher_destroy(preparer->matcher);
 }
 
 static bool check_labels(const Model *model, Error *error) {
@@ -187,9 +233,11 @@ bool lesson_prepare(Lesson *lesson, const TrainJob *job, const Batch *train, Err
     Preparer preparer = {.lesson = lesson,
                          .job = job,
                          .train = train,
+                         .teaches = turns_survey(model, job->rules, train, job->guessed),
                          .vectors = pretrained && job->vector_cache != NULL ? job->vector_cache : &own};
     for (int row = 0; row < train->rows; row++)
-        collect(&preparer, row);
+        if (preparer.teaches[row])
+            collect(&preparer, row);
     bool ok = check_labels(model, error) &&
               (!pretrained || pretrained_load(preparer.vectors, job, &preparer.words, error));
     if (ok) {
@@ -204,6 +252,7 @@ bool lesson_prepare(Lesson *lesson, const TrainJob *job, const Batch *train, Err
         ok = model->examples > 0 || FAIL(error, "no row is left to train on; see the warnings above");
     }
     word_vectors_free(&own);
+    free(preparer.teaches);
     text_free(&preparer.text);
     dict_free(&preparer.words);
     VECTOR_FREE(preparer.word_counts);
