@@ -2,48 +2,26 @@
 #include "base/log.h"
 #include "cli/command.h"
 #include "cli/options.h"
+#include "cli/redaction.h"
 #include "cli/summary.h"
 #include "inspect/describe.h"
 #include "inspect/health.h"
 #include "job/annotate.h"
-#include "job/redaction.h"
 
 static const Option INPUT = {"input", 0, "INPUT", OPTION_PATH | OPTION_LIST | OPTION_REQUIRED,
                              "files, folders or patterns to label"};
 static const Option OUTPUT = {"output", 'o', "OUT.h5", OPTION_PATH | OPTION_REQUIRED,
                               "the result file to write"};
-static const Option PREVIOUS = {"previous", 0, "OLD.h5", OPTION_PATH | OPTION_REPEATS | OPTION_MAY_BE_OUTPUT,
-                                "reuse this result's rows wherever nothing has changed; may be repeated"};
 static const Option EXCLUDE = {"exclude", 0, "FILE", OPTION_PATH | OPTION_REPEATS | OPTION_MAY_BE_OUTPUT,
                                "pass over this file in an input folder; may be repeated"};
+static const Option PREVIOUS = {"previous", 0, "OLD.h5", OPTION_PATH | OPTION_REPEATS | OPTION_MAY_BE_OUTPUT,
+                                "reuse this result's rows wherever nothing has changed; may be repeated"};
 
 static const Option MIN_ROWS = {"min-rows", 0, "N", 0, "exit with 4 if fewer rows have a text to label"};
 static const Option MAX_REJECTED = {"max-rejected", 0, "PERCENT", 0,
                                     "exit with 4 if more of the rows are rejected"};
 static const Option MAX_GAVE_UP = {"max-gave-up", 0, "PERCENT", 0,
                                    "exit with 4 if rules give up on more of the rows"};
-
-static const Option REDACT = {"redact", 0, NULL, 0,
-                              "mask card, phone and account numbers and e-mail addresses"};
-static const Option REDACT_SLOT = {"redact-slot", 0, "LABEL", OPTION_REPEATS,
-                                   "also mask these slots; may be repeated"};
-static const Option REDACT_RULES = {"redact-rules", 0, "FILE", OPTION_PATH,
-                                    "also mask what the slot rules of this file match"};
-static const Option REDACT_KEEP = {"redact-keep", 0, "COLUMN", OPTION_REPEATS,
-                                   "leave this column, or the id, unmasked; may be repeated"};
-
-/* Naming something to mask asks for redaction. */
-static bool load_redaction(AnnotateJob *job, Redaction *redaction, const Arguments *arguments, Error *error) {
-    const char *rules = arguments_text(arguments, &REDACT_RULES);
-    redaction->slots = arguments_list(arguments, &REDACT_SLOT);
-    redaction->kept = arguments_list(arguments, &REDACT_KEEP);
-    if (arguments_text(arguments, &REDACT) == NULL && rules == NULL && redaction->slots->count == 0)
-        return redaction->kept->count == 0 ||
-               FAIL_USAGE(error, "--redact-keep masks nothing by itself; add --redact");
-    job->label.redaction = redaction;
-    job->read.confidential = true;
-    return redaction_prepare(redaction, rules, &job->label, error);
-}
 
 static void offer_counts(const ResultHeader *header, int unread) {
     JsonWriter *json = summary_offer();
@@ -98,7 +76,7 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
         error);
     job.label = labelling.options;
     job.read.whole_calls = true;
-    ok = ok && par_agree(par, load_redaction(&job, &redaction, arguments, error), error) &&
+    ok = ok && par_agree(par, options_redaction(&job, &redaction, arguments, error), error) &&
          annotate_run(&job, par, &header, error);
     if (ok) { /* a failed gate outranks an unread file */
         const bool whole = summarise(&header, job.output, clock_seconds() - started, error);
@@ -116,9 +94,9 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
 
 const Command COMMAND_ANNOTATE = {
     .signature = {"annotate", &INPUT,
-                  OPTIONS(LABEL_OPTIONS, READ_OPTIONS, &EXCLUDE, &PREVIOUS, &REDACT, &REDACT_SLOT,
-                          &REDACT_RULES, &REDACT_KEEP, &MIN_ROWS, &MAX_REJECTED, &MAX_GAVE_UP, &OPTION_RANKS,
-                          &OPTION_STALL_TIMEOUT, &OPTION_QUIET, &OUTPUT)},
+                  OPTIONS(LABEL_OPTIONS, READ_OPTIONS, &EXCLUDE, &PREVIOUS, REDACT_OPTIONS, &MIN_ROWS,
+                          &MAX_REJECTED, &MAX_GAVE_UP, &OPTION_RANKS, &OPTION_STALL_TIMEOUT, &OPTION_QUIET,
+                          &OUTPUT)},
     .summary = "Give every row of a corpus an intent and slot spans",
     .example = "retag annotate --model model.h5 calls/ --ranks 8 -o labels.h5",
     .collective = true,

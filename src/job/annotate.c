@@ -87,9 +87,11 @@ static bool check_same_setup(const AnnotateJob *job, const Par *par, Error *erro
 static bool run_plan(const AnnotateJob *job, const Plan *plan, const Workspace *workspace,
                      ResultHeader *header, Error *error) {
     const Par *par = workspace->par;
+    describe_run(header, job, plan);
+    if (job->hook != NULL && !job->hook->start(job->hook->context, plan, header, error))
+        return false;
     log_info("annotating %" PRId64 " row%s of %zu file%s on %d rank%s", plan->rows, plural(plan->rows),
              plan->files.count, plural((int64_t)plan->files.count), par_size(par), plural(par_size(par)));
-    describe_run(header, job, plan);
     IntVector pending = {0};
     Journal *journal =
         journal_open(workspace->folder, result_header_fingerprint(header), plan, &pending, par, error);
@@ -97,7 +99,7 @@ static bool run_plan(const AnnotateJob *job, const Plan *plan, const Workspace *
     for (size_t i = 0; ok && i < job->previous->count && pending.count > 0; i++)
         ok = reuse_previous(job->previous->items[i].data, header, plan, &pending, journal, par, error);
     ok = ok && worker_run(job, plan, &pending, header, journal, par, error) &&
-         assemble_result(job->output, header, plan, journal, par, error);
+         assemble_result(job, header, plan, journal, par, error);
     if (ok)
         plan_warn_of_growth(plan, par);
     journal_close(journal);

@@ -140,14 +140,15 @@ static void sum_counts(ResultHeader *header, const Par *par) {
             par_sum(par, header->counts[column].items, header->counts[column].count);
 }
 
-bool assemble_result(const char *output, ResultHeader *header, const Plan *plan, Journal *journal,
+bool assemble_result(const AnnotateJob *job, ResultHeader *header, const Plan *plan, Journal *journal,
                      const Par *par, Error *error) {
     Assembler assembler = {
         .plan = plan, .journal = journal, .header = header, .par = par, .ok = true, .error = error};
     const bool leader = par_rank(par) == 0;
     assembler.placements = journal_share(journal, (int64_t)plan->units.count, error);
     if (assembler.placements == NULL ||
-        !par_agree(par, !leader || (assembler.store = store_create(output, &RESULT_FORMAT, error)) != NULL,
+        !par_agree(par,
+                   !leader || (assembler.store = store_create(job->output, &RESULT_FORMAT, error)) != NULL,
                    error))
         return false;
     assembler.compressor = compressor_create();
@@ -158,6 +159,8 @@ bool assemble_result(const char *output, ResultHeader *header, const Plan *plan,
         if (column_is_stored(column))
             write_column(&assembler, column);
     sum_counts(header, par);
+    if (job->hook != NULL)
+        job->hook->finish(job->hook->context, header);
 
     bool ok = par_agree(par, assembler.ok, error);
     if (ok && leader) {

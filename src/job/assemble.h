@@ -3,12 +3,13 @@
 #ifndef RETAG_JOB_ASSEMBLE_H
 #define RETAG_JOB_ASSEMBLE_H
 
+#include "job/job.h"
 #include "job/journal.h"
 #include "job/plan.h"
 #include "store/result.h"
 
 /* Collective. Completes the header with the counts of what the rows hold. */
-bool assemble_result(const char *output, ResultHeader *header, const Plan *plan, Journal *journal,
+bool assemble_result(const AnnotateJob *job, ResultHeader *header, const Plan *plan, Journal *journal,
                      const Par *par, Error *error);
 
 #endif

@@ -2,8 +2,18 @@
 #ifndef RETAG_JOB_JOB_H
 #define RETAG_JOB_JOB_H
 
+#include "job/plan.h"
 #include "label/options.h"
-#include "read/options.h"
+#include "store/result.h"
+
+/* For a run whose labels are not the labeller's alone. */
+typedef struct {
+    void *context;
+    /* Collective, before any row is labelled. What decides the rows goes into the header. */
+    bool (*start)(void *context, const Plan *plan, ResultHeader *header, Error *error);
+    void (*relabel)(void *context, Batch *batch);        /* whole calls, labelled and masked */
+    void (*finish)(void *context, ResultHeader *header); /* it has the counts, and is about to be written */
+} JobHook;
 
 typedef struct {
     const StrVector *inputs, *excluded;
@@ -12,7 +22,8 @@ typedef struct {
     const char *model_path;    /* or NULL */
     const StrVector *previous; /* earlier results to reuse */
     const char *output;
-    int stall_limit; /* seconds, or 0 */
+    int stall_limit;     /* seconds, or 0 */
+    const JobHook *hook; /* or NULL */
 } AnnotateJob;
 
 #endif

@@ -94,6 +94,8 @@ static bool send_labelled(void *context, Post *post, bool *more, Error *error) {
         return false;
     *more = batch->rows > 0;
     labeller_run(scatter->work.labeller, batch);
+    if (scatter->work.hook != NULL)
+        scatter->work.hook->relabel(scatter->work.hook->context, batch);
     batch_print_fields(batch);
     batch_keep_chosen_in_input_order(batch);
     for (int start = 0, end = 0; start < batch->rows; start = end) {

@@ -4,6 +4,7 @@
 #ifndef RETAG_JOB_SCATTER_H
 #define RETAG_JOB_SCATTER_H
 
+#include "job/job.h"
 #include "job/journal.h"
 #include "label/labeller.h"
 
@@ -12,7 +13,8 @@ typedef struct {
     const IntVector *pending; /* open units that have rows */
     UnitReader *reader;
     Labeller *labeller;
-    Batch *batch; /* to work in, with the result's legend */
+    const JobHook *hook; /* or NULL */
+    Batch *batch;        /* to work in, with the result's legend */
     Journal *journal;
 } ScatterWork;
 

@@ -15,6 +15,7 @@ typedef struct {
     ParQueue *queue;
     Progress progress;
     Labeller *labeller;
+    const JobHook *hook;
     UnitReader reader;
     Batch batch;
 } Worker;
@@ -53,6 +54,8 @@ static bool label_unit(Worker *worker, int index, Error *error) {
     batch_drop_unchosen_calls(batch);
     for (Range rows = {0}; labeller_step(worker->labeller, batch, &rows);)
         progress_update(&worker->progress, par_queue_serve(worker->queue, batch_count_chosen(batch, rows)));
+    if (worker->hook != NULL)
+        worker->hook->relabel(worker->hook->context, batch);
     return journal_append(worker->journal, index, batch, error);
 }
 
@@ -93,6 +96,7 @@ bool worker_run(const AnnotateJob *job, const Plan *plan, const IntVector *pendi
         .plan = plan,
         .journal = journal,
         .labeller = labeller_create(&label),
+        .hook = job->hook,
         .reader = {plan->files.items, &job->read, .dissolved = &plan->dissolved},
         .batch.legend = &header->legend,
     };
@@ -105,7 +109,8 @@ bool worker_run(const AnnotateJob *job, const Plan *plan, const IntVector *pendi
         else
             VECTOR_PUSH(closed, pending->items[i]);
     }
-    const ScatterWork work = {plan, &open, &worker.reader, worker.labeller, &worker.batch, journal};
+    const ScatterWork work = {plan,      &open,         &worker.reader, worker.labeller,
+                              job->hook, &worker.batch, journal};
     const bool ok = label_closed_units(&worker, &closed, par, error) &&
                     (open.count == 0 || scatter_run(&work, par, error));
     share_notices(&label, par);

@@ -56,6 +56,7 @@ void result_header_write(const ResultHeader *header, Store *store) {
     store_put_integer(store, "repaired_rows", header->repaired);
     for (size_t i = 0; i < COUNT_OF(TEXTS); i++)
         store_put_text(store, TEXTS[i].name, *CONST_MEMBER_OF(header, TEXTS[i], Str));
+    store_put_text(store, "topics", header->topics);
     write_group(header, store, "rules/");
     write_group(header, store, "rule_files/");
     write_group(header, store, "inputs/");
@@ -128,6 +129,7 @@ static void read_header(ResultHeader *header, Store *store) {
     int64_t calls = 0;
     VECTOR_ZERO(header->unit_calls, header->unit_rows.count);
     if (store_version(store) >= COLUMNS[COLUMN_CALL_ROW].since) {
+        header->topics = store_get_text(store, "topics", &header->arena);
         get_counts(store, "units/calls", &header->unit_calls);
         calls = store_length(store, COLUMNS[COLUMN_CALL_ROW].path);
         header->has_turns = store_length(store, COLUMNS[COLUMN_TURN].path) > 0;

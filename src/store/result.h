@@ -17,6 +17,7 @@ typedef struct {
     Str version;               /* of the retag that wrote it */
     Str model, model_checksum; /* empty for rules alone */
     Str options;               /* those that affect labels, as `key = value` lines */
+    Str topics;                /* the JSON document of `retag discover`; empty in any other result */
     Legend legend;
     StrVector rule_sources;
     StrVector rule_file_names, rule_file_contents;

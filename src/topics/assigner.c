@@ -1,0 +1,235 @@
+#include "topics/assigner.h"
+
+#include "base/pulse.h"
+#include "topics/graph.h"
+
+enum {
+    MOST_GROUPS = 256,
+    SPECIMENS_A_GROUP = 16,
+    FEWEST_IN_GROUP = 3, /* unless it is its topic's largest */
+    FEWEST_IN_TOPIC = 5,
+    PASSAGES_A_STEP = 128,
+    RECENT_LIMIT = 1 << 15,
+    RECENT_BYTES = 200,
+};
+
+typedef struct {
+    int topic, size;
+    int column; /* among the centres, or NONE */
+} SpecimenGroup;
+
+/* A topic need not be round, so it is split along a fine cut of the tree. Gives each specimen's group, or
+ * NONE where that was too small to keep. */
+static void find_groups(TopicAssigner *assigner, const WardTree *tree, int *of) {
+    VECTOR(SpecimenGroup) groups = {0};
+    Dict pairs = {0};
+    int *heads = NEW_ARRAY(int, tree->count);
+    int *largest = NEW_ARRAY(int, topic_count(&assigner->topics));
+    ward_cut(tree, MIN(MOST_GROUPS, DIVIDE_UP(tree->leaves, SPECIMENS_A_GROUP)), NULL, heads);
+    for (int i = 0; i < tree->leaves; i++) {
+        const int pair[] = {assigner->topics.of.items[i], heads[i]};
+        of[i] = dict_add(&pairs, STR_OF(pair));
+        if ((size_t)of[i] == groups.count)
+            VECTOR_PUSH(groups, (SpecimenGroup){pair[0], 0, NONE});
+        const int size = groups.items[of[i]].size += specimen_count(&assigner->sample->specimens.items[i]);
+        largest[pair[0]] = MAX(largest[pair[0]], size);
+    }
+    for (int i = 0; i < tree->leaves; i++) {
+        SpecimenGroup *group = &groups.items[of[i]];
+        if (group->column == NONE && group->size >= MIN(FEWEST_IN_GROUP, largest[group->topic])) {
+            group->column = (int)assigner->group_topics.count;
+            VECTOR_PUSH(assigner->group_topics, group->topic);
+        }
+        of[i] = group->column;
+    }
+    free(largest);
+    free(heads);
+    dict_free(&pairs);
+    VECTOR_FREE(groups);
+}
+
+static Matrix cosines_with_groups(const TopicAssigner *assigner, Matrix vectors) {
+    const Matrix cosines = matrix_create(vectors.rows, assigner->centres.columns);
+    kernels()->multiply(cosines, vectors, assigner->centres);
+    return cosines;
+}
+
+/* Returns the lengths of the groups' sums, which the caller frees. */
+static float *find_centres(TopicAssigner *assigner, Matrix vectors, const int *groups) {
+    const Matrix sums = matrix_create((int)assigner->group_topics.count, vectors.columns);
+    float *lengths = NEW_ARRAY(float, sums.rows);
+    for (int i = 0; i < vectors.rows; i++)
+        if (groups[i] != NONE)
+            kernels()->add_scaled(matrix_row(sums, groups[i]), matrix_row(vectors, i),
+                                  sample_weight(assigner->sample, i), sums.columns);
+    for (int g = 0; g < sums.rows; g++)
+        lengths[g] = vector_normalise(matrix_row(sums, g), sums.columns);
+    assigner->centres = matrix_create(sums.columns, sums.rows);
+    kernel_transpose(assigner->centres, sums);
+    free(sums.data);
+    return lengths;
+}
+
+/* The cosine of x with s - x, from that with s, a sum of that `length`. x has length 1. */
+static float without_itself(float cosine, float length) {
+    const float square = length * length - 2 * cosine * length + 1;
+    return square > 1e-3F ? (cosine * length - 1) / sqrtf(square) : 0;
+}
+
+static int compare_fits(const void *a, const void *b) {
+    return COMPARE(*(const float *)a, *(const float *)b);
+}
+
+/* Sets how well each specimen fits its own topic. Returns how well a passage fits by chance: the lower
+ * quartile of the specimens' best fits to other topics than their own. */
+static float measure_fits(TopicAssigner *assigner, const PassageVectors *specimens, const int *groups,
+                          const float *lengths) {
+    const int count = specimens->vectors.rows;
+    float *elsewhere = NEW_ARRAY(float, count);
+    assigner->fits = NEW_ARRAY(float, count);
+    for (int first = 0; first < count; first += PASSAGES_A_STEP) {
+        const Matrix cosines = cosines_with_groups(
+            assigner, matrix_rows(specimens->vectors, first, MIN(PASSAGES_A_STEP, count - first)));
+        for (int i = first; i < first + cosines.rows; i++)
+            for (int g = 0; g < cosines.columns; g++) {
+                const float cosine = matrix_row(cosines, i - first)[g];
+                const float fit = specimens->known[i] *
+                                  MIN(g == groups[i] ? without_itself(cosine, lengths[g]) : cosine, 1);
+                float *best = assigner->group_topics.items[g] == assigner->topics.of.items[i]
+                                  ? &assigner->fits[i]
+                                  : &elsewhere[i];
+                *best = MAX(*best, fit);
+            }
+        free(cosines.data);
+    }
+    memory_sort(elsewhere, (size_t)count, sizeof *elsewhere, compare_fits);
+    const float chance = elsewhere[count / 4];
+    free(elsewhere);
+    return chance;
+}
+
+static void settle(TopicAssigner *assigner, const WardTree *tree, const PassageVectors *specimens,
+                   bool leaves_strays) {
+    TopicSet *topics = &assigner->topics;
+    int *groups = NEW_ARRAY(int, tree->leaves);
+    find_groups(assigner, tree, groups);
+    float *lengths = find_centres(assigner, specimens->vectors, groups);
+    const float chance = measure_fits(assigner, specimens, groups, lengths);
+    assigner->least_fit = leaves_strays ? MAX(chance, 1e-3F) : 0;
+    for (int i = 0; i < tree->leaves; i++)
+        if (assigner->fits[i] < assigner->least_fit &&
+            topics->list.items[topics->of.items[i]].trend == TREND_STEADY)
+            topics->of.items[i] = NONE;
+
+    IntVector numbers = {0};
+    const int fewest = MIN(FEWEST_IN_TOPIC, 2 + assigner->sample->totals[PERIOD_PRESENT] / 100);
+    topics_settle(topics, assigner->sample, assigner->fits, leaves_strays ? fewest : 0, &numbers);
+    for (size_t g = 0; g < assigner->group_topics.count; g++)
+        assigner->group_topics.items[g] = numbers.items[assigner->group_topics.items[g]];
+    VECTOR_FREE(numbers);
+    free(lengths);
+    free(groups);
+}
+
+static bool grow_topics(TopicAssigner *assigner, WardTree *tree, Matrix vectors, int wanted, const Par *par,
+                        Error *error) {
+    const Matrix smooth = matrix_create(vectors.rows, vectors.columns);
+    float *weights = NEW_ARRAY(float, vectors.rows);
+    for (int i = 0; i < vectors.rows; i++)
+        weights[i] = sample_weight(assigner->sample, i);
+    const bool ok = graph_smooth(smooth, vectors, assigner->sample, par, error) &&
+                    ward_build(tree, smooth, weights, par, error);
+    if (ok)
+        topics_cut(&assigner->topics, tree, smooth, assigner->sample, wanted);
+    free(weights);
+    free(smooth.data);
+    return ok;
+}
+
+bool assigner_learn(TopicAssigner *assigner, const TopicSample *sample, Encoder *teacher, int wanted,
+                    const Par *par, Error *error) {
+    assigner->sample = sample;
+    if (sample_size(sample) == 0)
+        return true;
+    PassageVectors specimens = {0};
+    WardTree tree = {0};
+    const bool ok = space_learn(&assigner->space, &specimens, sample, teacher, par, error) &&
+                    grow_topics(assigner, &tree, specimens.vectors, wanted, par, error);
+    if (ok)
+        settle(assigner, &tree, &specimens, wanted == 0);
+    ward_free(&tree);
+    passage_vectors_free(&specimens);
+    return ok;
+}
+
+void assigner_free(TopicAssigner *assigner) {
+    topics_free(&assigner->topics);
+    space_free(&assigner->space);
+    free(assigner->centres.data);
+    VECTOR_FREE(assigner->group_topics);
+    dict_free(&assigner->recent);
+    VECTOR_FREE(assigner->recent_choices);
+    free(assigner->fits);
+    passage_words_free(&assigner->split);
+}
+
+static bool recall(TopicAssigner *assigner, Str passage, TopicChoice *choice) {
+    const int recent = dict_find(&assigner->recent, passage);
+    if (recent != NONE) {
+        *choice = assigner->recent_choices.items[recent];
+        return true;
+    }
+    passage_split(&assigner->split, passage);
+    *choice = (TopicChoice){NONE, 0};
+    if (assigner->split.words.count == 0 || topic_count(&assigner->topics) == 0)
+        return true;
+    const int specimen = dict_find(&assigner->sample->wordings, buffer_str(&assigner->split.text));
+    if (specimen != NONE)
+        *choice = (TopicChoice){assigner->topics.of.items[specimen], assigner->fits[specimen]};
+    return specimen != NONE;
+}
+
+/* Only a teacher is slow enough to repay this. */
+static void remember(TopicAssigner *assigner, Str passage, TopicChoice choice) {
+    if (assigner->space.teacher == NULL || passage.size > RECENT_BYTES)
+        return;
+    if (dict_count(&assigner->recent) == RECENT_LIMIT) {
+        dict_clear(&assigner->recent);
+        assigner->recent_choices.count = 0;
+    }
+    if ((size_t)dict_add(&assigner->recent, passage) == assigner->recent_choices.count)
+        VECTOR_PUSH(assigner->recent_choices, choice);
+}
+
+static void choose_nearest(TopicAssigner *assigner, const StrVector *passages, const int *places,
+                           TopicChoice *choices) {
+    PassageVectors embedded = space_embed(&assigner->space, passages);
+    const Matrix cosines = cosines_with_groups(assigner, embedded.vectors);
+    for (int i = 0; i < cosines.rows; i++) {
+        const int group = kernels()->argmax(matrix_row(cosines, i), cosines.columns);
+        const float cosine = matrix_row(cosines, i)[group];
+        const float fit = embedded.known[i] * MAX(MIN(cosine, 1), 0);
+        choices[places[i]] =
+            (TopicChoice){fit >= assigner->least_fit ? assigner->group_topics.items[group] : NONE, fit};
+        remember(assigner, passages->items[i], choices[places[i]]);
+    }
+    free(cosines.data);
+    passage_vectors_free(&embedded);
+    pulse_beat();
+}
+
+void assigner_run(TopicAssigner *assigner, const StrVector *passages, TopicChoice *choices) {
+    StrVector unknown = {0};
+    int places[PASSAGES_A_STEP];
+    for (size_t i = 0; i < passages->count; i++) {
+        if (!recall(assigner, passages->items[i], &choices[i])) {
+            places[unknown.count] = (int)i;
+            VECTOR_PUSH(unknown, passages->items[i]);
+        }
+        if (unknown.count == PASSAGES_A_STEP || (unknown.count > 0 && i + 1 == passages->count)) {
+            choose_nearest(assigner, &unknown, places, choices);
+            unknown.count = 0;
+        }
+    }
+    VECTOR_FREE(unknown);
+}

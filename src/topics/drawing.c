@@ -1,0 +1,87 @@
+#include "topics/drawing.h"
+
+#include "base/log.h"
+#include "base/random.h"
+#include "batch/calls.h"
+#include "batch/copy.h"
+#include "job/visit.h"
+#include "label/labeller.h"
+
+typedef struct {
+    Labeller *masker; /* or NULL */
+    Random lots;      /* of this source */
+    int source;
+    Reservoir reservoir;
+    Batch drawn;
+    Buffer passage;
+} SampleDraw;
+
+/* A call's place depends on the input alone, and so the sample does. */
+static uint64_t lot_of(const SampleDraw *draw, const Batch *batch, Range call) {
+    return random_fork(draw->lots, (uint64_t)batch_integer(batch, COLUMN_PLACE, call.start)).state;
+}
+
+static bool draw_from_batch(void *context, Batch *batch, Error *error) {
+    (void)error;
+    SampleDraw *draw = context;
+    batch_clear(&draw->drawn);
+    BATCH_EACH_CALL(call, batch)
+        if (reservoir_wants(&draw->reservoir, lot_of(draw, batch, call)))
+            batch_append(&draw->drawn, batch, call);
+    if (draw->masker != NULL)
+        labeller_run(draw->masker, &draw->drawn);
+    BATCH_EACH_CALL(call, &draw->drawn) {
+        passage_of_call(&draw->passage, &draw->drawn, call);
+        if (draw->passage.count > 0)
+            reservoir_add(&draw->reservoir, lot_of(draw, &draw->drawn, call), draw->source,
+                          buffer_str(&draw->passage));
+    }
+    return true;
+}
+
+/* Source 0 is the present. */
+static bool draw_from_plan(SampleDraw *draw, const AnnotateJob *job, const Plan *plan, int source,
+                           int64_t seed, const Par *par, Error *error) {
+    draw->masker = job->label.redaction != NULL ? labeller_create(&job->label) : NULL;
+    draw->lots = random_fork((Random){(uint64_t)seed}, (uint64_t)source);
+    draw->source = source - 1;
+    const bool ok = plan_visit_calls(plan, &job->read, "sampling", draw_from_batch, draw, par, error);
+    labeller_destroy(draw->masker);
+    batch_free(&draw->drawn);
+    draw->drawn = (Batch){0};
+    return ok;
+}
+
+static bool draw_earlier(SampleDraw *draw, const AnnotateJob *job, const StrVector *against, int64_t seed,
+                         int *unread, const Par *par, Error *error) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < against->count; i++) {
+        Plan plan = {0};
+        ok = (plan_make(&plan, &(StrVector){against->items + i, 1, 1}, job->excluded, &job->read, par,
+                        error) &&
+              draw_from_plan(draw, job, &plan, (int)i + 1, seed, par, error)) ||
+             FAIL_WITHIN(error, "--against: ");
+        for (size_t file = 0; ok && file < plan.files.count; file++)
+            if (plan.files.items[file].error.size > 0) {
+                log_warning("%s", plan.files.items[file].error.data);
+                ++*unread;
+            }
+        plan_free(&plan);
+    }
+    return ok;
+}
+
+bool sample_draw(TopicSample *sample, const AnnotateJob *job, const Plan *plan, const StrVector *against,
+                 int64_t seed, int *unread, const Par *par, Error *error) {
+    SampleDraw draws[PERIOD_COUNT] = {0};
+    const bool ok = draw_earlier(&draws[PERIOD_EARLIER], job, against, seed, unread, par, error) &&
+                    draw_from_plan(&draws[PERIOD_PRESENT], job, plan, 0, seed, par, error);
+    for (Period period = 0; period < PERIOD_COUNT; period++) {
+        /* Without a present, nothing has a topic. */
+        if (ok && (period == PERIOD_PRESENT || sample_size(sample) > 0))
+            sample_merge(sample, &draws[period].reservoir, period, par);
+        reservoir_free(&draws[period].reservoir);
+        VECTOR_FREE(draws[period].passage);
+    }
+    return ok;
+}

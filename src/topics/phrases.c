@@ -1,0 +1,138 @@
+#include "topics/phrases.h"
+
+#include "base/counter.h"
+#include "base/pulse.h"
+
+enum {
+    PHRASE_WORDS = 3,
+    PHRASE_CHARACTERS = 4,
+    PHRASE_BYTES = 60,
+    MINED_SPECIMENS = 256,
+    PHRASES_A_TOPIC = 500
+};
+
+/* In other languages, such words lose only by being common to all topics. */
+static const char FUNCTION_WORDS[] = " a about after again all also am an and any anything are as at be "
+                                     "because been before being but by can can't "
+                                     "could did didn't do does doesn't doing don't for from get getting give "
+                                     "go going got had has hasn't have haven't "
+                                     "having he hello her here hey hi him his how i i'd i'll i'm i've if im "
+                                     "in into is isn't it it's its just know let "
+                                     "like may me might my need no not now of oh ok okay on one or our "
+                                     "please really s she should so some something "
+                                     "still tell than that that's the their them then there there's these "
+                                     "they this those to uh um us very want "
+                                     "wanted was wasn't we well were what what's whats when where which "
+                                     "while who why will with won't would yeah yes "
+                                     "you you're your ";
+
+bool word_is_function(Str word) {
+    const char *end = FUNCTION_WORDS + sizeof FUNCTION_WORDS - 1;
+    for (const char *at = FUNCTION_WORDS;
+         word.size > 0 && (at = memmem(at, (size_t)(end - at), word.data, word.size)) != NULL; at++)
+        if (at[-1] == ' ' && at[word.size] == ' ')
+            return true;
+    return false;
+}
+
+Str specimen_turn(const TopicSample *sample, int specimen, int turn) {
+    Str rest = sample->specimens.items[specimen].text;
+    Str text = rest;
+    for (int i = 0; i <= turn; i++)
+        str_next_piece(&rest, PASSAGE_SEPARATOR, &text);
+    return text;
+}
+
+/* Steps through a passage's phrases, as ranges of its words. `words` starts as zeros. */
+static bool next_phrase(const PassageWords *split, Range *words) {
+    const PassageWord *all = split->words.items;
+    for (; (size_t)words->start < split->words.count; words->end = ++words->start) {
+        const int length = words->end - words->start;
+        if ((size_t)words->end < split->words.count && !all[words->end].is_number &&
+            (length == 0 || all[words->end].follows) &&
+            length < (all[words->end].unspaced ? PHRASE_CHARACTERS : PHRASE_WORDS) &&
+            all[words->end].bytes.end - all[words->start].bytes.start <= PHRASE_BYTES) {
+            words->end++;
+            return true;
+        }
+    }
+    return false;
+}
+
+static Str phrase_text(const PassageWords *split, Range words) {
+    return passage_phrase(split, (size_t)words.start, (size_t)words.end - 1);
+}
+
+static void gather_candidates(PhraseIndex *index, const Topic *topic, const TopicSample *sample,
+                              PassageWords *split) {
+    Counter counter = {0};
+    IntVector latest = {0}; /* by phrase: the member that had it */
+    const int members = (int)topic->members.count;
+    for (int m = 0; m < members; m += DIVIDE_UP(members, MINED_SPECIMENS)) {
+        const Specimen *specimen = &sample->specimens.items[topic->members.items[m]];
+        passage_split(split, specimen->text);
+        for (Range words = {0}; next_phrase(split, &words);) {
+            const size_t id = (size_t)counter_add(&counter, phrase_text(split, words), 0);
+            if (id == latest.count)
+                VECTOR_PUSH(latest, NONE);
+            counter.counts.items[id] += latest.items[id] != m ? MIN(specimen_count(specimen), 2) : 0;
+            latest.items[id] = m;
+        }
+    }
+    int *order = counts_rank(counter.counts.items, counter.counts.count);
+    for (size_t i = 0; i < MIN(counter.counts.count, PHRASES_A_TOPIC); i++)
+        if (counter.counts.items[order[i]] >= MIN(counter.counts.items[order[0]], 2))
+            dict_add(&index->texts, dict_key(&counter.keys, order[i]));
+    free(order);
+    VECTOR_FREE(latest);
+    counter_free(&counter);
+    pulse_beat();
+}
+
+static PhraseFacts describe_phrase(const PassageWords *split, Range words) {
+    PhraseFacts facts = {.whole = true};
+    int halves = 0;
+    for (int i = words.start; i < words.end; i++) {
+        const bool function = word_is_function(phrase_text(split, (Range){i, i + 1}));
+        halves += function ? 0 : split->words.items[i].unspaced ? 1 : 2;
+        facts.whole &= !function || (i > words.start && i < words.end - 1);
+    }
+    facts.content = halves / 2;
+    return facts;
+}
+
+void phrase_index_build(PhraseIndex *index, const TopicSet *topics, const TopicSample *sample) {
+    PassageWords split = {0};
+    for (int t = 0; t < topic_count(topics); t++)
+        gather_candidates(index, &topics->list.items[t], sample, &split);
+    VECTOR_ZERO(index->facts, dict_count(&index->texts));
+    VECTOR_RESERVE(index->uses, 1);
+    int *latest = NEW_ARRAY(int, dict_count(&index->texts) + 1); /* specimen, from 1 */
+    for (int i = 0; i < sample_size(sample); i++) {
+        VECTOR_PUSH(index->starts, index->uses.count);
+        passage_split(&split, sample->specimens.items[i].text);
+        for (Range words = {0}; next_phrase(&split, &words);) {
+            const int id = dict_find(&index->texts, phrase_text(&split, words));
+            if (id == NONE || latest[id] > i)
+                continue;
+            const PhraseUse use = {id, split.words.items[words.start].turn};
+            PhraseFacts *facts = &index->facts.items[id];
+            if (latest[id] == 0)
+                *facts = describe_phrase(&split, words);
+            facts->mass += sample_weight(sample, i);
+            facts->early += sample_weight(sample, i) * turn_weight(use.turn);
+            latest[id] = i + 1;
+            VECTOR_PUSH(index->uses, use);
+        }
+    }
+    VECTOR_PUSH(index->starts, index->uses.count);
+    free(latest);
+    passage_words_free(&split);
+}
+
+void phrase_index_free(PhraseIndex *index) {
+    dict_free(&index->texts);
+    VECTOR_FREE(index->facts);
+    VECTOR_FREE(index->uses);
+    VECTOR_FREE(index->starts);
+}

@@ -1,0 +1,218 @@
+#include "topics/topics.h"
+
+enum { REFINEMENTS = 5 };
+
+static Matrix sum_groups(Matrix points, const TopicSample *sample, const int *groups, int count,
+                         float *weights) {
+    const Matrix sums = matrix_create(count, points.columns);
+    for (int i = 0; i < points.rows; i++) {
+        kernels()->add_scaled(matrix_row(sums, groups[i]), matrix_row(points, i), sample_weight(sample, i),
+                              points.columns);
+        weights[groups[i]] += sample_weight(sample, i);
+    }
+    return sums;
+}
+
+/* [point][group]: the product of each point with each row of `centres`. */
+static Matrix multiply_all(Matrix points, Matrix centres) {
+    const Matrix turned = matrix_create(centres.columns, centres.rows);
+    const Matrix products = matrix_create(points.rows, centres.rows);
+    kernel_transpose(turned, centres);
+    kernels()->multiply(products, points, turned);
+    free(turned.data);
+    return products;
+}
+
+/* Numbers the leaves' heads from 0, in `groups`, and lists them in `tops`. */
+static void number_groups(const WardTree *tree, int cut, const bool *marked, int *groups, IntVector *tops) {
+    int *heads = NEW_ARRAY(int, tree->count);
+    int *numbers = NEW_ARRAY(int, tree->count); /* from 1 */
+    ward_cut(tree, cut, marked, heads);
+    tops->count = 0;
+    for (int i = 0; i < tree->leaves; i++) {
+        if (numbers[heads[i]] == 0) {
+            VECTOR_PUSH(*tops, heads[i]);
+            numbers[heads[i]] = (int)tops->count;
+        }
+        groups[i] = numbers[heads[i]] - 1;
+    }
+    free(numbers);
+    free(heads);
+}
+
+/* The mean silhouette by cosine distance. A point's mean distance to a group follows from the group's sum. */
+static double silhouette(Matrix points, const TopicSample *sample, const int *groups, int count) {
+    float *weights = NEW_ARRAY(float, count);
+    const Matrix sums = sum_groups(points, sample, groups, count, weights);
+    const Matrix products = multiply_all(points, sums);
+    double sum = 0;
+    double total = 0;
+    for (int i = 0; i < points.rows; i++) {
+        const float *row = matrix_row(products, i);
+        const float own_weight = sample_weight(sample, i);
+        const float others = weights[groups[i]] - own_weight;
+        float nearest = 2;
+        for (int g = 0; g < count; g++)
+            nearest = g != groups[i] ? MIN(nearest, 1 - row[g] / weights[g]) : nearest;
+        const float own = others > 0.5F ? 1 - (row[groups[i]] - own_weight) / others : nearest;
+        sum += (double)(own_weight * (nearest - own) / MAX(MAX(nearest, own), 1e-6F));
+        total += (double)own_weight;
+    }
+    free(products.data);
+    free(sums.data);
+    free(weights);
+    return sum / total;
+}
+
+static int choose_cut(const WardTree *tree, Matrix smooth, const TopicSample *sample) {
+    int *groups = NEW_ARRAY(int, tree->leaves);
+    IntVector tops = {0};
+    int best = tree->leaves;
+    double best_score = 0;
+    for (int cut = 2; cut <= MIN(READABLE_TOPICS, tree->leaves); cut++) {
+        number_groups(tree, cut, NULL, groups, &tops);
+        const double score = silhouette(smooth, sample, groups, cut);
+        if (score > best_score) {
+            best = cut;
+            best_score = score;
+        }
+    }
+    VECTOR_FREE(tops);
+    free(groups);
+    return MIN(best, READABLE_TOPICS);
+}
+
+/* Steps of k-means mend the tree's early joins. A topic with a trend stays as it was tested. */
+static void refine(TopicSet *topics, Matrix smooth, const TopicSample *sample) {
+    const int count = topic_count(topics);
+    int *sizes = NEW_ARRAY(int, count);
+    float *weights = NEW_ARRAY(float, count);
+    for (int i = 0; i < smooth.rows; i++)
+        sizes[topics->of.items[i]]++;
+    for (int step = 0; step < REFINEMENTS; step++) {
+        const Matrix centres = sum_groups(smooth, sample, topics->of.items, count, weights);
+        for (int t = 0; t < count; t++)
+            vector_normalise(matrix_row(centres, t), centres.columns);
+        const Matrix cosines = multiply_all(smooth, centres);
+        for (int i = 0; i < smooth.rows; i++) {
+            int *own = &topics->of.items[i];
+            const int best = kernels()->argmax(matrix_row(cosines, i), count);
+            if (sizes[*own] > 1 && topics->list.items[*own].trend == TREND_STEADY &&
+                topics->list.items[best].trend == TREND_STEADY) {
+                sizes[*own]--;
+                sizes[ *own = best]++;
+            }
+        }
+        free(cosines.data);
+        free(centres.data);
+    }
+    free(weights);
+    free(sizes);
+}
+
+static void count_passages(TopicSet *topics, const TopicSample *sample) {
+    for (int t = 0; t < topic_count(topics); t++)
+        memset(topics->list.items[t].counts, 0, sizeof topics->list.items[t].counts);
+    for (int i = 0; i < sample_size(sample); i++)
+        for (Period period = 0; topics->of.items[i] != NONE && period < PERIOD_COUNT; period++)
+            topics->list.items[topics->of.items[i]].counts[period] +=
+                sample->specimens.items[i].counts[period];
+}
+
+/* A changed branch that spans several topics passes its trend to those that share it. */
+static void set_trend(Topic *topic, int top, const WardTree *tree, const BranchChanges *changes) {
+    for (int node = top; node != NONE; node = tree->nodes[node].parent)
+        for (size_t c = 0; c < changes->count; c++) {
+            const BranchChange *change = &changes->items[c];
+            if (change->node == node) {
+                topic->trend = node == top ? change->trend : trend_of_part(change, topic->counts);
+                topic->evidence = topic->trend != TREND_STEADY ? change->evidence : 0;
+                return;
+            }
+        }
+}
+
+void topics_cut(TopicSet *topics, const WardTree *tree, Matrix smooth, const TopicSample *sample,
+                int wanted) {
+    BranchChanges changes = {0};
+    trend_find(&changes, tree, sample);
+    changes.count = MIN(changes.count, (size_t)(wanted > 0 ? wanted - 1 : READABLE_TOPICS));
+    bool *marked = NEW_ARRAY(bool, tree->count);
+    for (size_t c = 0; c < changes.count; c++)
+        marked[changes.items[c].node] = true;
+
+    IntVector tops = {0};
+    VECTOR_RESIZE(topics->of, tree->leaves);
+    int cut = wanted > 0 ? wanted : choose_cut(tree, smooth, sample);
+    do
+        number_groups(tree, cut--, marked, topics->of.items, &tops);
+    while (wanted > 0 && (int)tops.count > wanted);
+    for (size_t t = 0; t < tops.count; t++)
+        VECTOR_PUSH(topics->list, (Topic){.trend = TREND_STEADY});
+    count_passages(topics, sample);
+    for (size_t t = 0; t < tops.count; t++)
+        set_trend(&topics->list.items[t], tops.items[t], tree, &changes);
+    refine(topics, smooth, sample);
+    VECTOR_FREE(tops);
+    VECTOR_FREE(changes);
+    free(marked);
+}
+
+typedef struct {
+    int id;
+    double keys[3]; /* the greatest first */
+} TopicRank;
+
+static int compare_ranks(const void *a, const void *b) {
+    const TopicRank *first = a;
+    const TopicRank *second = b;
+    for (size_t i = 0; i < COUNT_OF(first->keys); i++)
+        if (first->keys[i] != second->keys[i])
+            return COMPARE(second->keys[i], first->keys[i]);
+    return COMPARE(first->id, second->id);
+}
+
+void topics_settle(TopicSet *topics, const TopicSample *sample, const float *fits, int fewest,
+                   IntVector *numbers) {
+    VECTOR(TopicRank) ranks = {0};
+    count_passages(topics, sample);
+    for (int t = 0; t < topic_count(topics); t++) {
+        const Topic *topic = &topics->list.items[t];
+        VECTOR_PUSH(*numbers, NONE);
+        if (topic->trend != TREND_STEADY || topic->counts[PERIOD_PRESENT] >= fewest)
+            VECTOR_PUSH(
+                ranks,
+                (TopicRank){t, {-(double)topic->trend, topic->evidence, topic->counts[PERIOD_PRESENT]}});
+    }
+    VECTOR_SORT(ranks, compare_ranks);
+    const Topic *old = ARENA_VECTOR(&topics->arena, topics->list);
+    topics->list.count = ranks.count;
+    for (size_t t = 0; t < ranks.count; t++) {
+        topics->list.items[t] = old[ranks.items[t].id];
+        numbers->items[ranks.items[t].id] = (int)t;
+    }
+
+    ranks.count = 0;
+    for (int i = 0; i < sample_size(sample); i++) {
+        int *topic = &topics->of.items[i];
+        if (*topic != NONE && (*topic = numbers->items[*topic]) != NONE)
+            VECTOR_PUSH(
+                ranks,
+                (TopicRank){i, {sample->specimens.items[i].counts[PERIOD_PRESENT] > 0, (double)fits[i]}});
+    }
+    VECTOR_SORT(ranks, compare_ranks);
+    for (size_t i = 0; i < ranks.count; i++)
+        VECTOR_PUSH(topics->list.items[topics->of.items[ranks.items[i].id]].members, ranks.items[i].id);
+    VECTOR_FREE(ranks);
+}
+
+void topics_free(TopicSet *topics) {
+    for (int t = 0; t < topic_count(topics); t++) {
+        VECTOR_FREE(topics->list.items[t].members);
+        VECTOR_FREE(topics->list.items[t].phrases);
+        VECTOR_FREE(topics->list.items[t].examples);
+    }
+    VECTOR_FREE(topics->list);
+    VECTOR_FREE(topics->of);
+    arena_free(&topics->arena);
+}

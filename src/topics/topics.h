@@ -1,0 +1,41 @@
+/* A sample's specimens, dealt into topics. */
+#ifndef RETAG_TOPICS_TOPICS_H
+#define RETAG_TOPICS_TOPICS_H
+
+#include "topics/trend.h"
+
+enum { TOPIC_LIMIT = 1000, READABLE_TOPICS = 60 };
+
+typedef struct {
+    Trend trend;
+    double evidence;          /* for the trend */
+    int counts[PERIOD_COUNT]; /* of the sample's passages */
+    IntVector members;        /* specimens, the most typical first */
+    Str name;
+    StrVector phrases, examples;
+} Topic;
+
+/* All zeros is empty. */
+typedef struct {
+    VECTOR(Topic) list;
+    IntVector of; /* by specimen: its topic, or NONE for a stray */
+    Arena arena;
+} TopicSet;
+
+/* Sets the topics' trends, and `of`. Each changed branch is kept apart, and the rest of the tree is cut to
+ * make `wanted` topics in all. With 0 it chooses the number. `smooth` holds the tree's points. */
+void topics_cut(TopicSet *topics, const WardTree *tree, Matrix smooth, const TopicSample *sample, int wanted);
+
+/* Once `of` is final: sets counts and members, drops the topics with under `fewest` passages, and puts the
+ * most notable first. `fits` says how typical each specimen is. `numbers` gets each old topic's new one, or
+ * NONE. */
+void topics_settle(TopicSet *topics, const TopicSample *sample, const float *fits, int fewest,
+                   IntVector *numbers);
+
+void topics_free(TopicSet *topics);
+
+static inline int topic_count(const TopicSet *topics) {
+    return (int)topics->list.count;
+}
+
+#endif

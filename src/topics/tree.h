@@ -1,0 +1,30 @@
+/* Joins points into a tree by Ward's method: always the two groups whose union adds least to the sum of
+ * squares. */
+#ifndef RETAG_TOPICS_TREE_H
+#define RETAG_TOPICS_TREE_H
+
+#include "base/dict.h"
+#include "topics/vectors.h"
+
+typedef struct {
+    int children[2]; /* NONE for a leaf */
+    int parent;      /* NONE for the root */
+    float cost;      /* what the join added; no less than a child's */
+} WardNode;
+
+/* The leaves come first, and the others by rising cost. So the last k - 1 are those to undo for k groups. All
+ * zeros is empty. */
+typedef struct {
+    int leaves, count;
+    WardNode *nodes;
+} WardTree;
+
+/* Collective, and fails only on a signal to stop. There is at least one point. */
+bool ward_build(WardTree *tree, Matrix points, const float *weights, const Par *par, Error *error);
+void ward_free(WardTree *tree);
+
+/* Sets each node's head: the nearest at or above it that is `marked` or tops one of `groups` groups. `marked`
+ * may be NULL. A node above the groups that is not marked gets NONE. */
+void ward_cut(const WardTree *tree, int groups, const bool *marked, int *heads);
+
+#endif
