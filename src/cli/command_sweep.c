@@ -6,6 +6,7 @@
 #include "cli/options.h"
 #include "study/sweep.h"
 #include "study/tables.h"
+#include "cli/teacher.h"
 
 static const Option TRAIN = {"train", 0, "DATA", OPTION_PATH | OPTION_LIST,
                              "labelled data that every cell draws its examples from"};
@@ -178,7 +179,7 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
                     .test_rules = setup.test_rules,
                     .folder = folder,
                     .task = setup.task};
-    ok = ok && options_open_pool(&setup.unlabelled, &job.unlabelled, arguments, par, error) &&
+    ok = ok && options_open_teacher(&job.teacher, arguments, par, error) && options_open_pool(&setup.unlabelled, &job.unlabelled, arguments, par, error) &&
          sweep_run(&job, par, &missing, error) &&
          par_agree(par, !leader || conclude(&setup.grid.sweep, missing, arguments, error), error);
     grid_free(&setup.grid);
@@ -186,6 +187,7 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
     batch_free(&setup.dev);
     batch_free(&setup.test);
     pool_free(&setup.unlabelled);
+    encoder_destroy(job.teacher);
     ruleset_destroy(setup.test_rules);
     free(folder);
     return ok;
@@ -193,7 +195,7 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
 
 const Command COMMAND_SWEEP = {
     .signature = {"sweep", NULL,
-                  OPTIONS(&TRAIN, &DEV, &TEST, &OPTION_UNLABELLED, &PRESETS_AXIS, &RULES, &TEST_RULES, &HEADS,
+                  OPTIONS(&TRAIN, &DEV, &TEST, &OPTION_UNLABELLED, &OPTION_TEACHER, &PRESETS_AXIS, &RULES, &TEST_RULES, &HEADS,
                           &SHOTS, &SEEDS, &VARY, &SET, READ_OPTIONS, DATA_OPTIONS, &TASK, &CELLS, &TABLES,
                           &CSV, &PLOT, &OPTION_RANKS, &OPTION_QUIET, &OUTPUT)},
     .summary = "Train and score a grid of models, and tabulate the results",

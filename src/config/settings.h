@@ -31,8 +31,8 @@ typedef struct {
     int heads, joined, pooling, context, ngrams, slot_loss, memory, memory_keys;
     int feat, tag_embedding, tags, logit, attention, slot_attention, attention_loss;
     double beta, rule_bonus, rule_dropout, clue_dropout, context_dropout;
-    int rounds, unlabelled_rows;
-    int common_intents, common_shots;
+    int blend_folds, rounds, unlabelled_rows;
+    int common_intents, common_shots, random_rows;
     int epochs, steps, batch, patience, schedule, warmup, shared_dropout;
     double learning_rate, clip, dropout, word_dropout, smoothing, balance, holdout;
 } Settings;

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/log.h"
+#include "inspect/weights.h"
 
 enum { LIST_LIMIT = 20 };
 
@@ -46,12 +47,8 @@ void describe_model(Buffer *out, const Model *model) {
     add_names(out, "intents", &model->intents.keys);
     add_names(out, "slot labels", &model->slots.keys);
     add_names(out, "rule files", &model->rules.names);
-    const double *blend = model->blend;
-    buffer_printf(out,
-                  "blend         network %.2f, %d n-grams %.2f, intent rules %.2f, tagger %.2f, slot rules "
-                  "%.2f, doubt %.2f\n",
-                  blend[BLEND_NETWORK], dict_count(&model->ngrams.keys), blend[BLEND_NGRAMS],
-                  blend[BLEND_RULES], blend[BLEND_TAGGER], blend[BLEND_SLOT_RULES], blend[BLEND_DOUBT]);
+    buffer_printf(out, "n-grams       %d\n", dict_count(&model->ngrams.keys));
+    weights_describe(out, model);
     add_doubted_rules(out, &model->trust);
 
     Buffer settings = {0};

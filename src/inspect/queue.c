@@ -1,6 +1,7 @@
 #include "inspect/queue.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/json_writer.h"
 #include "base/log.h"
@@ -19,6 +20,7 @@ typedef struct {
     int rows;        /* in the sample */
     Str alternative; /* the runner-up, or what a rule says instead */
     float doubt;
+    double need;
     bool disputed; /* a rule names another intent */
 } QueueItem;
 
@@ -126,19 +128,36 @@ static void weigh_item(Queue *queue, int row, const float *probabilities) {
         item->doubt = 1;
 }
 
-/* The most doubtful make a shortlist, from which a varied few are chosen. Ties fall by lot. */
+/* Doubt is divided by the root of all the doubt about rows with the same guess, so that a common intent, such as
+ * a default, gets more rows than a rare one but does not crowd it out. */
+static void spread_over_intents(Queue *queue) {
+    Dict intents = {0};
+    VECTOR(double) totals = {0};
+    int *guesses = ARENA_ARRAY(&queue->arena, int, queue->items.count);
+    VECTOR_ZERO(totals, queue->items.count);
+    for (size_t i = 0; i < queue->items.count; i++) {
+        guesses[i] = dict_add(&intents, batch_intent(&queue->sample, SET_PREDICTED, (int)i));
+        totals.items[guesses[i]] += (double)queue->items.items[i].doubt * queue->items.items[i].rows;
+    }
+    for (size_t i = 0; i < queue->items.count; i++)
+        queue->items.items[i].need = (double)queue->items.items[i].doubt / sqrt(1 + totals.items[guesses[i]]);
+    VECTOR_FREE(totals);
+    dict_free(&intents);
+}
+
+/* The neediest make a shortlist, from which a varied few are chosen. Ties fall by lot. */
 static void choose_items(Queue *queue, IntVector *chosen) {
     const size_t wanted = (size_t)queue->job->rows;
     Ranking doubtful = {0};
     for (size_t i = 0; i < queue->items.count; i++)
         VECTOR_PUSH(doubtful,
-                    (Ranked){(int)i, queue->items.items[i].doubt + 1e-6 * random_uniform(&queue->random)});
+                    (Ranked){(int)i, queue->items.items[i].need + 1e-9 * random_uniform(&queue->random)});
     ranking_sort(&doubtful, MIN(wanted * SHORTLIST_FACTOR, SHORTLIST_LIMIT));
     Weighted *texts = ARENA_ARRAY(&queue->arena, Weighted, doubtful.count);
     for (size_t i = 0; i < doubtful.count; i++) {
         const int id = doubtful.items[i].id;
         texts[i] = (Weighted){dict_key(&queue->wordings.known, queue->known + id),
-                              (double)queue->items.items[id].doubt * queue->items.items[id].rows};
+                              queue->items.items[id].need * queue->items.items[id].rows};
     }
     variety_choose(chosen, texts, doubtful.count, wanted);
     for (size_t i = 0; i < chosen->count && doubtful.items != NULL; i++)
@@ -239,6 +258,7 @@ static bool fill(Queue *queue, Buffer *csv, Error *error) {
             weigh_item(queue, row, labeller_probabilities(labeller, row));
     labeller_destroy(labeller);
     IntVector chosen = {0};
+    spread_over_intents(queue);
     choose_items(queue, &chosen);
     write_table(csv, queue, &chosen);
     log_info("chose %zu of %zu new texts, in %zu of %" PRId64

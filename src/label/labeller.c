@@ -3,7 +3,6 @@
 #include "batch/calls.h"
 #include "label/calls.h"
 #include "label/listener.h"
-#include "label/predictor.h"
 #include "label/repeats.h"
 #include "label/spans.h"
 #include "label/valuer.h"
@@ -39,6 +38,7 @@ struct Labeller {
     Masker *masker;      /* or NULL */
     Valuer valuer;
     Phrases phrases;
+    const float *advice; /* or NULL */
     Repeats repeats;
     Text text;
     int first;                  /* the step's first row */
@@ -187,7 +187,7 @@ static void start_row(Labeller *labeller, const Batch *batch, int row) {
     const Str text = batch_text(batch, COLUMN_TEXT, row);
     Pending pending = {.repeat = NONE,
                        .is_context = batch_is_context(batch, row) && !labeller->labels_context};
-    Sentence sentence = {0};
+    Sentence sentence = {.keeps_tag_logits = labeller->options.keep_tag_logits};
     const Str speaker = batch_text(batch, COLUMN_SPEAKER, row);
     const bool learnt = listener_enter(labeller->listener, speaker);
     call_walk_enter(labeller->walk, speaker);
@@ -230,7 +230,8 @@ static const Opinions *gather_opinions(Labeller *labeller, const Sentence *sente
     const Features *features = &sentence->features;
     Opinions *opinions = ARENA_ARRAY(&labeller->arena, Opinions, 1);
     *opinions =
-        (Opinions){sentence->intents, NULL, features->ruled, !features->by_default, features->trust, 1};
+        (Opinions){.network = sentence->intents, .balance = labeller->options.model->balance.items,
+ .evidence = features->intent_evidence, .ruled = features->ruled, .matched = !features->by_default, .trust = features->trust, .familiarity = 1};
     if (labeller->ngrams != NULL) {
         float *logits = ARENA_ARRAY(&labeller->arena, float, dict_count(&labeller->options.model->intents));
         opinions->familiarity = ngram_scorer_run(
@@ -252,7 +253,9 @@ static Choice choose_intent(Labeller *labeller, Pending *pending, const Constrai
     const Model *model = labeller->options.model;
     const int count = dict_count(&model->intents);
     float *logits = ARENA_ARRAY(&labeller->arena, float, count);
-    blend_logits(logits, model->blend, pending->opinions, count);
+    blend_logits(logits, &model->blend, pending->opinions, count);
+    if (labeller->advice != NULL)
+        kernels()->add_scaled(logits, labeller->advice + (labeller->first + (pending - labeller->pending.items)) * count, 1, count);
     int allowed = count;
     for (int k = 0; k < count && constraints != NULL && constraints->intent_veto_count > 0; k++)
         if (constraints_intent_veto(constraints, dict_key(&model->intents, k)) != NONE) {
@@ -417,6 +420,14 @@ const float *labeller_probabilities(const Labeller *labeller, int row) {
 
 const Opinions *labeller_opinions(const Labeller *labeller, int row) {
     return labeller->pending.items[row - labeller->first].opinions;
+}
+
+const Sentence *labeller_sentence(const Labeller *labeller, int row) {
+    return &labeller->sentences.items[row - labeller->first];
+}
+
+void labeller_advise(Labeller *labeller, const float *advice) {
+    labeller->advice = advice;
 }
 
 void label_batch(Batch *batch, const LabelOptions *options) {

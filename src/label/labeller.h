@@ -5,6 +5,7 @@
 
 #include "batch/labels.h"
 #include "label/options.h"
+#include "label/predictor.h"
 
 typedef struct Labeller Labeller;
 
@@ -24,6 +25,12 @@ bool labeller_step(Labeller *labeller, Batch *batch, Range *rows);
 /* For a row of the last step, with `afresh`. NULL if it has no tokens, or the model has no intents. */
 const float *labeller_probabilities(const Labeller *labeller, int row); /* by the model's intent */
 const Opinions *labeller_opinions(const Labeller *labeller, int row);   /* that were blended into them */
+
+/* Likewise. It has no tokens if the network did not see the row. */
+const Sentence *labeller_sentence(const Labeller *labeller, int row);
+
+/* With `afresh`. From now on `advice`, [rows of the batch, intents], is added to the blend's logits. NULL ends that. */
+void labeller_advise(Labeller *labeller, const float *advice);
 
 /* With a labeller of its own. */
 void label_batch(Batch *batch, const LabelOptions *options);

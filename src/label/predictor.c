@@ -54,6 +54,9 @@ static void add_windows(Predictor *predictor, Sentence *sentence, Arena *arena) 
     sentence->features.numbers = lexicon_number(&predictor->lexicon, sentence->features.words, length, arena);
     sentence->tags = ARENA_ZEROED(arena, int, length);
     sentence->bound_tags = sentence->constraints != NULL ? ARENA_ZEROED(arena, int, length) : NULL;
+    const int tags = model_tag_count(predictor->model);
+    if (sentence->keeps_tag_logits && length > 0 && length <= WINDOW && tags > 0)
+        sentence->tag_logits = ARENA_ZEROED(arena, float, 2 * length * tags);
     for (int done = 0; done < length;) {
         const int start = MAX(0, MIN(done - MARGIN, length - WINDOW));
         const int end = MIN(start + WINDOW, length);
@@ -75,20 +78,16 @@ static void order_windows(Predictor *predictor) {
     order_longest_first(&predictor->order, &predictor->lengths);
 }
 
-/* The rules' own answer at each word gets a bonus, and where they are silent that answer is O. */
-static void favour_ruled_tags(const Model *model, const Features *features, float *const *scores) {
-    const int first = CHANNEL_WINNER * model_tag_count(model);
-    const float bonus = (float)model->blend[BLEND_SLOT_RULES];
-    for (int token = 0; token < features->length; token++) {
-        const int count = bags_size(features->slot_evidence, token);
-        if (count == 0)
-            scores[token][TAG_OUTSIDE] += (float)model->blend[BLEND_SILENCE] * features->rules_kept;
-        for (int i = 0; i < count; i++) {
-            const int tag = bags_ids(features->slot_evidence, token)[i] - first;
-            if (tag >= 0 && tag < model_tag_count(model))
-                scores[token][tag] += bonus * features->slot_trust[token];
-        }
+static void keep_tag_logits(Predictor *predictor, const Window *window, float *const *scores) {
+    const int length = window->features.length;
+    const Matrix kept = matrix_of(window->sentence->tag_logits, 2 * length, model_tag_count(predictor->model));
+    float *tagged[WINDOW];
+    for (int token = 0; token < length; token++) {
+        memory_copy(matrix_row(kept, token), scores[token], (size_t)kept.columns * sizeof(float));
+        tagged[token] = matrix_row(kept, length + token);
     }
+    if (predictor->tagger != NULL)
+        tag_scorer_run(predictor->tagger, window->features.words, window->features.numbers, length, 1, tagged);
 }
 
 static void keep_tags(int *kept, const int *tags, const Window *window) {
@@ -100,16 +99,21 @@ static void decode_window(Predictor *predictor, const Window *window, Matrix log
                           int index) {
     const Sentence *sentence = window->sentence;
     const Dict *slots = &predictor->model->slots;
+    const Blend *blend = &predictor->model->blend;
+    const Features *features = &window->features;
     const int length = window->features.length;
     float *scores[WINDOW];
     int tags[WINDOW];
     for (int token = 0; token < length; token++)
         scores[token] = matrix_row(logits, layout_row(layout, index, token));
+    if (sentence->tag_logits != NULL)
+        keep_tag_logits(predictor, window, scores);
     if (predictor->tagger != NULL)
-        tag_scorer_run(predictor->tagger, window->features.words, window->features.numbers, length,
-                       (float)predictor->model->blend[BLEND_TAGGER], scores);
-    if (predictor->model->blend[BLEND_SLOT_RULES] > 0)
-        favour_ruled_tags(predictor->model, &window->features, scores);
+        tag_scorer_run(predictor->tagger, features->words, features->numbers, length,
+                       (float)blend->weights[BLEND_TAGGER], scores);
+    blend_tags(scores, blend,
+               &(RuledTags){length, dict_count(slots), features->slot_evidence, features->slot_trust,
+                            features->rules_kept});
     decode_tags(tags, (const float *const *)scores, length, dict_count(slots), &predictor->scratch);
     keep_tags(sentence->tags, tags, window);
     if (sentence->constraints == NULL)

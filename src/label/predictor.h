@@ -11,6 +11,8 @@ typedef struct {
     float *intents;           /* set to the logits, if the model has intents */
     int *tags;                /* set to a valid sequence, if the model has slots */
     int *bound_tags;          /* the same within the constraints, if there are any; hard spans are left out */
+    bool keeps_tag_logits;    /* and so, if it fits in one window, gets those below */
+    float *tag_logits;        /* [2, tokens, tags]: the network's, then the tagger's; or NULL */
 } Sentence;
 
 typedef struct Predictor Predictor;

@@ -2,26 +2,67 @@
 
 #include <math.h>
 
-/* A default wins by the rules' whole bonus, but is weak evidence: it is scaled to under this many logits. */
-static const double DEFAULT_WORTH = 6;
+#include "nn/layers.h"
 
-/* A scale changes the confidence, and never the order of the intents. */
-static double scale_of(const double blend[BLEND_COUNT], const Opinions *opinions) {
-    const double bonus = opinions->ruled != NONE ? blend[BLEND_RULES] * (double)opinions->trust : 0;
-    return opinions->matched ? 1
-                             : pow(MAX((double)opinions->familiarity, 0.05), blend[BLEND_DOUBT]) *
-                                   DEFAULT_WORTH / (DEFAULT_WORTH + bonus);
+static double trusted(double weight, float trust, double record) {
+    return trust == 1 ? weight : weight * pow((double)trust, record);
 }
 
-void blend_logits(float *logits, const double blend[BLEND_COUNT], const Opinions *opinions, int intents) {
+/* A scale changes the confidence, and never the order of the intents. */
+static double scale_of(const Blend *blend, const Opinions *opinions) {
+    const double default_worth = 6;
+    if (opinions->matched)
+        return 1;
+    const double scale =
+        blend->weights[BLEND_UNMATCHED] * pow(MAX((double)opinions->familiarity, 0.05), blend->weights[BLEND_DOUBT]);
+    if (!blend->format_1 || opinions->ruled == NONE)
+        return scale;
+    return scale * default_worth / (default_worth + blend->weights[BLEND_RULES] * (double)opinions->trust);
+}
+
+static double bonus_of(const Blend *blend, const Opinions *opinions) {
+    return opinions->matched || blend->format_1
+               ? trusted(blend->weights[BLEND_RULES], opinions->trust, blend->weights[BLEND_RECORD])
+               : blend->weights[BLEND_DEFAULT];
+}
+
+void blend_logits(float *logits, const Blend *blend, const Opinions *opinions, int intents) {
     const double scale = scale_of(blend, opinions);
-    const float network = (float)(scale * blend[BLEND_NETWORK]);
-    const float ngrams = (float)(scale * blend[BLEND_NGRAMS]);
+    const float network = (float)(scale * blend->weights[BLEND_NETWORK]);
+    const float ngrams = (float)(scale * blend->weights[BLEND_NGRAMS]);
+    const float match = (float)(scale * blend->weights[BLEND_MATCH]);
     for (int k = 0; k < intents; k++)
         logits[k] =
             network * opinions->network[k] + (opinions->ngrams != NULL ? ngrams * opinions->ngrams[k] : 0);
+    if (blend->weights[BLEND_BALANCE] != 0)
+        kernels()->add_scaled(logits, opinions->balance, (float)(scale * blend->weights[BLEND_BALANCE]), intents);
+    for (int i = 0; i < bags_size(opinions->evidence, 0); i++) {
+        const int id = bags_ids(opinions->evidence, 0)[i];
+        if (id / intents == CHANNEL_MATCH || id / intents == CHANNEL_AGAINST)
+            logits[id % intents] += id / intents == CHANNEL_MATCH ? match : -match;
+    }
     if (opinions->ruled != NONE)
-        logits[opinions->ruled] += (float)(scale * blend[BLEND_RULES]) * opinions->trust;
+        logits[opinions->ruled] += (float)(scale * bonus_of(blend, opinions));
+}
+
+void blend_tags(float *const *scores, const Blend *blend, const RuledTags *ruled) {
+    const double *weights = blend->weights;
+    const int tags = 1 + 2 * ruled->labels;
+    const float span = (float)weights[BLEND_SPAN];
+    for (int token = 0; token < ruled->length; token++) {
+        float *score = scores[token];
+        const int count = bags_size(ruled->evidence, token);
+        score[0] += (float)weights[BLEND_OUTSIDE] +
+                    (count == 0 ? (float)weights[BLEND_SILENCE] * ruled->rules_kept : 0);
+        for (int tag = 1; span != 0 && tag <= ruled->labels; tag++)
+            score[tag] += span;
+        for (int i = 0; i < count; i++) {
+            const int tag = bags_ids(ruled->evidence, token)[i] - CHANNEL_WINNER * tags;
+            if (tag >= 0 && tag < tags)
+                score[tag] +=
+                    (float)trusted(weights[BLEND_SLOT_RULES], ruled->trust[token], weights[BLEND_SLOT_RECORD]);
+        }
+    }
 }
 
 static Str key_of(const RuleSet *rules, int rule, Buffer *scratch) {

@@ -43,7 +43,10 @@ static void get_history(Model *model, Store *store) {
 
 static void put_judges(const Model *model, Store *store) {
     const Ngrams *ngrams = &model->ngrams;
-    store_put_array(store, "blend", TYPE_FLOAT64, model->blend, BLEND_COUNT, 0);
+    store_put_array(store, "blend", TYPE_FLOAT64, model->blend.weights, BLEND_COUNT, 0);
+    store_put_integer(store, "blend_intent_rows", model->blend.intent_rows);
+    store_put_integer(store, "blend_slot_rows", model->blend.slot_rows);
+    store_put_array(store, "balance", TYPE_FLOAT32, model->balance.items, (int64_t)model->balance.count, 0);
     store_put_strings(store, "trust/rule", &model->trust.rules.keys);
     store_put_array(store, "trust/value", TYPE_FLOAT32, model->trust.values.items,
                     (int64_t)model->trust.values.count, 0);
@@ -68,12 +71,24 @@ static void get_floats(Store *store, const char *name, FloatVector *values, int6
     get_finite(store, name, values->items, count);
 }
 
+static void get_blend(Model *model, Store *store) {
+    Blend *blend = &model->blend;
+    blend->format_1 = store_version(store) < 2;
+    blend->weights[BLEND_UNMATCHED] = blend->weights[BLEND_RECORD] = blend->weights[BLEND_SLOT_RECORD] = 1;
+    store_get_array(store, "blend", TYPE_FLOAT64, blend->weights, blend->format_1 ? BLEND_RECORD : BLEND_COUNT);
+    for (int part = 0; part < BLEND_COUNT; part++)
+        if (!isfinite(blend->weights[part]))
+            store_reject(store, "blend");
+    if (blend->format_1)
+        return;
+    blend->intent_rows = store_get_integer(store, "blend_intent_rows");
+    blend->slot_rows = store_get_integer(store, "blend_slot_rows");
+    get_floats(store, "balance", &model->balance, dict_count(&model->intents));
+}
+
 static void get_judges(Model *model, Store *store) {
     Ngrams *ngrams = &model->ngrams;
-    store_get_array(store, "blend", TYPE_FLOAT64, model->blend, BLEND_COUNT);
-    for (int part = 0; part < BLEND_COUNT; part++)
-        if (!isfinite(model->blend[part]))
-            store_reject(store, "blend");
+    get_blend(model, store);
     store_get_dict(store, "trust/rule", &model->trust.rules);
     get_floats(store, "trust/value", &model->trust.values, dict_count(&model->trust.rules));
     store_get_dict(store, "ngrams/text", &ngrams->keys);

@@ -9,7 +9,7 @@
 Model *model_create(const Settings *settings) {
     Model *model = NEW(Model);
     model->settings = *settings;
-    model->blend[BLEND_NETWORK] = 1;
+    model->blend.weights[BLEND_NETWORK] = model->blend.weights[BLEND_UNMATCHED] = 1;
     return model;
 }
 
@@ -35,6 +35,7 @@ void model_destroy(Model *model) {
     ngrams_free(&model->tagger);
     reasons_free(&model->reasons);
     trust_free(&model->trust);
+    VECTOR_FREE(model->balance);
     VECTOR_FREE(model->rules.names);
     VECTOR_FREE(model->rules.contents);
     VECTOR_FREE(model->history);

@@ -69,7 +69,8 @@ typedef struct {
     Weights weights;
     Ngrams ngrams, tagger;
     Reasons reasons;
-    double blend[BLEND_COUNT];
+    Blend blend;
+    FloatVector balance; /* by intent, as in Opinions; empty in format 1 */
     Trust trust;
     RuleFiles rules;
     int64_t seed, examples, best_epoch; /* the epoch, from 1, whose weights these are */

@@ -33,21 +33,18 @@ static Str describe_corpus(const Batch *examples, Arena *arena) {
                                               plural(examples->rows), hash);
 }
 
-/* The pool is known by a large sample of its rows, and by their number. */
-static bool hash_extras(const SweepJob *job, uint64_t *hash, Error *error) {
-    enum { SAMPLED = 100000 };
-    Batch sample = {0};
-    const bool ok =
-        job->unlabelled == NULL || pool_sample(job->unlabelled, SAMPLED, (Random){0}, &sample, NULL, error);
-    *hash = job->unlabelled != NULL ? batch_hash_gold(&sample, (uint64_t)job->unlabelled->total) : 0;
+static uint64_t hash_extras(const SweepJob *job) {
+    uint64_t hash = job->unlabelled != NULL ? job->unlabelled->checksum : 0;
+    if (job->teacher != NULL)
+        hash = hash_number((int64_t)encoder_checksum(job->teacher), hash);
     if (job->test_rules != NULL)
-        *hash = hash_number((int64_t)ruleset_hash(job->test_rules), *hash);
-    batch_free(&sample);
-    return ok;
+        hash = hash_number((int64_t)ruleset_hash(job->test_rules), hash);
+    return hash;
 }
 
-static void make_keys(Runner *runner, uint64_t extras) {
+static void make_keys(Runner *runner) {
     const SweepJob *job = runner->job;
+    const uint64_t extras = hash_extras(job);
     Sweep *sweep = runner->sweep;
     sweep->train = describe_corpus(job->train, &sweep->arena);
     sweep->dev = describe_corpus(job->dev, &sweep->arena);
@@ -90,6 +87,7 @@ static Model *train_quietly(Runner *runner, const SweepCell *cell, const Recipe 
                           .train = runner->job->train,
                           .dev = runner->job->dev,
                           .unlabelled = runner->job->unlabelled,
+.teacher = runner->job->teacher,
                           .rules = recipe->rules,
                           .shots = (int)cell->shots,
                           .seed = cell->seed,
@@ -177,10 +175,8 @@ bool sweep_run(const SweepJob *job, const Par *par, int64_t *missing, Error *err
     const bool leader = par_rank(par) == 0;
     Runner runner = {.job = job, .sweep = &job->grid->sweep};
     runner.keys = NEW_ARRAY(uint64_t, runner.sweep->cells.count);
-    uint64_t extras = 0;
-    bool ok = par_agree(par, hash_extras(job, &extras, error), error);
-    make_keys(&runner, extras);
-    ok = ok && ledger_open(&runner.ledger, job->folder, par, error);
+    make_keys(&runner);
+    bool ok = ledger_open(&runner.ledger, job->folder, par, error);
     if (ok) {
         if (leader)
             log_start(&runner, par);

@@ -2,144 +2,209 @@
 
 #include <math.h>
 
-#include "base/pulse.h"
-#include "batch/copy.h"
-#include "label/labeller.h"
-#include "nn/layers.h"
+#include "train/balance.h"
+#include "train/dials.h"
+#include "train/slot_weights.h"
 
-enum { ROW_LIMIT = 5000, VALUE_LIMIT = 1 << 20, SWEEPS = 40, HALVING_EXAMPLES = 500, UNSEEN_WORDS = 4 };
+/* The blend's own parts come first. Sharpness multiplies the network, the n-grams and the advice together. */
+enum { WEIGHT_SHARPNESS = BLEND_COUNT, WEIGHT_ADVICE, WEIGHT_COUNT = WEIGHT_ADVICE + TEACHER_VIEWS };
 
-/* How nearly the rules tag every slot word of the labelled examples, from 0 to 1. A few examples cannot show
- * it, since the rules may have been written from them. */
-static double completeness(const Lesson *lesson) {
-    double words = UNSEEN_WORDS;
-    double tagged = 0;
-    for (const Item *item = lesson->items.items; item < lesson->items.items + lesson->gold; item++)
-        for (int token = 0; item->tags != NULL && token < item->features.length; token++)
-            if (item->tags[token] != TAG_OUTSIDE) {
-                words++;
-                tagged += bags_size(item->features.slot_evidence, token) > 0;
-            }
-    return MIN(MAX((tagged / words - 0.8) / 0.1, 0), 1);
-}
-
-/* The rules' weight is halved at HALVING_EXAMPLES, and for a network that has learned from their labels. The
- * tagger's grows as theirs falls: from few examples it learns to leave rare labels out. */
-void calibrate_start(const Lesson *lesson) {
-    Model *model = lesson->model;
-    const double plenty = (double)lesson->gold / HALVING_EXAMPLES;
-    const double bonus =
-        model->settings.rule_bonus / (1 + plenty * plenty) / (lesson->gold < lesson->items.count ? 2 : 1);
-    const double blend[BLEND_COUNT] = {
-        [BLEND_NETWORK] = 1,
-        [BLEND_NGRAMS] = model->ngrams.weights.count > 0 ? 1 : 0,
-        [BLEND_RULES] = bonus,
-        [BLEND_DOUBT] = 1,
-        [BLEND_TAGGER] = model->tagger.weights.count > 0 ? 0.5 * plenty * plenty / (1 + plenty * plenty) : 0,
-        [BLEND_SLOT_RULES] = bonus,
-        [BLEND_SILENCE] = bonus / 4 * completeness(lesson),
-    };
-    memcpy(model->blend, blend, sizeof blend);
-}
+/* The share of labels that are taken to be slips, so that no one row can force a weight. */
+static const double SLIPS = 0.01;
 
 typedef struct {
-    Opinions opinions;
-    int intent;
-} Case;
-
-typedef struct {
-    VECTOR(Case) cases;
-    int intents;
-    double start[BLEND_COUNT];
+    Cases *cases;
+    const Settings *settings;
+    bool advised;
+    bool balanced; /* the logs' balance is known */
+    double *held;   /* each intent's share among the labelled cases */
+    double *shares; /* and in the logs */
+    double *worth;  /* by intent: how many rows one of its cases counts for */
     float *logits;
-    Arena arena;
-} Calibration;
+    Blend blend;
+    double advice[TEACHER_VIEWS];
+} IntentFit;
 
-static void add_case(Calibration *calibration, Opinions opinions, int intent) {
-    const size_t count = (size_t)calibration->intents;
-    opinions.network = arena_copy(&calibration->arena, opinions.network, count, sizeof(float));
-    if (opinions.ngrams != NULL)
-        opinions.ngrams = arena_copy(&calibration->arena, opinions.ngrams, count, sizeof(float));
-    VECTOR_PUSH(calibration->cases, (Case){opinions, intent});
+static void usual_dials(Dial dials[WEIGHT_COUNT], const IntentFit *fit) {
+    const Settings *settings = fit->settings;
+    const bool advised = fit->advised;
+    const double rules = settings->rule_bonus / settings_default().rule_bonus;
+    const double models = (settings->ngrams > 0 ? 0.6 : 1) / (advised ? 2 : 1);
+    memset(dials, 0, WEIGHT_COUNT * sizeof *dials);
+    dials[WEIGHT_SHARPNESS] = (Dial){DIAL_MULTIPLIES, 1, 0.4};
+    dials[BLEND_NETWORK] = (Dial){DIAL_MULTIPLIES, models, 0.3};
+    dials[BLEND_NGRAMS] = (Dial){DIAL_MULTIPLIES, settings->ngrams > 0 ? models : 0, 0.3};
+    dials[BLEND_RULES] = (Dial){DIAL_MULTIPLIES, 2 * rules, 0.6};
+    dials[BLEND_RECORD] = (Dial){DIAL_MULTIPLIES, 1.5, 0.5};
+    dials[BLEND_MATCH] = (Dial){DIAL_MULTIPLIES, 0.7 * rules, 0.6};
+    dials[BLEND_DEFAULT] = (Dial){DIAL_MULTIPLIES, 1.5 * rules, 0.6};
+    dials[BLEND_UNMATCHED] = (Dial){DIAL_MULTIPLIES, 1, 0.3};
+    dials[BLEND_DOUBT] = (Dial){DIAL_MULTIPLIES, 0.7, 0.5};
+    dials[BLEND_BALANCE] = (Dial){DIAL_MULTIPLIES, fit->balanced ? 0.7 : 0, 0};
+    for (int view = 0; view < TEACHER_VIEWS && advised; view++)
+        dials[WEIGHT_ADVICE + view] = (Dial){DIAL_MULTIPLIES, 3, 0.5};
 }
 
-/* A large dev set is sampled evenly. */
-static void collect(Calibration *calibration, const Model *model, const RuleSet *rules, const Batch *dev) {
-    Labeller *labeller = labeller_create(&(LabelOptions){.model = model, .rules = rules, .afresh = true});
-    const int most = MIN(ROW_LIMIT, VALUE_LIMIT / calibration->intents);
-    Batch sample = {0};
-    for (int row = 0; row < dev->rows; row += DIVIDE_UP(dev->rows, most))
-        batch_append_row(&sample, dev, row);
-    for (Range rows = {0}; labeller_step(labeller, &sample, &rows);)
-        for (int row = rows.start; row < rows.end; row++) {
-            const int intent = dict_find(&model->intents, batch_intent(&sample, SET_GOLD, row));
-            if (intent != NONE)
-                add_case(calibration, *labeller_opinions(labeller, row), intent);
-        }
-    batch_free(&sample);
-    labeller_destroy(labeller);
+static void set_weights(IntentFit *fit, const double *weights) {
+    memcpy(fit->blend.weights, weights, sizeof fit->blend.weights);
+    fit->blend.weights[BLEND_NETWORK] *= weights[WEIGHT_SHARPNESS];
+    fit->blend.weights[BLEND_NGRAMS] *= weights[WEIGHT_SHARPNESS];
+    for (int view = 0; view < TEACHER_VIEWS; view++)
+        fit->advice[view] = weights[WEIGHT_ADVICE + view] * weights[WEIGHT_SHARPNESS];
 }
 
-/* What dev may change. The network and the n-grams move together: on dev sets of a usual size, fitting their
- * ratio lowers accuracy. */
-enum { DIAL_SHARPNESS, DIAL_RULES, DIAL_DOUBT, DIAL_COUNT };
-
-/* A dial counts in usual sizes of a change. */
-static void blend_at(double blend[BLEND_COUNT], const Calibration *calibration,
-                     const double dials[DIAL_COUNT]) {
-    const double *start = calibration->start;
-    memcpy(blend, start, sizeof calibration->start);
-    blend[BLEND_NETWORK] *= exp(dials[DIAL_SHARPNESS] / 2);
-    blend[BLEND_NGRAMS] *= exp(dials[DIAL_SHARPNESS] / 2);
-    blend[BLEND_RULES] *= exp(dials[DIAL_RULES] / 2);
-    blend[BLEND_DOUBT] = MAX(start[BLEND_DOUBT] + dials[DIAL_DOUBT] / 4, 0);
+static void find_logits(float *logits, const IntentFit *fit, const IntentCase *one) {
+    blend_logits(logits, &fit->blend, &one->opinions, fit->cases->intents);
+    for (int view = 0; view < TEACHER_VIEWS && fit->advised; view++)
+        kernels()->add_scaled(logits, one->advice[view], (float)fit->advice[view], fit->cases->intents);
 }
 
-/* A change of the usual size costs as much as one surprising row, which keeps a small dev set from
- * misleading. */
-static double cost(const Calibration *calibration, const double dials[DIAL_COUNT]) {
-    double blend[BLEND_COUNT];
-    blend_at(blend, calibration, dials);
+/* The blend is for the logs, so the cases are weighed to have their balance. */
+static double surprise(void *context, const double *weights) {
+    IntentFit *fit = context;
+    const Cases *cases = fit->cases;
     double total = 0;
-    for (size_t i = 0; i < calibration->cases.count; i++) {
-        const Case *one = &calibration->cases.items[i];
-        blend_logits(calibration->logits, blend, &one->opinions, calibration->intents);
-        const float right = calibration->logits[one->intent];
-        total += fmin((double)(nn_softmax(calibration->logits, calibration->intents) - right), 12);
+    set_weights(fit, weights);
+    for (size_t i = 0; i < cases->labelled.count; i++) {
+        const IntentCase *one = &cases->labelled.items[i];
+        find_logits(fit->logits, fit, one);
+        nn_softmax(fit->logits, cases->intents);
+        total -= fit->worth[one->intent] * log((double)fit->logits[one->intent] + SLIPS / cases->intents);
     }
-    for (int dial = 0; dial < DIAL_COUNT; dial++)
-        total += dials[dial] * dials[dial];
-    pulse_beat();
     return total;
 }
 
-/* Steps along each dial in turn, and halves the steps when none helps. */
-static void search(const Calibration *calibration, double dials[DIAL_COUNT]) {
-    double best = cost(calibration, dials);
-    double step = 0.5;
-    for (int sweep = 0; sweep < SWEEPS && step > 0.03; sweep++) {
-        const double before = best;
-        for (int move = 0; move < 2 * DIAL_COUNT; move++) {
-            const double old = dials[move / 2];
-            dials[move / 2] += move % 2 == 0 ? step : -step;
-            const double tried = cost(calibration, dials);
-            dials[move / 2] = tried < best ? dials[move / 2] : old;
-            best = MIN(best, tried);
-        }
-        step /= best < before ? 1 : 2;
-    }
+static void fit_weights(IntentFit *fit) {
+    Dial dials[WEIGHT_COUNT];
+    double weights[WEIGHT_COUNT];
+    usual_dials(dials, fit);
+    dials_descend(weights, dials, WEIGHT_COUNT, surprise, fit);
+    fit->blend.intent_rows = (int64_t)fit->cases->labelled.count;
 }
 
-void calibrate_on_dev(Model *model, const RuleSet *rules, const Batch *dev) {
-    Calibration calibration = {.intents = dict_count(&model->intents)};
-    if (calibration.intents == 0 || dev->rows == 0)
-        return;
-    double dials[DIAL_COUNT] = {0};
-    memcpy(calibration.start, model->blend, sizeof calibration.start);
-    calibration.logits = ARENA_ARRAY(&calibration.arena, float, calibration.intents);
-    collect(&calibration, model, rules, dev);
-    search(&calibration, dials);
-    blend_at(model->blend, &calibration, dials);
-    VECTOR_FREE(calibration.cases);
-    arena_free(&calibration.arena);
+/* Each intent is seen half a time more than it was. */
+static void shares_of(double *shares, const int *counts, int intents) {
+    double total = intents / 2.0;
+    for (int k = 0; k < intents; k++)
+        total += counts[k];
+    for (int k = 0; k < intents; k++)
+        shares[k] = (counts[k] + 0.5) / total;
+}
+
+/* `applied` has the logs of the shares that the cases' balance holds so far. */
+static void apply_shares(IntentFit *fit, float *applied) {
+    Cases *cases = fit->cases;
+    for (int k = 0; k < cases->intents; k++) {
+        const float change = (float)log(fit->shares[k]) - applied[k];
+        applied[k] += change;
+        fit->worth[k] = fit->shares[k] / fit->held[k];
+        fit->logits[k] = change;
+    }
+    for (size_t i = 0; i < cases->labelled.count; i++)
+        kernels()->add_scaled(cases->labelled.items[i].balance, fit->logits, 1, cases->intents);
+    for (size_t i = 0; i < cases->logged.count; i++)
+        kernels()->add_scaled(cases->logged.items[i].balance, fit->logits, 1, cases->intents);
+}
+
+static Witness make_witness(int rows, int answers, bool exact, Arena *arena) {
+    return (Witness){matrix_of(ARENA_ZEROED(arena, float, rows *answers), rows, answers),
+                     ARENA_ZEROED(arena, float, answers), exact};
+}
+
+/* After the intents comes the answer that no rule matched. */
+static int rules_answer(const Cases *cases, const IntentCase *one) {
+    return one->opinions.matched && one->opinions.ruled != NONE ? one->opinions.ruled : cases->intents;
+}
+
+/* The rules are heard apart, since a wrong label among the examples misleads the models and not them. */
+static void estimate_shares(IntentFit *fit, Arena *arena) {
+    const Cases *cases = fit->cases;
+    const int rows = (int)cases->labelled.count;
+    const Witness blend = make_witness(rows, cases->intents, true, arena);
+    const Witness rules = make_witness(rows, cases->intents + 1, false, arena);
+    const float each = 1 / (float)cases->logged.count;
+    int *intents = ARENA_ARRAY(arena, int, rows);
+    bool ruled = false;
+    for (int i = 0; i < rows; i++) {
+        const IntentCase *one = &cases->labelled.items[i];
+        intents[i] = one->intent;
+        find_logits(matrix_row(blend.answers, i), fit, one);
+        nn_softmax(matrix_row(blend.answers, i), cases->intents);
+        matrix_row(rules.answers, i)[rules_answer(cases, one)] = 1;
+        ruled |= one->opinions.matched;
+    }
+    for (size_t i = 0; i < cases->logged.count; i++) {
+        find_logits(fit->logits, fit, &cases->logged.items[i]);
+        nn_softmax(fit->logits, cases->intents);
+        kernels()->add_scaled(blend.found, fit->logits, each, cases->intents);
+        rules.found[rules_answer(cases, &cases->logged.items[i])] += each;
+    }
+    balance_estimate(fit->shares, cases->intents, intents, (const Witness[]){blend, rules}, ruled ? 2 : 1);
+}
+
+static void find_shares(IntentFit *fit, FloatVector *applied, Arena *arena) {
+    const Cases *cases = fit->cases;
+    int *counts = ARENA_ZEROED(arena, int, cases->intents);
+    for (size_t i = 0; i < cases->labelled.count; i++)
+        counts[cases->labelled.items[i].intent]++;
+    shares_of(fit->held, counts, cases->intents);
+    shares_of(fit->shares, counts, cases->intents);
+    VECTOR_ZERO(*applied, cases->intents);
+    apply_shares(fit, applied->items);
+    fit_weights(fit);
+    estimate_shares(fit, arena);
+    apply_shares(fit, applied->items);
+}
+
+void calibrate(Calibration *calibration, Cases *cases, const Settings *settings, bool underrated) {
+    Arena arena = {0};
+    const bool labelled = cases->labelled.count > 0;
+    IntentFit fit = {.cases = cases,
+                     .settings = settings,
+                     .advised = !labelled || cases->labelled.items[0].advice[0] != NULL,
+                     .held = ARENA_ARRAY(&arena, double, cases->intents),
+                     .shares = ARENA_ARRAY(&arena, double, cases->intents),
+                     .balanced = labelled && cases->logged.count > 0,
+
+                     .worth = ARENA_ARRAY(&arena, double, cases->intents),
+                     .logits = ARENA_ARRAY(&arena, float, cases->intents)};
+    calibration->shares.count = 0;
+    for (int k = 0; k < cases->intents; k++)
+        fit.worth[k] = 1;
+    if (fit.balanced)
+        find_shares(&fit, &calibration->shares, &arena);
+    if (fit.advised)
+        fit_weights(&fit);
+    calibration->advised = fit.blend;
+    memcpy(calibration->advice, fit.advice, sizeof fit.advice);
+    fit.advised = false;
+    fit_weights(&fit);
+    calibration->own = fit.blend;
+    if (underrated && labelled && settings->rule_bonus > 0)
+        calibration->own.weights[BLEND_DEFAULT] += log(MAX(cases->intents - 1, 1));
+    slot_weights_fit(&calibration->own, cases, settings);
+    slot_weights_copy(&calibration->advised, &calibration->own);
+    arena_free(&arena);
+}
+
+void calibration_free(Calibration *calibration) {
+    VECTOR_FREE(calibration->shares);
+}
+
+void calibrate_start(Model *model, const IntVector *counts) {
+    Calibration usual = {0};
+    calibrate(&usual, &(Cases){0}, &model->settings, false);
+    model->blend = usual.own;
+    double *shares = NEW_ARRAY(double, counts->count);
+    shares_of(shares, counts->items, (int)counts->count);
+    for (size_t k = 0; k < counts->count; k++)
+        VECTOR_PUSH(model->balance, (float)-log(shares[k]));
+    free(shares);
+}
+
+void calibration_apply(const Calibration *calibration, Model *model) {
+    const bool known = calibration->shares.count == model->balance.count;
+    model->blend = calibration->own;
+    for (size_t k = 0; k < model->balance.count; k++)
+        model->balance.items[k] = known ? model->balance.items[k] + calibration->shares.items[k] : 0;
 }

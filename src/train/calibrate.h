@@ -1,14 +1,32 @@
-/* Chooses a model's blend. Every rank does the same work, and gets the same. */
+/* Fits a model's blend to cases. Every rank does the same work, and gets the same. */
 #ifndef RETAG_TRAIN_CALIBRATE_H
 #define RETAG_TRAIN_CALIBRATE_H
 
-#include "batch/labels.h"
-#include "train/lesson.h"
+#include "train/cases.h"
 
-/* Before any dev data: the fewer the labelled examples, the more the rules count. */
-void calibrate_start(const Lesson *lesson);
+/* Without the linear models and the rules' own say, the network alone gives the labels, as in the paper. */
+static inline bool calibrate_has_parts(const Settings *settings) {
+    return settings->ngrams > 0 || settings->rule_bonus > 0;
+}
 
-/* Moves the blend to where it makes the dev intents most likely, which also calibrates confidence. */
-void calibrate_on_dev(Model *model, const RuleSet *rules, const Batch *dev);
+/* All zeros is empty. */
+typedef struct {
+    Blend own;                    /* for a model alone */
+    Blend advised;                /* for one that a teacher helps */
+    double advice[TEACHER_VIEWS]; /* the weights of its views, there */
+    FloatVector shares;           /* the log of each intent's share in the logs; empty without logs */
+} Calibration;
+
+/* With no cases, each weight has its usual value. It adds `shares` to the cases' balance. An `underrated` default
+ * is taken to stand for an intent that is as common as all the others together. */
+void calibrate(Calibration *calibration, Cases *cases, const Settings *settings, bool underrated);
+void calibration_free(Calibration *calibration);
+
+/* Gives a new model the usual weights. Its balance starts as minus the log of each intent's share among the
+ * rows that it learns from, which `counts` has. */
+void calibrate_start(Model *model, const IntVector *counts);
+
+/* Once for a model, after that. */
+void calibration_apply(const Calibration *calibration, Model *model);
 
 #endif

@@ -51,7 +51,9 @@ static void plan_epochs(Trainer *trainer) {
     trainer->epoch_steps = DIVIDE_UP((int)trainer->order.count, settings->batch);
     trainer->epochs = settings->epochs > 0
                           ? settings->epochs
-                          : MAX(DEFAULT_EPOCHS, DIVIDE_UP(settings->steps, MAX(trainer->epoch_steps, 1)));
+                          : MAX((int)KNOB("EP", DEFAULT_EPOCHS), DIVIDE_UP(settings->steps, MAX(trainer->epoch_steps, 1)));
+    if (trainer->job->brief)
+        trainer->epochs = (int)ceil(trainer->epochs * (trainer->job->guessed > 0 ? KNOB("BRIEF", 0.33) : KNOB("BRIEF0", 0.5)));
     trainer->progress = progress_start("training", "steps", (int64_t)trainer->epochs * trainer->epoch_steps);
 
     const int ranks = par_size(trainer->par);
@@ -228,9 +230,9 @@ static void prepare_judges(Trainer *trainer) {
     Batch gold = {0};
     batch_append(&gold, job->train, (Range){0, job->train->rows - job->guessed});
     linear_train(&trainer->lesson, train_random(job, RANDOM_NGRAMS));
-    calibrate_start(&trainer->lesson);
+    calibrate_start(model, &trainer->lesson.intent_counts);
     if (job->settings.rule_bonus > 0)
-        reliability_estimate(&model->trust, job->rules, &gold, &(Batch){0});
+        reliability_estimate(&model->trust, job->rules, &gold);
     batch_free(&gold);
 }
 
@@ -247,7 +249,6 @@ Model *epochs_run(const TrainJob *job, bool last, const Par *par, Error *error) 
             memory_copy(model->parameters.values, trainer.standing.best.items,
                         trainer.standing.best.count * sizeof(float));
             lesson_trust_untaught_labels(&trainer.lesson);
-            calibrate_on_dev(model, job->rules, job->dev);
             trainer.lesson.model = NULL;
         }
         stepper_free(&trainer.stepper);

@@ -2,21 +2,28 @@
 #ifndef RETAG_TRAIN_JOB_H
 #define RETAG_TRAIN_JOB_H
 
+#include "/tmp/w/scratch/combiner/knob.h"
 #include "model/model.h"
 #include "read/vectors.h"
 #include "train/pool.h"
+#include "encoder/encoder.h"
 
 typedef struct {
     Settings settings;
     const Batch *train;
     const Batch *dev;       /* may be empty */
     const Pool *unlabelled; /* or NULL; with it, `train` may be empty */
-    int guessed; /* the trainer's own: how many examples at the end of `train` have a model's labels */
+    Encoder *teacher; /* or NULL */
     const RuleSet *rules;
     int shots; /* examples to keep an intent, or 0 for all */
     int64_t seed;
     WordVectors *vector_cache; /* or NULL; starts as zeros, and spares later jobs reading the same file */
     const char *checkpoint;    /* a file to continue from and to save to, or NULL */
+
+    /* The trainer's own. */
+    int guessed;         /* how many rows at the end of `train` have a model's labels */
+    const Batch *labels; /* or NULL: more examples, whose labels the model has but does not learn */
+    bool brief;          /* the model only serves to fit the blend, and trains for less time */
 } TrainJob;
 
 /* Separate random streams under the seed. */
@@ -29,6 +36,7 @@ typedef enum {
     RANDOM_DROPOUT,
     RANDOM_NGRAMS,
     RANDOM_SAMPLE,
+    RANDOM_FOLDS,
     RANDOM_REASONS = 16,
 } RandomUse;
 

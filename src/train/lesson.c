@@ -24,8 +24,14 @@ typedef struct {
     int misaligned, overlong;
 } Preparer;
 
+static void collect_labels(Model *model, const Batch *batch, int row) {
+    if (batch_intent(batch, SET_GOLD, row).size > 0 && model->settings.heads != HEADS_SLOT)
+        dict_add(&model->intents, batch_intent(batch, SET_GOLD, row));
+    for (int i = 0; i < batch_span_count(batch, SET_GOLD, row) && model->settings.heads != HEADS_INTENT; i++)
+        dict_add(&model->slots, batch_span(batch, SET_GOLD, row, i).label);
+}
+
 static void collect(Preparer *preparer, int row) {
-    Model *model = preparer->lesson->model;
     text_set(&preparer->text, batch_text(preparer->train, COLUMN_TEXT, row));
     for (int token = 0; token < text_length(&preparer->text); token++) {
         const int id = dict_add(&preparer->words, text_key(&preparer->text, token));
@@ -33,11 +39,7 @@ static void collect(Preparer *preparer, int row) {
             VECTOR_PUSH(preparer->word_counts, 0);
         preparer->word_counts.items[id]++;
     }
-    if (batch_intent(preparer->train, SET_GOLD, row).size > 0 && model->settings.heads != HEADS_SLOT)
-        dict_add(&model->intents, batch_intent(preparer->train, SET_GOLD, row));
-    for (int i = 0;
-         i < batch_span_count(preparer->train, SET_GOLD, row) && model->settings.heads != HEADS_INTENT; i++)
-        dict_add(&model->slots, batch_span(preparer->train, SET_GOLD, row, i).label);
+    collect_labels(preparer->lesson->model, preparer->train, row);
 }
 
 static void choose_vocabulary(const Preparer *preparer) {
@@ -238,6 +240,8 @@ bool lesson_prepare(Lesson *lesson, const TrainJob *job, const Batch *train, Err
     for (int row = 0; row < train->rows; row++)
         if (preparer.teaches[row])
             collect(&preparer, row);
+    for (int row = 0; job->labels != NULL && row < job->labels->rows; row++)
+        collect_labels(model, job->labels, row);
     bool ok = check_labels(model, error) &&
               (!pretrained || pretrained_load(preparer.vectors, job, &preparer.words, error));
     if (ok) {

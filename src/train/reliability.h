@@ -5,8 +5,7 @@
 #include "batch/labels.h"
 #include "model/blend.h"
 
-/* Sets `trust` from labelled examples, and from `judged`: unlabelled texts with the labels that a model
- * gave them without seeing the rules, which count for less. */
-void reliability_estimate(Trust *trust, const RuleSet *rules, const Batch *gold, const Batch *judged);
+/* A rule's trust is the share of its answers that the examples bear out, counting one more that is right. */
+void reliability_estimate(Trust *trust, const RuleSet *rules, const Batch *examples);
 
 #endif

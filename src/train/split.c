@@ -1,6 +1,7 @@
 #include "train/split.h"
 
 #include "batch/copy.h"
+#include "train/calibrate.h"
 
 /* How often each label has been counted. */
 typedef struct {
@@ -108,6 +109,18 @@ static void keep_shots(const TrainJob *job, Batch *train) {
     free(order);
 }
 
+static void keep_random_rows(const TrainJob *job, Batch *train) {
+    int *order = shuffled(train->rows, random_fork(train_random(job, RANDOM_SHOTS), 1));
+    bool *chosen = NEW_ARRAY(bool, train->rows);
+    for (int i = 0, wanted = job->settings.random_rows; i < train->rows && wanted > 0; i++) {
+        chosen[order[i]] = batch_has_gold(train, order[i]);
+        wanted -= chosen[order[i]];
+    }
+    batch_keep(train, chosen, NULL);
+    free(chosen);
+    free(order);
+}
+
 /* A few examples of every intent and slot label stay, so that no label is lost to dev. */
 static void hold_out(const TrainJob *job, Batch *train, Batch *dev) {
     enum { PROTECTED = 3, DEV_LIMIT = 5000 };
@@ -134,8 +147,91 @@ void split_examples(const TrainJob *job, Batch *train, Batch *dev) {
         batch_keep_first_intent(train);
         batch_keep_first_intent(dev);
     }
+    if (job->settings.random_rows > 0)
+        keep_random_rows(job, train);
     if (job->shots > 0)
         keep_shots(job, train);
     else if (dev->rows == 0 && train->rows >= LARGE_TRAINING_SET)
         hold_out(job, train, dev);
+}
+
+static bool teaches(const TrainJob *job, const Batch *batch, int row) {
+    return (job->settings.heads != HEADS_SLOT && batch_intent(batch, SET_GOLD, row).size > 0) ||
+           (job->settings.heads != HEADS_INTENT && batch_span_count(batch, SET_GOLD, row) > 0);
+}
+
+/* The first of the call's rows that teaches, or NONE. */
+static int first_teaching(const TrainJob *job, const Batch *batch, Range call) {
+    for (int row = call.start; row < call.end; row++)
+        if (teaches(job, batch, row))
+            return row;
+    return NONE;
+}
+
+int split_count_folds(const TrainJob *job, const Batch *train, const Batch *dev) {
+    enum { ENOUGH_DEV = 200 };
+    int calls = 0;
+    int rows = 0;
+    int dev_rows = 0;
+    BATCH_EACH_CALL(call, train) {
+        calls += first_teaching(job, train, call) != NONE;
+    }
+    for (int row = 0; row < train->rows; row++)
+        rows += teaches(job, train, row);
+    for (int row = 0; row < dev->rows; row++)
+        dev_rows += teaches(job, dev, row);
+    const bool wanted = calibrate_has_parts(&job->settings) && dev_rows < MIN(ENOUGH_DEV, rows);
+    return wanted && calls >= job->settings.blend_folds ? job->settings.blend_folds : 1;
+}
+
+typedef struct {
+    Range call;
+    int intent; /* of its first row that teaches; NONE without one */
+    int lot;
+} DealtCall;
+
+static int compare_dealt(const void *a, const void *b) {
+    const DealtCall *first = a;
+    const DealtCall *second = b;
+    return first->intent != second->intent ? COMPARE(first->intent, second->intent)
+                                           : COMPARE(first->lot, second->lot);
+}
+
+int *split_into_folds(const TrainJob *job, const Batch *train, int folds) {
+    VECTOR(DealtCall) calls = {0};
+    Dict intents = {0};
+    int *lots = shuffled(train->rows, train_random(job, RANDOM_FOLDS));
+    int *fold_of_row = NEW_ARRAY(int, train->rows);
+    BATCH_EACH_CALL(call, train) {
+        const int row = first_teaching(job, train, call);
+        const int intent = row != NONE ? dict_add(&intents, batch_intent(train, SET_GOLD, row)) : NONE;
+        VECTOR_PUSH(calls, (DealtCall){call, intent, lots[call.start]});
+    }
+    VECTOR_SORT(calls, compare_dealt);
+    for (size_t i = 0; i < calls.count; i++)
+        for (int row = calls.items[i].call.start; row < calls.items[i].call.end; row++)
+            fold_of_row[row] = (int)i % folds;
+    free(lots);
+    dict_free(&intents);
+    VECTOR_FREE(calls);
+    return fold_of_row;
+}
+
+bool split_default_is_underrated(const TrainJob *job, const Batch *train) {
+    const RuleSet *rules = job->rules;
+    if (rules->default_intent == NONE)
+        return false;
+    LabelCounter counter = {0};
+    for (int row = 0; row < train->rows; row++)
+        count_labels(&counter, &(Quota){.by_intent = true}, train, row);
+    int most = 0;
+    size_t full = 0;
+    for (size_t id = 0; id < counter.counts.count; id++)
+        most = MAX(most, counter.counts.items[id]);
+    for (size_t id = 0; id < counter.counts.count; id++)
+        full += 4 * counter.counts.items[id] >= 3 * most;
+    const bool underrated = most > 0 && 2 * full >= counter.counts.count &&
+                            4 * *count_of(&counter, dict_key(&rules->intents, rules->default_intent)) >= 3 * most;
+    counter_free(&counter);
+    return underrated;
 }

@@ -1,0 +1,247 @@
+#include "train/panel.h"
+
+#include "base/log.h"
+#include "batch/copy.h"
+#include "train/epochs.h"
+#include "train/guess.h"
+#include "train/split.h"
+
+typedef struct {
+    Batch gold, logs;           /* what it learns from */
+    Batch own_gold, own_logs;   /* what it speaks for */
+    IntVector own_rows;         /* by row of own_gold: its place in the course's gold */
+    Model *model;               /* NULL before it has one, and on the ranks that leave it to another */
+    Adviser adviser;            /* from its gold, in a panel of several */
+} Member;
+
+struct Panel {
+    Course *course;
+    int count;
+    Member *members;
+};
+
+static void deal(Panel *panel, int fold, const int *fold_of_row) {
+    const Course *course = panel->course;
+    Member *member = &panel->members[fold];
+    for (int row = 0; row < course->gold.rows; row++) {
+        batch_append_row(fold_of_row[row] == fold ? &member->own_gold : &member->gold, &course->gold, row);
+        if (fold_of_row[row] == fold)
+            VECTOR_PUSH(member->own_rows, row);
+    }
+    int number = 0;
+    BATCH_EACH_CALL(call, &course->logs) {
+        batch_append(number++ % panel->count == fold ? &member->own_logs : &member->logs, &course->logs, call);
+    }
+}
+
+Panel *panel_create(Course *course, int members) {
+    Panel *panel = NEW(Panel);
+    *panel = (Panel){course, members, NEW_ARRAY(Member, members)};
+    if (members == 1) {
+        batch_append_all(&panel->members->gold, &course->gold);
+        batch_append_all(&panel->members->own_gold, &course->dev);
+        batch_append_all(&panel->members->own_logs, &course->logs);
+        return panel;
+    }
+    int *fold_of_row = split_into_folds(course->job, &course->gold, members);
+    for (int fold = 0; fold < members; fold++)
+        deal(panel, fold, fold_of_row);
+    free(fold_of_row);
+    return panel;
+}
+
+void panel_destroy(Panel *panel) {
+    if (panel == NULL)
+        return;
+    for (Member *member = panel->members; member < panel->members + panel->count; member++) {
+        batch_free(&member->gold);
+        batch_free(&member->logs);
+        batch_free(&member->own_gold);
+        batch_free(&member->own_logs);
+        VECTOR_FREE(member->own_rows);
+        model_destroy(member->model);
+        adviser_free(&member->adviser);
+    }
+    free(panel->members);
+    free(panel);
+}
+
+static bool is_mine(const Panel *panel, int fold) {
+    return panel->count == 1 || fold % par_size(panel->course->par) == par_rank(panel->course->par);
+}
+
+/* The rows of a member's batch that this rank labels. */
+static Range share_of(const Panel *panel, int fold, const Batch *batch) {
+    return panel->count == 1 ? guess_share(batch, panel->course->par)
+                             : (Range){0, is_mine(panel, fold) ? batch->rows : 0};
+}
+
+/* Replaces each member's bytes by those that all ranks wrote for it. */
+static void exchange(const Panel *panel, Buffer *bytes) {
+    for (int fold = 0; fold < panel->count; fold++) {
+        Buffer all = {0};
+        par_gather(panel->course->par, buffer_str(&bytes[fold]), &all);
+        VECTOR_FREE(bytes[fold]);
+        bytes[fold] = all;
+    }
+}
+
+static void write_guesses(Buffer *bytes, const Course *course, Model *model, const Adviser *adviser,
+                          const Batch *logs, Range rows) {
+    if (model != NULL && adviser_advises(adviser))
+        model->blend = course->calibration.advised;
+    const LabelOptions options = {.model = model, .rules = course->job->rules, .threshold = KNOB("CUT", 0)};
+    guess_write(bytes, &(Guesser){&options, adviser, course->calibration.advice}, logs, rows);
+}
+
+void panel_label(const Panel *panel, Batch *guessed) {
+    const Course *course = panel->course;
+    Buffer *bytes = NEW_ARRAY(Buffer, panel->count);
+    for (int fold = 0; fold < panel->count; fold++) {
+        const Member *member = &panel->members[fold];
+        write_guesses(&bytes[fold], course, member->model, &course->adviser, &member->own_logs,
+                      share_of(panel, fold, &member->own_logs));
+    }
+    exchange(panel, bytes);
+    for (int fold = 0; fold < panel->count; fold++) {
+        guess_read(guessed, &panel->members[fold].own_logs, buffer_str(&bytes[fold]));
+        VECTOR_FREE(bytes[fold]);
+    }
+    free(bytes);
+}
+
+static char *checkpoint_path(const Panel *panel, int round, int fold) {
+    const char *path = panel->course->job->checkpoint;
+    return path == NULL       ? NULL
+           : panel->count > 1 ? str_format("%s.%d.%d", path, round, fold)
+           : round > 0        ? str_format("%s.%d", path, round)
+                              : str_copy(str_from(path));
+}
+
+static bool train_member(Panel *panel, int fold, int round, const Batch *guessed, bool last, Error *error) {
+    const Course *course = panel->course;
+    Member *member = &panel->members[fold];
+    const bool alone = panel->count == 1;
+    const Batch none = {0};
+    Batch train = {0};
+    batch_append_all(&train, &member->gold);
+    batch_append_all(&train, guessed);
+    char *checkpoint = checkpoint_path(panel, round, fold);
+    TrainJob job = *course->job;
+    job.train = &train;
+    job.guessed = guessed->rows;
+    job.dev = alone ? &course->dev : &none;
+    job.labels = alone ? NULL : &course->gold;
+    job.brief = !alone;
+    job.checkpoint = checkpoint;
+    model_destroy(member->model);
+    member->model = epochs_run(&job, last, alone ? course->par : NULL, error);
+    free(checkpoint);
+    batch_free(&train);
+    return member->model != NULL;
+}
+
+bool panel_train_on(Panel *panel, int round, const Batch *guessed, bool last, Error *error) {
+    Course *course = panel->course;
+    if (course->gold.rows + guessed->rows == 0 && round > 0)
+        return FAIL(error, "the rules give no unlabelled row a label; check them with `retag rules test`, or "
+                           "add --train");
+    if (!train_member(panel, 0, round, guessed, last, error))
+        return false;
+    /* Where no example has an intent, the teacher learns from the first guesses. */
+    if (!last && !adviser_advises(&course->adviser))
+        adviser_fit(&course->adviser, &course->views, round == 0 ? &course->gold : guessed,
+                    &panel->members->model->intents);
+    return true;
+}
+
+static bool train_fold(Panel *panel, int fold, int round, Error *error) {
+    Member *member = &panel->members[fold];
+    Buffer bytes = {0};
+    Batch guessed = {0};
+    if (round > 0) {
+        write_guesses(&bytes, panel->course, member->model, &member->adviser, &member->logs,
+                      (Range){0, member->logs.rows});
+        guess_read(&guessed, &member->logs, buffer_str(&bytes));
+    }
+    log_info("fold %d of %d: a brief model, to be judged on the examples that it has not seen", fold + 1,
+             panel->count);
+    const LogLevel level = log_set_level(LOG_SILENT);
+    const bool ok = train_member(panel, fold, round, &guessed, false, error);
+    log_set_level(level);
+    if (ok && round == 0 && panel->course->job->settings.rounds > 1)
+        adviser_fit(&member->adviser, &panel->course->views, &member->gold, &member->model->intents);
+    if (ok && round == 0 && !adviser_advises(&panel->course->adviser))
+        adviser_fit(&panel->course->adviser, &panel->course->views, &panel->course->gold,
+                    &member->model->intents);
+    batch_free(&guessed);
+    VECTOR_FREE(bytes);
+    return ok;
+}
+
+bool panel_train(Panel *panel, int round, Error *error) {
+    bool ok = true;
+    if (panel->count > 1) {
+        for (int fold = 0; ok && fold < panel->count; fold++)
+            ok = !is_mine(panel, fold) || train_fold(panel, fold, round, error);
+        return par_agree(panel->course->par, ok, error);
+    }
+    Batch guessed = {0};
+    if (round > 0)
+        panel_label(panel, &guessed);
+    ok = panel_train_on(panel, round, &guessed, false, error);
+    batch_free(&guessed);
+    return ok;
+}
+
+static void write_cases(Buffer *bytes, const Panel *panel, int fold) {
+    const Course *course = panel->course;
+    const Member *member = &panel->members[fold];
+    const Model *model = member->model;
+    const int intents = dict_count(&model->intents);
+    const LabelOptions options = {.model = model, .rules = course->job->rules};
+    CaseSource source = {.options = &options,
+                         .adviser = &course->adviser,
+                         .batch = &member->own_gold,
+                         .example_rows = member->own_rows.items,
+                         .stride = cases_stride(panel->count > 1 ? &course->gold : &course->dev, intents,
+                                                model_tag_count(model), false)};
+    cases_write(bytes, &source, share_of(panel, fold, source.batch));
+    bytes += panel->count;
+    source = (CaseSource){.options = &options,
+                          .adviser = &course->adviser,
+                          .batch = &member->own_logs,
+                          .logged = true,
+                          .stride = cases_stride(&course->logs, intents, 0, true)};
+    if (member->own_gold.rows > 0)
+        cases_write(bytes, &source, share_of(panel, fold, source.batch));
+}
+
+void panel_calibrate(Panel *panel) {
+    Course *course = panel->course;
+    Buffer *bytes = NEW_ARRAY(Buffer, 2 * panel->count); /* of the labelled rows, then of the logs */
+    Cases cases = {0};
+    for (int fold = 0; fold < panel->count; fold++)
+        if (is_mine(panel, fold))
+            write_cases(&bytes[fold], panel, fold);
+    exchange(panel, bytes);
+    exchange(panel, bytes + panel->count);
+    for (int i = 0; i < 2 * panel->count; i++) {
+        DUMP(&bytes[i]);
+        cases_read(&cases, buffer_str(&bytes[i]));
+        VECTOR_FREE(bytes[i]);
+    }
+    DUMP(NULL);
+    calibrate(&course->calibration, &cases, &course->job->settings, split_default_is_underrated(course->job, &course->gold) && course->logs.rows == 0);
+    for (int fold = 0; fold < panel->count; fold++)
+        if (is_mine(panel, fold))
+            calibration_apply(&course->calibration, panel->members[fold].model);
+    cases_free(&cases);
+    free(bytes);
+}
+
+Model *panel_take_model(Panel *panel) {
+    Model *model = panel->members->model;
+    panel->members->model = NULL;
+    return model;
+}
