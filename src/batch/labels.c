@@ -74,6 +74,11 @@ uint64_t batch_hash_gold(const Batch *batch, uint64_t hash) {
     for (int row = 0; row < batch->rows; row++) {
         hash = str_hash(batch_text(batch, COLUMN_TEXT, row), hash + batch_knows_slots(batch, row));
         hash = str_hash(batch_intent(batch, SET_GOLD, row), hash);
+        if (batch_in_call(batch, row) || batch_text(batch, COLUMN_SPEAKER, row).size > 0)
+            hash = str_hash(batch_text(batch, COLUMN_SPEAKER, row),
+                            hash + (uint64_t)batch_number(batch, COLUMN_TURN, row));
+        if (batch_number(batch, COLUMN_GOLD_REASON, row) != NONE)
+            hash = str_hash(batch_name(batch, COLUMN_GOLD_REASON, row), hash);
         for (int i = 0; i < batch_span_count(batch, SET_GOLD, row); i++) {
             const Span span = batch_span(batch, SET_GOLD, row, i);
             const int place[] = {span.start, span.end, span.loose};

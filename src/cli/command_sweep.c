@@ -4,9 +4,9 @@
 #include "base/log.h"
 #include "cli/command.h"
 #include "cli/options.h"
+#include "cli/teacher.h"
 #include "study/sweep.h"
 #include "study/tables.h"
-#include "cli/teacher.h"
 
 static const Option TRAIN = {"train", 0, "DATA", OPTION_PATH | OPTION_LIST,
                              "labelled data that every cell draws its examples from"};
@@ -179,7 +179,8 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
                     .test_rules = setup.test_rules,
                     .folder = folder,
                     .task = setup.task};
-    ok = ok && options_open_teacher(&job.teacher, arguments, par, error) && options_open_pool(&setup.unlabelled, &job.unlabelled, arguments, par, error) &&
+    ok = ok && options_open_teacher(&job.teacher, arguments, par, error) &&
+         options_open_pool(&setup.unlabelled, &job.unlabelled, arguments, par, error) &&
          sweep_run(&job, par, &missing, error) &&
          par_agree(par, !leader || conclude(&setup.grid.sweep, missing, arguments, error), error);
     grid_free(&setup.grid);
@@ -195,9 +196,9 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
 
 const Command COMMAND_SWEEP = {
     .signature = {"sweep", NULL,
-                  OPTIONS(&TRAIN, &DEV, &TEST, &OPTION_UNLABELLED, &OPTION_TEACHER, &PRESETS_AXIS, &RULES, &TEST_RULES, &HEADS,
-                          &SHOTS, &SEEDS, &VARY, &SET, READ_OPTIONS, DATA_OPTIONS, &TASK, &CELLS, &TABLES,
-                          &CSV, &PLOT, &OPTION_RANKS, &OPTION_QUIET, &OUTPUT)},
+                  OPTIONS(&TRAIN, &DEV, &TEST, &OPTION_UNLABELLED, &OPTION_TEACHER, &PRESETS_AXIS, &RULES,
+                          &TEST_RULES, &HEADS, &SHOTS, &SEEDS, &VARY, &SET, READ_OPTIONS, DATA_OPTIONS, &TASK,
+                          &CELLS, &TABLES, &CSV, &PLOT, &OPTION_RANKS, &OPTION_QUIET, &OUTPUT)},
     .summary = "Train and score a grid of models, and tabulate the results",
     .example =
         "retag sweep --train train.csv --test test.csv --presets baseline both --shots 5 20 --seeds 1-5 "

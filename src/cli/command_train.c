@@ -3,9 +3,9 @@
 #include "base/log.h"
 #include "cli/command.h"
 #include "cli/options.h"
+#include "cli/teacher.h"
 #include "job/workspace.h"
 #include "train/train.h"
-#include "cli/teacher.h"
 
 static const Option TRAIN = {"train", 0, "DATA", OPTION_PATH | OPTION_LIST,
                              "labelled files, folders or patterns"};
@@ -69,7 +69,7 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
     Model *model = NULL;
     const bool ok = par_agree(par, load(&setup, arguments, error), error) &&
                     workspace_open(&workspace, output, setup.stall_limit, par, error) &&
-options_open_teacher(&setup.job.teacher, arguments, par, error) &&
+                    options_open_teacher(&setup.job.teacher, arguments, par, error) &&
                     options_open_pool(&setup.unlabelled, &setup.job.unlabelled, arguments, par, error) &&
                     (model = train_within(&workspace, setup.job, error)) != NULL &&
                     par_agree(par, !leader || model_save(model, output, error), error);
@@ -88,8 +88,8 @@ options_open_teacher(&setup.job.teacher, arguments, par, error) &&
 
 const Command COMMAND_TRAIN = {
     .signature = {"train", NULL,
-                  OPTIONS(&TRAIN, &DEV, &OPTION_UNLABELLED, &OPTION_TEACHER, &OPTION_RULES, &OPTION_PRESET, &OPTION_SET,
-                          &SHOTS, &OPTION_SEED, READ_OPTIONS, DATA_OPTIONS, &OPTION_RANKS,
+                  OPTIONS(&TRAIN, &DEV, &OPTION_UNLABELLED, &OPTION_TEACHER, &OPTION_RULES, &OPTION_PRESET,
+                          &OPTION_SET, &SHOTS, &OPTION_SEED, READ_OPTIONS, DATA_OPTIONS, &OPTION_RANKS,
                           &OPTION_STALL_TIMEOUT, &OPTION_QUIET, &OUTPUT)},
     .summary = "Train a model from labelled examples and rules",
     .example = "retag train --train train.csv --rules calls.rules --ranks 2 -o model.h5",

@@ -4,8 +4,8 @@
 
 #include "batch/shown.h"
 #include "inspect/ranking.h"
-#include "label/attention.h"
 #include "inspect/weights.h"
+#include "label/attention.h"
 
 /* The text is labelled as it would be, then with nothing that binds, then with no rules at all. */
 typedef enum { VIEW_FULL, VIEW_UNBOUND, VIEW_BARE, VIEW_COUNT } View;
@@ -280,6 +280,7 @@ void explainer_write(Explainer *explainer, Sheet *sheet, Str text) {
     write_fired(explainer, sheet);
     write_rules(explainer, sheet, COLUMN_GAVE_UP, "Rules that gave up");
     write_intents(explainer, sheet);
-    weights_explain(sheet, explainer->options.model, labeller_opinions(explainer->labellers[VIEW_FULL], 0), probabilities_of(explainer, VIEW_FULL));
+    weights_explain(sheet, explainer->options.model, labeller_opinions(explainer->labellers[VIEW_FULL], 0),
+                    probabilities_of(explainer, VIEW_FULL));
     write_tokens(explainer, sheet);
 }

@@ -128,8 +128,8 @@ static void weigh_item(Queue *queue, int row, const float *probabilities) {
         item->doubt = 1;
 }
 
-/* Doubt is divided by the root of all the doubt about rows with the same guess, so that a common intent, such as
- * a default, gets more rows than a rare one but does not crowd it out. */
+/* Doubt is divided by the root of all the doubt about rows with the same guess, so that a common intent, such
+ * as a default, gets more rows than a rare one but does not crowd it out. */
 static void spread_over_intents(Queue *queue) {
     Dict intents = {0};
     VECTOR(double) totals = {0};

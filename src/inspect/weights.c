@@ -40,8 +40,8 @@ static void describe_head(Buffer *out, const Blend *blend, const char *head, int
     else if (rows == 0)
         buffer_printf(out, "the usual weights, since there was no unseen labelled row to fit them to\n");
     else
-        buffer_printf(out, "fitted to %" PRId64 " labelled row%s, judged by models that had not seen them\n", rows,
-                      plural(rows));
+        buffer_printf(out, "fitted to %" PRId64 " labelled row%s, judged by models that had not seen them\n",
+                      rows, plural(rows));
     for (size_t i = 0; i < count; i++)
         if (blend->weights[words[i].part] != 0)
             buffer_printf(out, "  %6.2f  %s\n", blend->weights[words[i].part], words[i].meaning);

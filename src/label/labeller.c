@@ -229,9 +229,13 @@ static void start_call(Labeller *labeller, Batch *batch, Range call) {
 static const Opinions *gather_opinions(Labeller *labeller, const Sentence *sentence) {
     const Features *features = &sentence->features;
     Opinions *opinions = ARENA_ARRAY(&labeller->arena, Opinions, 1);
-    *opinions =
-        (Opinions){.network = sentence->intents, .balance = labeller->options.model->balance.items,
- .evidence = features->intent_evidence, .ruled = features->ruled, .matched = !features->by_default, .trust = features->trust, .familiarity = 1};
+    *opinions = (Opinions){.network = sentence->intents,
+                           .balance = labeller->options.model->balance.items,
+                           .evidence = features->intent_evidence,
+                           .ruled = features->ruled,
+                           .matched = !features->by_default,
+                           .trust = features->trust,
+                           .familiarity = 1};
     if (labeller->ngrams != NULL) {
         float *logits = ARENA_ARRAY(&labeller->arena, float, dict_count(&labeller->options.model->intents));
         opinions->familiarity = ngram_scorer_run(
@@ -255,7 +259,9 @@ static Choice choose_intent(Labeller *labeller, Pending *pending, const Constrai
     float *logits = ARENA_ARRAY(&labeller->arena, float, count);
     blend_logits(logits, &model->blend, pending->opinions, count);
     if (labeller->advice != NULL)
-        kernels()->add_scaled(logits, labeller->advice + (labeller->first + (pending - labeller->pending.items)) * count, 1, count);
+        kernels()->add_scaled(
+            logits, labeller->advice + (labeller->first + (pending - labeller->pending.items)) * count, 1,
+            count);
     int allowed = count;
     for (int k = 0; k < count && constraints != NULL && constraints->intent_veto_count > 0; k++)
         if (constraints_intent_veto(constraints, dict_key(&model->intents, k)) != NONE) {

@@ -29,7 +29,8 @@ const Opinions *labeller_opinions(const Labeller *labeller, int row);   /* that 
 /* Likewise. It has no tokens if the network did not see the row. */
 const Sentence *labeller_sentence(const Labeller *labeller, int row);
 
-/* With `afresh`. From now on `advice`, [rows of the batch, intents], is added to the blend's logits. NULL ends that. */
+/* With `afresh`. From now on `advice`, [rows of the batch, intents], is added to the blend's logits. NULL
+ * ends that. */
 void labeller_advise(Labeller *labeller, const float *advice);
 
 /* With a labeller of its own. */

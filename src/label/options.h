@@ -16,7 +16,7 @@ typedef struct {
     ValueContext calendar;      /* --day-first, and --now for the turns that have no date */
     bool afresh;                /* no row is taken from an earlier one, so each has its opinions */
     bool lone_rows_are_calls;   /* they are summed up too, as they always are for flags or fillers */
-    bool keep_tag_logits; /* as in Sentence */
+    bool keep_tag_logits;       /* as in Sentence */
     const Redaction *redaction; /* or NULL */
     Dict *notices;              /* or NULL: the warnings about rows that were given so far */
 } LabelOptions;

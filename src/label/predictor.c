@@ -80,14 +80,16 @@ static void order_windows(Predictor *predictor) {
 
 static void keep_tag_logits(Predictor *predictor, const Window *window, float *const *scores) {
     const int length = window->features.length;
-    const Matrix kept = matrix_of(window->sentence->tag_logits, 2 * length, model_tag_count(predictor->model));
+    const Matrix kept =
+        matrix_of(window->sentence->tag_logits, 2 * length, model_tag_count(predictor->model));
     float *tagged[WINDOW];
     for (int token = 0; token < length; token++) {
         memory_copy(matrix_row(kept, token), scores[token], (size_t)kept.columns * sizeof(float));
         tagged[token] = matrix_row(kept, length + token);
     }
     if (predictor->tagger != NULL)
-        tag_scorer_run(predictor->tagger, window->features.words, window->features.numbers, length, 1, tagged);
+        tag_scorer_run(predictor->tagger, window->features.words, window->features.numbers, length, 1,
+                       tagged);
 }
 
 static void keep_tags(int *kept, const int *tags, const Window *window) {

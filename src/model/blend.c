@@ -13,8 +13,8 @@ static double scale_of(const Blend *blend, const Opinions *opinions) {
     const double default_worth = 6;
     if (opinions->matched)
         return 1;
-    const double scale =
-        blend->weights[BLEND_UNMATCHED] * pow(MAX((double)opinions->familiarity, 0.05), blend->weights[BLEND_DOUBT]);
+    const double scale = blend->weights[BLEND_UNMATCHED] *
+                         pow(MAX((double)opinions->familiarity, 0.05), blend->weights[BLEND_DOUBT]);
     if (!blend->format_1 || opinions->ruled == NONE)
         return scale;
     return scale * default_worth / (default_worth + blend->weights[BLEND_RULES] * (double)opinions->trust);
@@ -35,7 +35,8 @@ void blend_logits(float *logits, const Blend *blend, const Opinions *opinions, i
         logits[k] =
             network * opinions->network[k] + (opinions->ngrams != NULL ? ngrams * opinions->ngrams[k] : 0);
     if (blend->weights[BLEND_BALANCE] != 0)
-        kernels()->add_scaled(logits, opinions->balance, (float)(scale * blend->weights[BLEND_BALANCE]), intents);
+        kernels()->add_scaled(logits, opinions->balance, (float)(scale * blend->weights[BLEND_BALANCE]),
+                              intents);
     for (int i = 0; i < bags_size(opinions->evidence, 0); i++) {
         const int id = bags_ids(opinions->evidence, 0)[i];
         if (id / intents == CHANNEL_MATCH || id / intents == CHANNEL_AGAINST)
@@ -59,8 +60,8 @@ void blend_tags(float *const *scores, const Blend *blend, const RuledTags *ruled
         for (int i = 0; i < count; i++) {
             const int tag = bags_ids(ruled->evidence, token)[i] - CHANNEL_WINNER * tags;
             if (tag >= 0 && tag < tags)
-                score[tag] +=
-                    (float)trusted(weights[BLEND_SLOT_RULES], ruled->trust[token], weights[BLEND_SLOT_RECORD]);
+                score[tag] += (float)trusted(weights[BLEND_SLOT_RULES], ruled->trust[token],
+                                             weights[BLEND_SLOT_RECORD]);
         }
     }
 }

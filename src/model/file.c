@@ -75,7 +75,8 @@ static void get_blend(Model *model, Store *store) {
     Blend *blend = &model->blend;
     blend->format_1 = store_version(store) < 2;
     blend->weights[BLEND_UNMATCHED] = blend->weights[BLEND_RECORD] = blend->weights[BLEND_SLOT_RECORD] = 1;
-    store_get_array(store, "blend", TYPE_FLOAT64, blend->weights, blend->format_1 ? BLEND_RECORD : BLEND_COUNT);
+    store_get_array(store, "blend", TYPE_FLOAT64, blend->weights,
+                    blend->format_1 ? BLEND_RECORD : BLEND_COUNT);
     for (int part = 0; part < BLEND_COUNT; part++)
         if (!isfinite(blend->weights[part]))
             store_reject(store, "blend");

@@ -87,7 +87,7 @@ static Model *train_quietly(Runner *runner, const SweepCell *cell, const Recipe 
                           .train = runner->job->train,
                           .dev = runner->job->dev,
                           .unlabelled = runner->job->unlabelled,
-.teacher = runner->job->teacher,
+                          .teacher = runner->job->teacher,
                           .rules = recipe->rules,
                           .shots = (int)cell->shots,
                           .seed = cell->seed,

@@ -2,10 +2,10 @@
 #ifndef RETAG_STUDY_SWEEP_H
 #define RETAG_STUDY_SWEEP_H
 
+#include "encoder/encoder.h"
 #include "par/par.h"
 #include "study/grid.h"
 #include "train/pool.h"
-#include "encoder/encoder.h"
 
 /* Of `count` separate runs that share a grid, number `index` takes the cells that leave that
  * remainder. */
@@ -17,7 +17,7 @@ typedef struct {
     Grid *grid;
     const Batch *train, *dev, *test; /* dev may be empty, and with `unlabelled` so may train */
     const Pool *unlabelled;          /* or NULL */
-    Encoder *teacher; /* or NULL */
+    Encoder *teacher;                /* or NULL */
     const RuleSet *test_rules;       /* that score every model, or NULL for its own */
     const char *folder;              /* of finished cells */
     SweepTask task;

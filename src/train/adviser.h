@@ -3,7 +3,6 @@
 #ifndef RETAG_TRAIN_ADVISER_H
 #define RETAG_TRAIN_ADVISER_H
 
-#include "/tmp/w/scratch/combiner/knob.h"
 #include "batch/labels.h"
 #include "teacher/share.h"
 #include "train/ridge.h"

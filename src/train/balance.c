@@ -11,8 +11,8 @@ typedef struct {
     const double *rows; /* by intent, with an imagined one */
 } Mixture;
 
-/* Row k of a witness's confusion C is the mean of its answers to intent k's rows. The imagined row is answered
- * rightly, or else as the logs are. This adds
+/* Row k of a witness's confusion C is the mean of its answers to intent k's rows. The imagined row is
+ * answered rightly, or else as the logs are. This adds
  *
  *     gains_k = rows_k sum_j C_kj found_j / (sum_i shares_i C_ij)
  *

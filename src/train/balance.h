@@ -1,5 +1,5 @@
-/* How common each intent is in the logs. Examples are seldom a fair sample: a few of each intent teach that all
- * are equally common. */
+/* How common each intent is in the logs. Examples are seldom a fair sample: a few of each intent teach that
+ * all are equally common. */
 #ifndef RETAG_TRAIN_BALANCE_H
 #define RETAG_TRAIN_BALANCE_H
 

@@ -16,7 +16,7 @@ typedef struct {
     Cases *cases;
     const Settings *settings;
     bool advised;
-    bool balanced; /* the logs' balance is known */
+    bool balanced;  /* the logs' balance is known */
     double *held;   /* each intent's share among the labelled cases */
     double *shares; /* and in the logs */
     double *worth;  /* by intent: how many rows one of its cases counts for */
@@ -34,7 +34,7 @@ static void usual_dials(Dial dials[WEIGHT_COUNT], const IntentFit *fit) {
     dials[WEIGHT_SHARPNESS] = (Dial){DIAL_MULTIPLIES, 1, 0.4};
     dials[BLEND_NETWORK] = (Dial){DIAL_MULTIPLIES, models, 0.3};
     dials[BLEND_NGRAMS] = (Dial){DIAL_MULTIPLIES, settings->ngrams > 0 ? models : 0, 0.3};
-    dials[BLEND_RULES] = (Dial){DIAL_MULTIPLIES, 2 * rules, 0.6};
+    dials[BLEND_RULES] = (Dial){DIAL_MULTIPLIES, 2 * rules, 0.8};
     dials[BLEND_RECORD] = (Dial){DIAL_MULTIPLIES, 1.5, 0.5};
     dials[BLEND_MATCH] = (Dial){DIAL_MULTIPLIES, 0.7 * rules, 0.6};
     dials[BLEND_DEFAULT] = (Dial){DIAL_MULTIPLIES, 1.5 * rules, 0.6};

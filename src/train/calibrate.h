@@ -4,11 +4,6 @@
 
 #include "train/cases.h"
 
-/* Without the linear models and the rules' own say, the network alone gives the labels, as in the paper. */
-static inline bool calibrate_has_parts(const Settings *settings) {
-    return settings->ngrams > 0 || settings->rule_bonus > 0;
-}
-
 /* All zeros is empty. */
 typedef struct {
     Blend own;                    /* for a model alone */
@@ -17,8 +12,8 @@ typedef struct {
     FloatVector shares;           /* the log of each intent's share in the logs; empty without logs */
 } Calibration;
 
-/* With no cases, each weight has its usual value. It adds `shares` to the cases' balance. An `underrated` default
- * is taken to stand for an intent that is as common as all the others together. */
+/* With no cases, each weight has its usual value. It adds `shares` to the cases' balance. An `underrated`
+ * default is taken to stand for an intent that is as common as all the others together. */
 void calibrate(Calibration *calibration, Cases *cases, const Settings *settings, bool underrated);
 void calibration_free(Calibration *calibration);
 

@@ -122,8 +122,9 @@ static void write_slot_case(Buffer *bytes, const CaseWriter *writer, int row, co
 
 static SlotCase take_slot_case(char **place, const CaseHead *head) {
     const int size = head->length * (1 + 2 * head->classes);
-    SlotCase one = {.ruled = {.length = head->length, .labels = head->classes, .rules_kept = head->rules_kept},
-                    .spans = head->answer};
+    SlotCase one = {
+        .ruled = {.length = head->length, .labels = head->classes, .rules_kept = head->rules_kept},
+        .spans = head->answer};
     one.network = take_array(place, size);
     one.tagger = take_array(place, size);
     one.ruled.trust = take_array(place, head->length);

@@ -5,6 +5,11 @@
 #include "label/labeller.h"
 #include "train/adviser.h"
 
+/* Without the linear models and the rules' own say, the network alone gives the labels, as in the paper. */
+static inline bool blend_has_parts(const Settings *settings) {
+    return settings->ngrams > 0 || settings->rule_bonus > 0;
+}
+
 typedef struct {
     Opinions opinions;
     float *balance;                     /* that the opinions point to */

@@ -51,9 +51,9 @@ static void plan_epochs(Trainer *trainer) {
     trainer->epoch_steps = DIVIDE_UP((int)trainer->order.count, settings->batch);
     trainer->epochs = settings->epochs > 0
                           ? settings->epochs
-                          : MAX((int)KNOB("EP", DEFAULT_EPOCHS), DIVIDE_UP(settings->steps, MAX(trainer->epoch_steps, 1)));
+                          : MAX(DEFAULT_EPOCHS, DIVIDE_UP(settings->steps, MAX(trainer->epoch_steps, 1)));
     if (trainer->job->brief)
-        trainer->epochs = (int)ceil(trainer->epochs * (trainer->job->guessed > 0 ? KNOB("BRIEF", 0.33) : KNOB("BRIEF0", 0.5)));
+        trainer->epochs = DIVIDE_UP(trainer->epochs, trainer->job->guessed > 0 ? 3 : 2);
     trainer->progress = progress_start("training", "steps", (int64_t)trainer->epochs * trainer->epoch_steps);
 
     const int ranks = par_size(trainer->par);
@@ -229,7 +229,7 @@ static void prepare_judges(Trainer *trainer) {
     Model *model = trainer->lesson.model;
     Batch gold = {0};
     batch_append(&gold, job->train, (Range){0, job->train->rows - job->guessed});
-    linear_train(&trainer->lesson, train_random(job, RANDOM_NGRAMS));
+    linear_train(&trainer->lesson, train_random(job, RANDOM_NGRAMS), job->brief, trainer->par);
     calibrate_start(model, &trainer->lesson.intent_counts);
     if (job->settings.rule_bonus > 0)
         reliability_estimate(&model->trust, job->rules, &gold);

@@ -1,6 +1,7 @@
 #include "train/guess.h"
 
 #include "base/pulse.h"
+#include "batch/calls.h"
 #include "batch/copy.h"
 
 enum { PART_ROWS = 1024 };
@@ -15,8 +16,8 @@ Range guess_share(const Batch *batch, const Par *par) {
                    share_start(batch, par_rank(par) + 1, par_size(par))};
 }
 
-/* Labels travel by name, since ranks number them differently. A row is its intent, its number of spans or NONE
- * if they are unknown, and then each span's label, start and end. */
+/* Labels travel by name, since ranks number them differently. A row is its intent, its number of spans or
+ * NONE if they are unknown, and then each span's label, start and end. */
 static void put_number(Buffer *bytes, int number) {
     buffer_append(bytes, STR_OF(number));
 }
@@ -80,12 +81,19 @@ static void weigh_advice(FloatVector *sums, const Guesser *guesser, const Batch 
     free(scores.data);
 }
 
+/* As among examples, a turn with no intent is only context. */
+static bool teaches_slots(const LabelOptions *options, const Batch *batch, int row) {
+    const bool gives_intents =
+        label_options_predict_intents(options) || dict_count(&options->rules->intents) > 0;
+    return (label_options_predict_slots(options) || dict_count(&options->rules->slots) > 0) &&
+           !(gives_intents && batch_in_call(batch, row) && batch_intent(batch, SET_PREDICTED, row).size == 0);
+}
+
 void guess_write(Buffer *bytes, const Guesser *guesser, const Batch *logs, Range rows) {
     if (rows.start == rows.end)
         return;
     LabelOptions options = *guesser->options;
     options.afresh = adviser_advises(guesser->adviser);
-    const bool gives_slots = label_options_predict_slots(&options) || dict_count(&options.rules->slots) > 0;
     Labeller *labeller = labeller_create(&options);
     FloatVector advice = {0};
     Batch part = {0};
@@ -97,8 +105,7 @@ void guess_write(Buffer *bytes, const Guesser *guesser, const Batch *logs, Range
         labeller_advise(labeller, advice.items);
         labeller_run(labeller, &part);
         for (int row = 0; row < part.rows; row++)
-            put_labels(bytes, &part, row,
-                       gives_slots && batch_integer(&part, COLUMN_STATUS, row) == ROW_LABELLED);
+            put_labels(bytes, &part, row, teaches_slots(&options, &part, row));
         pulse_beat();
     }
     batch_free(&part);

@@ -1,4 +1,5 @@
-/* Labelling the logs, for a model to learn from. One rank writes the labels as bytes, and any can read them. */
+/* Labelling the logs, for a model to learn from. One rank writes the labels as bytes, and any can read them.
+ */
 #ifndef RETAG_TRAIN_GUESS_H
 #define RETAG_TRAIN_GUESS_H
 

@@ -2,18 +2,17 @@
 #ifndef RETAG_TRAIN_JOB_H
 #define RETAG_TRAIN_JOB_H
 
-#include "/tmp/w/scratch/combiner/knob.h"
+#include "encoder/encoder.h"
 #include "model/model.h"
 #include "read/vectors.h"
 #include "train/pool.h"
-#include "encoder/encoder.h"
 
 typedef struct {
     Settings settings;
     const Batch *train;
     const Batch *dev;       /* may be empty */
     const Pool *unlabelled; /* or NULL; with it, `train` may be empty */
-    Encoder *teacher; /* or NULL */
+    Encoder *teacher;       /* or NULL */
     const RuleSet *rules;
     int shots; /* examples to keep an intent, or 0 for all */
     int64_t seed;

@@ -185,6 +185,21 @@ static void set_repeats(Lesson *lesson) {
             (int)MIN(MAX(lround(totals[true] / GUESSED_A_GOLD / totals[false]), 1), GOLD_REPEAT_LIMIT);
 }
 
+/* The model stands in for one that is taught these labels, so their rules get no last word. */
+static void count_withheld_labels(Lesson *lesson, const Batch *labels) {
+    const Model *model = lesson->model;
+    for (int row = 0; row < labels->rows; row++) {
+        const int intent = dict_find(&model->intents, batch_intent(labels, SET_GOLD, row));
+        if (intent != NONE)
+            lesson->intent_counts.items[intent] = MAX(lesson->intent_counts.items[intent], 1);
+        for (int i = 0; i < batch_span_count(labels, SET_GOLD, row); i++) {
+            const int label = dict_find(&model->slots, batch_span(labels, SET_GOLD, row, i).label);
+            if (label != NONE)
+                lesson->slot_counts.items[label] = MAX(lesson->slot_counts.items[label], 1);
+        }
+    }
+}
+
 static void encode_examples(Preparer *preparer, const Batch *train) {
     Lesson *lesson = preparer->lesson;
     preparer->matcher = matcher_create(preparer->job->rules);
@@ -251,6 +266,8 @@ bool lesson_prepare(Lesson *lesson, const TrainJob *job, const Batch *train, Err
         model_keep_rules(model, &job->rules->files);
         start_weights(&preparer);
         encode_examples(&preparer, train);
+        if (job->labels != NULL)
+            count_withheld_labels(lesson, job->labels);
         model->seed = job->seed;
         model->examples = (int64_t)lesson->items.count;
         ok = model->examples > 0 || FAIL(error, "no row is left to train on; see the warnings above");

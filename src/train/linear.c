@@ -11,7 +11,7 @@ static const float RULE_DROPOUT = 0.3F; /* of all a row's evidence at once */
 
 typedef struct {
     bool by_token;    /* a row is a token, and its features count alike; or a text, with tf-idf */
-    size_t most_rows; /* a larger training set is sampled, since this work is not shared among ranks */
+    size_t most_rows; /* a larger training set is sampled, since one rank trains a model */
     size_t passes;
     float rate, dropout;
 } LinearRecipe;
@@ -194,10 +194,47 @@ static void fit(Ngrams *ngrams, const LinearRecipe *recipe, const Lesson *lesson
     }
 }
 
-void linear_train(const Lesson *lesson, Random random) {
+/* One rank has it. In bytes it is two counts, the floats, and then each key after its size. */
+static void share(Ngrams *ngrams, const Par *par) {
+    if (par_size(par) == 1)
+        return;
+    size_t counts[] = {ngrams->idf.count, ngrams->weights.count};
+    Buffer mine = {0};
+    Buffer all = {0};
+    buffer_append_bytes(&mine, counts, ngrams->weights.count > 0 ? sizeof counts : 0);
+    buffer_append_bytes(&mine, ngrams->idf.items, counts[0] * sizeof(float));
+    buffer_append_bytes(&mine, ngrams->weights.items, counts[1] * sizeof(float));
+    for (int id = 0; id < dict_count(&ngrams->keys); id++) {
+        buffer_push(&mine, (char)dict_key(&ngrams->keys, id).size);
+        buffer_append(&mine, dict_key(&ngrams->keys, id));
+    }
+    par_gather(par, buffer_str(&mine), &all);
+    if (mine.count < all.count) {
+        memory_copy(counts, all.items, sizeof counts);
+        const float *floats = (const void *)(all.items + sizeof counts);
+        VECTOR_APPEND(ngrams->idf, floats, counts[0]);
+        VECTOR_APPEND(ngrams->weights, floats + counts[0], counts[1]);
+        for (size_t at = sizeof counts + (counts[0] + counts[1]) * sizeof(float); at < all.count;) {
+            const Str key = {all.items + at + 1, (unsigned char)all.items[at]};
+            dict_add(&ngrams->keys, key);
+            at += 1 + key.size;
+        }
+    }
+    VECTOR_FREE(mine);
+    VECTOR_FREE(all);
+}
+
+void linear_train(const Lesson *lesson, Random random, bool brief, const Par *par) {
+    _Static_assert(2 * NGRAM_WORD_BYTES + 16 <= UINT8_MAX, "a key's size is sent in a byte");
     Model *model = lesson->model;
-    if (model->settings.ngrams > 0 && dict_count(&model->intents) > 0)
-        fit(&model->ngrams, &FOR_INTENTS, lesson, dict_count(&model->intents), random);
-    if (model->settings.ngrams > 0 && dict_count(&model->slots) > 0)
-        fit(&model->tagger, &FOR_TAGS, lesson, model_tag_count(model), random);
+    LinearRecipe recipes[] = {FOR_INTENTS, FOR_TAGS};
+    Ngrams *const targets[] = {&model->ngrams, &model->tagger};
+    const int classes[] = {dict_count(&model->intents), model_tag_count(model)};
+    for (int i = 0; i < 2 && model->settings.ngrams > 0; i++) {
+        recipes[i].passes /= brief ? 2 : 1;
+        if (classes[i] > 0 && i % par_size(par) == par_rank(par))
+            fit(targets[i], &recipes[i], lesson, classes[i], random);
+    }
+    for (int i = 0; i < 2; i++)
+        share(targets[i], par);
 }

@@ -7,11 +7,11 @@
 #include "train/split.h"
 
 typedef struct {
-    Batch gold, logs;           /* what it learns from */
-    Batch own_gold, own_logs;   /* what it speaks for */
-    IntVector own_rows;         /* by row of own_gold: its place in the course's gold */
-    Model *model;               /* NULL before it has one, and on the ranks that leave it to another */
-    Adviser adviser;            /* from its gold, in a panel of several */
+    Batch gold, logs;         /* what it learns from */
+    Batch own_gold, own_logs; /* what it speaks for */
+    IntVector own_rows;       /* by row of own_gold: its place in the course's gold */
+    Model *model;             /* NULL before it has one, and on the ranks that leave it to another */
+    Adviser adviser;          /* from its gold, in a panel of several */
 } Member;
 
 struct Panel {
@@ -30,7 +30,8 @@ static void deal(Panel *panel, int fold, const int *fold_of_row) {
     }
     int number = 0;
     BATCH_EACH_CALL(call, &course->logs) {
-        batch_append(number++ % panel->count == fold ? &member->own_logs : &member->logs, &course->logs, call);
+        batch_append(number++ % panel->count == fold ? &member->own_logs : &member->logs, &course->logs,
+                     call);
     }
 }
 
@@ -90,7 +91,7 @@ static void write_guesses(Buffer *bytes, const Course *course, Model *model, con
                           const Batch *logs, Range rows) {
     if (model != NULL && adviser_advises(adviser))
         model->blend = course->calibration.advised;
-    const LabelOptions options = {.model = model, .rules = course->job->rules, .threshold = KNOB("CUT", 0)};
+    const LabelOptions options = {.model = model, .rules = course->job->rules};
     guess_write(bytes, &(Guesser){&options, adviser, course->calibration.advice}, logs, rows);
 }
 
@@ -227,12 +228,11 @@ void panel_calibrate(Panel *panel) {
     exchange(panel, bytes);
     exchange(panel, bytes + panel->count);
     for (int i = 0; i < 2 * panel->count; i++) {
-        DUMP(&bytes[i]);
         cases_read(&cases, buffer_str(&bytes[i]));
         VECTOR_FREE(bytes[i]);
     }
-    DUMP(NULL);
-    calibrate(&course->calibration, &cases, &course->job->settings, split_default_is_underrated(course->job, &course->gold) && course->logs.rows == 0);
+    calibrate(&course->calibration, &cases, &course->job->settings,
+              split_default_is_underrated(course->job, &course->gold) && course->logs.rows == 0);
     for (int fold = 0; fold < panel->count; fold++)
         if (is_mine(panel, fold))
             calibration_apply(&course->calibration, panel->members[fold].model);

@@ -1,8 +1,9 @@
 /* Models that are each judged on labelled rows that they never saw, and that label the logs.
  *
- * A panel of one learns from all the examples and logs, on all ranks, and is judged on dev. In a larger one the
- * calls of both are dealt into folds. Each member learns from all folds but its own, in this round and through its
- * labels in every earlier one, and then speaks for its own. Members train briefly, each on one rank. */
+ * A panel of one learns from all the examples and logs, on all ranks, and is judged on dev. In a larger one
+ * the calls of both are dealt into folds. Each member learns from all folds but its own, in this round and
+ * through its labels in every earlier one, and then speaks for its own. Members train briefly, each on one
+ * rank. */
 #ifndef RETAG_TRAIN_PANEL_H
 #define RETAG_TRAIN_PANEL_H
 
@@ -26,8 +27,8 @@ void panel_destroy(Panel *panel);
 
 /* The rest are collective. */
 
-/* Gives each member a fresh model. After round 0 it also learns from the logs, as its last model labels them, or
- * else the rules. */
+/* Gives each member a fresh model. After round 0 it also learns from the logs, as its last model labels them,
+ * or else the rules. */
 bool panel_train(Panel *panel, int round, Error *error);
 
 /* For a panel of one. It learns from the examples and from `guessed`. A `last` model leaves no checkpoint. */

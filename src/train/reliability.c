@@ -1,6 +1,7 @@
 #include "train/reliability.h"
 
 #include "base/pulse.h"
+#include "rules/calls.h"
 
 typedef struct {
     double right, wrong;
@@ -24,7 +25,8 @@ static void mark(Verdicts *record, bool right) {
     *(right ? &record->right : &record->wrong) += 1;
 }
 
-/* Only the rule that the rules alone would follow is judged on a row or a span. The default has a weight of its own. */
+/* Only the rule that the rules alone would follow is judged on a row or a span. The default has a weight of
+ * its own. */
 static void judge_row(Verdicts *records, const RuleSet *rules, const Text *text, const Matches *matches,
                       const Labels *gold, bool slots_known) {
     if (matches->decider != NONE && gold->intent.size > 0)
@@ -41,18 +43,26 @@ static void judge_row(Verdicts *records, const RuleSet *rules, const Text *text,
 static Verdicts *judge(const RuleSet *rules, const Batch *examples) {
     Verdicts *records = NEW_ARRAY(Verdicts, rules->rules.count);
     Matcher *matcher = matcher_create(rules);
+    CallWalk *walk = call_walk_create(rules);
     Text text = {0};
     Arena arena = {0};
     for (int row = 0; row < examples->rows; row++) {
         arena_reset(&arena);
         const Labels gold = batch_labels(examples, SET_GOLD, row, &arena);
         text_set(&text, batch_text(examples, COLUMN_TEXT, row));
-        judge_row(records, rules, &text, matcher_run(matcher, &text), &gold,
-                  batch_knows_slots(examples, row));
+        if (batch_number(examples, COLUMN_TURN, row) <= 0)
+            call_walk_start(walk);
+        call_walk_enter(walk, batch_text(examples, COLUMN_SPEAKER, row));
+        if (batch_has_gold(examples, row))
+            judge_row(records, rules, &text, matcher_run_turn(matcher, walk, &text), &gold,
+                      batch_knows_slots(examples, row));
+        else
+            matcher_run_cues(matcher, walk, &text);
         pulse_beat();
     }
     arena_free(&arena);
     text_free(&text);
+    call_walk_destroy(walk);
     matcher_destroy(matcher);
     return records;
 }

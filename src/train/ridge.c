@@ -65,7 +65,8 @@ void ridge_free(Ridge *ridge) {
 }
 
 void ridge_score(const Ridge *ridge, Matrix scores, Matrix vectors) {
-    const Matrix values = matrix_of(NEW_ARRAY(float, vectors.rows * ridge->count), vectors.rows, ridge->count);
+    const Matrix values =
+        matrix_of(NEW_ARRAY(float, vectors.rows * ridge->count), vectors.rows, ridge->count);
     apply_kernel(ridge, values, vectors);
     for (int row = 0; row < scores.rows; row++)
         memset(matrix_row(scores, row), 0, (size_t)scores.columns * sizeof(float));

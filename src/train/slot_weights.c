@@ -32,14 +32,14 @@ static const int *decode_case(SlotFit *fit, const SlotCase *one) {
 static bool starts_right_span(const SlotCase *one, const int *tags, int start) {
     const int labels = one->ruled.labels;
     bool same = tags[start] == one->tags[start];
-    for (int t = start + 1;
-         same && t < one->ruled.length && (tag_is_inside(tags[t], labels) || tag_is_inside(one->tags[t], labels));
+    for (int t = start + 1; same && t < one->ruled.length &&
+                            (tag_is_inside(tags[t], labels) || tag_is_inside(one->tags[t], labels));
          t++)
         same = tags[t] == one->tags[t];
     return same;
 }
 
-/* What F1 falls short by, counted in right spans. */
+/* What F1 falls short by, counted in spans missed or made up. */
 static double shortfall(void *context, const double *weights) {
     SlotFit *fit = context;
     double wanted = 0;
@@ -57,17 +57,17 @@ static double shortfall(void *context, const double *weights) {
                 right += starts_right_span(one, tags, token);
             }
     }
-    return wanted > 0 ? KNOB("CW",2) * wanted * (1 - 2 * right / (wanted + found)) : 0;
+    return wanted > 0 ? 2 * wanted * (1 - 2 * right / (wanted + found)) : 0;
 }
 
 void slot_weights_fit(Blend *blend, const Cases *cases, const Settings *settings) {
     const double rules = settings->rule_bonus / settings_default().rule_bonus;
-    const double free = settings->ngrams > 0 || rules > 0;
+    const double movable = blend_has_parts(settings);
     const Dial dials[PART_COUNT] = {
         {DIAL_MULTIPLIES, 6 * rules, 0.8},
         {DIAL_MULTIPLIES, rules, 1},
-        {DIAL_ADDS, KNOB("OUT",-1.5) * free, 1.5 * free},
-        {DIAL_ADDS, KNOB("SPAN",0.5) * free, 1.5 * free},
+        {DIAL_ADDS, -1.5 * movable, 1.5 * movable},
+        {DIAL_ADDS, 0.5 * movable, 1.5 * movable},
         {DIAL_MULTIPLIES, 2, 0.5},
         {DIAL_MULTIPLIES, settings->ngrams > 0 ? 0.5 : 0, 0.6},
     };

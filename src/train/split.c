@@ -1,7 +1,8 @@
 #include "train/split.h"
 
+#include "batch/calls.h"
 #include "batch/copy.h"
-#include "train/calibrate.h"
+#include "train/cases.h"
 
 /* How often each label has been counted. */
 typedef struct {
@@ -97,13 +98,30 @@ static bool *choose_per_label(const Batch *examples, const Quota *quota, const i
     return chosen;
 }
 
+/* The other turns of their calls stay as context. Calls that have only a reason stay whole. */
+static void keep_chosen(Batch *train, bool *chosen) {
+    Batch kept = {0};
+    for (int row = 0; row < train->rows; row++)
+        chosen[row] |= !batch_is_context(train, row) && !batch_has_gold(train, row);
+    batch_select_turns(&kept, train, chosen);
+    batch_free(train);
+    *train = kept;
+}
+
+static int count_labelled(const Batch *batch, Range rows) {
+    int count = 0;
+    for (int row = rows.start; row < rows.end; row++)
+        count += batch_has_gold(batch, row);
+    return count;
+}
+
 static void keep_shots(const TrainJob *job, Batch *train) {
     int *order = shuffled(train->rows, train_random(job, RANDOM_SHOTS));
     Quota quota = quota_of(train, job->settings.heads != HEADS_SLOT, job->shots);
     quota.each_common = job->settings.common_shots;
     find_commonest(&quota, train, job->settings.common_intents);
     bool *chosen = choose_per_label(train, &quota, order);
-    batch_keep(train, chosen, NULL);
+    keep_chosen(train, chosen);
     dict_free(&quota.common);
     free(chosen);
     free(order);
@@ -116,12 +134,12 @@ static void keep_random_rows(const TrainJob *job, Batch *train) {
         chosen[order[i]] = batch_has_gold(train, order[i]);
         wanted -= chosen[order[i]];
     }
-    batch_keep(train, chosen, NULL);
+    keep_chosen(train, chosen);
     free(chosen);
     free(order);
 }
 
-/* A few examples of every intent and slot label stay, so that no label is lost to dev. */
+/* Whole calls go. A few examples of every intent and slot label stay, so that no label is lost to dev. */
 static void hold_out(const TrainJob *job, Batch *train, Batch *dev) {
     enum { PROTECTED = 3, DEV_LIMIT = 5000 };
     const Quota by_head = quota_of(train, job->settings.heads != HEADS_SLOT, PROTECTED);
@@ -129,10 +147,19 @@ static void hold_out(const TrainJob *job, Batch *train, Batch *dev) {
     int *order = shuffled(train->rows, train_random(job, RANDOM_HOLDOUT));
     bool *stays = choose_per_label(train, &by_head, order);
     bool *stays_for_slots = choose_per_label(train, &by_slot, order);
-    int wanted = MIN((int)((double)train->rows * job->settings.holdout), DEV_LIMIT);
+    const int labelled = count_labelled(train, (Range){0, train->rows});
+    int wanted = MIN((int)((double)labelled * job->settings.holdout), DEV_LIMIT);
     for (int i = train->rows; i-- > 0;) {
-        const int example = order[i];
-        stays[example] = stays[example] || stays_for_slots[example] || wanted-- <= 0;
+        const int first = order[i];
+        if (batch_number(train, COLUMN_TURN, first) > 0)
+            continue;
+        const Range call = batch_call(train, first);
+        bool stay = wanted <= 0 || count_labelled(train, call) == 0;
+        for (int row = call.start; row < call.end; row++)
+            stay |= stays[row] || stays_for_slots[row];
+        for (int row = call.start; row < call.end; row++)
+            stays[row] = stay;
+        wanted -= stay ? 0 : count_labelled(train, call);
     }
     batch_keep(train, stays, dev);
     free(stays_for_slots);
@@ -151,7 +178,7 @@ void split_examples(const TrainJob *job, Batch *train, Batch *dev) {
         keep_random_rows(job, train);
     if (job->shots > 0)
         keep_shots(job, train);
-    else if (dev->rows == 0 && train->rows >= LARGE_TRAINING_SET)
+    else if (dev->rows == 0 && count_labelled(train, (Range){0, train->rows}) >= LARGE_TRAINING_SET)
         hold_out(job, train, dev);
 }
 
@@ -169,7 +196,7 @@ static int first_teaching(const TrainJob *job, const Batch *batch, Range call) {
 }
 
 int split_count_folds(const TrainJob *job, const Batch *train, const Batch *dev) {
-    enum { ENOUGH_DEV = 200 };
+    enum { ENOUGH_DEV = 200, MOST_ROWS = 20000 };
     int calls = 0;
     int rows = 0;
     int dev_rows = 0;
@@ -180,7 +207,8 @@ int split_count_folds(const TrainJob *job, const Batch *train, const Batch *dev)
         rows += teaches(job, train, row);
     for (int row = 0; row < dev->rows; row++)
         dev_rows += teaches(job, dev, row);
-    const bool wanted = calibrate_has_parts(&job->settings) && dev_rows < MIN(ENOUGH_DEV, rows);
+    const bool wanted =
+        blend_has_parts(&job->settings) && dev_rows < MIN(ENOUGH_DEV, rows) && rows <= MOST_ROWS;
     return wanted && calls >= job->settings.blend_folds ? job->settings.blend_folds : 1;
 }
 
@@ -230,8 +258,9 @@ bool split_default_is_underrated(const TrainJob *job, const Batch *train) {
         most = MAX(most, counter.counts.items[id]);
     for (size_t id = 0; id < counter.counts.count; id++)
         full += 4 * counter.counts.items[id] >= 3 * most;
-    const bool underrated = most > 0 && 2 * full >= counter.counts.count &&
-                            4 * *count_of(&counter, dict_key(&rules->intents, rules->default_intent)) >= 3 * most;
+    const bool underrated =
+        most > 0 && 2 * full >= counter.counts.count &&
+        4 * *count_of(&counter, dict_key(&rules->intents, rules->default_intent)) >= 3 * most;
     counter_free(&counter);
     return underrated;
 }

@@ -1,6 +1,6 @@
-/* The course of training. Models learn from the examples, and then in each round fresh ones also learn from the
- * logs, as the last ones label them. After each round the blend is fitted to labelled rows that its models have
- * not seen: dev, or else the examples, fold by fold. The last model learns from everything. */
+/* The course of training. Models learn from the examples, and then in each round fresh ones also learn from
+ * the logs, as the last ones label them. After each round the blend is fitted to labelled rows that its
+ * models have not seen: dev, or else the examples, fold by fold. The last model learns from everything. */
 #include "train/train.h"
 
 #include <inttypes.h>
@@ -75,9 +75,10 @@ static Model *run_course(Course *course, Error *error) {
 Model *train_model(const TrainJob *job, const Par *par, Error *error) {
     Course course = {.job = job, .par = par};
     if (job->teacher != NULL && (job->unlabelled == NULL || job->settings.heads == HEADS_SLOT))
-        log_warning("the teacher is not used: it only helps to give the logs their intents, and the model keeps "
-                    "nothing of it; %s",
-                    job->unlabelled == NULL ? "add --unlabelled" : "this model learns no intents");
+        log_warning(
+            "the teacher is not used: it only helps to give the logs their intents, and the model keeps "
+            "nothing of it; %s",
+            job->unlabelled == NULL ? "add --unlabelled" : "this model learns no intents");
     split_examples(job, &course.gold, &course.dev);
     Model *model = job->unlabelled == NULL || read_logs(&course, error) ? run_course(&course, error) : NULL;
     calibration_free(&course.calibration);
