@@ -45,7 +45,6 @@ static const struct {
 typedef struct {
     Grid grid;
     Batch train, dev, test;
-    ReadOptions read;
     Pool unlabelled;
     RuleSet *test_rules;
     SweepTask task;
@@ -90,7 +89,6 @@ static bool parse_task(SweepTask *task, const Arguments *arguments, Error *error
 }
 
 static bool load(SweepSetup *setup, const Arguments *arguments, Error *error) {
-    const StrVector *dev = arguments_list(arguments, &DEV);
     const SweepAxes axes = {.presets = arguments_list(arguments, &PRESETS_AXIS),
                             .rules = arguments_list(arguments, &RULES),
                             .heads = arguments_list(arguments, &HEADS),
@@ -100,15 +98,13 @@ static bool load(SweepSetup *setup, const Arguments *arguments, Error *error) {
                             .varied = arguments_list(arguments, &VARY)};
     const StrVector *train = arguments_list(arguments, &TRAIN);
     const char *test_rules = arguments_text(arguments, &TEST_RULES);
-    const ReadOptions *read = &setup->read;
     if (!options_check_teaching(arguments, train->count > 0, axes.rules->count > 0, error))
         return false;
-    return parse_task(&setup->task, arguments, error) && options_read(arguments, &setup->read, error) &&
-           grid_make(&setup->grid, &axes, error) &&
+    return parse_task(&setup->task, arguments, error) && grid_make(&setup->grid, &axes, error) &&
            (test_rules == NULL || (setup->test_rules = ruleset_load(test_rules, error)) != NULL) &&
-           (train->count == 0 || dataset_load(&setup->train, train, read, error)) &&
-           dataset_load(&setup->test, arguments_list(arguments, &TEST), read, error) &&
-           (dev->count == 0 || dataset_load(&setup->dev, dev, read, error));
+           options_load_calls(&setup->train, arguments, &TRAIN, NULL, error) &&
+           options_load_calls(&setup->test, arguments, &TEST, NULL, error) &&
+           options_load_calls(&setup->dev, arguments, &DEV, NULL, error);
 }
 
 /* Before the work, so that hours are not spent on results with nowhere to go. */

@@ -18,7 +18,6 @@ static const Option OUTPUT = {"output", 'o', "MODEL.h5", OPTION_PATH | OPTION_RE
 typedef struct {
     TrainJob job;
     Batch train, dev;
-    ReadOptions read;
     Pool unlabelled;
     RuleSet *rules;
     int stall_limit;
@@ -34,22 +33,20 @@ static bool parse_job(TrainJob *job, const Arguments *arguments, Error *error) {
 }
 
 static bool load(TrainSetup *setup, const Arguments *arguments, Error *error) {
-    const StrVector *dev = arguments_list(arguments, &DEV);
     const StrVector *train = arguments_list(arguments, &TRAIN);
-    const ReadOptions *read = &setup->read;
     if (!options_check_teaching(arguments, train->count > 0, arguments_text(arguments, &OPTION_RULES) != NULL,
                                 error))
         return false;
     setup->job.train = &setup->train;
     setup->job.dev = &setup->dev;
-    return parse_job(&setup->job, arguments, error) && options_read(arguments, &setup->read, error) &&
+    return parse_job(&setup->job, arguments, error) &&
            options_stall_limit(arguments, &setup->stall_limit, error) &&
            options_protect_inputs(arguments, &OUTPUT, error) &&
            options_protect_file(arguments_text(arguments, &OUTPUT), setup->job.settings.vectors, error) &&
            (setup->job.rules = setup->rules =
                 ruleset_load(arguments_text(arguments, &OPTION_RULES), error)) != NULL &&
-           (train->count == 0 || dataset_load(&setup->train, train, read, error)) &&
-           (dev->count == 0 || dataset_load(&setup->dev, dev, read, error));
+           options_load_calls(&setup->train, arguments, &TRAIN, NULL, error) &&
+           options_load_calls(&setup->dev, arguments, &DEV, NULL, error);
 }
 
 static Model *train_within(const Workspace *workspace, TrainJob job, Error *error) {
