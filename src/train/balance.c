@@ -17,7 +17,7 @@ typedef struct {
  *     gains_k = rows_k sum_j C_kj found_j / (sum_i shares_i C_ij)
  *
  * and never forms C, which grows with the square of the intents. */
-static void add_gains(double *gains, const Mixture *mixture, const Witness *witness) {
+static void add_gains(double *gains, const Mixture *mixture, const Testimony *witness) {
     const Matrix answers = witness->answers;
     float *ratios = NEW_ARRAY(float, answers.columns);
     double imagined = 0;
@@ -44,7 +44,7 @@ static void add_gains(double *gains, const Mixture *mixture, const Witness *witn
 
 /* Each step is one of expectation-maximisation, and then a pull towards the start by a quarter of a row an
  * intent: the logs are many, but the confusions are known only from the labelled rows. */
-void balance_estimate(double *shares, int count, const int *intents, const Witness *witnesses,
+void balance_estimate(double *shares, int count, const int *intents, const Testimony *witnesses,
                       int witness_count) {
     const int labelled = witnesses[0].answers.rows;
     const double pull = count / (4.0 * labelled + count);

@@ -106,9 +106,9 @@ static void apply_shares(IntentFit *fit, float *applied) {
         kernels()->add_scaled(cases->logged.items[i].balance, fit->logits, 1, cases->intents);
 }
 
-static Witness make_witness(int rows, int answers, bool exact, Arena *arena) {
-    return (Witness){matrix_of(ARENA_ZEROED(arena, float, rows *answers), rows, answers),
-                     ARENA_ZEROED(arena, float, answers), exact};
+static Testimony make_witness(int rows, int answers, bool exact, Arena *arena) {
+    return (Testimony){matrix_of(ARENA_ZEROED(arena, float, rows *answers), rows, answers),
+                       ARENA_ZEROED(arena, float, answers), exact};
 }
 
 /* After the intents comes the answer that no rule matched. */
@@ -120,8 +120,8 @@ static int rules_answer(const Cases *cases, const IntentCase *one) {
 static void estimate_shares(IntentFit *fit, Arena *arena) {
     const Cases *cases = fit->cases;
     const int rows = (int)cases->labelled.count;
-    const Witness blend = make_witness(rows, cases->intents, true, arena);
-    const Witness rules = make_witness(rows, cases->intents + 1, false, arena);
+    const Testimony blend = make_witness(rows, cases->intents, true, arena);
+    const Testimony rules = make_witness(rows, cases->intents + 1, false, arena);
     const float each = 1 / (float)cases->logged.count;
     int *intents = ARENA_ARRAY(arena, int, rows);
     bool ruled = false;
@@ -139,7 +139,7 @@ static void estimate_shares(IntentFit *fit, Arena *arena) {
         kernels()->add_scaled(blend.found, fit->logits, each, cases->intents);
         rules.found[rules_answer(cases, &cases->logged.items[i])] += each;
     }
-    balance_estimate(fit->shares, cases->intents, intents, (const Witness[]){blend, rules}, ruled ? 2 : 1);
+    balance_estimate(fit->shares, cases->intents, intents, (const Testimony[]){blend, rules}, ruled ? 2 : 1);
 }
 
 static void find_shares(IntentFit *fit, FloatVector *applied, Arena *arena) {

@@ -12,17 +12,17 @@ typedef struct {
     IntVector own_rows;       /* by row of own_gold: its place in the course's gold */
     Model *model;             /* NULL before it has one, and on the ranks that leave it to another */
     Adviser adviser;          /* from its gold, in a panel of several */
-} Member;
+} Panellist;
 
 struct Panel {
     Course *course;
     int count;
-    Member *members;
+    Panellist *members;
 };
 
 static void deal(Panel *panel, int fold, const int *fold_of_row) {
     const Course *course = panel->course;
-    Member *member = &panel->members[fold];
+    Panellist *member = &panel->members[fold];
     for (int row = 0; row < course->gold.rows; row++) {
         batch_append_row(fold_of_row[row] == fold ? &member->own_gold : &member->gold, &course->gold, row);
         if (fold_of_row[row] == fold)
@@ -37,7 +37,7 @@ static void deal(Panel *panel, int fold, const int *fold_of_row) {
 
 Panel *panel_create(Course *course, int members) {
     Panel *panel = NEW(Panel);
-    *panel = (Panel){course, members, NEW_ARRAY(Member, members)};
+    *panel = (Panel){course, members, NEW_ARRAY(Panellist, members)};
     if (members == 1) {
         batch_append_all(&panel->members->gold, &course->gold);
         batch_append_all(&panel->members->own_gold, &course->dev);
@@ -54,7 +54,7 @@ Panel *panel_create(Course *course, int members) {
 void panel_destroy(Panel *panel) {
     if (panel == NULL)
         return;
-    for (Member *member = panel->members; member < panel->members + panel->count; member++) {
+    for (Panellist *member = panel->members; member < panel->members + panel->count; member++) {
         batch_free(&member->gold);
         batch_free(&member->logs);
         batch_free(&member->own_gold);
@@ -99,7 +99,7 @@ void panel_label(const Panel *panel, Batch *guessed) {
     const Course *course = panel->course;
     Buffer *bytes = NEW_ARRAY(Buffer, panel->count);
     for (int fold = 0; fold < panel->count; fold++) {
-        const Member *member = &panel->members[fold];
+        const Panellist *member = &panel->members[fold];
         write_guesses(&bytes[fold], course, member->model, &course->adviser, &member->own_logs,
                       share_of(panel, fold, &member->own_logs));
     }
@@ -121,7 +121,7 @@ static char *checkpoint_path(const Panel *panel, int round, int fold) {
 
 static bool train_member(Panel *panel, int fold, int round, const Batch *guessed, bool last, Error *error) {
     const Course *course = panel->course;
-    Member *member = &panel->members[fold];
+    Panellist *member = &panel->members[fold];
     const bool alone = panel->count == 1;
     const Batch none = {0};
     Batch train = {0};
@@ -157,7 +157,7 @@ bool panel_train_on(Panel *panel, int round, const Batch *guessed, bool last, Er
 }
 
 static bool train_fold(Panel *panel, int fold, int round, Error *error) {
-    Member *member = &panel->members[fold];
+    Panellist *member = &panel->members[fold];
     Buffer bytes = {0};
     Batch guessed = {0};
     if (round > 0) {
@@ -197,7 +197,7 @@ bool panel_train(Panel *panel, int round, Error *error) {
 
 static void write_cases(Buffer *bytes, const Panel *panel, int fold) {
     const Course *course = panel->course;
-    const Member *member = &panel->members[fold];
+    const Panellist *member = &panel->members[fold];
     const Model *model = member->model;
     const int intents = dict_count(&model->intents);
     const LabelOptions options = {.model = model, .rules = course->job->rules};
