@@ -82,6 +82,7 @@ static ByteKind judge(Str bytes) {
 
 struct Decoder {
     iconv_t converter; /* from Windows-1252, unless it `converts` */
+    const char *name;
     bool converts, is_utf8;
     size_t unit;    /* the bytes to skip after a bad sequence */
     Buffer waiting; /* the start of a character that the last piece cut */
@@ -96,7 +97,10 @@ Decoder *decoder_create(Str start, const char *named, size_t *mark) {
     if ((intptr_t)converter == -1)
         return NULL;
     Decoder *decoder = NEW(Decoder);
-    *decoder = (Decoder){.converter = converter, .converts = converts, .is_utf8 = known != NULL};
+    *decoder = (Decoder){.converter = converter,
+                         .name = converts ? known : "UTF-8",
+                         .converts = converts,
+                         .is_utf8 = known != NULL};
     decoder->unit = strstr(encoding, "-16") != NULL ? 2 : strstr(encoding, "-32") != NULL ? 4 : 1;
     return decoder;
 }
@@ -107,6 +111,10 @@ void decoder_destroy(Decoder *decoder) {
     iconv_close(decoder->converter);
     VECTOR_FREE(decoder->waiting);
     free(decoder);
+}
+
+const char *decoder_name(const Decoder *decoder) {
+    return decoder->name;
 }
 
 bool decoder_converts(const Decoder *decoder) {

@@ -11,6 +11,8 @@ typedef struct Decoder Decoder;
 Decoder *decoder_create(Str start, const char *named, size_t *mark);
 void decoder_destroy(Decoder *decoder);
 
+const char *decoder_name(const Decoder *decoder); /* of what it converts from, or else UTF-8 */
+
 /* Whether the bytes must go through decoder_run. Otherwise they are UTF-8, or Windows-1252. */
 bool decoder_converts(const Decoder *decoder);
 

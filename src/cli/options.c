@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "cli/kept.h"
 #include "read/clock.h"
+#include "read/fields.h"
 #include "read/inputs.h"
 
 const Option OPTION_RANKS = {"ranks", 0, "N", 0, "start mpirun with this many ranks"};
@@ -98,6 +99,18 @@ bool options_seed(const Arguments *arguments, int64_t *seed, Error *error) {
     return arguments_integer(arguments, &OPTION_SEED, 0, INT64_MAX, seed, error);
 }
 
+/* Examples need not have the column by which --where selects from logs, nor the other way round. */
+static void share_where(const Arguments *arguments, ReadOptions *options) {
+    StrVector names = {0};
+    for (size_t i = 0; i < arguments->given.count; i++) {
+        const Argument *argument = &arguments->given.items[i];
+        if (name_is_among(str_from(argument->option->name), "train dev test data unlabelled"))
+            VECTOR_APPEND(names, argument->values.items, argument->values.count);
+    }
+    read_options_share_where(options, &names);
+    VECTOR_FREE(names);
+}
+
 bool options_read(const Arguments *arguments, ReadOptions *options, Error *error) {
     *options = (ReadOptions){
         .format = arguments_text(arguments, &OPTION_INPUT_FORMAT),
@@ -116,7 +129,10 @@ bool options_read(const Arguments *arguments, ReadOptions *options, Error *error
         .header = arguments_text(arguments, &OPTION_HEADER),
         .where = arguments_list(arguments, &OPTION_WHERE),
     };
-    return read_options_check(options, error);
+    if (!read_options_check(options, error))
+        return false;
+    share_where(arguments, options);
+    return true;
 }
 
 static bool load_data(Batch *dataset, const Arguments *arguments, const Option *option,

@@ -36,11 +36,13 @@ bool scan_rows(const StrVector *names, const ReadOptions *options, RowVisitor *v
     Arena arena = {0};
     StrVector paths = {0};
     int unread = 0;
+    size_t misfits = 0; /* files that the options do not fit */
     bool ok = inputs_expand(names, &arena, &paths, error);
     for (size_t i = 0; ok && i < paths.count; i++) {
         if (scan_file(&scan, paths.items[i].data, options, error))
             continue;
-        ok = error->status == STATUS_PARTIAL;
+        misfits += error->status == STATUS_FAILED;
+        ok = error->status == STATUS_PARTIAL || (error->status == STATUS_FAILED && misfits < paths.count);
         unread++;
         if (ok)
             log_warning("%s", error->message);

@@ -10,10 +10,11 @@
 #include "par/post.h"
 #include "read/census.h"
 #include "read/inputs.h"
+#include "read/notes.h"
 
-/* What a rank reports of a file. Its units and its error text follow. */
+/* What a rank reports of a file. Its units, its error text and its notes follow. */
 typedef struct {
-    int64_t file, size, has_turns, units, error_bytes;
+    int64_t file, size, has_turns, units, error_bytes, note_bytes;
 } Report;
 
 static bool is_among(const char *path, const StrVector *files) {
@@ -46,19 +47,26 @@ static bool list_files(Plan *plan, const StrVector *inputs, const StrVector *exc
 static bool scan_share(const Plan *plan, const ReadOptions *options, const Par *par, Buffer *reports,
                        Sorter *pieces, Error *error) {
     Units units = {0};
+    Buffer notes = {0};
     bool ok = true;
     for (size_t file = (size_t)par_rank(par); ok && file < plan->files.count; file += (size_t)par_size(par)) {
         InputFile input = plan->files.items[file];
-        units.count = 0;
-        const bool whole = units_cut(&input, (int)file, options, &units, pieces, error);
+        units.count = notes.count = 0;
+        const bool whole = units_cut(&input, (int)file, options, &units, pieces, &notes, error);
         ok = whole || error->status == STATUS_PARTIAL;
-        const Report report = {(int64_t)file, input.size, input.has_turns, (int64_t)units.count,
-                               whole ? 0 : (int64_t)strlen(error->message)};
+        const Report report = {(int64_t)file,
+                               input.size,
+                               input.has_turns,
+                               (int64_t)units.count,
+                               whole ? 0 : (int64_t)strlen(error->message),
+                               (int64_t)notes.count};
         buffer_append_bytes(reports, &report, sizeof report);
         buffer_append_bytes(reports, units.items, units.count * sizeof(Unit));
         buffer_append_bytes(reports, error->message, (size_t)report.error_bytes);
+        buffer_append(reports, buffer_str(&notes));
     }
     VECTOR_FREE(units);
+    VECTOR_FREE(notes);
     return ok;
 }
 
@@ -70,6 +78,7 @@ static int compare_units(const void *a, const void *b) {
 }
 
 static void merge_reports(Plan *plan, Str reports) {
+    NoteLog log = {0};
     while (reports.size > 0) {
         Report report;
         memcpy(&report, reports.data, sizeof report);
@@ -81,7 +90,10 @@ static void merge_reports(Plan *plan, Str reports) {
         plan->files.items[report.file].error =
             arena_str(&plan->arena, str_slice(reports, 0, (size_t)report.error_bytes));
         reports = str_after(reports, (size_t)report.error_bytes);
+        notes_log(&log, str_slice(reports, 0, (size_t)report.note_bytes));
+        reports = str_after(reports, (size_t)report.note_bytes);
     }
+    notes_end(&log);
     VECTOR_SORT(plan->units, compare_units);
 }
 

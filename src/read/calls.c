@@ -5,6 +5,7 @@
 #include "batch/calls.h"
 #include "batch/carried.h"
 #include "read/census.h"
+#include "read/notes.h"
 #include "read/regroup.h"
 
 typedef struct {
@@ -13,16 +14,25 @@ typedef struct {
     void *context;
     InputFile *files;
     int unread;
+    int64_t turns;
+    Error first_failure;
+    NoteLog log;
     Batch batch;
 } CallPass;
 
 static bool cut_file(CallPass *pass, int file, Units *units, Sorter *pieces, Error *error) {
     const int64_t first = (int64_t)units->count;
     Sorter own = {0};
-    bool ok = units_cut(&pass->files[file], file, &pass->options, units, first > 0 ? &own : pieces, error);
+    Buffer notes = {0};
+    bool ok =
+        units_cut(&pass->files[file], file, &pass->options, units, first > 0 ? &own : pieces, &notes, error);
+    notes_log(&pass->log, buffer_str(&notes));
+    VECTOR_FREE(notes);
+    for (size_t i = (size_t)first; i < units->count; i++)
+        pass->turns += units->items[i].turns;
     if (!ok && (ok = error->status == STATUS_PARTIAL)) {
         log_warning("%s", error->message);
-        pass->unread++;
+        pass->first_failure = pass->unread++ == 0 ? *error : pass->first_failure;
     }
     for (SortRecord piece; ok && sorter_next(&own, &piece);) {
         piece.place += first;
@@ -99,6 +109,9 @@ bool calls_read(const StrVector *paths, const ReadOptions *options, CallVisitor 
         ok = read_as_one(&pass, (Range){file, file + step}, error);
     batch_free(&pass.batch);
     free(pass.files);
+    notes_end(&pass.log);
+    if (ok && pass.unread > 0 && pass.turns == 0)
+        return FAIL(error, "%s", pass.first_failure.message);
     return ok && (pass.unread == 0 || FAIL_AS(error, STATUS_PARTIAL,
                                               "%d input file%s could not be read in full; see the warnings",
                                               pass.unread, plural(pass.unread)));

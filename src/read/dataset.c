@@ -16,8 +16,9 @@ typedef struct {
     Batch row; /* the one at hand */
     Text text;
     int64_t bad, repaired;
+    int64_t blank; /* rows with a label and no text */
     bool uses_markup, whole_calls;
-    Error first_bad;
+    Error first_bad, first_blank;
 } DatasetLoader;
 
 static void note_bad(DatasetLoader *loader, const Batch *batch, int row, Str reason) {
@@ -35,8 +36,11 @@ static void add_row(DatasetLoader *loader) {
         return;
     }
     text_set(&loader->text, batch_text(row, COLUMN_TEXT, 0));
-    if (text_length(&loader->text) == 0 && !(loader->whole_calls && batch_in_call(row, 0)))
+    if (text_length(&loader->text) == 0 && !(loader->whole_calls && batch_in_call(row, 0))) {
+        if (batch_intent(row, SET_GOLD, 0).size > 0 && loader->blank++ == 0)
+            error_set(&loader->first_blank, STATUS_OK, "%s", batch_row_place(row, 0, &row->arena).data);
         return;
+    }
     if (text_length(&loader->text) == 0)
         batch_set_integer(row, COLUMN_CONTEXT, 0, true);
     batch_set_integer(row, COLUMN_PLACE, 0, loader->examples->rows);
@@ -48,10 +52,14 @@ static bool load_file(DatasetLoader *loader, Str path, const ReadOptions *option
     Reader *reader = reader_open(path.data, -1, options, error);
     if (reader == NULL)
         return false;
+    const int first = loader->examples->rows;
     for (; reader_next(reader, &loader->row); batch_clear(&loader->row)) {
         batch_set_name(&loader->row, COLUMN_FILE, 0, path);
         add_row(loader);
     }
+    for (int row = first; reader_omits_empty_slots(reader) && row < loader->examples->rows; row++)
+        batch_set_integer(loader->examples, COLUMN_SLOTS_KNOWN, row,
+                          !batch_is_context(loader->examples, row));
     loader->uses_markup |= reader_met_markup(reader);
     const bool ok = reader_check(reader, error);
     reader_close(reader);
@@ -131,15 +139,31 @@ typedef struct {
     int warnings;
 } Spellings;
 
+/* The same for labels that differ only in case, width, separators, a final full stop, the way that a number
+ * is written, or the order of joined intents. */
+static uint64_t spelling_key(Text *text, Str label) {
+    uint64_t sum = 0;
+    text_set(text, label);
+    for (Str rest = buffer_str(&text->folded), part; str_next_piece(&rest, '#', &part);) {
+        uint64_t hash = 0;
+        double number = 0;
+        part = str_trim(part);
+        part.size -= str_ends_with(part, ".");
+        for (size_t i = 0; i < part.size; i++)
+            hash = part.data[i] == ' ' || part.data[i] == '_' || part.data[i] == '-'
+                       ? hash
+                       : str_hash(STR_OF(part.data[i]), hash);
+        sum += str_to_number(part, &number) ? str_hash(STR_OF(number), 0) : hash;
+    }
+    return sum;
+}
+
 static void check_spelling(Spellings *seen, DatasetLoader *loader, Str label, int row) {
-    Text *text = &loader->text;
     const int known = dict_count(&seen->labels);
     if (label.size == 0 || dict_add(&seen->labels, label) < known)
         return;
-    text_set(text, label);
-    Str key = buffer_str(&text->folded);
-    key.size -= str_ends_with(key, ".");
-    const size_t id = (size_t)dict_add(&seen->keys, key);
+    const uint64_t key = spelling_key(&loader->text, label);
+    const size_t id = (size_t)dict_add(&seen->keys, STR_OF(key));
     if (id >= seen->spellings.count)
         VECTOR_PUSH(seen->spellings, label);
     else if (++seen->warnings <= WARNINGS_SHOWN)
@@ -174,6 +198,10 @@ static bool judge(const DatasetLoader *loader, const char *name, Error *error) {
         return FAIL(error, "%s has no labelled rows with any text; check the path and the format", name);
     if (loader->bad > WARNINGS_SHOWN)
         log_warning("%" PRId64 " bad rows were skipped in all", loader->bad);
+    if (loader->blank > 0)
+        log_warning("%" PRId64 " labelled row%s no text, and %s left out; the first is %s", loader->blank,
+                    loader->blank == 1 ? " has" : "s have", loader->blank == 1 ? "is" : "are",
+                    loader->first_blank.message);
     if (loader->repaired > 0)
         log_warning("%s: bytes that are not UTF-8 became U+FFFD in %" PRId64 " row%s", name, loader->repaired,
                     plural(loader->repaired));

@@ -1,5 +1,7 @@
 #include "read/fields.h"
 
+#include "read/yaml.h"
+
 enum { NAMES_A_ROLE = 10 };
 
 #define NAME(text) \
@@ -21,8 +23,8 @@ static const struct {
     [ROLE_END] = {NULL, {NAME("end"), NAME("end_time")}},
     [ROLE_ORDER] = {NULL, {NAME("turn"), NAME("turn_number"), NAME("turn_num"), NAME("turn_index")}},
     [ROLE_REASON] = {"--reason-column", {NAME("reason"), NAME("call_reason"), NAME("disposition")}},
-    [ROLE_INTENT] = {"--intent-column", {NAME("intent"), NAME("label"), NAME("category")}},
-    [ROLE_SLOTS] = {"--slots-column", {NAME("slots"), NAME("entities"), NAME("spans")}},
+    [ROLE_INTENT] = {"--intent-column", {NAME("intent"), NAME("label"), NAME("category"), NAME("cats")}},
+    [ROLE_SLOTS] = {"--slots-column", {NAME("slots"), NAME("entities"), NAME("ents"), NAME("spans")}},
     [ROLE_TAGS] = {NULL,
                    {NAME("tags"), NAME("slot_tags"), NAME("slot_labels"), NAME("ner_tags"), NAME("bio_tags"),
                     NAME("bio"), NAME("iob"), NAME("labels")}},
@@ -54,6 +56,13 @@ bool names_match(Str a, Str b) {
         if (ascii_lower(a.data[i]) != ascii_lower(b.data[j]))
             return false;
     }
+}
+
+bool name_is_among(Str name, const char *names) {
+    for (Str rest = str_from(names), other; str_next_word(&rest, &other);)
+        if (names_match(name, other))
+            return true;
+    return false;
 }
 
 /* The exact name comes before a matching one. */
@@ -89,6 +98,38 @@ bool field_is_text(const Json *field) {
         if (item->kind != JSON_STRING)
             return false;
     return field != NULL && field->kind != JSON_OBJECT;
+}
+
+/* YAML reads what Python prints. */
+const Json *field_unpack(const Json *field, Arena *arena) {
+    const Str text = str_trim(json_text(field));
+    JsonFault fault;
+    if (!(str_starts_with(text, "[") && str_ends_with(text, "]")) && !str_starts_with(text, "{"))
+        return field;
+    const Json *value = json_parse(text, arena, &fault);
+    if (value == NULL &&
+        str_search(text, "',") + str_search(text, "']") + str_search(text, "':") < 3 * text.size)
+        value = json_first(yaml_parse(text, arena, &fault));
+    if (value == NULL)
+        return field;
+    Json *named = arena_copy(arena, value, 1, sizeof *value);
+    named->key = field->key;
+    return named;
+}
+
+Str field_text(const Json *field, char separator, Arena *arena) {
+    size_t size = 0;
+    JSON_EACH(item, field)
+        size += item->text.size + 1;
+    if (size == 0)
+        return json_text(field);
+    char *joined = ARENA_ARRAY(arena, char, size);
+    char *end = joined;
+    JSON_EACH(item, field) {
+        end = item->text.size > 0 ? mempcpy(end, item->text.data, item->text.size) : end;
+        *end++ = (char)(item->next != NULL ? separator : '\0');
+    }
+    return (Str){joined, size - 1};
 }
 
 static const char *given_name(const ReadOptions *options, Role role) {

@@ -7,11 +7,17 @@
 
 /* Equal but for case, spaces, hyphens and underscores. */
 bool names_match(Str a, Str b);
+bool name_is_among(Str name, const char *names); /* which spaces separate; may be NULL */
 
 /* The field with that name, or with that path of names and list positions joined by dots; or NULL. */
 const Json *field_find(const Json *record, Str name);
 
 bool field_is_text(const Json *field); /* not an object, nor a list of anything but strings */
+
+/* A table's cell may hold a list or an object, as JSON or as Python prints it. Any other field is returned.
+ */
+const Json *field_unpack(const Json *field, Arena *arena);
+Str field_text(const Json *field, char separator, Arena *arena); /* a list, as of words or tags, is joined */
 
 typedef enum {
     ROLE_TEXT,

@@ -2,6 +2,7 @@
 #ifndef RETAG_READ_FORMAT_H
 #define RETAG_READ_FORMAT_H
 
+#include "base/dict.h"
 #include "base/json.h"
 #include "base/span.h"
 #include "read/clock.h"
@@ -36,7 +37,8 @@ const Format *format_detect(const char *path, Str start, const ReadOptions *opti
 /* What a document's format expects of a record's labels. */
 typedef enum {
     DIALECT_PLAIN,
-    DIALECT_RASA, /* all slots are given, and + joins intents */
+    DIALECT_RASA,   /* all slots are given, and + joins intents */
+    DIALECT_SPARSE, /* a record without spans has none, if others in the file have some */
 } Dialect;
 
 /* A row in waiting. Its strings lie in Reader.document. */
@@ -45,6 +47,7 @@ typedef struct {
     const Json *value;     /* an object; NULL if it is rejected */
     const Json *inherited; /* members of the objects around it, linked by `next` */
     const char *text_path; /* within `value`; NULL for the usual names */
+    Str call;              /* its call's name, for want of an id among its fields; or empty */
     Dialect dialect;
     Str reason, raw; /* of a rejected one */
 } Record;
@@ -55,6 +58,7 @@ typedef struct {
     Error first_miss;
     uint64_t where_found; /* a bit for each condition whose column some record had */
     bool selected, excluded;
+    Dict passed_over; /* the first values that made --where leave a row out */
 } Fit;
 
 /* What places a row in a call. */
@@ -81,9 +85,16 @@ struct Reader {
     Fit fit;
 
     Buffer scratch;
-    bool met_markup;
-    int64_t call_scope; /* for call_key */
-    bool has_turns;     /* some row has, or may have, a call, a speaker or a time */
+    bool met_markup, met_tags, omits_empty_slots;
+    int64_t unanswered; /* tasks of an annotation tool that have no accepted answer */
+    Buffer shape;       /* the tool that wrote the first document, or where its rows were found */
+    bool guessed_shape;
+    const char *encoding;
+    StrVector own_where; /* what is left of options.where, for a file that lacks some of its columns */
+    double time_unit;    /* the seconds that a time of 1 stands for */
+    Buffer *role_names;  /* by Role, the first field that had it; NULL unless they are wanted */
+    int64_t call_scope;  /* for call_key */
+    bool has_turns;      /* some row has, or may have, a call, a speaker or a time */
     bool noted_time;
 
     /* The current row, which goes into the batch once the format and the checks are done with it. */
@@ -94,6 +105,7 @@ struct Reader {
     Str fault;           /* why it is rejected, or empty. Its text is then the record as written */
     const Json *carried; /* an object of its other columns, or NULL */
     SpanVector spans;
+    Dialect dialect;
     TurnFacts turn;
     bool repaired;    /* bytes that were not UTF-8 became U+FFFD */
     bool slots_known; /* the format says that it has no other spans */
@@ -126,6 +138,9 @@ Str reader_repair_document(Reader *reader, Str bytes);
 bool reader_reject(Reader *reader, const char *format, ...) PRINTF_LIKE(2);
 
 void reader_add_rejected(Reader *reader, int64_t line, Str raw, const char *format, ...) PRINTF_LIKE(4);
+
+void reader_note_role(Reader *reader, int role,
+                      const Json *field); /* for Reader.role_names; `field` may be NULL */
 
 /* Gives up on the rest of the file, naming it and the line. Returns false. */
 bool reader_fail(Reader *reader, int64_t line, const char *format, ...) PRINTF_LIKE(3);

@@ -6,6 +6,8 @@
 
 typedef struct {
     bool in_list;
+    bool of_turns; /* the list is one call */
+    int64_t start; /* where the first load begins */
 } JsonLayout;
 
 static bool recognise(Str start, const ReadOptions *options) {
@@ -33,11 +35,29 @@ static int skip_separators(Reader *reader) {
     return EOF;
 }
 
+/* A list too large for one call is a log that lacks call ids. */
+static bool lists_turns(Reader *reader) {
+    JsonMaker items = json_make(&reader->document, JSON_ARRAY);
+    JsonFault fault;
+    for (Str rest = source_sample(reader->source, SAMPLE_BYTES); (rest = str_trim(rest)).size > 0;) {
+        const Str item = str_slice(rest, 0, rest.data[0] == ',' ? 1 : json_extent(rest));
+        const Json *value = json_parse(reader_repair_document(reader, item), &reader->document, &fault);
+        if (value == NULL && rest.data[0] != ',')
+            break;
+        json_add(&items, STR(""), value);
+        rest = str_after(rest, item.size);
+    }
+    return nested_are_turns(items.root) &&
+           source_sample(reader->source, RECORD_LIMIT + 1).size <= RECORD_LIMIT;
+}
+
 static bool open_json(Reader *reader, Error *error) {
     (void)error;
     JsonLayout *layout = reader->state = NEW(JsonLayout);
     layout->in_list = skip_separators(reader) == '[';
     source_consume(reader->source, layout->in_list);
+    layout->of_turns = layout->in_list && lists_turns(reader);
+    layout->start = source_offset(reader->source);
     return true;
 }
 
@@ -65,6 +85,8 @@ static bool end_list(Reader *reader, JsonLayout *layout) {
 
 static bool load_value(Reader *reader) {
     JsonLayout *layout = reader->state;
+    const int64_t last_line = reader->line;
+    const bool is_first = source_offset(reader->source) == layout->start;
     const int first = skip_separators(reader);
     if (first == EOF)
         return layout->in_list &&
@@ -85,7 +107,9 @@ static bool load_value(Reader *reader) {
         return reader_fail(reader, line + fault.line, "this is not valid JSON (%.*s); correct it there",
                            STR_ARGS(fault.message));
     if (value != NULL)
-        nested_add_records(reader, value, line);
+        nested_add_records(&(Origin){reader, value, line,
+                                     line == last_line && !is_first ? source_offset(reader->source) : 0,
+                                     is_first && !layout->in_list, layout->of_turns});
     else
         reader_add_rejected(reader, line, text, "the item is not valid JSON (%.*s)", STR_ARGS(fault.message));
     reader->line += (int64_t)lines;

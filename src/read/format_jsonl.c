@@ -43,7 +43,7 @@ static bool load_line(Reader *reader) {
     line = reader_repair_document(reader, line);
     const Json *value = cause == NULL ? parse_line(line, &reader->document, &fault) : NULL;
     if (value != NULL)
-        nested_add_records(reader, value, reader->line);
+        nested_add_records(&(Origin){.reader = reader, .document = value, .line = reader->line});
     else if (cause != NULL)
         reader_add_rejected(reader, reader->line, line, "%s", cause);
     else
@@ -76,8 +76,11 @@ static bool open_jsonl(Reader *reader, Error *error) {
         JsonFault fault;
         const Json *value = parse_line(reader_repair_document(reader, line), &reader->document, &fault);
         reader->records.count = 0;
-        if (value == NULL || !nested_add_records(reader, value, reader->line + number))
+        if (value == NULL || !nested_add_records(&(Origin){
+                                 .reader = reader, .document = value, .line = reader->line + number}))
             continue;
+        if (reader->records.count == 0)
+            reader->format = &NESTED_JSONL;
         for (size_t i = 0; i < reader->records.count && !reader->fit.fitted; i++)
             record_take(reader, &reader->records.items[i]);
         const Record *first = reader->records.count > 0 ? reader->records.items : NULL;
@@ -87,6 +90,7 @@ static bool open_jsonl(Reader *reader, Error *error) {
             reader->format = &NESTED_JSONL;
     }
     reader->records.count = 0;
+    reader->unanswered = 0;
     if (reader->fit.missed && !reader->fit.fitted)
         *error = reader->fit.first_miss;
     return reader->fit.fitted || !reader->fit.missed;

@@ -96,7 +96,8 @@ static void add_turn(Reader *reader, Cue *cue) {
     json_add_text(&record, "end", JSON_NUMBER, arena_printf(arena, "%.12g", cue->end));
     if (cue->name.size > 0)
         json_add_text(&record, "cue", JSON_STRING, cue->name);
-    VECTOR_PUSH(reader->records, (Record){.line = cue->line, .value = record.root});
+    VECTOR_PUSH(reader->records,
+                (Record){.line = cue->line, .value = record.root, .call = str_from(reader->path)});
     cue->text.count = 0;
 }
 

@@ -22,6 +22,7 @@ typedef struct {
     Roles roles;
     const TableColumn *call_column; /* or NULL */
     bool guarded; /* retag wrote it, as an export or a label queue, and guarded cells against spreadsheets */
+    Json call;    /* a further column, if it has a key */
     Arena arena;
 } Table;
 
@@ -118,7 +119,7 @@ static void fill_row(Reader *reader, Table *table, Str record) {
             tail = &column->value.next;
         }
     }
-    *tail = NULL;
+    *tail = table->call.key.size > 0 ? &table->call : NULL;
     record_to_row(reader, &table->record, &table->roles);
 }
 
@@ -248,6 +249,28 @@ static void note_turn_columns(Reader *reader, Table *table) {
     reader->must_parse = table->roles.exported;
 }
 
+/* Whisper's TSV is one call, with whole milliseconds for times. */
+static void note_whisper(Reader *reader, Table *table) {
+    Str rest = source_peek_line(reader->source);
+    Str start;
+    Str end;
+    int64_t from = 0;
+    int64_t to = 0;
+    if (!str_is(table->header_line, "start\tend\ttext") || !str_next_word(&rest, &start) ||
+        !str_next_word(&rest, &end) || !str_to_integer(start, &from) || !str_to_integer(end, &to) ||
+        from < 0 || to < from || to - from < 100)
+        return;
+    table->call =
+        (Json){.kind = JSON_STRING,
+               .key = STR("call_id"),
+               .text = arena_str(&table->arena, reader_repair_aside(reader, str_from(reader->path)))};
+    table->roles.fields[ROLE_CALL] =
+        reader->options.call_column == NULL ? &table->call : table->roles.fields[ROLE_CALL];
+    reader->time_unit = 0.001;
+    reader->must_parse = true;
+    buffer_append(&reader->shape, STR("Whisper"));
+}
+
 static bool open_table(Reader *reader, char usual, Error *error) {
     Table *table = reader->state = NEW(Table);
     const Str start = source_sample(reader->source, SAMPLE_BYTES);
@@ -271,6 +294,7 @@ static bool open_table(Reader *reader, char usual, Error *error) {
     if (!check_columns(reader, table, error))
         return fail_header(reader, line, !header.found && reader->options.header == NULL, error);
     skip_filler(reader, table);
+    note_whisper(reader, table);
     return true;
 }
 

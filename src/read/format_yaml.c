@@ -39,10 +39,10 @@ static void add_examples(Reader *reader, RasaEntries *entries) {
     VECTOR_FREE(*entries);
 }
 
-static void add_document(Reader *reader, const Json *document) {
+static void add_document(Reader *reader, const Json *document, bool is_first) {
     RasaEntries entries = {0};
     if (!rasa_list_yaml(document, &entries) && document->kind != JSON_NULL)
-        nested_add_records(reader, document, 1);
+        nested_add_records(&(Origin){.reader = reader, .document = document, .line = 1, .is_file = is_first});
     add_examples(reader, &entries);
 }
 
@@ -69,7 +69,7 @@ static bool load_yaml(Reader *reader) {
         return reader_fail(reader, 1 + fault.line, "this YAML cannot be read (%.*s); correct it there",
                            STR_ARGS(fault.message));
     JSON_EACH(document, documents)
-        add_document(reader, document);
+        add_document(reader, document, document == documents->child);
     return true;
 }
 

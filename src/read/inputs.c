@@ -120,22 +120,22 @@ static bool is_passed_over(const char *path) {
     return false;
 }
 
-static bool add_folder(const char *path, const Ancestor *parent, Arena *arena, StrVector *paths,
-                       Error *error) {
+/* One that cannot be listed stands for its files, so that it is named like any input that cannot be read. */
+static void add_folder(const char *path, const Ancestor *parent, Arena *arena, StrVector *paths) {
     const Ancestor self = {path, parent};
     StrVector entries = {0};
-    bool ok = folder_list(path, arena, &entries, error);
+    if (!folder_list(path, arena, &entries, &(Error){0}))
+        VECTOR_PUSH(*paths, arena_str(arena, str_from(path)));
     const size_t seq = find_seq_file(&entries);
-    for (size_t i = 0; ok && i < entries.count; i++) {
+    for (size_t i = 0; i < entries.count; i++) {
         const Str entry = entries.items[i];
-        if (path_is_folder(entry.data))
-            ok = str_ends_with(entry, ".h5" OUTPUTS_SUFFIX) || is_ancestor(&self, entry.data) ||
-                 add_folder(entry.data, &self, arena, paths, error);
-        else if (seq < entries.count ? i == seq : !is_passed_over(entry.data))
+        const bool is_folder = path_is_folder(entry.data);
+        if (is_folder && !str_ends_with(entry, ".h5" OUTPUTS_SUFFIX) && !is_ancestor(&self, entry.data))
+            add_folder(entry.data, &self, arena, paths);
+        else if (!is_folder && (seq < entries.count ? i == seq : !is_passed_over(entry.data)))
             VECTOR_PUSH(*paths, entry);
     }
     VECTOR_FREE(entries);
-    return ok;
 }
 
 static bool add_path(const char *path, Arena *arena, StrVector *paths, Error *error) {
@@ -143,8 +143,9 @@ static bool add_path(const char *path, Arena *arena, StrVector *paths, Error *er
     if (input_stat(path, &status) != 0)
         return FAIL_FILE(error, "read", path);
     if (S_ISDIR(status.st_mode))
-        return add_folder(path, NULL, arena, paths, error);
-    VECTOR_PUSH(*paths, arena_str(arena, str_from(path)));
+        add_folder(path, NULL, arena, paths);
+    else
+        VECTOR_PUSH(*paths, arena_str(arena, str_from(path)));
     return true;
 }
 

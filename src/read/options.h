@@ -12,12 +12,14 @@ typedef struct {
     const char *call_column, *speaker_column, *time_column, *reason_column; /* each may be "none" */
     const char *intent_separator; /* what the files write for the # in a#b */
     const StrVector *where;       /* each COLUMN=VALUE or COLUMN!=VALUE */
+    bool where_is_shared;         /* each condition applies to the files that have its column */
     bool calls_span_files;
     bool day_first;    /* 3/4 is the third of April */
     bool whole_calls;  /* the turns that `where` leaves out still come, as context */
     bool labelled;     /* read intents and slots; otherwise they are ordinary columns and text */
     bool bare;         /* the other columns are not carried */
     bool confidential; /* messages name none of the file's columns, which may be a row's text */
+    bool is_peeking;   /* messages do not point to `retag peek` */
 } ReadOptions;
 
 static inline size_t where_count(const ReadOptions *options) {

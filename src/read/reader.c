@@ -3,9 +3,9 @@
 #include <inttypes.h>
 
 #include "base/json_writer.h"
-#include "base/log.h"
 #include "base/utf8.h"
 #include "read/inputs.h"
+#include "read/notes.h"
 #include "read/record.h"
 #include "read/spans.h"
 #include "read/turn.h"
@@ -37,6 +37,11 @@ static bool judge_encoding(Reader *reader, Str start, Error *error) {
                             end != NULL ? (Str){start.data, (size_t)(end - start.data)} : start);
     const bool is_utf8 = kind == BYTES_UTF8;
     reader_add_to_layout(reader, &is_utf8, sizeof is_utf8);
+    reader->encoding = kind == BYTES_WINDOWS_1252 ? "Windows-1252"
+                       : kind == BYTES_FOREIGN    ? "unknown"
+                                                  : decoder_name(source_decoder(reader->source));
+    if (kind == BYTES_ASCII || kind == BYTES_DAMAGED)
+        source_watch_bytes(reader->source);
     if (kind == BYTES_WINDOWS_1252)
         buffer_printf(&reader->notes,
                       "%s is not UTF-8, and is read as Windows-1252; --encoding names another\n",
@@ -74,18 +79,85 @@ static bool start_reading(Reader *reader, Error *error) {
     return true;
 }
 
-Reader *reader_open(const char *path, int64_t size, const ReadOptions *options, Error *error) {
+/* For a file that has bytes to look at, and is not understood. */
+static void point_to_peek(const Reader *reader, Error *error) {
+    const Error cause = *error;
+    if (!reader->options.is_peeking && !input_is_standard(reader->path))
+        error_set(error, cause.status, "%s. `retag peek` shows how the file is read", cause.message);
+}
+
+static Reader *open_as_given(const char *path, int64_t size, const ReadOptions *options, Error *error) {
     Source *source =
         read_options_check(options, error) ? source_open(path, size, options->encoding, error) : NULL;
     if (source == NULL)
         return NULL;
     Reader *reader = NEW(Reader);
-    *reader = (Reader){.path = str_copy(str_from(path)), .options = *options, .source = source, .line = 1};
+    *reader = (Reader){
+        .path = str_copy(str_from(path)), .options = *options, .source = source, .line = 1, .time_unit = 1};
     reader->call_scope = options->calls_span_files ? 0 : (int64_t)str_hash(str_from(path), 0);
     if (start_reading(reader, error))
         return reader;
+    point_to_peek(reader, error);
     reader_close(reader);
     return NULL;
+}
+
+/* Reads until a row has shown the column. A pipe cannot be read twice, and passes for having it. */
+static bool has_where_column(const char *path, const ReadOptions *options, Str condition) {
+    struct stat status;
+    ReadOptions probe = *options;
+    Error error;
+    probe.where = &(StrVector){&condition, 1, 0};
+    probe.labelled = false;
+    probe.whole_calls = true;
+    if (input_stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return true;
+    Reader *reader = open_as_given(path, -1, &probe, &error);
+    while (reader != NULL && reader->fit.where_found == 0 && reader_next(reader, NULL)) {
+    }
+    const bool found = reader != NULL && reader->fit.where_found != 0;
+    reader_close(reader);
+    return found;
+}
+
+void read_options_share_where(ReadOptions *options, const StrVector *names) {
+    Arena arena = {0};
+    StrVector paths = {0};
+    Error error;
+    bool found = where_count(options) > 0 && inputs_expand(names, &arena, &paths, &error) && paths.count > 1;
+    for (size_t i = 0; found && i < where_count(options); i++) {
+        found = false;
+        for (size_t file = 0; !found && file < paths.count; file++)
+            found = has_where_column(paths.items[file].data, options, options->where->items[i]);
+    }
+    options->where_is_shared = found;
+    VECTOR_FREE(paths);
+    arena_free(&arena);
+}
+
+Reader *reader_open(const char *path, int64_t size, const ReadOptions *options, Error *error) {
+    if (!options->where_is_shared)
+        return open_as_given(path, size, options, error);
+    ReadOptions own = *options;
+    StrVector kept = {0};
+    for (size_t i = 0; i < where_count(options); i++)
+        if (has_where_column(path, options, options->where->items[i]))
+            VECTOR_PUSH(kept, options->where->items[i]);
+    own.where = &kept;
+    Reader *reader = open_as_given(path, size, &own, error);
+    if (reader == NULL) {
+        VECTOR_FREE(kept);
+        return NULL;
+    }
+    reader->own_where = kept;
+    reader->options.where = &reader->own_where;
+    if (kept.count < where_count(options))
+        buffer_printf(
+            &reader->notes,
+            NOTE_REMARK
+            "%s lacks a column that --where names; the condition applies to the files that have it\n",
+            path);
+    return reader;
 }
 
 void reader_close(Reader *reader) {
@@ -97,6 +169,9 @@ void reader_close(Reader *reader) {
     arena_free(&reader->arena);
     arena_free(&reader->document);
     VECTOR_FREE(reader->notes);
+    VECTOR_FREE(reader->shape);
+    VECTOR_FREE(reader->own_where);
+    dict_free(&reader->fit.passed_over);
     VECTOR_FREE(reader->scratch);
     VECTOR_FREE(reader->spans);
     VECTOR_FREE(reader->records);
@@ -216,6 +291,10 @@ bool reader_met_markup(const Reader *reader) {
     return reader->met_markup;
 }
 
+bool reader_omits_empty_slots(const Reader *reader) {
+    return reader->omits_empty_slots;
+}
+
 static bool check_fit(const Reader *reader, Error *error) {
     const Fit *fit = &reader->fit;
     if (fit->missed && !fit->fitted) {
@@ -223,20 +302,49 @@ static bool check_fit(const Reader *reader, Error *error) {
         return false;
     }
     if ((fit->selected || fit->excluded) && where_missing_column(reader).size > 0)
-        return FAIL(error,
-                    "%s: no row has a column \"%.*s\" for --where; `retag export` shows a result's columns",
-                    reader->path, STR_BRIEF(where_missing_column(reader)));
-    if (fit->excluded && !fit->selected)
-        log_warning("%s: --where selects no row", reader->path);
+        return FAIL(error, "%s: no row has a column \"%.*s\" for --where", reader->path,
+                    STR_BRIEF(where_missing_column(reader)));
     return true;
 }
 
-bool reader_check(const Reader *reader, Error *error) {
-    for (Str rest = buffer_str(&reader->notes), note; str_next_piece(&rest, '\n', &note) && note.size > 0;)
-        log_warning("%.*s", STR_ARGS(note));
+static void list_notes(const Reader *reader, Buffer *notes) {
+    const char *path = reader->path;
+    buffer_append(notes, buffer_str(&reader->notes));
+    if (source_met_bad_bytes(reader->source))
+        buffer_printf(notes,
+                      "%s has bytes that are not UTF-8. Their rows are read as Windows-1252, or with U+FFFD "
+                      "where that does not fit; --encoding names the right encoding\n",
+                      path);
+    if (reader->unanswered > 0)
+        buffer_printf(notes, NOTE_REMARK "%s: %" PRId64 " task%s left out, for want of an accepted answer\n",
+                      path, reader->unanswered, reader->unanswered == 1 ? " is" : "s are");
+    if (reader->guessed_shape)
+        buffer_printf(notes, NOTE_REMARK "%s: %.*s; FILE#NAME and --text-column choose otherwise\n", path,
+                      STR_ARGS(buffer_str(&reader->shape)));
+    if (where_missing_column(reader).size == 0)
+        where_review(reader, notes);
+}
+
+bool reader_conclude(const Reader *reader, Buffer *notes, Error *error) {
+    list_notes(reader, notes);
+    if (!source_check(reader->source, error))
+        return false;
     if (reader->failed)
         *error = reader->error;
-    return source_check(reader->source, error) && !reader->failed && check_fit(reader, error);
+    else if (check_fit(reader, error))
+        return true;
+    point_to_peek(reader, error);
+    return false;
+}
+
+bool reader_check(const Reader *reader, Error *error) {
+    Buffer notes = {0};
+    NoteLog log = {0};
+    const bool ok = reader_conclude(reader, &notes, error);
+    notes_log(&log, buffer_str(&notes));
+    notes_end(&log);
+    VECTOR_FREE(notes);
+    return ok;
 }
 
 Position reader_position(const Reader *reader) {

@@ -23,9 +23,17 @@ bool reader_next(Reader *reader, Batch *batch);
 /* Whether any row so far had its spans written inside its text. */
 bool reader_met_markup(const Reader *reader);
 
+/* Whether the file has spans, and is of a kind that says nothing of a row that has none. */
+bool reader_omits_empty_slots(const Reader *reader);
+
 /* For the end of a pass over the whole file. Warns of what had to be guessed. Fails as reader_open does:
  * with STATUS_PARTIAL if the rows ended early, and another status if the options fitted none of them. */
 bool reader_check(const Reader *reader, Error *error);
+bool reader_conclude(const Reader *reader, Buffer *notes,
+                     Error *error); /* the same, with lines for notes_log */
+
+/* Sets options->where_is_shared if these are several files, and each column of `where` is in one of them. */
+void read_options_share_where(ReadOptions *options, const StrVector *names);
 
 /* For unlabelled reading. A seek goes forwards, to a position that a reader of the same file gave. */
 Position reader_position(const Reader *reader);

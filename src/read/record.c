@@ -3,66 +3,15 @@
 #include <inttypes.h>
 
 #include "base/json_writer.h"
-#include "read/spans.h"
+#include "read/labels.h"
 #include "read/turn.h"
 #include "read/where.h"
-#include "read/yaml.h"
 
-/* A list, such as one of words or of tags, is joined. */
-static Str field_text(Reader *reader, const Json *field, char separator) {
-    if (json_first(field) == NULL)
-        return json_text(field);
-    reader->scratch.count = 0;
-    JSON_EACH(item, field) {
-        buffer_append(&reader->scratch, item->text);
-        if (item->next != NULL)
-            buffer_push(&reader->scratch, separator);
-    }
-    return arena_str(&reader->arena, buffer_str(&reader->scratch));
-}
-
-/* A table's cell may hold a list or an object, as JSON or as Python prints it, which YAML reads. */
-static const Json *unpack(Reader *reader, const Json *field) {
-    const Str text = str_trim(json_text(field));
-    JsonFault fault;
-    if (!(str_starts_with(text, "[") && str_ends_with(text, "]")) && !str_starts_with(text, "{"))
-        return field;
-    const Json *value = json_parse(text, &reader->arena, &fault);
-    if (value == NULL && str_search(text, "',") + str_search(text, "']") < 2 * text.size)
-        value = json_first(yaml_parse(text, &reader->arena, &fault));
-    return value != NULL ? value : field;
-}
-
-static void read_slots(Reader *reader, const Json *field) {
-    const Json *slots = unpack(reader, field);
-    const Str text = field_is_text(slots) ? field_text(reader, slots, ' ') : STR("");
-    if (!field_is_text(slots))
-        spans_from_json(reader, slots);
-    else if (str_trim(text).size == 0)
-        reader->slots_known = slots->kind != JSON_NULL;
-    else if (slots->kind == JSON_STRING && str_find(text, '[') < text.size)
-        spans_from_annotation(reader, text);
-    else
-        spans_from_tags(reader, text);
-}
-
-/* A Rasa parse result names its intent inside an object, and doccano keeps spans under `label`. */
-static void read_labels(Reader *reader, const Roles *roles) {
-    const Json *intent = unpack(reader, roles->fields[ROLE_INTENT]);
-    const Json *slots = roles->fields[roles->fields[ROLE_SLOTS] != NULL ? ROLE_SLOTS : ROLE_TAGS];
-    intent = json_member(intent, "name") != NULL ? json_member(intent, "name") : intent;
-    if (intent == NULL || field_is_text(intent))
-        reader->intent = field_text(reader, intent, '#');
-    else if (slots == NULL && intent->kind == JSON_ARRAY)
-        slots = intent;
-    else
-        reader_reject(reader, "the intent is not a name; name the right field with --intent-column");
-    if (json_text(roles->fields[ROLE_MARKUP]).size > 0)
-        spans_from_annotation(reader, roles->fields[ROLE_MARKUP]->text);
-    else if (slots != NULL)
-        read_slots(reader, slots);
-    else if (reader->options.slots_column == NULL)
-        spans_from_markup(reader, MARKUP_ANY);
+/* Prodigy and spaCy list the text's tokens, each as an object. */
+static bool is_token_list(const Json *record, const Json *field) {
+    return json_first(field) != NULL && field->child->kind == JSON_OBJECT && str_is(field->key, "tokens") &&
+           (json_member(record, "_input_hash") != NULL || json_member(record, "answer") != NULL ||
+            json_member(record, "ents") != NULL);
 }
 
 /* The text is left out wherever it lies, so that a result holds it once. */
@@ -70,7 +19,7 @@ static const Json *carried_columns(Reader *reader, const Json *record, const Rol
     const Json *text = roles->fields[ROLE_TEXT];
     JsonMaker columns = json_make(&reader->arena, JSON_OBJECT);
     for (const Json *field = record->child; field != NULL; field = field->next)
-        if (field != text && field != roles->fields[ROLE_ID])
+        if (field != text && field != roles->fields[ROLE_ID] && !is_token_list(record, field))
             json_add(&columns, field->key,
                      field->child != NULL ? json_copy(&reader->arena, field, text) : field);
     return columns.root->child != NULL ? columns.root : NULL;
@@ -80,7 +29,7 @@ static const Json *carried_columns(Reader *reader, const Json *record, const Rol
  * the result says of the row. */
 static void unfold_exported(Reader *reader, const Json **record, const Json **columns) {
     JsonMaker both = json_make(&reader->arena, JSON_OBJECT);
-    *columns = unpack(reader, field_find(*record, STR("columns")));
+    *columns = field_unpack(field_find(*record, STR("columns")), &reader->arena);
     *columns = (*columns)->kind == JSON_OBJECT ? *columns : json_make(&reader->arena, JSON_OBJECT).root;
     for (const Json *field = (*record)->child; field != NULL; field = field->next)
         json_add(&both, field->key, str_is(field->key, "columns") ? *columns : field);
@@ -105,8 +54,13 @@ void record_to_row(Reader *reader, const Json *record, const Roles *roles) {
     if (roles->exported)
         unfold_exported(reader, &record, &columns);
     turn_read(reader, record, columns, roles);
+    for (Role role = 0; reader->role_names != NULL && role < ROLE_INTENT; role++)
+        reader_note_role(reader, (int)role, roles->fields[role]);
     /* A rejected row of a result is no example, and no fault of the training data either. */
-    const bool unwanted = reader->fault.size > 0 ? reader->options.labelled : !is_selected(reader, record);
+    const bool declined = reader->options.labelled && labels_were_declined(record);
+    const bool unwanted =
+        reader->fault.size > 0 ? reader->options.labelled : !is_selected(reader, record) || declined;
+    reader->unanswered += declined;
     reader->turn.context =
         unwanted && reader->fault.size == 0 && reader->turn.key != 0 && reader->options.whole_calls;
     reader->left_out = unwanted && !reader->turn.context;
@@ -114,10 +68,10 @@ void record_to_row(Reader *reader, const Json *record, const Roles *roles) {
         return;
     if (!reader->options.labelled)
         reader->carried = carried_columns(reader, columns, roles);
-    reader->id = field_text(reader, roles->fields[ROLE_ID], ' ');
+    reader->id = field_text(roles->fields[ROLE_ID], ' ', &reader->arena);
     if (reader->turn.context) {
         reader->text = field_is_text(roles->fields[ROLE_TEXT])
-                           ? field_text(reader, roles->fields[ROLE_TEXT], ' ')
+                           ? field_text(roles->fields[ROLE_TEXT], ' ', &reader->arena)
                            : STR("");
         return;
     }
@@ -128,10 +82,10 @@ void record_to_row(Reader *reader, const Json *record, const Roles *roles) {
     }
     const Json *text = roles->fields[ROLE_TEXT];
     if (reader->options.labelled && text->kind == JSON_STRING && names_match(text->key, STR("tokens")))
-        text = unpack(reader, text);
-    reader->text = field_text(reader, text, ' ');
+        text = field_unpack(text, &reader->arena);
+    reader->text = field_text(text, ' ', &reader->arena);
     if (reader->options.labelled)
-        read_labels(reader, roles);
+        labels_read(reader, record, roles);
 }
 
 void reader_note_miss(Reader *reader, int64_t line, const Error *miss) {
@@ -143,7 +97,7 @@ void reader_note_miss(Reader *reader, int64_t line, const Error *miss) {
 
 /* An inherited `id` would give many rows one id, so it is renamed, like any name that the record has. */
 static const Json *with_inherited(Reader *reader, const Record *record) {
-    if (record->inherited == NULL)
+    if (record->inherited == NULL && record->call.size == 0)
         return record->value;
     JsonMaker all = json_make(&reader->arena, JSON_OBJECT);
     for (const Json *field = record->value->child; field != NULL; field = field->next)
@@ -154,7 +108,20 @@ static const Json *with_inherited(Reader *reader, const Record *record) {
         json_add(&all, taken ? arena_printf(&reader->arena, "parent_%s", field->key.data) : field->key,
                  field);
     }
+    if (record->call.size > 0 && role_find(&(ReadOptions){0}, all.root, ROLE_CALL) == NULL)
+        json_add_text(&all, "call_id", JSON_STRING, reader_repair_aside(reader, record->call));
     return all.root;
+}
+
+/* A turn's own `start` comes before its call's `timestamp`. */
+static void prefer_own_fields(Roles *roles, const ReadOptions *options, const Json *own, const Json *all) {
+    for (Role role = ROLE_SPEAKER; role <= ROLE_TIME; role++) {
+        const Json *found = role_find(options, own, role);
+        const Json *copy = all->child;
+        for (const Json *field = own->child; found != NULL && field != NULL;
+             field = field->next, copy = copy->next)
+            roles->fields[role] = field == found ? copy : roles->fields[role];
+    }
 }
 
 void record_take(Reader *reader, const Record *record) {
@@ -167,7 +134,9 @@ void record_take(Reader *reader, const Record *record) {
     ReadOptions options = reader->options;
     Error miss;
     options.text_column = record->text_path;
-    const Roles roles = roles_find(&options, value);
+    Roles roles = roles_find(&options, value);
+    if (record->inherited != NULL)
+        prefer_own_fields(&roles, &options, record->value, value);
     if (!reader->fit.fitted && !(reader->fit.fitted = roles_check(&roles, &options, value, &miss)))
         reader_note_miss(reader, record->line, &miss);
     if (!field_is_text(roles.fields[ROLE_TEXT])) {
@@ -175,9 +144,6 @@ void record_take(Reader *reader, const Record *record) {
         json_write(&reader->scratch, record->value);
         reader->text = arena_str(&reader->arena, buffer_str(&reader->scratch));
     }
+    reader->dialect = record->dialect;
     record_to_row(reader, value, &roles);
-    if (record->dialect == DIALECT_RASA && options.labelled) {
-        reader->slots_known = options.slots_column == NULL || reader->spans.count > 0;
-        reader->intent = intent_rejoin(reader, reader->intent, "+");
-    }
 }

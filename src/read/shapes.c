@@ -1,23 +1,17 @@
-/* JSON documents as particular tools write them. Speech recognisers' turns all get the same names for
- * call, speaker and times, which are in seconds. */
-#include "read/nested.h"
+#include "read/shapes.h"
 
 #include "base/utf8.h"
 #include "read/fields.h"
+#include "read/transcripts.h"
 
-static void add_record(Reader *reader, int64_t line, const Json *value, Dialect dialect) {
-    VECTOR_PUSH(reader->records, (Record){.line = line, .value = value, .dialect = dialect});
-}
-
-static bool add_rasa(Reader *reader, const Json *document, int64_t line) {
-    const Json *data = json_member(document, "rasa_nlu_data");
+static bool add_rasa(const Origin *origin) {
+    const Json *data = json_member(origin->document, "rasa_nlu_data");
     for (const Json *list = data != NULL ? data->child : NULL; list != NULL; list = list->next)
         JSON_EACH(example, str_ends_with(list->key, "_examples") ? list : NULL)
             if (example->kind == JSON_OBJECT)
-                add_record(reader, line + example->line, example, DIALECT_RASA);
+                origin_add(origin, example, (Record){.value = example, .dialect = DIALECT_RASA});
             else
-                reader_add_rejected(reader, line + example->line, example->text,
-                                    "the example is not an object");
+                origin_reject(origin, example, "the example is not an object");
     return data != NULL;
 }
 
@@ -26,7 +20,8 @@ static void add_number(JsonMaker *object, const char *key, int value) {
 }
 
 /* The text comes in pieces, of which some are slots. */
-static void add_snips_utterance(Reader *reader, const Json *utterance, Str intent, int64_t line) {
+static void add_snips_utterance(const Origin *origin, const Json *utterance, Str intent) {
+    Reader *reader = origin->reader;
     Arena *arena = &reader->document;
     JsonMaker record = json_make(arena, JSON_OBJECT);
     JsonMaker slots = json_make(arena, JSON_ARRAY);
@@ -50,9 +45,9 @@ static void add_snips_utterance(Reader *reader, const Json *utterance, Str inten
     json_add_text(&record, "intent", JSON_STRING, str_slice(intent, 0, utf8_skip(intent, 0, 512)));
     json_add(&record, STR("slots"), slots.root);
     if (whole)
-        add_record(reader, line + utterance->line, record.root, DIALECT_PLAIN);
+        origin_add(origin, utterance, (Record){.value = record.root});
     else
-        reader_add_rejected(reader, line + utterance->line, buffer_str(text),
+        reader_add_rejected(reader, origin->line + utterance->line, buffer_str(text),
                             "the utterance needs a list `data` of pieces, each with a `text`");
 }
 
@@ -62,7 +57,8 @@ static const Json *snips_utterances(const Json *intent) {
     return intent->kind == JSON_OBJECT ? json_member(intent, "utterances") : intent;
 }
 
-static bool add_snips(Reader *reader, const Json *document, int64_t line) {
+static bool add_snips(const Origin *origin) {
+    const Json *document = origin->document;
     const Json *intents =
         json_member(document, "intents") != NULL ? json_member(document, "intents") : document;
     bool found = false;
@@ -74,88 +70,133 @@ static bool add_snips(Reader *reader, const Json *document, int64_t line) {
     }
     for (const Json *intent = found ? intents->child : NULL; intent != NULL; intent = intent->next)
         JSON_EACH(utterance, snips_utterances(intent))
-            add_snips_utterance(reader, utterance, intent->key, line);
+            add_snips_utterance(origin, utterance, intent->key);
     return found;
 }
 
-/* Where a recogniser keeps the parts of a turn. */
-typedef struct {
-    const char *turns, *call; /* in the document */
-    const char *text, *speaker, *start, *end;
-    double units_a_second;
-    bool has_unique_ids;
-} Recogniser;
-
-static const Recogniser RECOGNISERS[] = {
-    /* Amazon Transcribe Call Analytics, and its plain jobs */
-    {"Transcript", "JobName", "Content", "ParticipantRole", "BeginOffsetMillis", "EndOffsetMillis", 1000,
-     true},
-    {"results.audio_segments", "jobName", "transcript", "speaker_label", "start_time", "end_time", 1, false},
-    /* Whisper and WhisperX, and whisper.cpp */
-    {"segments", "call_id", "text", "speaker", "start", "end", 1, false},
-    {"transcription", "call_id", "text", "speaker", "offsets.from", "offsets.to", 1000, false},
-};
-
-static void add_time(JsonMaker *record, const char *key, const Json *time, double units_a_second) {
-    double value = 0;
-    if (str_to_number(json_text(time), &value))
-        json_add_text(record, key, JSON_NUMBER, arena_printf(record->arena, "%.15g", value / units_a_second));
-    else
-        json_add(record, str_from(key), time);
-}
-
-/* Lists of words and tokens would be many times the size of the text, and stay behind. */
-static const Json *make_turn(Arena *arena, const Recogniser *tool, const Json *call, const Json *turn) {
-    JsonMaker record = json_make(arena, JSON_OBJECT);
-    const Json *text = json_member(turn, tool->text);
-    if (text != NULL && text->kind == JSON_STRING)
-        json_add_text(&record, "text", JSON_STRING, str_trim(text->text));
-    json_add(&record, STR("call_id"), call);
-    json_add(&record, STR("speaker"), json_member(turn, tool->speaker));
-    add_time(&record, "start", field_find(turn, str_from(tool->start)), tool->units_a_second);
-    add_time(&record, "end", field_find(turn, str_from(tool->end)), tool->units_a_second);
-    for (const Json *field = turn->kind == JSON_OBJECT ? turn->child : NULL; field != NULL;
-         field = field->next) {
-        const bool is_counter =
-            !tool->has_unique_ids && field->kind == JSON_NUMBER && str_is(field->key, "id");
-        const bool is_added =
-            str_is(field->key, "speaker") || str_is(field->key, "start") || str_is(field->key, "end");
-        if (field != text && field->kind != JSON_ARRAY && !is_added)
-            json_add(&record, is_counter ? STR("segment") : field->key, field);
-    }
-    return record.root;
-}
-
-/* A log of some other make may well have `segments` too. That is left to the general search, which
- * keeps every field of the call, unless it also has the whole text or its language, as Whisper's does. */
-static bool is_written_by(const Recogniser *tool, const Json *document, const Json *turns) {
-    const Json *first = json_first(turns);
-    if (turns == NULL || turns->kind != JSON_ARRAY)
-        return false;
-    if (first == NULL)
-        return str_is(json_text(json_member(document, "JobStatus")), "COMPLETED");
-    if (json_member(first, tool->text) == NULL || field_find(first, str_from(tool->start)) == NULL)
-        return false;
-    return strcmp(tool->turns, "segments") != 0 || json_member(document, "text") != NULL ||
-           json_member(document, "language") != NULL || json_member(document, "word_segments") != NULL;
-}
-
-static bool add_turns(Reader *reader, const Json *document, int64_t line) {
-    for (const Recogniser *tool = RECOGNISERS; tool < RECOGNISERS + COUNT_OF(RECOGNISERS); tool++) {
-        const Json *turns = field_find(document, str_from(tool->turns));
-        const Json *call = json_member(document, tool->call);
-        if (!is_written_by(tool, document, turns))
+/* The one marked as ground truth, else the last; never one that was skipped or turned down. Or NULL. */
+static const Json *choose_annotation(const Json *annotations) {
+    const Json *chosen = NULL;
+    JSON_EACH(annotation, annotations) {
+        if (str_is(json_text(json_member(annotation, "was_cancelled")), "true") ||
+            str_is(json_text(field_find(annotation, STR("reviews.0.accepted"))), "false"))
             continue;
-        call = call != NULL && call->child == NULL && call->text.size <= KEPT_OF_LONG_ROW ? call : NULL;
-        JSON_EACH(turn, turns)
-            add_record(reader, line + turn->line, make_turn(&reader->document, tool, call, turn),
-                       DIALECT_PLAIN);
+        chosen = annotation;
+        if (str_is(json_text(json_member(annotation, "ground_truth")), "true"))
+            break;
+    }
+    return chosen;
+}
+
+/* Regions are slots. Each choice is a field with its control's name, and the first is the intent if none is
+ * named so. */
+static void add_results(JsonMaker *record, const Json *results) {
+    JsonMaker slots = json_make(record->arena, JSON_ARRAY);
+    const Json *first = NULL;
+    JSON_EACH(result, results) {
+        const Json *value = json_member(result, "value");
+        const Json *choices = json_member(value, "taxonomy") != NULL
+                                  ? json_first(json_member(value, "taxonomy"))
+                                  : json_member(value, "choices");
+        if (json_first(json_member(value, "labels")) != NULL)
+            json_add(&slots, STR(""), value);
+        if (json_first(choices) == NULL || json_member(value, "start") != NULL)
+            continue;
+        while (str_is(choices->key, "") && json_first(choices) != NULL) /* a path through a taxonomy */
+            for (choices = choices->child; choices->next != NULL;)
+                choices = choices->next;
+        json_add(record, json_text(json_member(result, "from_name")), choices);
+        first = first != NULL ? first : choices;
+    }
+    if (role_find(&(ReadOptions){0}, record->root, ROLE_INTENT) == NULL)
+        json_add(record, STR("intent"), first);
+    json_add(record, STR("slots"), slots.root->child != NULL ? slots.root : NULL);
+}
+
+/* A project may call its text anything. */
+static const Json *find_task_text(const ReadOptions *options, const Json *task, const Json *data) {
+    const Json *text = role_find(options, data, ROLE_TEXT);
+    text = text == NULL && options->text_column != NULL ? role_find(options, task, ROLE_TEXT) : text;
+    return text == NULL && data->child != NULL && data->child->next == NULL ? data->child : text;
+}
+
+static bool add_label_studio(const Origin *origin) {
+    Reader *reader = origin->reader;
+    const Json *task = origin->document;
+    const Json *data = json_member(task, "data");
+    const Json *annotations =
+        json_member(task, json_member(task, "completions") != NULL ? "completions" : "annotations");
+    if (data == NULL || data->kind != JSON_OBJECT || annotations == NULL || annotations->kind != JSON_ARRAY ||
+        (annotations->child != NULL && json_member(annotations->child, "result") == NULL))
+        return false;
+    const Json *text = find_task_text(&reader->options, task, data);
+    const Json *annotation = choose_annotation(annotations);
+    JsonMaker record = json_make(&reader->document, JSON_OBJECT);
+    if (reader->options.labelled && annotation == NULL) {
+        reader->unanswered++;
         return true;
     }
-    return false;
+    if (reader->options.labelled)
+        add_results(&record, json_member(annotation, "result"));
+    for (const Json *field = task->child; field != NULL; field = field->next)
+        if (field->kind != JSON_ARRAY)
+            json_add(&record, field->key, field);
+    origin_add(origin, task,
+               (Record){.value = record.root,
+                        .inherited = origin_inherit(origin, data, text, NULL),
+                        .text_path = text != NULL
+                                         ? arena_printf(&reader->document, "data.%s", text->key.data).data
+                                         : reader->options.text_column,
+                        .dialect = DIALECT_SPARSE});
+    return true;
 }
 
-bool shapes_add_records(Reader *reader, const Json *document, int64_t line) {
-    return add_rasa(reader, document, line) || add_snips(reader, document, line) ||
-           add_turns(reader, document, line);
+static void add_spacy_paragraph(const Origin *origin, const Json *paragraph) {
+    Arena *arena = &origin->reader->document;
+    JsonMaker record = json_make(arena, JSON_OBJECT);
+    JsonMaker words = json_make(arena, JSON_ARRAY);
+    JsonMaker tags = json_make(arena, JSON_ARRAY);
+    JsonMaker scores = json_make(arena, JSON_OBJECT);
+    JSON_EACH(sentence, json_member(paragraph, "sentences"))
+        JSON_EACH(token, json_member(sentence, "tokens")) {
+            const Json *tag = json_member(token, "ner");
+            if (str_trim(json_text(json_member(token, "orth"))).size == 0)
+                continue;
+            json_add(&words, STR(""), json_member(token, "orth"));
+            json_add(&tags, STR(""),
+                     str_is(json_text(tag), "-") ? json_of(arena, JSON_STRING, STR("O")) : tag);
+        }
+    JSON_EACH(category, json_member(paragraph, "cats"))
+        json_add(&scores, json_text(json_member(category, "label")), json_member(category, "value"));
+    json_add(&record, STR("tokens"), words.root);
+    json_add(&record, STR("ner_tags"),
+             tags.root->child != NULL && origin->reader->options.labelled ? tags.root : NULL);
+    json_add(&record, STR("cats"), scores.root->child != NULL ? scores.root : NULL);
+    origin_add(origin, paragraph, (Record){.value = record.root});
+}
+
+/* The training format of spaCy 2. */
+static bool add_spacy(const Origin *origin) {
+    const Json *paragraphs = json_member(origin->document, "paragraphs");
+    if (paragraphs == NULL || field_find(paragraphs, STR("0.sentences.0.tokens.0.orth")) == NULL)
+        return false;
+    JSON_EACH(paragraph, paragraphs)
+        add_spacy_paragraph(origin, paragraph);
+    return true;
+}
+
+/* Tools that write a plain record for each example need no row: labels.c knows their fields. */
+static const struct {
+    const char *name;
+    bool (*add)(const Origin *origin);
+} SHAPES[] = {
+    {"Rasa", add_rasa}, {"Snips", add_snips}, {"Label Studio", add_label_studio}, {"spaCy", add_spacy}};
+
+const char *shapes_add_records(const Origin *origin) {
+    if (origin->document->kind != JSON_OBJECT)
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(SHAPES); i++)
+        if (SHAPES[i].add(origin))
+            return SHAPES[i].name;
+    return transcript_add_records(origin);
 }

@@ -23,6 +23,7 @@ void reader_start_row(Reader *reader) {
     reader->text = reader->id = reader->fault = reader->intent = STR("");
     reader->carried = NULL;
     reader->spans.count = 0;
+    reader->dialect = DIALECT_PLAIN;
     reader->turn = (TurnFacts){.start.seconds = NAN, .end = NAN, .order = NAN};
     reader->repaired = reader->slots_known = reader->marked_up = reader->left_out = false;
 }
@@ -76,6 +77,11 @@ void reader_add_rejected(Reader *reader, int64_t line, Str raw, const char *form
     const Str reason = str_slice(message, 0, utf8_valid_prefix(message));
     VECTOR_PUSH(reader->records,
                 (Record){.line = line, .reason = reason, .raw = arena_str(&reader->document, raw)});
+}
+
+void reader_note_role(Reader *reader, int role, const Json *field) {
+    if (reader->role_names != NULL && reader->role_names[role].count == 0 && field != NULL)
+        buffer_append(&reader->role_names[role], field->key);
 }
 
 bool reader_fail(Reader *reader, int64_t line, const char *format, ...) {

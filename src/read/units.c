@@ -138,27 +138,41 @@ static bool cut_rows(UnitCutter *cutter, Reader *reader, Error *error) {
     return end_unit(cutter, error);
 }
 
+/* Pieces of calls may point to its units, so those stay, with nothing in them. */
+static void pass_over(Units *units, size_t first, Error *error) {
+    for (size_t i = first; i < units->count; i++)
+        units->items[i] = (Unit){.file = units->items[i].file, .start = units->items[i].start};
+    error->status = STATUS_PARTIAL;
+}
+
 bool units_cut(InputFile *file, int number, const ReadOptions *options, Units *units, Sorter *pieces,
-               Error *error) {
+               Buffer *notes, Error *error) {
     struct stat status;
     if (input_stat(file->path, &status) != 0) {
         file_describe_failure(error, "read", file->path);
         error->status = STATUS_PARTIAL;
         return false;
     }
-    if (!S_ISREG(status.st_mode))
+    if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
         return FAIL_AS(error, STATUS_PARTIAL,
                        "cannot read %s: it is a pipe or a device; give it as standard input, named -",
                        file->path);
     file->size = status.st_size;
+    const size_t first = units->count;
     Reader *reader = reader_open(file->path, file->size, options, error);
-    if (reader == NULL)
+    if (reader == NULL) {
+        error->status = error->status == STATUS_FAILED ? STATUS_PARTIAL : error->status;
         return false;
+    }
     UnitCutter cutter = {file,        options, file_stamp(&status, str_hash(str_from(file->path), 0)),
                          units,       pieces,  .unit.file = number,
                          .call = NONE};
-    const bool ok = cut_rows(&cutter, reader, error) && reader_check(reader, error);
-    file->has_turns = reader_has_turns(reader);
+    const bool is_cut = cut_rows(&cutter, reader, error);
+    const bool ok = is_cut && reader_conclude(reader, notes, error);
+    const bool is_misfit = is_cut && !ok && error->status == STATUS_FAILED;
+    if (is_misfit)
+        pass_over(units, first, error);
+    file->has_turns = !is_misfit && reader_has_turns(reader);
     reader_close(reader);
     dict_free(&cutter.keys);
     VECTOR_FREE(cutter.calls);

@@ -33,9 +33,11 @@ typedef struct {
 } InputFile;
 
 /* Reads the whole file, whose size is frozen here, since today's log may still be growing. Appends its units,
- * and their calls' pieces, in which units count from the file's first. Fails as reader_check does. */
+ * and their calls' pieces, in which units count from the file's first. Appends lines for notes_log. Fails
+ * with STATUS_PARTIAL if the file cannot be read to its end, or is not understood; the latter gives no rows.
+ */
 bool units_cut(InputFile *file, int number, const ReadOptions *options, Units *units, Sorter *pieces,
-               Error *error);
+               Buffer *notes, Error *error);
 
 /* For a call that is too long, and has turns at that line or soon after. Fails if its column was named; else
  * its key joins `dissolved`, and the first gets a warning. */

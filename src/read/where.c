@@ -1,7 +1,7 @@
 #include "read/where.h"
 
 #include "read/fields.h"
-#include "text/unicode.h"
+#include "text/text.h"
 
 enum { CONDITION_LIMIT = 64 }; /* the bits of Fit.where_found */
 
@@ -57,14 +57,23 @@ static bool any_holds(const ReadOptions *options, Str column, const Json *field)
     return false;
 }
 
+static void note_passed_over(Reader *reader, const Json *field) {
+    enum { VALUES_KEPT = 64 };
+    if (json_text(field).size > 0 && dict_count(&reader->fit.passed_over) < VALUES_KEPT)
+        dict_add(&reader->fit.passed_over, str_brief(str_trim(field->text)));
+}
+
 bool where_selects(Reader *reader, const Json *record) {
     bool selected = true;
     for (size_t i = 0; i < where_count(&reader->options); i++) {
         const Condition condition = parse_condition(reader->options.where->items[i]);
         const Json *field = field_find(record, condition.column);
         reader->fit.where_found |= (uint64_t)(field != NULL) << i;
-        selected &= condition.negated ? !has_value(field, condition.value)
-                                      : any_holds(&reader->options, condition.column, field);
+        const bool holds = condition.negated ? !has_value(field, condition.value)
+                                             : any_holds(&reader->options, condition.column, field);
+        if (!holds && !condition.negated)
+            note_passed_over(reader, field);
+        selected &= holds;
     }
     return selected;
 }
@@ -74,4 +83,68 @@ Str where_missing_column(const Reader *reader) {
         if ((reader->fit.where_found >> i & 1) == 0)
             return parse_condition(reader->options.where->items[i]).column;
     return STR("");
+}
+
+/* Its letters and digits, in normal form. */
+static Str bare_value(Text *text, Str value, Arena *arena) {
+    Buffer bare = {0};
+    text_set(text, value);
+    const Str folded = buffer_str(&text->folded);
+    for (size_t position = 0; position < folded.size;) {
+        const int32_t code = utf8_next(folded, &position);
+        if (unicode_class(code) != CHARACTER_OTHER && code != '_')
+            utf8_append(&bare, code);
+    }
+    const Str copy = arena_str(arena, buffer_str(&bare));
+    VECTOR_FREE(bare);
+    return copy;
+}
+
+/* Values that differ in a digit, such as spk_0 and spk_1, are meant to. */
+static bool is_near(Str value, Str wanted) {
+    enum { TYPO_LETTERS = 5 };
+    bool has_digit = false;
+    for (size_t i = 0; i < wanted.size; i++)
+        has_digit |= ascii_is_digit(wanted.data[i]);
+    const bool is_long = wanted.size >= TYPO_LETTERS && !has_digit;
+    return str_equal(value, wanted) || (is_long && value.size >= TYPO_LETTERS &&
+                                        value.data[0] == wanted.data[0] && str_distance(value, wanted) <= 1);
+}
+
+static bool may_be_meant(const ReadOptions *options, Str value) {
+    Text text = {0};
+    Arena arena = {0};
+    const Str bare = bare_value(&text, value, &arena);
+    bool near = false;
+    for (size_t i = 0; i < where_count(options); i++) {
+        const Condition condition = parse_condition(options->where->items[i]);
+        const Str wanted = bare_value(&text, condition.value, &arena);
+        near |= !condition.negated &&
+                (is_near(bare, wanted) || (str_ends_with(value, ".0") &&
+                                           str_equal(str_slice(value, 0, value.size - 2), condition.value)));
+    }
+    text_free(&text);
+    arena_free(&arena);
+    return near;
+}
+
+void where_review(const Reader *reader, Buffer *notes) {
+    enum { VALUES_SHOWN = 8 };
+    const Fit *fit = &reader->fit;
+    Buffer values = {0};
+    int count = 0;
+    for (int i = 0; i < dict_count(&fit->passed_over) && count < VALUES_SHOWN; i++)
+        if (!fit->selected || may_be_meant(&reader->options, dict_key(&fit->passed_over, i)))
+            buffer_printf(&values, "%s\"%.*s\"", count++ > 0 ? ", " : "",
+                          STR_ARGS(dict_key(&fit->passed_over, i)));
+    const char *shown =
+        reader->options.confidential ? "values that --redact does not show" : buffer_terminated(&values);
+    if (fit->excluded && !fit->selected)
+        buffer_printf(notes, "%s: --where selects no row%s%s\n", reader->path,
+                      count > 0 ? "; the rows have " : "", count > 0 ? shown : "");
+    else if (count > 0)
+        buffer_printf(
+            notes, "%s: --where leaves out the rows with %s; give a further --where for each that is meant\n",
+            reader->path, shown);
+    VECTOR_FREE(values);
 }

@@ -13,4 +13,7 @@ bool where_selects(Reader *reader, const Json *record);
 /* The column of the first condition that no record so far has had; or empty. */
 Str where_missing_column(const Reader *reader);
 
+/* Appends a warning, as a line, if values that were left out may have been meant, or no row was selected. */
+void where_review(const Reader *reader, Buffer *notes);
+
 #endif

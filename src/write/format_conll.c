@@ -11,6 +11,7 @@ typedef struct {
     Dict gold_texts;
     IntVector first, next; /* by text, its first unused example; by example, the next with its text */
     int64_t paired, unpaired;
+    bool met_spaced_label;
 } ConllWriter;
 
 /* Walks through a row's spans as its tokens go by. */
@@ -114,6 +115,12 @@ static void write_row(Writer *writer, const Batch *batch, int row) {
         add_comment(&writer->out, labelled ? "text" : "status",
                     labelled ? text : batch_name(batch, COLUMN_STATUS, row));
     }
+    for (const Span *span = taggers[1].span;
+         gold == NULL && span != taggers[1].end && !conll->met_spaced_label; span++)
+        if ((conll->met_spaced_label = str_find(span->label, ' ') < span->label.size))
+            log_warning("a CoNLL tag cannot hold a space, so labels such as \"%.*s\" get _ for it; export as "
+                        "JSON Lines or CSV to keep them",
+                        STR_BRIEF(span->label));
     text_set(&conll->text, labelled ? text : STR(""));
     add_tokens(&conll->text, &writer->out, text, gold != NULL ? taggers : taggers + 1, gold != NULL ? 2 : 1);
 }

@@ -152,8 +152,9 @@ TEST(formats, nested_fields_and_turns) {
 #define CALL                                                                                            \
     "{\"id\":\"c1\",\"at\":1,\"big\":[1],\"transcript\":[{\"at\":2,\"text\":\"a\"},{\"id\":5,\"text\":" \
     "\"b\"},{\"at\":3}]}"
-#define TURNS                                                                                       \
-    "1 a {\"at\":2,\"parent_id\":\"c1\",\"parent_at\":1}\n1 #5 b {\"parent_id\":\"c1\",\"at\":1}\n" \
+#define TURNS                                                                  \
+    "1 a {\"at\":2,\"parent_id\":\"c1\",\"parent_at\":1,\"call_id\":\"c1\"}\n" \
+    "1 #5 b {\"parent_id\":\"c1\",\"at\":1,\"call_id\":\"c1\"}\n"              \
     "1 rejected: the record has no text in \"text\"; name the right field with --text-column\n"
     CHECK_ROWS("a.jsonl", CALL, INPUT, TURNS);
     CHECK_ROWS("a.json", "{\"calls\":[" CALL "]}", INPUT, TURNS);
@@ -203,7 +204,7 @@ TEST(formats, speech_recognisers) {
     CHECK_ROWS("a.json",
                "{\"text\":\" Hi\",\"segments\":[{\"id\":0,\"start\":0.0,\"end\":1.5,\"text\":\" "
                "Hi\",\"tokens\":[1]}]}",
-               INPUT, "1 Hi {\"start\":0,\"end\":1.5,\"segment\":0}\n");
+               INPUT, "1 Hi {\"start\":0,\"end\":1.5,\"segment\":0,\"call_id\":\"a.json\"}\n");
 }
 
 TEST(formats, subtitles) {
@@ -212,16 +213,19 @@ TEST(formats, subtitles) {
         "WEBVTT - a call\nKind: captions\n\nNOTE a\nremark\n\nc1\n01:00:01.500 --> 01:00:02.000 align:start\n"
         "<v.loud Ann Lee>a &lt; <i>b</i> &#233;\nc <d></v>\n<v Bo>ok\n\nstray\n",
         INPUT,
-        "7 a < b é c <d> {\"speaker\":\"Ann Lee\",\"start\":3601.5,\"end\":3602,\"cue\":\"c1\"}\n"
-        "7 #a.vtt:7#2 ok {\"speaker\":\"Bo\",\"start\":3601.5,\"end\":3602,\"cue\":\"c1\"}\n"
+        "7 a < b é c <d> {\"speaker\":\"Ann "
+        "Lee\",\"start\":3601.5,\"end\":3602,\"cue\":\"c1\",\"call_id\":\"a.vtt\"}\n"
+        "7 #a.vtt:7#2 ok "
+        "{\"speaker\":\"Bo\",\"start\":3601.5,\"end\":3602,\"cue\":\"c1\",\"call_id\":\"a.vtt\"}\n"
         "13 rejected: a cue must start with times, like 00:01.000 --> 00:04.000\n");
-    CHECK_ROWS(
-        "a.txt", "1\n00:00:01,000 --> 00:00:02,250\nNote: a\n2\n00:00:03,000 --> 00:00:04,000\n{\\an8}42\n",
-        INPUT,
-        "1 Note: a {\"start\":1,\"end\":2.25,\"cue\":\"1\"}\n4 42 {\"start\":3,\"end\":4,\"cue\":\"2\"}\n");
-    CHECK_ROWS(
-        "a.vtt", "WEBVTT\n\n00:01.0 --> 00:02.0\nAnn: a\n\n00:02.0 --> 00:03.0\n[B_1]: b\n", INPUT,
-        "3 a {\"speaker\":\"Ann\",\"start\":1,\"end\":2}\n6 b {\"speaker\":\"B_1\",\"start\":2,\"end\":3}\n");
+    CHECK_ROWS("a.txt",
+               "1\n00:00:01,000 --> 00:00:02,250\nNote: a\n2\n00:00:03,000 --> 00:00:04,000\n{\\an8}42\n",
+               INPUT,
+               "1 Note: a {\"start\":1,\"end\":2.25,\"cue\":\"1\",\"call_id\":\"a.txt\"}\n4 42 "
+               "{\"start\":3,\"end\":4,\"cue\":\"2\",\"call_id\":\"a.txt\"}\n");
+    CHECK_ROWS("a.vtt", "WEBVTT\n\n00:01.0 --> 00:02.0\nAnn: a\n\n00:02.0 --> 00:03.0\n[B_1]: b\n", INPUT,
+               "3 a {\"speaker\":\"Ann\",\"start\":1,\"end\":2,\"call_id\":\"a.vtt\"}\n6 b "
+               "{\"speaker\":\"B_1\",\"start\":2,\"end\":3,\"call_id\":\"a.vtt\"}\n");
 }
 
 TEST(formats, where_selects_rows) {

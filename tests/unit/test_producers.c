@@ -59,6 +59,34 @@ TEST(producers, rasa_markdown) {
     CHECK_ROWS("notes.md", "## a\n- b\n", INPUT, "1 ## a\n2 - b\n");
 }
 
+TEST(producers, rasa_has_its_own_markup) {
+#define NLU "nlu:\n- intent: a\n  examples: |\n    - hi [inaudible: two words] to [oslo](to city)\n"
+    CHECK_ROWS("a.yml", NLU, LABELLED, "4 @a hi [inaudible: two words] to [oslo](to city)\n");
+    CHECK_ROWS("a.yml", NLU, WITH(.slots_column = "none", .labelled = true),
+               "4 @a hi [inaudible: two words] to oslo\n");
+    CHECK_ROWS("a.yml", NLU, INPUT, "4 hi [inaudible: two words] to oslo {\"intent\":\"a\"}\n");
+}
+
+TEST(producers, classes_and_tags_under_one_name) {
+    CHECK_ROWS(
+        "a.jsonl",
+        "{\"text\":\"refund\",\"labels\":[\"bill\"]}\n{\"text\":\"end it\",\"labels\":[\"a\",\"b c\"]}",
+        LABELLED, "1 @bill refund\n2 @a#b c end it\n");
+    CHECK_ROWS("a.csv", "text,labels\nend it,cancel\n", LABELLED, "2 @cancel end it\n");
+    CHECK_ROWS("a.csv", "text,labels\nto rome,O city\nrome,city\n", LABELLED,
+               "2 to [rome](city)\n3 [rome](city)\n");
+    CHECK_ROWS("a.jsonl", "{\"tokens\":[\"rome\"],\"labels\":[\"city\"]}", LABELLED, "1 [rome](city)\n");
+    CHECK_ROWS("a.jsonl", "{\"text\":\"to rome\",\"label\":[\"O\",\"B-city\"]}", LABELLED,
+               "1 to [rome](city)\n");
+    CHECK_ROWS_HAVE("a.jsonl", "{\"text\":\"a\",\"label\":[1,0]}", LABELLED, "must be names");
+    CHECK_ROWS_HAVE("a.csv", "text,labels\na b,\"[0, 1]\"\n", LABELLED, "write them as names");
+}
+
+TEST(producers, a_marked_up_copy_may_have_no_marks) {
+    CHECK_ROWS("a.csv", "text,intent,slots\ni am fine,x,I am fine\nyes,y,yes\nto a,z,to [a](to city)\n",
+               LABELLED, "2 @x i am fine\n3 @y yes\n4 @z to [a](to city)\n");
+}
+
 TEST(producers, a_guard_against_spreadsheets_does_not_shift_spans) {
     CHECK_ROWS("a.csv",
                "text,slots\n'- pay "

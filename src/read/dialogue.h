@@ -1,0 +1,25 @@
+/* Telling a list of turns from a list of unrelated records, in a document of no known make. */
+#ifndef RETAG_READ_DIALOGUE_H
+#define RETAG_READ_DIALOGUE_H
+
+#include "base/json.h"
+
+typedef enum {
+    LIST_OF_RECORDS,
+    LIST_OF_TURNS,
+    LIST_OF_SPEAKER_PAIRS, /* ["agent", "Hi"], where a pair is usually a text and its intent */
+    LIST_OF_EXCHANGES,     /* {"agent": "Hi", "customer": {"text": "Hello"}} */
+} ListKind;
+
+ListKind dialogue_judge(const Json *list); /* by its name and its first items */
+
+bool dialogue_is_pair(const Json *value);       /* a list of a string and one more item */
+bool dialogue_names_turns(const Json *list);    /* as `turns` or `utterances` does */
+Str dialogue_party(const Json *member);         /* who speaks in that member of an exchange; or empty */
+const Json *dialogue_speaker(const Json *turn); /* a field for the speaker that lacks a usual name; or NULL */
+Str dialogue_id(const Json *call);              /* likewise for the call's id; or empty */
+
+/* The list of turns that an object has beside their joined text; or NULL. */
+const Json *dialogue_beside(const Json *object, Str text);
+
+#endif

@@ -1,0 +1,172 @@
+#include "read/labels.h"
+
+#include "read/spans.h"
+
+bool labels_were_declined(const Json *record) {
+    const Str answer = json_text(json_member(record, "answer"));
+    return str_is(answer, "reject") || str_is(answer, "ignore");
+}
+
+static bool has_numbers(const Json *list) {
+    return json_first(list) != NULL &&
+           (list->child->kind == JSON_NUMBER || list->child->kind == JSON_BOOLEAN);
+}
+
+static bool has_spans(const Json *list) {
+    return json_first(list) != NULL && list->child->child != NULL;
+}
+
+typedef struct {
+    int count, certain, prefixed;
+    int repeats; /* the same as the one before */
+    int echoes;  /* the same as the text's word in that place */
+} TagTally;
+
+static TagTally tally_tags(Str tags, Str text) {
+    TagTally tally = {0};
+    Str last = STR("");
+    for (Str tag, word; str_next_word(&tags, &tag); last = tag) {
+        tally.count++;
+        tally.certain += tag_is_certain(tag);
+        tally.prefixed += tag_is_prefixed(tag);
+        tally.repeats += str_equal(tag, last);
+        tally.echoes += str_next_word(&text, &word) && str_equal_caseless(tag, word);
+    }
+    return tally;
+}
+
+static TagTally tally_field(Reader *reader, const Json *field) {
+    return tally_tags(field_is_text(field) ? field_text(field, ' ', &reader->arena) : STR(""), reader->text);
+}
+
+/* A text with markup, which may have no slots to mark; or a tag for each word; or spans, which spaCy puts in
+ * groups. */
+static void read_slots(Reader *reader, const Json *slots) {
+    slots = slots->kind == JSON_OBJECT && slots->child != NULL && slots->child->kind == JSON_ARRAY &&
+                    (slots->child->child == NULL || has_spans(slots->child))
+                ? slots->child
+                : slots;
+    const Str text = field_is_text(slots) ? field_text(slots, ' ', &reader->arena) : STR("");
+    const TagTally tally = tally_tags(text, reader->text);
+    reader->met_tags |= tally.certain > 0;
+    if (has_numbers(slots))
+        reader_reject(reader,
+                      "the labels are numbers; write them as names, like \"refund\", or O and B-city");
+    else if (!field_is_text(slots))
+        spans_from_json(reader, slots);
+    else if (tally.count == 0)
+        reader->slots_known = slots->kind != JSON_NULL;
+    else if (slots->kind == JSON_STRING && str_find(text, '[') < text.size)
+        spans_from_annotation(reader, text);
+    else if (slots->kind == JSON_STRING && 2 * tally.echoes > tally.count && 2 * tally.certain < tally.count)
+        reader->slots_known = true;
+    else
+        spans_from_tags(reader, text);
+}
+
+/* spaCy scores every class. NULL if this is no such object. */
+static const Json *classes_that_hold(Arena *arena, const Json *scores) {
+    JsonMaker classes = json_make(arena, JSON_ARRAY);
+    for (const Json *member = scores->child; member != NULL; member = member->next) {
+        double score = str_is(member->text, "true");
+        if (member->kind != JSON_BOOLEAN && !str_to_number(member->text, &score))
+            return NULL;
+        json_add(&classes, STR(""), score >= 0.5 ? json_of(arena, JSON_STRING, member->key) : NULL);
+    }
+    return classes.root;
+}
+
+/* A Rasa parse result has the name inside an object, and Label Studio has several choices there. */
+static void read_intent(Reader *reader, const Json *intent) {
+    if (intent != NULL && intent->kind == JSON_OBJECT) {
+        const Json *inner = json_member(intent, json_member(intent, "name") != NULL ? "name" : "choices");
+        inner = inner != NULL ? inner : classes_that_hold(&reader->arena, intent);
+        intent = inner != NULL ? inner : intent;
+    }
+    if (intent == NULL || field_is_text(intent))
+        reader->intent = field_text(intent, '#', &reader->arena);
+    else if (has_numbers(intent))
+        reader_reject(reader, "the labels are a list of numbers, but must be names, like \"refund\"; replace "
+                              "each 1 or code by its class's name");
+    else
+        reader_reject(reader, "the intent is not a name; name the right field with --intent-column");
+}
+
+/* doccano keeps spans under `label`, and Label Studio's short form under whatever the project calls them. */
+static const Json *find_unnamed_spans(Reader *reader, const Json *record) {
+    const bool is_short_form = json_member(record, "annotation_id") != NULL;
+    for (const Json *field = record->child; field != NULL; field = field->next) {
+        const bool is_label = names_match(field->key, STR("label"));
+        const Json *list = is_label || is_short_form ? field_unpack(field, &reader->arena) : field;
+        if (has_spans(list) && (is_label || (json_member(list->child, "labels") != NULL &&
+                                             json_member(list->child, "start") != NULL)))
+            return list;
+    }
+    return NULL;
+}
+
+static const Json *find_other_intent(Reader *reader, const Json *record) {
+    for (Str rest = STR("category cats choice"), name; str_next_word(&rest, &name);)
+        if (field_find(record, name) != NULL)
+            return field_unpack(field_find(record, name), &reader->arena);
+    return NULL;
+}
+
+/* `label` and `labels` each hold classes in some files, and tags in others. */
+static bool has_classes(Reader *reader, const Json *field, const Roles *roles) {
+    const TagTally tally = tally_field(reader, field);
+    return names_match(roles->fields[ROLE_TAGS]->key, STR("labels")) &&
+           !names_match(roles->fields[ROLE_TEXT]->key, STR("tokens")) && !reader->met_tags &&
+           tally.count > 0 &&
+           tally.certain + tally.repeats + tally.echoes * (field->kind == JSON_STRING) == 0 &&
+           str_find(field->text, '[') == field->text.size;
+}
+
+static bool has_tags(Reader *reader, const Json *field) {
+    const TagTally tally = tally_field(reader, json_first(field) != NULL ? field : NULL);
+    return tally.count > 0 && tally.certain == tally.count && tally.count == words_count(reader->text) &&
+           (tally.count > 1 || reader->met_tags);
+}
+
+void labels_read(Reader *reader, const Json *record, const Roles *roles) {
+    const ReadOptions *options = &reader->options;
+    const bool is_answer = str_is(json_text(json_member(record, "answer")), "accept");
+    const Json *intent = field_unpack(roles->fields[ROLE_INTENT], &reader->arena);
+    const Json *slots = field_unpack(
+        roles->fields[roles->fields[ROLE_SLOTS] != NULL ? ROLE_SLOTS : ROLE_TAGS], &reader->arena);
+    bool is_sparse = is_answer || reader->dialect == DIALECT_SPARSE;
+    if (is_answer && options->intent_column == NULL && json_first(json_member(record, "accept")) != NULL)
+        intent = json_member(record, "accept");
+    if (slots == NULL && options->slots_column == NULL &&
+        (slots = find_unnamed_spans(reader, record)) != NULL)
+        is_sparse = true;
+    if (has_spans(intent) || has_tags(reader, intent)) {
+        slots = slots != NULL ? slots : intent;
+        intent = find_other_intent(reader, record);
+    } else if (intent != NULL && intent->kind == JSON_ARRAY && intent->child == NULL &&
+               options->intent_column == NULL && find_other_intent(reader, record) != NULL) {
+        intent = find_other_intent(reader, record);
+    } else if (intent == NULL && roles->fields[ROLE_SLOTS] == NULL && roles->fields[ROLE_TAGS] != NULL &&
+               has_classes(reader, slots, roles)) {
+        intent = slots;
+        slots = NULL;
+    }
+    read_intent(reader, intent);
+    reader_note_role(reader, ROLE_INTENT, intent);
+    reader_note_role(reader, ROLE_REASON, reader->turn.reason.size > 0 ? roles->fields[ROLE_REASON] : NULL);
+    reader_note_role(reader, ROLE_SLOTS,
+                     roles->fields[ROLE_MARKUP] != NULL ? roles->fields[ROLE_MARKUP] : slots);
+    if (json_text(roles->fields[ROLE_MARKUP]).size > 0)
+        spans_from_annotation(reader, roles->fields[ROLE_MARKUP]->text);
+    else if (slots != NULL)
+        read_slots(reader, slots);
+    else if (reader->dialect == DIALECT_RASA)
+        spans_from_markup(reader, MARKUP_RASA);
+    else if (options->slots_column == NULL && !is_sparse)
+        spans_from_markup(reader, MARKUP_ANY);
+    reader->omits_empty_slots |= is_sparse && reader->spans.count > 0 && !spans_are_unwanted(reader);
+    if (reader->dialect == DIALECT_RASA) {
+        reader->slots_known = true;
+        reader->intent = intent_rejoin(reader, reader->intent, "+");
+    }
+}

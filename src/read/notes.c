@@ -1,0 +1,29 @@
+#include "read/notes.h"
+
+#include "base/log.h"
+
+/* A note starts with its file and ends with its remedy, by which its kind is known. */
+void notes_log(NoteLog *log, Str lines) {
+    enum { KIND_BYTES = 24, WARNINGS_A_KIND = 5 };
+    for (Str note; str_next_piece(&lines, '\n', &note) && note.size > 0;) {
+        const size_t kind =
+            (size_t)dict_add(&log->kinds, str_after(note, note.size - MIN(note.size, KIND_BYTES)));
+        if (kind == log->counts.count)
+            VECTOR_PUSH(log->counts, 0);
+        const int earlier = log->counts.items[kind]++;
+        if (str_starts_with(note, NOTE_REMARK) && earlier == 0)
+            log_info("%.*s", STR_ARGS(str_after(note, strlen(NOTE_REMARK))));
+        else if (!str_starts_with(note, NOTE_REMARK) && earlier < WARNINGS_A_KIND)
+            log_warning("%.*s", STR_ARGS(note));
+        else
+            log->hidden += !str_starts_with(note, NOTE_REMARK);
+    }
+}
+
+void notes_end(NoteLog *log) {
+    if (log->hidden > 0)
+        log_warning("%d more warning%s of those kinds; `retag peek` shows each file's", log->hidden,
+                    plural(log->hidden));
+    dict_free(&log->kinds);
+    VECTOR_FREE(log->counts);
+}

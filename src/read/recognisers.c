@@ -1,0 +1,175 @@
+#include "read/recognisers.h"
+
+#include "read/durations.h"
+#include "read/fields.h"
+
+#define TRANSCRIBE                                                                                          \
+    .name = "Amazon Transcribe", .call = "jobName", .speaker = "speaker_label", .channel = "channel_label", \
+    .start = "start_time", .end = "end_time"
+#define CONNECT                                                                                             \
+    .list = "Transcript", .call = "JobName CustomerMetadata.ContactId ContactId", .roster = "Participants", \
+    .member = "ParticipantId", .text = "Content", .speaker = "ParticipantRole"
+#define GOOGLE                                                                            \
+    .name = "Google Speech-to-Text", .list = "results response.results",                  \
+    .item_marks = "alternatives|resultEndTime|resultEndOffset", .best = "alternatives.0", \
+    .channel = "channelTag"
+#define DEEPGRAM                                                                                   \
+    .name = "Deepgram", .call = "metadata.request_id", .speaker = "speaker", .channel = "channel", \
+    .start = "start", .end = "end"
+#define ASSEMBLYAI                                                                                  \
+    .name = "AssemblyAI", .call = "id", .text = "text", .speaker = "speaker", .channel = "channel", \
+    .start = "start", .end = "end", .units_a_second = 1000
+#define WHISPER .name = "Whisper", .kept = "*", .speaker = "speaker", .start = "start", .end = "end"
+
+const Recogniser RECOGNISERS[] = {
+    {.name = "Amazon Call Analytics or Contact Lens",
+     CONNECT,
+     .item_marks = "Content BeginOffsetMillis",
+     .start = "BeginOffsetMillis",
+     .end = "EndOffsetMillis",
+     .units_a_second = 1000},
+    {.name = "Amazon Connect chat",
+     CONNECT,
+     .kept = "*",
+     .item_marks = "AbsoluteTime ParticipantId|ParticipantRole|ContentType",
+     .skipped = "Type=EVENT|Type=ATTACHMENT",
+     .start = "AbsoluteTime"},
+    {TRANSCRIBE, .list = "results.audio_segments", .item_marks = "transcript start_time",
+     .text = "transcript", .ids_count = true},
+    {TRANSCRIBE, .list = "results.channel_labels.channels", .item_marks = "items", .words = "items",
+     .text = "alternatives.0.content"},
+    {TRANSCRIBE, .marks = "results.transcripts", .words = "results.items",
+     .spells = "results.speaker_labels.segments", .text = "alternatives.0.content"},
+
+    {GOOGLE, .words = "words", .sentence = "transcript", .text = "word", .speaker = "speakerLabel speakerTag",
+     .start = "startTime startOffset", .end = "endTime endOffset", .needs_speakers = true},
+    {GOOGLE, .kept = "*", .text = "transcript",
+     .start = "alternatives.0.words.0.startTime alternatives.0.words.0.startOffset",
+     .end = "resultEndTime resultEndOffset", .items_abut = true},
+    /* Silence has no list at all. */
+    {.name = "Google Speech-to-Text",
+     .marks = "totalBilledTime|response.totalBilledTime|metadata.totalBilledDuration",
+     .words = "results"},
+
+    {.name = "Azure batch transcription",
+     .list = "recognizedPhrases",
+     .kept = "source",
+     .best = "nBest.0",
+     .spellings = "lexical itn maskedITN display",
+     .text = "display lexical",
+     .speaker = "speaker",
+     .channel = "channel",
+     .start = "offsetInTicks offset",
+     .length = "durationInTicks duration",
+     .units_a_second = 1e7},
+    {.name = "Azure fast transcription",
+     .marks = "combinedPhrases",
+     .list = "phrases",
+     .text = "text",
+     .speaker = "speaker",
+     .channel = "channel",
+     .start = "offsetMilliseconds offset",
+     .length = "durationMilliseconds duration",
+     .units_a_second = 1000},
+    {.name = "Azure Speech",
+     .marks = "RecognitionStatus Offset Duration",
+     .best = "NBest.0",
+     .spellings = "Lexical ITN MaskedITN Display",
+     .text = "DisplayText Display",
+     .speaker = "SpeakerId",
+     .channel = "Channel",
+     .start = "Offset",
+     .length = "Duration",
+     .units_a_second = 1e7},
+
+    {DEEPGRAM, .marks = "results.channels|metadata.request_id", .list = "results.utterances",
+     .text = "transcript"},
+    {DEEPGRAM, .list = "results.channels", .item_marks = "alternatives", .best = "alternatives.0",
+     .words = "words", .sentence = "transcript", .text = "punctuated_word word", .lists_channels = true},
+
+    {ASSEMBLYAI, .marks = "text words|audio_url|status=completed", .list = "utterances",
+     .item_marks = "text start"},
+    {ASSEMBLYAI, .marks = "id text status=completed", .words = "words"},
+    {.name = "AssemblyAI",
+     .marks = "audio_url status=error|status=queued|status=processing",
+     .is_unfinished = true},
+
+    {WHISPER, .marks = "text|language|word_segments", .list = "segments", .item_marks = "text start",
+     .text = "text", .ids_count = true},
+    {WHISPER, .list = "segments", .item_marks = "text start avg_logprob|seek|words", .text = "text"},
+    {WHISPER, .marks = "text duration language task", .words = "words", .text = "word"},
+    {.name = "Whisper segments",
+     .marks = "text start end avg_logprob|no_speech_prob|seek",
+     .text = "text",
+     .speaker = "speaker",
+     .start = "start",
+     .end = "end"},
+    {.name = "whisper.cpp",
+     .list = "transcription",
+     .call = "call_id",
+     .item_marks = "text offsets.from",
+     .text = "text",
+     .speaker = "speaker",
+     .start = "offsets.from",
+     .end = "offsets.to",
+     .units_a_second = 1000,
+     .ids_count = true},
+    {.name = "Whisper in Transformers",
+     .list = "speakers",
+     .kept = "*",
+     .item_marks = "text timestamp.1",
+     .text = "text",
+     .speaker = "speaker",
+     .start = "timestamp.0",
+     .end = "timestamp.1"},
+    {.name = "Whisper in Transformers",
+     .marks = "text",
+     .list = "chunks",
+     .kept = "*",
+     .item_marks = "text timestamp.1",
+     .text = "text",
+     .speaker = "speaker",
+     .start = "timestamp.0",
+     .end = "timestamp.1"},
+
+    {.name = "Microsoft Teams",
+     .list = "entries",
+     .kept = "*",
+     .item_marks = "text speakerDisplayName startOffset",
+     .text = "text",
+     .speaker = "speakerDisplayName",
+     .start = "startOffset",
+     .end = "endOffset"},
+    {0},
+};
+
+const Json *recogniser_find(const Json *object, const char *places) {
+    for (Str rest = str_from(places), path; object != NULL && str_next_word(&rest, &path);) {
+        const Json *found = field_find(object, path);
+        if (found != NULL && found->kind != JSON_NULL && (found->kind != JSON_STRING || found->text.size > 0))
+            return found;
+    }
+    return NULL;
+}
+
+static bool any_holds(const Json *object, Str alternatives) {
+    for (Str mark; str_next_piece(&alternatives, '|', &mark);) {
+        const size_t equals = str_find(mark, '=');
+        const Json *found = field_find(object, str_slice(mark, 0, equals));
+        if (found != NULL && (equals == mark.size || str_equal(found->text, str_after(mark, equals + 1))))
+            return true;
+    }
+    return false;
+}
+
+bool recogniser_marks_hold(const Json *object, const char *marks) {
+    for (Str rest = str_from(marks), condition; str_next_word(&rest, &condition);)
+        if (!any_holds(object, condition))
+            return false;
+    return true;
+}
+
+double recogniser_time(const Recogniser *tool, const Json *object, const char *places) {
+    return duration_of_value(recogniser_find(object, places),
+                             tool->units_a_second > 0 ? tool->units_a_second : 1);
+}

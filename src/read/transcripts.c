@@ -1,0 +1,336 @@
+#include "read/transcripts.h"
+
+#include <math.h>
+
+#include "base/dict.h"
+#include "read/fields.h"
+#include "read/recognisers.h"
+#include "read/record.h"
+#include "read/spans.h"
+#include "read/speech.h"
+
+typedef struct {
+    const Origin *origin;
+    const Recogniser *tool;
+    Arena *arena;
+    const Json *first, *end; /* the items */
+    SpeechVector speech;
+} Transcript;
+
+#define EACH_ITEM(item, transcript) \
+    for (const Json *item = (transcript)->first; item != (transcript)->end; item = item->next)
+
+static Speech read_speech(const Recogniser *tool, const Json *object, const Json *text) {
+    const double start = recogniser_time(tool, object, tool->start);
+    return (Speech){object,
+                    recogniser_find(object, tool->speaker),
+                    recogniser_find(object, tool->channel),
+                    str_trim(json_text(text)),
+                    start,
+                    tool->length != NULL ? start + recogniser_time(tool, object, tool->length)
+                                         : recogniser_time(tool, object, tool->end)};
+}
+
+/* With speakers, Google's last result lists all the words of the call again. */
+static bool repeats_words(const Transcript *transcript, const Json *words, Str sentence) {
+    const SpeechVector *earlier = &transcript->speech;
+    size_t count = 0;
+    bool same = true;
+    JSON_EACH(word, words) {
+        same &=
+            count >= earlier->count ||
+            str_equal(earlier->items[count].text, json_text(recogniser_find(word, transcript->tool->text)));
+        count++;
+    }
+    return count > (size_t)words_count(sentence) && count >= earlier->count && (same || sentence.size == 0);
+}
+
+static void add_word(Transcript *transcript, const Json *item, const Json *channel) {
+    const Recogniser *tool = transcript->tool;
+    SpeechVector *words = &transcript->speech;
+    Speech word = read_speech(tool, item, recogniser_find(item, tool->text));
+    Speech *last = words->count > 0 ? &VECTOR_LAST(*words) : NULL;
+    word.channel = word.channel != NULL ? word.channel : channel;
+    if (tool->needs_speakers && word.speaker != NULL && word.speaker->kind == JSON_NUMBER &&
+        str_is(word.speaker->text, "0"))
+        word.speaker = NULL;
+    if (isnan(word.start) && !isnan(word.end))
+        word.start = last != NULL ? fmin(last->end, word.end) : 0;
+    if (last != NULL && last->text.size < KEPT_OF_LONG_ROW &&
+        str_is(json_text(json_member(item, "type")), "punctuation"))
+        last->text = arena_printf(transcript->arena, "%.*s%.*s", STR_ARGS(last->text), STR_ARGS(word.text));
+    else if (word.text.size > 0)
+        VECTOR_PUSH(*words, word);
+}
+
+static void add_group(Transcript *transcript, const Json *group, int index) {
+    const Recogniser *tool = transcript->tool;
+    const Json *best = tool->best != NULL ? recogniser_find(group, tool->best) : group;
+    const Json *words = recogniser_find(best, tool->words);
+    const Str sentence = str_trim(json_text(recogniser_find(best, tool->sentence)));
+    const Json *channel = tool->lists_channels ? json_of_integer(transcript->arena, index)
+                                               : recogniser_find(group, tool->channel);
+    if (tool->needs_speakers && repeats_words(transcript, words, sentence))
+        transcript->speech.count = 0;
+    if (json_first(words) == NULL && sentence.size > 0)
+        VECTOR_PUSH(transcript->speech, (Speech){group, NULL, channel, sentence, NAN, NAN});
+    JSON_EACH(word, words)
+        add_word(transcript, word, channel);
+}
+
+static void follow_spells(Transcript *transcript) {
+    const Recogniser *tool = transcript->tool;
+    const Json *spell = json_first(recogniser_find(transcript->origin->document, tool->spells));
+    for (size_t i = 0; spell != NULL && i < transcript->speech.count; i++) {
+        Speech *word = &transcript->speech.items[i];
+        while (spell->next != NULL && word->start >= recogniser_time(tool, spell->next, tool->start))
+            spell = spell->next;
+        word->speaker = word->speaker != NULL ? word->speaker : recogniser_find(spell, tool->speaker);
+    }
+}
+
+static bool read_words(Transcript *transcript) {
+    int index = 0;
+    bool has_speakers = false;
+    EACH_ITEM(group, transcript)
+    add_group(transcript, group, index++);
+    follow_spells(transcript);
+    for (size_t i = 0; i < transcript->speech.count; i++)
+        has_speakers |= transcript->speech.items[i].speaker != NULL;
+    speech_join(&transcript->speech, transcript->arena);
+    return has_speakers || !transcript->tool->needs_speakers;
+}
+
+/* --text-column may name a field of a turn or of its best alternative, by the whole path or its end. */
+static const Json *find_named_text(const Transcript *transcript, const Json *turn) {
+    const Json *best = recogniser_find(turn, transcript->tool->best);
+    Str name = str_from(transcript->origin->reader->options.text_column);
+    const Str list = str_from(transcript->tool->list);
+    const Str first = str_slice(name, 0, str_find(name, '.'));
+    if (name.size == 0 ||
+        (first.size < name.size && field_find(turn, first) == NULL &&
+         !names_match(first, str_slice(list, 0, MIN(str_find(list, '.'), str_find(list, ' '))))))
+        return NULL;
+    for (;; name = str_after(name, str_find(name, '.') + 1)) {
+        const Json *found = field_find(turn, name);
+        found = found == NULL && best != NULL ? field_find(best, name) : found;
+        if (found != NULL || str_find(name, '.') == name.size)
+            return found != NULL && found->kind == JSON_STRING ? found : NULL;
+    }
+}
+
+static const Json *find_text(const Transcript *transcript, const Json *turn) {
+    const Recogniser *tool = transcript->tool;
+    const Json *text = find_named_text(transcript, turn);
+    for (int inside = 0; inside < 2; inside++) {
+        const Json *object = inside ? recogniser_find(turn, tool->best) : turn;
+        for (Str rest = str_from(tool->text), name;
+             text == NULL && object != NULL && str_next_word(&rest, &name);)
+            text = field_find(object, name);
+    }
+    return text;
+}
+
+static const Json *find_in_roster(const Transcript *transcript, const Json *turn) {
+    enum { ROSTER_LIMIT = 256 };
+    const Recogniser *tool = transcript->tool;
+    const Json *member = recogniser_find(turn, tool->member);
+    const Json *entry = json_first(recogniser_find(transcript->origin->document, tool->roster));
+    for (int i = 0; member != NULL && entry != NULL && i < ROSTER_LIMIT; i++, entry = entry->next)
+        if (str_equal(json_text(recogniser_find(entry, tool->member)), member->text))
+            return recogniser_find(entry, tool->speaker);
+    return member;
+}
+
+/* Where a tool offers alternatives, a stretch in which it heard nothing has no text. */
+static void read_turns(Transcript *transcript) {
+    const Recogniser *tool = transcript->tool;
+    double last_end = 0;
+    EACH_ITEM(item, transcript) {
+        const Json *text = find_text(transcript, item);
+        Speech turn = read_speech(tool, item, text);
+        turn.speaker = turn.speaker != NULL ? turn.speaker : find_in_roster(transcript, item);
+        if (tool->items_abut && isnan(turn.start) && !isnan(turn.end))
+            turn.start = last_end <= turn.end ? last_end : 0;
+        last_end = turn.end;
+        if ((tool->best == NULL || turn.text.size > 0 || item->kind != JSON_OBJECT) &&
+            (tool->skipped == NULL || !recogniser_marks_hold(item, tool->skipped)))
+            VECTOR_PUSH(transcript->speech, turn);
+    }
+}
+
+/* Some tools number the speakers afresh on each channel, and then the channel is the party. */
+static bool channels_share_speakers(const SpeechVector *turns) {
+    Dict speakers = {0};
+    StrVector channels = {0};
+    bool shared = false;
+    for (const Speech *turn = turns->items; !shared && turn != NULL && turn < turns->items + turns->count;
+         turn++) {
+        if (turn->speaker == NULL || turn->channel == NULL)
+            continue;
+        const size_t speaker = (size_t)dict_add(&speakers, turn->speaker->text);
+        if (speaker == channels.count)
+            VECTOR_PUSH(channels, turn->channel->text);
+        shared = !str_equal(channels.items[speaker], turn->channel->text);
+    }
+    dict_free(&speakers);
+    VECTOR_FREE(channels);
+    return shared;
+}
+
+/* One that is no length of time, such as a date, stays as it is written. */
+static void add_time(JsonMaker *record, const char *key, double seconds, const Json *written) {
+    if (isfinite(seconds))
+        json_add_text(record, key, JSON_NUMBER, arena_printf(record->arena, "%.15g", seconds));
+    else
+        json_add(record, str_from(key), written);
+}
+
+/* Lists of words and tokens would be many times the size of the text, and masking could not follow it into
+ * them, nor into its other spellings. */
+static void add_own_fields(JsonMaker *record, const Transcript *transcript, const Json *object,
+                           const Json *text) {
+    const Recogniser *tool = transcript->tool;
+    const ReadOptions *options = &transcript->origin->reader->options;
+    for (const Json *field = object != NULL && object->kind == JSON_OBJECT ? object->child : NULL;
+         field != NULL; field = field->next) {
+        const bool is_counter = tool->ids_count && field->kind == JSON_NUMBER && str_is(field->key, "id");
+        const bool is_tags =
+            field->child != NULL && field_is_text(field) && !name_is_among(field->key, "words tokens");
+        const bool is_added = name_is_among(field->key, "text speaker start end") ||
+                              (str_is(field->key, "call_id") && json_member(record->root, "call_id") != NULL);
+        if (field != text && !is_added && (field->kind != JSON_ARRAY || is_tags || options->labelled) &&
+            !(options->confidential && name_is_among(field->key, tool->spellings)))
+            json_add(record, is_counter ? STR("segment") : field->key, field);
+    }
+}
+
+static const Json *make_turn(const Transcript *transcript, const Speech *turn, const Json *call,
+                             bool by_channel) {
+    const Recogniser *tool = transcript->tool;
+    JsonMaker record = json_make(transcript->arena, JSON_OBJECT);
+    const Json *text = tool->words == NULL ? find_text(transcript, turn->place) : NULL;
+    if (tool->words != NULL || (text != NULL && text->kind == JSON_STRING))
+        json_add_text(&record, "text", JSON_STRING, turn->text);
+    json_add(&record, STR("call_id"), call);
+    json_add(&record, STR("speaker"),
+             turn->channel != NULL && (by_channel || turn->speaker == NULL) ? turn->channel : turn->speaker);
+    add_time(&record, "start", turn->start, recogniser_find(turn->place, tool->start));
+    add_time(&record, "end", turn->end, recogniser_find(turn->place, tool->end));
+    if (tool->words != NULL) {
+        json_add(&record, str_from(tool->channel), turn->channel);
+    } else {
+        add_own_fields(&record, transcript, turn->place, text);
+        add_own_fields(&record, transcript, recogniser_find(turn->place, tool->best), text);
+    }
+    return record.root;
+}
+
+/* A document that has a call id of the usual kind is somebody's log, and all its fields matter. */
+static const Json *find_inherited(const Transcript *transcript, bool is_log) {
+    const Recogniser *tool = transcript->tool;
+    const Json *document = transcript->origin->document;
+    JsonMaker kept = json_make(transcript->arena, JSON_OBJECT);
+    for (const Json *field = document->child; field != NULL; field = field->next)
+        if (is_log || name_is_among(field->key, tool->kept) || str_is(str_from(tool->kept), "*"))
+            if (!name_is_among(field->key, "text call_id results response"))
+                json_add(&kept, field->key, field);
+    return origin_inherit(transcript->origin, kept.root, NULL, NULL);
+}
+
+static void add_records(const Transcript *transcript) {
+    const Recogniser *tool = transcript->tool;
+    const Origin *origin = transcript->origin;
+    const bool is_turn = tool->list == NULL && tool->words == NULL;
+    const Json *usual = is_turn ? NULL : role_find(&(ReadOptions){0}, origin->document, ROLE_CALL);
+    const Json *call = usual != NULL ? usual : recogniser_find(origin->document, tool->call);
+    const Json *inherited = is_turn ? NULL : find_inherited(transcript, usual != NULL);
+    const Str name = is_turn ? str_from(origin->reader->path) : origin_name(origin);
+    const bool by_channel = channels_share_speakers(&transcript->speech);
+    call = call != NULL && call->text.size > 0 && call->text.size <= KEPT_OF_LONG_ROW ? call : NULL;
+    for (size_t i = 0; i < transcript->speech.count; i++) {
+        const Speech *turn = &transcript->speech.items[i];
+        origin_add(origin, turn->place,
+                   (Record){.value = make_turn(transcript, turn, call, by_channel),
+                            .inherited = inherited,
+                            .call = name});
+    }
+}
+
+/* A path into the document that leads to no turn asks for something else, such as the whole text. */
+static bool is_text_elsewhere(const Transcript *transcript) {
+    const Str name = str_from(transcript->origin->reader->options.text_column);
+    const Str first = str_slice(name, 0, str_find(name, '.'));
+    const Json *member = name.size > 0 ? field_find(transcript->origin->document, first) : NULL;
+    return member != NULL && !str_is(name, "text") &&
+           (transcript->tool->words != NULL || transcript->first == NULL ||
+            find_named_text(transcript, transcript->first) == NULL);
+}
+
+static bool find_items(Transcript *transcript) {
+    const Recogniser *tool = transcript->tool;
+    const Json *document = transcript->origin->document;
+    const Json *list = recogniser_find(document, tool->list);
+    if (tool->list != NULL && (list == NULL || list->kind != JSON_ARRAY))
+        return false;
+    transcript->first = list != NULL ? list->child : document;
+    transcript->end = list != NULL ? NULL : document->next;
+    return recogniser_marks_hold(document, tool->marks) &&
+           (transcript->first == NULL || recogniser_marks_hold(transcript->first, tool->item_marks)) &&
+           !is_text_elsewhere(transcript);
+}
+
+static bool has_any_text(const ReadOptions *options, const Json *value) {
+    bool found =
+        value->kind == JSON_OBJECT && str_trim(json_text(role_find(options, value, ROLE_TEXT))).size > 0;
+    for (const Json *child = value->child; !found && child != NULL; child = child->next)
+        found = child->child != NULL && has_any_text(options, child);
+    return found;
+}
+
+/* Anybody's document may have an empty list `results`, or its text beside an empty list. */
+static bool is_silence(const Transcript *transcript) {
+    const Recogniser *tool = transcript->tool;
+    const Origin *origin = transcript->origin;
+    const bool is_distinct =
+        tool->marks != NULL || tool->item_marks == NULL || (transcript->first != NULL && tool->list != NULL);
+    const bool has_only_events = tool->skipped != NULL && transcript->first != NULL;
+    return has_only_events || (is_distinct && !has_any_text(&origin->reader->options, origin->document) &&
+                               !has_any_text(&(ReadOptions){0}, origin->document));
+}
+
+static void reject_unfinished(const Origin *origin, const char *tool) {
+    Error miss;
+    error_set(&miss, STATUS_FAILED, "this %s job failed or had not finished; fetch its transcript again",
+              tool);
+    reader_note_miss(origin->reader, origin->line + origin->document->line, &miss);
+    origin_reject(origin, origin->document, miss.message);
+}
+
+const char *transcript_add_records(const Origin *origin) {
+    const char *silent = NULL;
+    bool is_flat = true; /* as most records of a large list are, which spares them most of the table */
+    for (const Json *field = origin->document->child; field != NULL; field = field->next)
+        is_flat &= field->kind != JSON_ARRAY && field->kind != JSON_OBJECT;
+    for (const Recogniser *tool = RECOGNISERS; tool->name != NULL; tool++) {
+        Transcript transcript = {.origin = origin, .tool = tool, .arena = &origin->reader->document};
+        if ((is_flat && tool->list != NULL) || !find_items(&transcript))
+            continue;
+        if (tool->is_unfinished) {
+            reject_unfinished(origin, tool->name);
+            return tool->name;
+        }
+        if (tool->words == NULL)
+            read_turns(&transcript);
+        const bool fits = tool->words == NULL || read_words(&transcript);
+        const bool has_turns = fits && transcript.speech.count > 0;
+        if (has_turns)
+            add_records(&transcript);
+        else if (fits && silent == NULL && is_silence(&transcript))
+            silent = tool->name;
+        VECTOR_FREE(transcript.speech);
+        if (has_turns)
+            return tool->name;
+    }
+    return silent;
+}

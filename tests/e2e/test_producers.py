@@ -1,0 +1,196 @@
+"""What recognisers and annotation tools write, files that are not understood, and `retag peek`."""
+import ctypes
+import json
+import os
+import random
+
+import pytest
+from producers import EXAMPLES, TRANSCRIPTS, Turn, amazon, amazon_items, connect, end, said
+from support import TINY, annotate, data, error_of, export, parse_json, retag, scores, write
+
+RULES = "intent book: fly\nintent other: cat\nslot: (?<city>oslo)\n"
+
+
+@pytest.fixture
+def rules(tmp_path):
+    return ["--rules", write(tmp_path / "r.rules", RULES)]
+
+
+def peek(*arguments, **more):
+    return parse_json(retag("peek", *arguments, "--json", **more).stdout)["files"]
+
+
+def heard(path, document, *options):
+    return [(row["speaker"], row["text"]) for row in peek(write(path, json.dumps(document)), *options)[0]["first_rows"]]
+
+
+def random_call(seed):
+    """The parties alternate, but for one who goes on after a long pause."""
+    chance = random.Random(seed)
+    turns: list[Turn] = [(0, 0.0, ["hello"])]
+    while len(turns) < 30:
+        party = chance.randrange(2)
+        pause = chance.choice([2, 30] if party == turns[-1][0] else [0, 0.5, 3])
+        turns.append((party, end(turns[-1]) + pause, chance.choices(["pay", "it.", "née", "40", "it's"], k=chance.randint(1, 6))))
+    return turns
+
+
+def test_every_recogniser_gives_the_same_call(tmp_path, rules):
+    calls = {name: random_call(name) for name in TRANSCRIPTS}
+    for name, (_, _, document) in TRANSCRIPTS.items():
+        write(tmp_path / "in" / f"{name}.json", json.dumps(document(calls[name]), indent=len(name) % 2 or None))
+        if name != "teams":
+            write(tmp_path / "in" / f"{name}-silent.json", json.dumps(document([])))
+    rows = annotate(*rules, tmp_path / "in", output=tmp_path / "a.h5")
+    assert len(rows) == 30 * len(TRANSCRIPTS)
+    for name, (parties, call, _) in TRANSCRIPTS.items():
+        path = str(tmp_path / "in" / f"{name}.json")
+        own = [row for row in rows if row["file"] == path]
+        assert [(row["call"], row["turn"], row["speaker"], row["columns"]["start"], row["columns"]["end"], row["text"]) for row in own] == [
+            (call or path, place, parties[turn[0]], turn[1], end(turn), said(turn)) for place, turn in enumerate(calls[name])], name
+        assert not any(isinstance(value, list) for row in own for value in row["columns"].values()), name
+    assert sorted(call["seconds"] for call in export(tmp_path / "a.h5", "--calls")) == sorted(end(turns[-1]) for turns in calls.values())
+
+
+def test_where_a_turn_of_words_ends(tmp_path):
+    path = tmp_path / "a.json"
+    talk_over: list[Turn] = [(0, 0, ["so", "we", "can", "go"]), (1, 0.7, ["mhm"]), (1, 2.2, ["yes"]), (0, 3, ["good"])]
+    assert heard(path, TRANSCRIPTS["transcribe-channels"][2](talk_over)) == [("ch_0", "so we can go"), ("ch_1", "mhm"), ("ch_1", "yes"), ("ch_0", "good")]
+    alone = amazon([], items=amazon_items([(0, 0, ["Hi", "Dr.", "Lee.", "Pay", "it."]), (0, 3, ["东", "京"])]))
+    assert heard(path, alone) == [(None, "Hi Dr. Lee."), (None, "Pay it."), (None, "东京")]
+
+
+def test_a_chat_has_dates_and_no_events(tmp_path, rules):
+    message = {"Type": "MESSAGE", "Content": "hi", "ParticipantId": "p1", "AbsoluteTime": "2031-01-14T09:30:00.000Z"}
+    chat = write(tmp_path / "a.json", json.dumps(connect([{"Type": "EVENT", "ParticipantId": "p0", "AbsoluteTime": "2031-01-14T09:29:00.000Z"}, message])))
+    assert [(row["call"], row["speaker"], row["text"]) for row in annotate(*rules, chat, output=tmp_path / "a.h5")] == [("c1", "CUSTOMER", "hi")]
+    assert export(tmp_path / "a.h5", "--calls")[0]["start"] == "2031-01-14T09:30:00Z"
+
+
+def test_options_still_choose_within_a_known_shape(tmp_path):
+    turns: list[Turn] = [(0, 0, ["a"]), (1, 1, ["b"])]
+    azure, assemblyai = (TRANSCRIPTS[name][2](turns) for name in ("azure-batch", "assemblyai"))
+    for name in "lexical", "nBest.0.lexical", "recognizedPhrases.nBest.lexical":
+        assert heard(tmp_path / "a.json", azure, "--text-column", name) == [("0", "x"), ("1", "x")]
+    assert heard(tmp_path / "a.json", amazon(turns), "--text-column", "results.transcripts.0.transcript") == [(None, "a b")]
+    write(tmp_path / "a.json", json.dumps(assemblyai))
+    assert [row["start"] for row in peek(f"{tmp_path}/a.json#words")[0]["first_rows"]] == [0, 1000]
+
+
+def test_documents_of_no_known_make(tmp_path):
+    path = tmp_path / "a.json"
+    both = [("agent", "Hi!"), ("customer", "my balance")]
+    assert heard(path, [{"convo_id": 1, "original": both}]) == heard(path, both) == heard(path, [both]) == both
+    assert heard(path, {"log": [["Ann", "a"], ["Bo", "b"], ["Ann", "c"], ["Bo", "d"]]})[3] == ("Bo", "d")
+    assert heard(path, {"train": [["agent", "human"], ["operator", "human"]]}) == [(None, "agent"), (None, "operator")]
+    assert heard(path, [{"turns": [{"agent_utterance": {"text": "Hi!"}, "customer_utterance": {"text": "my balance"}}]}]) == both
+    assert heard(path, {"turns": [{"agent": "Hi!", "customer": ""}, {"customer": "my balance"}]}) == both
+    assert heard(path, {"hits": [{"nbest": [{"text": "cancel"}, {"text": "counsel"}]}]}) == [(None, "cancel")]
+    assert heard(path, {"text": "yes", "turns": [{"speaker": "agent", "text": "an earlier turn"}]}) == [(None, "yes")]
+    assert "no column" in peek(write(path, '{"calls":[{"turns":[]},{"turns":[{"said":"a"}]}]}'), status=1)[0]["error"]
+
+
+def test_calls_without_ids_stay_apart(tmp_path, rules):
+    call = {"turns": [{"text": "a"}, {"text": "b"}]}
+    write(tmp_path / "in" / "a.json", json.dumps([call, call]))
+    write(tmp_path / "in" / "b.json", json.dumps({"calls": [call, call]}))
+    write(tmp_path / "in" / "c.jsonl", '{"turns":[]}\n' + 2 * (json.dumps(call) + "\n"))
+    write(tmp_path / "in" / "d.json", json.dumps({"data": [{"text": "a"}, {"text": "b"}]}))
+    done = retag("annotate", *rules, "in", "-o", "a.h5", cwd=tmp_path)
+    assert 'in/a.json: a row is an item of "turns"' in done.stderr and "warning" not in done.stderr
+    names = ["in/a.json:1", "in/a.json:1@44", "in/b.json#1", "in/b.json#2", "in/c.jsonl:2", "in/c.jsonl:3"]
+    assert [row.get("call") for row in export(tmp_path / "a.h5")] == [name for name in names for _ in "ab"] + [None, None]
+
+
+def test_masking_leaves_no_other_form_of_the_text(tmp_path, rules):
+    best = {"lexical": "dana " + "four " * 16, "display": "Card 4111111111111111.", "words": [{"word": "four"}] * 16}
+    azure = write(tmp_path / "a.json", json.dumps({"recognizedPhrases": [{"nBest": [best]}]}))
+    assert annotate(*rules, azure, output=tmp_path / "a.h5")[0]["columns"]["lexical"] == best["lexical"]
+    assert set(annotate(*rules, azure, "--redact", output=tmp_path / "b.h5")[0]["columns"]) == {"call_id"}
+
+
+def test_published_transcripts(tmp_path, rules):
+    assert [(file["shape"], file["rows"], file["calls"], file["speakers"]) for file in peek(data("vendors"))] == [("AssemblyAI", 1, 1, ["A"]), ("Deepgram", 6, 1, ["0"])]
+    times = [[(round(row["start"], 2), row["end"]) for row in file["first_rows"]] for file in peek(data("whisper")) if file["format"] != "text"]
+    assert times == 4 * times[:1] and times[0][1] == (5, 9)
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_every_annotation_tool_gives_the_same_examples(tmp_path, rules, name):
+    files = write(tmp_path / "a.json", json.dumps(EXAMPLES[name])), write(tmp_path / "a.jsonl", "".join(json.dumps(item) + "\n" for item in EXAMPLES[name]))
+    result = scores(*rules, *files, write(tmp_path / "b.csv", "text,intent\nfly to oslo,book\n"))
+    assert (result["rows"], result["slot"]["precision"], result["slot"]["recall"]) == (5, 50, 100)
+    assert peek(files[0])[0]["intents"] == ["book", "other"]
+
+
+def test_doubtful_labels_get_warnings(tmp_path, rules):
+    table = "text,label\na,1\nb,1.0\nc,pay#end\nd,end#pay\ne,end_it\nf,end-it\ng,10\n,pay\n ,end\n"
+    warnings = retag("eval", *rules, write(tmp_path / "a.csv", table)).stderr
+    assert warnings.count("is not the same as") == 3 and "2 labelled rows have no text" in warnings
+
+
+def test_a_label_that_conll_cannot_hold_gets_a_warning(tmp_path):
+    examples = write(tmp_path / "a.jsonl", '{"text":"order A123","entities":[[6,10,"Order ID"]]}\n')
+    retag("train", "--train", examples, *TINY, "-o", tmp_path / "m.h5", fast=True)
+    annotate("--model", tmp_path / "m.h5", examples, output=tmp_path / "a.h5")
+    assert 'labels such as "Order ID" get _' in retag("export", tmp_path / "a.h5", "--format", "conll").stderr
+
+
+def test_where_warns_of_values_that_may_be_meant(tmp_path, rules):
+    log = write(tmp_path / "a.csv", "speaker,text\ncaller,a\ncaller.,b\nｃａｌｌｅｒ,c\ncaler,d\nagent,e\n")
+    run = ["annotate", *rules, log, "-o", tmp_path / "a.h5", "--where"]
+    assert 'the rows with "caller.", "ｃａｌｌｅｒ", "caler";' in retag(*run, "speaker=caller").stderr
+    assert "warning" not in retag(*run, "speaker=agent").stderr
+    assert 'selects no row; the rows have "caller"' in retag(*run, "speaker=customer").stderr
+
+
+def test_where_applies_to_the_files_that_have_its_column(tmp_path, rules):
+    examples = write(tmp_path / "a.csv", "text,intent\n" + "fly there,book\nmy cat,other\n" * 4)
+    run = ["train", "--train", examples, *rules, *TINY, "--set", "epochs=1", "-o", tmp_path / "m.h5", "--unlabelled"]
+    assert "applies to the files that have it" in retag(*run, write(tmp_path / "b.csv", "speaker,text\nagent,cat words\ncaller,fly home\n"), "--where", "speaker=caller", fast=True).stderr
+    assert 'no column "speeker"' in error_of(*run, tmp_path / "b.csv", "--where", "speeker=caller")
+    mixed = write(tmp_path / "c.jsonl", '{"text":"fly","intent":"book"}\n{"text":"cat","intent":"other","split":"test"}\n')
+    assert scores(*rules, examples, mixed, "--where", "split=test")["rows"] == 9
+
+
+def test_an_assumed_encoding_is_named_whichever_rank_meets_it(tmp_path, rules):
+    write(tmp_path / "in" / "a.txt", "né\n" * 30000)
+    write(tmp_path / "in" / "b.txt", b"pay the bill\n" * 6000 + b"pay \xe2\x82 now\n")
+    write(tmp_path / "in" / "c.txt", "да\nя хочу оплатить\n".encode("cp1251"))
+    for ranks in None, 2:
+        lines = retag("annotate", *rules, "in", "-o", f"{ranks}.h5", cwd=tmp_path, ranks=ranks, fast=True).stderr.splitlines()
+        assert sorted(line.split("in/")[1][0] for line in lines if "Windows-1252" in line and "--encoding" in line) == ["b", "c"]
+
+
+def drop_root():
+    if os.getuid() == 0:
+        for capability in 1, 2:  # CAP_DAC_OVERRIDE and CAP_DAC_READ_SEARCH, from this child's bounding set
+            ctypes.CDLL(None).prctl(24, capability)
+
+
+def test_files_that_are_not_understood_are_named_among_good_ones(tmp_path, rules):
+    bad = {"failed.json": '{"status":"FAILED"}', "manifest.csv": "file,size\na,1\n", "manifest.json": '[{"call_id":"c1","size":1}]',
+           "queued.json": '{"id":"c2","status":"queued","audio_url":"a.wav","text":null}'}
+    for name, content in {**bad, "empty.json": '{"call_id":"c1","turns":[]}', "good.csv": "call_id,text\nc3,fly\n"}.items():
+        write(tmp_path / "in" / name, content)
+    (tmp_path / "in" / "lost+found").mkdir(mode=0)
+    for command in ["annotate", *rules, "-o", "a.h5"], ["rules", "grep", "fly"]:
+        stderr = retag(*command, "in", cwd=tmp_path, status=3, preexec_fn=drop_root).stderr
+        assert all(name in stderr for name in [*bad, "lost+found: Permission denied", "retag peek"]) and "empty.json" not in stderr
+    (tmp_path / "in" / "lost+found").rmdir()
+    assert [row["text"] for row in export(tmp_path / "a.h5")] == ["fly"]
+    for name in bad:
+        assert "retag peek" in error_of("annotate", *rules, tmp_path / "in" / name, "-o", tmp_path / "b.h5")
+    assert annotate(*rules, tmp_path / "in" / "empty.json", output=tmp_path / "b.h5") == []
+
+
+def test_peek_says_how_a_file_is_understood(tmp_path):
+    log = write(tmp_path / "a.csv", "Conversation ID;Role;Utterance;Label;queue\nc1;agent;café \x1b[2J;greet;q\n".encode("cp1252") + b"c1;caller;to [oslo](city);book;q\n" * 1000)
+    bad = write(tmp_path / "b.csv", "said,size\nhello,1\n")
+    good, other = peek(log, bad, status=3)
+    assert (good["format"], good["encoding"], good["speakers"], good["rows"], good["whole"], good["slots"]) == ("csv", "Windows-1252", ["agent", "caller"], 1000, False, ["city"])
+    assert {role: name for role, name in good["roles"].items() if name} == {"text": "Utterance", "call": "Conversation ID", "speaker": "Role", "intent": "Label"}
+    assert "--text-column" in other["error"] and "peek" not in other["error"].replace(str(tmp_path), "") and other["starts"].startswith("said,size")
+    shown = retag("peek", log, "-", input=b"hello\n").stdout
+    assert 'speaker in "Role"' in shown and "café \\x1b[2J" in shown and "format    text" in shown
+    assert peek(bad, "--text-column", "said")[0]["first_rows"][0]["text"] == "hello"
