@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "batch/copy.h"
+#include "page/put.h"
 
 enum { SHOWN_LIMIT = 2000, KEPT_LIMIT = 40000, RULES_SHOWN = 12 };
 
@@ -89,23 +90,6 @@ void gallery_offer(Gallery *gallery, int group_number, const Batch *batch, int r
     }
 }
 
-static void write_slots(JsonWriter *json, const Batch *row) {
-    Str values = batch_text(row, COLUMN_SLOT_VALUES, 0);
-    json_open(json, "slots", JSON_ARRAY);
-    for (int i = 0; i < batch_span_count(row, SET_PREDICTED, 0) && json_has_room(json); i++) {
-        const Span span = batch_span(row, SET_PREDICTED, 0, i);
-        const Str value = slot_values_next(&values);
-        json_open(json, NULL, JSON_OBJECT);
-        json_put_text(json, "label", span.label);
-        json_put_integer(json, "start", span.start);
-        json_put_integer(json, "end", span.end);
-        if (value.size > 0)
-            json_put_text(json, "value", value);
-        json_close(json);
-    }
-    json_close(json);
-}
-
 static void write_members(JsonWriter *json, Batch *row) {
     const NumberList fired = batch_list(row, COLUMN_FIRED, 0);
     json_put_text(json, "id", batch_row_id(row, 0, &row->arena));
@@ -116,7 +100,7 @@ static void write_members(JsonWriter *json, Batch *row) {
         json_put_text(json, "reason", batch_text(row, COLUMN_FAULT, 0));
     if (row_has_wrong_intent(row, 0))
         json_put_text(json, "gold", batch_intent(row, SET_GOLD, 0));
-    write_slots(json, row);
+    page_put_slots(json, row, 0);
     json_open(json, "rules", JSON_ARRAY);
     for (int i = 0; i < MIN(fired.count, RULES_SHOWN); i++)
         json_put_text(json, NULL, legend_name(row->legend, NAMES_RULES, fired.items[i]));
@@ -142,12 +126,12 @@ static void write_attention(JsonWriter *json, const Batch *row, Attender *attend
     json_close(json);
 }
 
-void gallery_write(JsonWriter *json, Gallery *gallery, Attender *attender) {
+void gallery_write(JsonWriter *json, Gallery *gallery, Attender *attender, size_t bytes) {
+    const size_t end = json->out->count + MIN(bytes, page_room(json));
     int shown = 0;
     json_open(json, "examples", JSON_ARRAY);
     for (size_t turn = 0; turn < gallery->quota; turn++)
-        for (size_t g = 0;
-             g < gallery->groups.count && shown < SHOWN_LIMIT && json->out->count < DATA_TOTAL_BYTES; g++) {
+        for (size_t g = 0; g < gallery->groups.count && shown < SHOWN_LIMIT && json->out->count < end; g++) {
             if (turn >= gallery->groups.items[g].count)
                 continue;
             const Kept *kept = &gallery->groups.items[g].items[turn];

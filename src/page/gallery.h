@@ -18,7 +18,7 @@ Gallery *gallery_create(int groups, Legend *legend);
 void gallery_destroy(Gallery *gallery);
 void gallery_offer(Gallery *gallery, int group, const Batch *batch, int row);
 
-/* Page data: the groups' rows in turn, until the page is full. `attender` may be NULL. */
-void gallery_write(JsonWriter *json, Gallery *gallery, Attender *attender);
+/* Page data: the groups' rows in turn, up to about so many bytes. `attender` may be NULL. */
+void gallery_write(JsonWriter *json, Gallery *gallery, Attender *attender, size_t bytes);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/version.h"
 #include "inspect/describe.h"
 #include "inspect/diff.h"
+#include "page/brief.h"
 #include "page/rows.h"
 #include "study/tables.h"
 
@@ -106,6 +107,7 @@ static bool write_data(JsonWriter *json, const Page *page, Error *error) {
         ok = ok && page_survey_result(json, page, error);
     else if (page->model != NULL && page->gold != NULL)
         ok = ok && page_survey_gold(json, page, error);
+    ok = ok && (!page_has_brief(page) || brief_write(json, page, error));
     json_close(json);
     return ok;
 }

@@ -4,6 +4,7 @@
 #include "base/stop.h"
 #include "batch/copy.h"
 #include "label/labeller.h"
+#include "page/brief.h"
 #include "page/survey.h"
 
 /* All zeros is empty. */
@@ -78,9 +79,9 @@ bool page_survey_result(JsonWriter *json, const Page *page, Error *error) {
     if (page->labelled_by != NULL && rules == NULL)
         log_warning("the examples show no attention, since the result's rules do not load: %s",
                     error->message);
-    Survey *survey =
-        survey_create(&(SurveyOptions){&header->legend, &header->rule_sources,
-                                       (int)result_names(header, NAMES_INTENTS)->count, page->time_column});
+    Survey *survey = survey_create(&(SurveyOptions){
+        &header->legend, &header->rule_sources, (int)result_names(header, NAMES_INTENTS)->count,
+        page->time_column, page_has_brief(page) ? DATA_BESIDE_BRIEF_BYTES : DATA_TOTAL_BYTES});
     const bool ok = add_result(survey, page->results[NEW], page->gold, error) &&
                     write_survey(json, survey, page->labelled_by, rules, error);
     survey_destroy(survey);
@@ -101,8 +102,8 @@ bool page_survey_gold(JsonWriter *json, const Page *page, Error *error) {
     batch_append_all(&batch, page->gold);
     batch_clear_column(&batch, COLUMN_ID);
     label_batch(&batch, &options);
-    Survey *survey =
-        survey_create(&(SurveyOptions){batch.legend, &sources, dict_count(&page->model->intents), NULL});
+    Survey *survey = survey_create(
+        &(SurveyOptions){batch.legend, &sources, dict_count(&page->model->intents), NULL, DATA_TOTAL_BYTES});
     for (int row = 0; row < batch.rows; row++)
         survey_add(survey, &batch, row);
     const bool ok = write_survey(json, survey, page->model, rules, error);

@@ -201,7 +201,7 @@ bool survey_write(JsonWriter *json, const Survey *survey, Attender *attender, Er
     timeline_write(json, &survey->timeline, ranked, MIN(dict_count(&intents->keys), SERIES_LIMIT));
     if (survey->metrics.rows > 0)
         write_scores(json, survey);
-    gallery_write(json, survey->gallery, attender);
+    gallery_write(json, survey->gallery, attender, survey->options.example_bytes);
     json_close(json);
     free(ranked);
     return true;

@@ -10,6 +10,7 @@ typedef struct {
     const StrVector *rule_sources;
     int intents;             /* about how many there are */
     const char *time_column; /* NULL to find it */
+    size_t example_bytes;
 } SurveyOptions;
 
 typedef struct Survey Survey;
@@ -18,7 +19,7 @@ Survey *survey_create(const SurveyOptions *options);
 void survey_destroy(Survey *survey);
 void survey_add(Survey *survey, const Batch *batch, int row); /* it is scored if it has gold labels */
 
-/* Page data, which comes last since its examples fill the page. `attender` may be NULL. Fails if the
+/* Page data. `attender` may be NULL. Fails if the
  * options name a time column in which no row has a time. */
 bool survey_write(JsonWriter *json, const Survey *survey, Attender *attender, Error *error);
 

@@ -36,6 +36,8 @@ function section(id, title, ...content) {
     return html("section", {id}, html("h2", {}, title), content);
 }
 
+const half = node => fill(node, {class: "half"}, []);
+
 function figures(pairs) {
     return html("div", {class: "figures"},
         pairs.filter(Boolean).map(([value, name]) => html("div", {}, html("b", {}, value), html("span", {}, name))));

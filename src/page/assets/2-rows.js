@@ -104,10 +104,10 @@ function markedText({text, slots, attention = []}) {
         return [pieces, letters.slice(start, end).join("")];
     };
     let done = 0;
-    const pieces = slots.map(({label, start, end, value}) => {
+    const pieces = slots.map(({label, start, end, value, currency}) => {
         const before = shaded(done, start);
         done = end;
-        return [before, html("mark", {"data-label": value ? `${label} = ${value}` : label}, shaded(start, end))];
+        return [before, html("mark", {"data-label": value && value !== letters.slice(start, end).join("") ? `${label} = ${value} ${currency ?? ""}`.trim() : label}, shaded(start, end))];
     });
     return said(pieces, shaded(done, letters.length));
 }

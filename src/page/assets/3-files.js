@@ -14,7 +14,7 @@ function changesSection({diff}) {
     const slot = ({change, from, to}) => `${from ?? to} ${change}${change === "relabelled" ? ` as ${to}` : ""}`;
     const sources = change => html("pre", {}, change.old === change.new ? change.new :
         [change.old && `- ${change.old}`, change.new && `+ ${change.new}`].filter(Boolean).join("\n"));
-    return section("changes", "What changed",
+    return section("changes", "Changed labels",
         figures([[percent(diff.changed, diff.paired), `of the ${count(diff.paired)} rows in both`], [count(diff.intent_changed), "in intent"],
             [count(diff.slots_changed), "in slots"], [count(diff.added), "added"], [count(diff.removed), "removed"]]),
         findingsTable("Causes", diff.causes, finding => CAUSES[finding.cause] ?? rule(finding)),
