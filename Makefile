@@ -35,6 +35,7 @@ demo:
 	$(MPI_ALLOW) $(BUILD)/retag run jobs/demo.ini OUT=$(BUILD)/demo --ranks 2
 	@echo "The first rows of $(BUILD)/demo/labels.h5:"
 	@$(BUILD)/retag export $(BUILD)/demo/labels.h5 | sed -n 1,5p
+	@echo "Now open the morning page, on two nights of calls: file://$(abspath $(BUILD))/demo/report.html"
 
 study: $(BUILD)/retag
 	$(if $(DATA),,$(error give the data folder that docs/study.md describes: make study DATA=dir))

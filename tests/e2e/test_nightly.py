@@ -17,7 +17,7 @@ import pytest
 from faults import Fault, calls, finish, names
 from support import DEMO, FAST, ROOT, error_of, export, retag, write
 
-OUTPUTS = ["calls.csv", "report.html", "scores.json"]
+OUTPUTS = ["calls.csv", "report.html", "scores.json", "topics.h5"]
 
 
 class Site:
@@ -65,7 +65,7 @@ def test_nights_in_a_row(site, model):
     assert len(export(site.out / "latest.h5")) == 300
     summary = site.summary()
     steps = {step["step"]: step["result"] for step in summary["steps"]}
-    assert (summary["status"], summary["exit"], list(steps)) == ("ok", 0, ["rules test", "eval", "annotate", "export", "report", "diff", "publish"])
+    assert (summary["status"], summary["exit"], list(steps)) == ("ok", 0, ["rules test", "eval", "annotate", "export", "discover", "report", "diff", "publish"])
     assert (steps["eval"]["rows"], steps["annotate"]["rows"], steps["diff"]["added"]) == (120, 300, 100)
     assert steps["publish"] == {"latest": "2031-01-03.h5"}
 
