@@ -3,8 +3,6 @@
 
 #include "base/utf8.h"
 
-enum { EXAMPLE_LENGTH = 200 }; /* code points */
-
 /* A changed row. */
 typedef struct {
     const RowPair *pair;
@@ -17,26 +15,16 @@ static Span span_of(const Changed *row, int side, int index) {
                          : (Span){0};
 }
 
-static Str excerpt(Diff *diff, Str text) {
-    const size_t end = utf8_skip(text, 0, EXAMPLE_LENGTH);
-    return arena_str(&diff->arena, str_slice(text, 0, end));
-}
-
 /* Returns the example that the row became, for the caller to complete; or NULL. */
-static DiffExample *note(Diff *diff, Findings *findings, int kind, int old, int new, const Changed *row) {
-    const int key[] = {kind, old, new};
-    const size_t id = (size_t)dict_add(&findings->keys, STR_OF(key));
-    if (id >= findings->list.count)
-        VECTOR_PUSH(findings->list, (Finding){kind, .items = {old, new}});
-    Finding *finding = &findings->list.items[id];
-    if (finding->count++ >= DIFF_EXAMPLES)
+static DiffExample *note(Findings *findings, Difference what, const Changed *row) {
+    DiffExample *example = findings_note(findings, what);
+    if (example == NULL)
         return NULL;
-    DiffExample *example = &finding->examples[finding->count - 1];
     const Batch *batch = row->pair->batches[NEW];
     const Str name = batch_text(batch, COLUMN_ID, row->pair->rows[NEW]);
-    example->text = excerpt(diff, row->texts[NEW]);
-    example->id =
-        name.size > 0 ? excerpt(diff, name) : batch_row_place(batch, row->pair->rows[NEW], &diff->arena);
+    example->text = findings_excerpt(findings, row->texts[NEW]);
+    example->id = name.size > 0 ? findings_excerpt(findings, name)
+                                : batch_row_place(batch, row->pair->rows[NEW], &findings->arena);
     return example;
 }
 
@@ -54,11 +42,12 @@ static bool note_spans(Diff *diff, const Changed *row, const int indices[SIDES],
                                                                             : SLOT_RELABELLED;
     if (kind == SLOT_MOVED && spans[OLD].start == spans[NEW].start && spans[OLD].end == spans[NEW].end)
         return false;
-    DiffExample *example = note(diff, &diff->slots, (int)kind, labels[OLD], labels[NEW], row);
+    DiffExample *example =
+        note(&diff->slots, (Difference){(int)kind, .items = {labels[OLD], labels[NEW]}}, row);
     for (int side = 0; side < SIDES; side++) {
         if (example != NULL)
-            example->values[side] =
-                excerpt(diff, utf8_slice(row->texts[side], spans[side].start, spans[side].end));
+            example->values[side] = findings_excerpt(
+                &diff->slots, utf8_slice(row->texts[side], spans[side].start, spans[side].end));
         if (!change->of_intent && change->labels[side].size == 0)
             change->labels[side] = spans[side].label;
     }
@@ -84,21 +73,17 @@ static bool note_slots(Diff *diff, const Changed *row, RowChange *change) {
     return changed;
 }
 
-/* When several things changed at once, the most specific evidence wins. */
-static void note_cause(Diff *diff, const Changed *row, const RowChange *change) {
-    const ResultHeader *old = diff->headers[OLD];
-    const ResultHeader *new = diff->headers[NEW];
-    const Suspect suspect = rule_diff_suspect(&diff->rules, row->pair, change);
-    const Cause cause = !str_equal(row->texts[OLD], row->texts[NEW])           ? CAUSE_TEXT
-                        : suspect.direct                                       ? CAUSE_RULE
-                        : !str_equal(old->model_checksum, new->model_checksum) ? CAUSE_MODEL
-                        : !str_equal(old->options, new->options)               ? CAUSE_OPTIONS
-                        : suspect.change != NONE                               ? CAUSE_RULE
-                                                                               : CAUSE_OTHER;
-    DiffExample *example =
-        note(diff, &diff->causes, (int)cause, cause == CAUSE_RULE ? suspect.change : NONE, NONE, row);
-    for (int side = 0; example != NULL && cause == CAUSE_TEXT && side < SIDES; side++)
-        example->values[side] = excerpt(diff, row->texts[side]);
+static Blame note_cause(Diff *diff, const Changed *row, const RowChange *change) {
+    const Blame blame =
+        !str_equal(row->texts[OLD], row->texts[NEW])
+            ? (Blame){CAUSE_TEXT, NONE}
+            : blame_choose(diff->headers, rule_diff_suspect(&diff->rules, row->pair, change), true,
+                           batch_text(row->pair->batches[NEW], COLUMN_CALL, row->pair->rows[NEW]).size > 0 &&
+                               pair_has_other_input(diff->headers, row->pair, COLUMN_FILE));
+    DiffExample *example = note(&diff->causes, (Difference){.blame = blame}, row);
+    for (int side = 0; example != NULL && blame.cause == CAUSE_TEXT && side < SIDES; side++)
+        example->values[side] = findings_excerpt(&diff->causes, row->texts[side]);
+    return blame;
 }
 
 static bool agree_outside_masks(Str a, Str b) {
@@ -128,24 +113,14 @@ static void note_row(void *context, const RowPair *pair) {
         row.texts[OLD] = agree_outside_masks(row.texts[OLD], row.texts[NEW]) ? row.texts[NEW] : STR("");
     change.of_intent = !str_equal(change.labels[OLD], change.labels[NEW]);
     if (change.of_intent)
-        note(diff, &diff->moves, 0, intents[OLD], intents[NEW], &row);
+        note(&diff->moves, (Difference){.items = {intents[OLD], intents[NEW]}}, &row);
     else
         change = (RowChange){0};
     diff->changed++;
     diff->intent_changed += change.of_intent;
-    diff->slots_changed += note_slots(diff, &row, &change);
-    note_cause(diff, &row, &change);
-}
-
-static int compare_findings(const void *a, const void *b) {
-    const Finding *first = a;
-    const Finding *second = b;
-    const int orders[] = {COMPARE(second->count, first->count), COMPARE(first->kind, second->kind),
-                          COMPARE(first->items[OLD], second->items[OLD])};
-    for (size_t i = 0; i < COUNT_OF(orders); i++)
-        if (orders[i] != 0)
-            return orders[i];
-    return COMPARE(first->items[NEW], second->items[NEW]);
+    const bool slots_changed = note_slots(diff, &row, &change);
+    diff->slots_changed += slots_changed;
+    call_diff_note_row(&diff->calls, pair, slots_changed, note_cause(diff, &row, &change));
 }
 
 bool diff_make(Diff *diff, Result *const results[SIDES], Error *error) {
@@ -154,21 +129,21 @@ bool diff_make(Diff *diff, Result *const results[SIDES], Error *error) {
         diff->rows[side] = result_header_rows(diff->headers[side]);
     }
     rule_diff_make(&diff->rules, diff->headers[OLD], diff->headers[NEW]);
-    const bool ok = diff_pair_rows(results, note_row, diff, &diff->paired, error);
-    VECTOR_SORT(diff->causes.list, compare_findings);
-    VECTOR_SORT(diff->moves.list, compare_findings);
-    VECTOR_SORT(diff->slots.list, compare_findings);
+    call_diff_start(&diff->calls, results, &diff->rules);
+    const bool ok = diff_pair(results, TABLE_ROWS, note_row, diff, &diff->paired, error) &&
+                    call_diff_finish(&diff->calls, error);
+    findings_sort(&diff->causes);
+    findings_sort(&diff->moves);
+    findings_sort(&diff->slots);
     return ok;
 }
 
 void diff_free(Diff *diff) {
-    Findings *const all[] = {&diff->causes, &diff->moves, &diff->slots};
-    for (size_t i = 0; i < COUNT_OF(all); i++) {
-        dict_free(&all[i]->keys);
-        VECTOR_FREE(all[i]->list);
-    }
+    findings_free(&diff->causes);
+    findings_free(&diff->moves);
+    findings_free(&diff->slots);
+    call_diff_free(&diff->calls);
     rule_diff_free(&diff->rules);
-    arena_free(&diff->arena);
 }
 
 double diff_changed_percent(const Diff *diff) {

@@ -3,31 +3,9 @@
 #define RETAG_INSPECT_DIFF_H
 
 #include "base/json_writer.h"
-#include "inspect/diff_rules.h"
-
-enum { DIFF_EXAMPLES = 2 };
-
-typedef enum { CAUSE_TEXT, CAUSE_RULE, CAUSE_MODEL, CAUSE_OPTIONS, CAUSE_OTHER, CAUSE_COUNT } Cause;
+#include "inspect/diff_calls.h"
 
 typedef enum { SLOT_ADDED, SLOT_REMOVED, SLOT_MOVED, SLOT_RELABELLED, SLOT_CHANGE_KINDS } SlotChange;
-
-typedef struct {
-    Str id, text;
-    Str values[SIDES]; /* for a slot change the spans' text, and for a changed text that */
-} DiffExample;
-
-/* One kind of change, and how often it was seen. */
-typedef struct {
-    int kind;         /* a Cause or a SlotChange; 0 for intents */
-    int items[SIDES]; /* the old and new label, or NONE; for CAUSE_RULE the RuleChange, first */
-    int64_t count;
-    DiffExample examples[DIFF_EXAMPLES]; /* the first ones */
-} Finding;
-
-typedef struct {
-    Dict keys;
-    VECTOR(Finding) list; /* the commonest first, once the diff is made */
-} Findings;
 
 /* Borrows from the results. All zeros is empty. */
 typedef struct {
@@ -36,7 +14,7 @@ typedef struct {
     int64_t paired, changed, intent_changed, slots_changed;
     RuleDiff rules;
     Findings causes, moves, slots;
-    Arena arena;
+    CallDiff calls;
 } Diff;
 
 bool diff_make(Diff *diff, Result *const results[SIDES], Error *error);

@@ -23,11 +23,15 @@ typedef VECTOR(uint64_t) Hashes;
 
 typedef struct {
     Result *result;
-    Hashes paths, intents, slots; /* by number: the hashes of their names */
-    CountVector unit_starts;      /* each unit's first row */
-    CountVector file_starts;      /* each file's first row */
-    CountVector unmoved;          /* by file: the rows that the other side has in the same place */
-    IntVector partners;           /* by unit: the other side's, or NONE */
+    ResultTable table; /* in that of calls, each row is a call */
+    const Batch *batch;
+    const CountVector *unit_sizes;
+    Hashes paths, intents, slots; /* by number: the hashes of their names. Calls have reasons and flags */
+    CountVector file_sizes;
+    CountVector unit_starts; /* each unit's first row */
+    CountVector file_starts; /* each file's first row */
+    CountVector unmoved;     /* by file: the rows that the other side has in the same place */
+    IntVector partners;      /* by unit: the other side's, or NONE */
     Sorter rows;
 } Side;
 
@@ -51,27 +55,6 @@ static void hash_names(Hashes *hashes, const StrVector *names) {
         hashes->items[i] = str_hash(names->items[i], 0);
 }
 
-static void prepare_side(Side *side, Result *result) {
-    const ResultHeader *header = &result->header;
-    side->result = result;
-    hash_names(&side->intents, result_names(header, NAMES_INTENTS));
-    hash_names(&side->slots, result_names(header, NAMES_SLOTS));
-    VECTOR_RESIZE(side->paths, result_names(header, NAMES_FILES)->count);
-    for (size_t i = 0; i < result_names(header, NAMES_FILES)->count; i++) {
-        const Str path = result_names(header, NAMES_FILES)->items[i];
-        side->paths.items[i] = str_hash(str_after(path, str_starts_with(path, "./") ? 2 : 0), 0);
-    }
-    int64_t start = 0;
-    for (size_t unit = 0; unit < header->unit_rows.count; start += header->unit_rows.items[unit++]) {
-        VECTOR_PUSH(side->unit_starts, start);
-        VECTOR_PUSH(side->partners, NONE);
-    }
-    start = 0;
-    for (size_t file = 0; file < header->input_rows.count; start += header->input_rows.items[file++])
-        VECTOR_PUSH(side->file_starts, start);
-    VECTOR_ZERO(side->unmoved, side->file_starts.count);
-}
-
 static size_t file_of(const Side *side, int64_t index) {
     size_t low = 0;
     for (size_t high = side->file_starts.count; high - low > 1;) {
@@ -81,9 +64,62 @@ static size_t file_of(const Side *side, int64_t index) {
     return low;
 }
 
+static void find_starts(CountVector *starts, const CountVector *sizes) {
+    VECTOR_ZERO(*starts, sizes->count);
+    for (size_t i = 1; i < sizes->count; i++)
+        starts->items[i] = starts->items[i - 1] + sizes->items[i - 1];
+}
+
+/* The header counts only the rows of each file, so its calls are counted through its units. */
+static void lay_out(Side *side, const ResultHeader *header) {
+    find_starts(&side->unit_starts, &header->unit_rows);
+    find_starts(&side->file_starts, &header->input_rows);
+    VECTOR_ZERO(side->file_sizes, header->input_rows.count);
+    for (size_t unit = 0; unit < header->unit_rows.count; unit++) {
+        if (side->unit_sizes->items[unit] > 0)
+            side->file_sizes.items[file_of(side, side->unit_starts.items[unit])] +=
+                side->unit_sizes->items[unit];
+        VECTOR_PUSH(side->partners, NONE);
+    }
+    find_starts(&side->unit_starts, side->unit_sizes);
+    find_starts(&side->file_starts, &side->file_sizes);
+    VECTOR_ZERO(side->unmoved, side->file_starts.count);
+}
+
+static void prepare_side(Side *side, Result *result, ResultTable table) {
+    const ResultHeader *header = &result->header;
+    const bool of_calls = table == TABLE_CALLS;
+    *side = (Side){result, table, of_calls ? &result->calls : &result->batch,
+                   .unit_sizes = of_calls ? &header->unit_calls : &header->unit_rows};
+    hash_names(&side->intents, result_names(header, of_calls ? NAMES_REASONS : NAMES_INTENTS));
+    hash_names(&side->slots, result_names(header, of_calls ? NAMES_FLAGS : NAMES_SLOTS));
+    VECTOR_RESIZE(side->paths, result_names(header, NAMES_FILES)->count);
+    for (size_t i = 0; i < result_names(header, NAMES_FILES)->count; i++) {
+        const Str path = result_names(header, NAMES_FILES)->items[i];
+        side->paths.items[i] = str_hash(str_after(path, str_starts_with(path, "./") ? 2 : 0), 0);
+    }
+    lay_out(side, header);
+}
+
+static bool fetch(const Side *side, int64_t index, int *row, Error *error) {
+    return (side->table == TABLE_CALLS ? result_call : result_row)(side->result, index, row, error);
+}
+
+/* The order of flags is only that of their lines. */
+static uint64_t hash_verdict(const Side *side, int call) {
+    const int reason = batch_number(side->batch, COLUMN_REASON, call);
+    const NumberList flags = batch_list(side->batch, COLUMN_FLAGS, call);
+    uint64_t sum = 0;
+    for (int i = 0; i < flags.count; i++)
+        sum += side->slots.items[flags.items[i]];
+    return mix(sum, reason != NONE ? side->intents.items[reason] : 0);
+}
+
 /* Of a row of the side's batch. */
 static uint64_t hash_labels(const Side *side, int row) {
-    const Batch *batch = &side->result->batch;
+    if (side->table == TABLE_CALLS)
+        return hash_verdict(side, row);
+    const Batch *batch = side->batch;
     const int intent = batch_number(batch, COLUMN_INTENT, row);
     const NumberList labels = batch_list(batch, COLUMN_SLOT_LABEL, row);
     uint64_t hash = intent != NONE ? side->intents.items[intent] : 0;
@@ -131,7 +167,7 @@ static void list_units(Side *side) {
     for (size_t unit = 0; unit < side->unit_starts.count; unit++) {
         const size_t file = file_of(side, side->unit_starts.items[unit]);
         const int64_t identity[] = {header->unit_hashes.items[unit], header->unit_rows.items[unit],
-                                    header->unit_lines.items[unit]};
+                                    header->unit_lines.items[unit], side->unit_sizes->items[unit]};
         const uint64_t seed = str_hash(header->options, side->paths.items[file]);
         sorter_add(&side->rows, (SortRecord){str_hash(STR_OF(identity), seed), .place = (int64_t)unit});
     }
@@ -151,10 +187,10 @@ static bool match_units(Pairer *pairer) {
 static bool compare_unit(Pairer *pairer, const int units[SIDES], int64_t count) {
     const Side *sides = pairer->sides;
     for (int64_t i = 0; i < count; i++) {
-        RowPair pair = {.batches = {&sides[OLD].result->batch, &sides[NEW].result->batch}};
+        RowPair pair = {.batches = {sides[OLD].batch, sides[NEW].batch}};
         for (int side = 0; side < SIDES; side++)
-            if (!result_row(sides[side].result, sides[side].unit_starts.items[units[side]] + i,
-                            &pair.rows[side], pairer->error))
+            if (!fetch(&sides[side], sides[side].unit_starts.items[units[side]] + i, &pair.rows[side],
+                       pairer->error))
                 return false;
         if (hash_labels(&sides[OLD], pair.rows[OLD]) != hash_labels(&sides[NEW], pair.rows[NEW]))
             pairer->visit(pairer->context, &pair);
@@ -171,9 +207,9 @@ static bool compare_matched_units(Pairer *pairer) {
         const int units[SIDES] = {new->partners.items[unit], unit};
         if (units[OLD] == NONE)
             continue;
-        pairer->paired += header->unit_rows.items[unit];
-        old->unmoved.items[file_of(old, old->unit_starts.items[units[OLD]])] += header->unit_rows.items[unit];
-        if (!alike && !compare_unit(pairer, units, header->unit_rows.items[unit]))
+        pairer->paired += new->unit_sizes->items[unit];
+        old->unmoved.items[file_of(old, old->unit_starts.items[units[OLD]])] += new->unit_sizes->items[unit];
+        if (!alike && !compare_unit(pairer, units, new->unit_sizes->items[unit]))
             return false;
     }
     return true;
@@ -185,6 +221,22 @@ static SortRecord with_key(SortRecord record, int pass) {
                               pass & BY_TEXT ? load[LOAD_TEXT] : 0};
     record.key = str_hash(STR_OF(parts), 0);
     return record;
+}
+
+typedef struct {
+    Str id, call;
+    uint64_t file, line, text;
+} Identity;
+
+static SortRecord make_record(const Pairer *pairer, int64_t index, Identity of, uint64_t labels) {
+    return (SortRecord){0,
+                        index,
+                        {[LOAD_ID] = of.id.size > 0 ? str_hash(of.id, 0) | 1 : 0,
+                         [LOAD_FILE] = !pairer->share_a_file ? str_hash(of.call, 0)
+                                       : of.id.size > 0      ? of.file
+                                                             : mix(of.file, of.line),
+                         [LOAD_TEXT] = of.text,
+                         [LOAD_LABELS] = labels}};
 }
 
 /* The row that was listed last. */
@@ -209,14 +261,33 @@ static SortRecord record_of(const Pairer *pairer, const Side *side, int row, int
                    last->index + 1 == index && last->call == now.call ? last->text : 0);
     }
     *last = now;
-    return (SortRecord){0,
-                        index,
-                        {[LOAD_ID] = id.size > 0 ? str_hash(id, 0) | 1 : 0,
-                         [LOAD_FILE] = !pairer->share_a_file ? str_hash(name, 0)
-                                       : id.size > 0         ? file
-                                                             : mix(file, line),
-                         [LOAD_TEXT] = text,
-                         [LOAD_LABELS] = hash_labels(side, row)}};
+    return make_record(pairer, index, (Identity){id, name, file, line, text}, hash_labels(side, row));
+}
+
+/* A call's text is its length, its start, and those of its rows that follow its first without a break. */
+static bool record_of_call(const Pairer *pairer, const Side *side, int call, int64_t index,
+                           SortRecord *record) {
+    const Batch *calls = side->batch;
+    const Batch *rows = &side->result->batch;
+    const int64_t first = batch_integer(calls, COLUMN_CALL_ROW, call);
+    const int64_t turns = batch_integer(calls, COLUMN_CALL_TURNS, call);
+    const double start = batch_real(calls, COLUMN_CALL_START, call);
+    Identity identity = {batch_text(calls, COLUMN_CALL_NAME, call), STR(""),
+                         side->paths.items[batch_number(calls, COLUMN_CALL_FILE, call)],
+                         (uint64_t)batch_integer(calls, COLUMN_CALL_LINE, call),
+                         isnan(start) ? (uint64_t)turns : str_hash(STR_OF(start), (uint64_t)turns)};
+    for (int64_t i = first; i < MIN(first + turns, result_header_rows(&side->result->header)); i++) {
+        int row = 0;
+        if (!result_row(side->result, i, &row, pairer->error))
+            return false;
+        if (i > first &&
+            (!str_equal(batch_text(rows, COLUMN_CALL, row), identity.id) ||
+             batch_number(rows, COLUMN_FILE, row) != batch_number(calls, COLUMN_CALL_FILE, call)))
+            break;
+        identity.text = str_hash(batch_text(rows, COLUMN_TEXT, row), identity.text);
+    }
+    *record = make_record(pairer, index, identity, hash_labels(side, call));
+    return true;
 }
 
 static bool list_other_rows(const Pairer *pairer, Side *side, int pass) {
@@ -224,13 +295,17 @@ static bool list_other_rows(const Pairer *pairer, Side *side, int pass) {
     LastRow last = {0};
     for (size_t unit = 0; unit < side->partners.count; unit++) {
         const int64_t start = side->unit_starts.items[unit];
-        const int64_t count =
-            side->partners.items[unit] == NONE ? side->result->header.unit_rows.items[unit] : 0;
+        const int64_t count = side->partners.items[unit] == NONE ? side->unit_sizes->items[unit] : 0;
         for (int64_t index = start; index < start + count; index++) {
             int row = 0;
-            if (!stop_check(error) || !result_row(side->result, index, &row, error))
+            SortRecord record = {0};
+            if (!stop_check(error) || !fetch(side, index, &row, error))
                 return false;
-            sorter_add(&side->rows, with_key(record_of(pairer, side, row, index, &last), pass));
+            if (side->table == TABLE_ROWS)
+                record = record_of(pairer, side, row, index, &last);
+            else if (!record_of_call(pairer, side, row, index, &record))
+                return false;
+            sorter_add(&side->rows, with_key(record, pass));
         }
     }
     return true;
@@ -241,7 +316,7 @@ static bool list_other_rows(const Pairer *pairer, Side *side, int pass) {
 static bool was_edited_in_place(const Pairer *pairer, int64_t index) {
     const Side *old = &pairer->sides[OLD];
     const size_t file = file_of(old, index);
-    return old->unmoved.items[file] >= old->result->header.input_rows.items[file] / 2 ||
+    return old->unmoved.items[file] >= old->file_sizes.items[file] / 2 ||
            result_header_is_redacted(&old->result->header) !=
                result_header_is_redacted(&pairer->sides[NEW].result->header);
 }
@@ -306,14 +381,16 @@ static bool visit_changed_pairs(Pairer *pairer) {
     Spill old_rows = {0};
     Sorter by_new = {0};
     Buffer bytes = {0};
-    Result *old = pairer->sides[OLD].result;
-    Batch aside = {.legend = &old->header.legend};
-    RowPair rows = {.batches = {&aside, &pairer->sides[NEW].result->batch}};
+    const Side *old = &pairer->sides[OLD];
+    Batch aside = {.legend = &old->result->header.legend};
+    RowPair rows = {.batches = {&aside, pairer->sides[NEW].batch}};
     bool ok = true;
     for (SortRecord pair; ok && sorter_next(&pairer->changed, &pair);) {
-        batch_clear(&aside);
-        if (!(ok = result_copy_rows(old, (int64_t)pair.key, 1, &aside, error)))
+        int row = 0;
+        if (!(ok = fetch(old, (int64_t)pair.key, &row, error)))
             break;
+        batch_clear(&aside);
+        batch_append_row(&aside, old->batch, row);
         bytes.count = 0;
         batch_pack(&aside, &bytes);
         sorter_add(
@@ -326,7 +403,7 @@ static bool visit_changed_pairs(Pairer *pairer) {
         VECTOR_RESIZE(bytes, pair.load[LOAD_SIZE]);
         if (!(ok = stop_check(error) &&
                    spill_read(&old_rows, bytes.items, bytes.count, (int64_t)pair.load[LOAD_OFFSET], error) &&
-                   result_row(pairer->sides[NEW].result, pair.place, &rows.rows[NEW], error)))
+                   fetch(&pairer->sides[NEW], pair.place, &rows.rows[NEW], error)))
             break;
         Str packed = buffer_str(&bytes);
         batch_clear(&aside);
@@ -341,11 +418,19 @@ static bool visit_changed_pairs(Pairer *pairer) {
     return ok;
 }
 
-bool diff_pair_rows(Result *const results[SIDES], ChangeVisitor *visit, void *context, int64_t *paired,
-                    Error *error) {
+bool pair_has_other_input(const ResultHeader *const headers[SIDES], const RowPair *pair, Column file) {
+    Str checksums[SIDES];
+    for (int side = 0; side < SIDES; side++)
+        checksums[side] =
+            headers[side]->input_checksums.items[batch_number(pair->batches[side], file, pair->rows[side])];
+    return !str_equal(checksums[OLD], checksums[NEW]);
+}
+
+bool diff_pair(Result *const results[SIDES], ResultTable table, ChangeVisitor *visit, void *context,
+               int64_t *paired, Error *error) {
     Pairer pairer = {.visit = visit, .context = context, .error = error};
     for (int side = 0; side < SIDES; side++)
-        prepare_side(&pairer.sides[side], results[side]);
+        prepare_side(&pairer.sides[side], results[side], table);
     const bool ok = match_units(&pairer) && compare_matched_units(&pairer) && join_other_rows(&pairer) &&
                     visit_changed_pairs(&pairer);
     *paired = pairer.paired;
@@ -355,6 +440,7 @@ bool diff_pair_rows(Result *const results[SIDES], ChangeVisitor *visit, void *co
         VECTOR_FREE(side->slots);
         VECTOR_FREE(side->unit_starts);
         VECTOR_FREE(side->file_starts);
+        VECTOR_FREE(side->file_sizes);
         VECTOR_FREE(side->unmoved);
         VECTOR_FREE(side->partners);
     }

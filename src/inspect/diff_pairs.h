@@ -1,4 +1,4 @@
-/* Pairs the rows of two results, in bounded memory.
+/* Pairs the rows of two results, or their calls, in bounded memory.
  *
  * A row without an id pairs by its text, wherever that has moved; and else by its line, in a file that was
  * edited and not replaced. Rows that share an id, as a call's turns do, pair first where their text is the
@@ -18,8 +18,16 @@ typedef struct {
 
 typedef void ChangeVisitor(void *context, const RowPair *pair);
 
-/* Counts the pairs, and visits those whose intent or spans differ. */
-bool diff_pair_rows(Result *const results[SIDES], ChangeVisitor *visit, void *context, int64_t *paired,
-                    Error *error);
+static inline bool result_has_calls_across_files(const Result *result) {
+    return str_search(result->header.options, "calls-span-files = yes\n") < result->header.options.size;
+}
+
+/* Whether the input files that this column names differ in any way. */
+bool pair_has_other_input(const ResultHeader *const headers[SIDES], const RowPair *pair, Column file);
+
+/* Counts the pairs, and visits the rows whose intent or spans differ, or the calls whose reason or flags do.
+ */
+bool diff_pair(Result *const results[SIDES], ResultTable table, ChangeVisitor *visit, void *context,
+               int64_t *paired, Error *error);
 
 #endif

@@ -1,5 +1,7 @@
 #include "inspect/diff_rules.h"
 
+#include "metrics/metrics.h"
+#include "rules/conditions.h"
 #include "rules/statement.h"
 
 const char *const RULE_CHANGE_NAMES[RULE_CHANGE_KINDS] = {"added", "removed", "edited", "reordered"};
@@ -10,6 +12,8 @@ struct RuleEntry {
     uint64_t meaning;
     int partner; /* on the other side, or NONE */
     int change;  /* or NONE */
+    int relies;  /* the change to its speaker's names, or to the cue that it comes after; or NONE */
+    ConditionVector conditions; /* of a flag */
 };
 
 /* Takes the name of the next (?&name) or (?P>name) off `rest`. */
@@ -50,9 +54,15 @@ static void add_definition(RuleBook *book, const Statement *statement, const Res
 
 /* A line that this release cannot parse still counts by its text. */
 static void add_entry(RuleBook *book, Str name, Str source) {
-    RuleEntry entry = {name, source, .meaning = meaning_of(book, source), .partner = NONE, .change = NONE};
+    RuleEntry entry = {name,           source,        .meaning = meaning_of(book, source), .partner = NONE,
+                       .change = NONE, .relies = NONE};
     Error unused;
     statement_parse(&entry.statement, source, 0, &unused);
+    const char *fault = NULL;
+    if (entry.statement.kind == STATEMENT_CUE)
+        dict_add(&book->cues, entry.statement.subject);
+    if (entry.statement.kind == STATEMENT_FLAG)
+        conditions_parse(&entry.conditions, entry.statement.body, &book->cues, &fault, &unused);
     VECTOR_PUSH(book->entries, entry);
 }
 
@@ -230,6 +240,60 @@ static void add_change(RuleDiff *diff, RuleChangeKind kind, int side, RuleEntry 
     VECTOR_PUSH(diff->changes, change);
 }
 
+/* Whether `a | "b" | c` has the name. */
+static bool lists_name(Str list, Str name) {
+    for (Str item; name.size > 0 && str_next_piece(&list, '|', &item);) {
+        item = str_trim(item);
+        const bool quoted = item.size > 1 && str_starts_with(item, "\"");
+        if (str_equal_caseless(str_slice(item, quoted, item.size - quoted), name))
+            return true;
+    }
+    return false;
+}
+
+static bool names_speaker(const Statement *statement, Str speaker) {
+    return statement->kind == STATEMENT_SPEAKER &&
+           (lists_name(statement->subject, speaker) || lists_name(statement->body, speaker));
+}
+
+/* The change that bears on where a rule matches. */
+static int change_behind(const RuleDiff *diff, const RuleEntry *entry) {
+    return entry->change != NONE && diff->changes.items[entry->change].kind != RULE_REORDERED ? entry->change
+                                                                                              : entry->relies;
+}
+
+static int find_changed_party(const RuleDiff *diff, Str speaker) {
+    for (const RuleBook *book = diff->books; book < diff->books + SIDES; book++)
+        for (size_t i = book->rules; i < book->entries.count; i++)
+            if (book->entries.items[i].change != NONE &&
+                names_speaker(&book->entries.items[i].statement, speaker))
+                return book->entries.items[i].change;
+    return NONE;
+}
+
+static void find_reliances(RuleDiff *diff) {
+    Dict cues = {0};
+    IntVector changes = {0}; /* by changed cue */
+    for (int side = NEW; side >= OLD; side--)
+        for (size_t i = 0; i < diff->books[side].rules; i++) {
+            RuleEntry *entry = &diff->books[side].entries.items[i];
+            if (entry->statement.kind != STATEMENT_CUE)
+                continue;
+            entry->relies = find_changed_party(diff, entry->statement.speaker);
+            if (change_behind(diff, entry) != NONE &&
+                (size_t)dict_add(&cues, entry->statement.subject) == changes.count)
+                VECTOR_PUSH(changes, change_behind(diff, entry));
+        }
+    for (int side = 0; side < SIDES && changes.count > 0; side++)
+        for (size_t i = 0; i < diff->books[side].rules; i++) {
+            RuleEntry *entry = &diff->books[side].entries.items[i];
+            const int cue = dict_find(&cues, entry->statement.after);
+            entry->relies = cue != NONE ? changes.items[cue] : entry->relies;
+        }
+    dict_free(&cues);
+    VECTOR_FREE(changes);
+}
+
 void rule_diff_make(RuleDiff *diff, const ResultHeader *old, const ResultHeader *new) {
     RuleBook *books = diff->books;
     read_book(&books[OLD], old, &diff->arena);
@@ -252,10 +316,14 @@ void rule_diff_make(RuleDiff *diff, const ResultHeader *old, const ResultHeader 
         if (books[OLD].entries.items[i].partner == NONE)
             add_change(diff, RULE_REMOVED, OLD, &books[OLD].entries.items[i]);
     free(unmoved);
+    find_reliances(diff);
 }
 
 void rule_diff_free(RuleDiff *diff) {
     for (RuleBook *book = diff->books; book < diff->books + SIDES; book++) {
+        for (size_t i = 0; i < book->entries.count; i++)
+            VECTOR_FREE(book->entries.items[i].conditions);
+        dict_free(&book->cues);
         VECTOR_FREE(book->entries);
         VECTOR_FREE(book->meanings);
         dict_free(&book->definitions);
@@ -298,24 +366,34 @@ static bool names_label(const Statement *statement, Str label) {
 
 enum { WEIGHT_TOUCHED = 1, WEIGHT_ONE_SIDE = 2, WEIGHT_LABEL = 4, WEIGHT_KIND = 8 };
 
+/* Of a statement that is no rule. */
+static bool bears_on_row(const RuleDiff *diff, int side, const RuleEntry *entry, const RowPair *pair,
+                         const RowChange *change) {
+    const Str speaker = batch_text(pair->batches[side], COLUMN_SPEAKER, pair->rows[side]);
+    if (entry->statement.kind == STATEMENT_DEFAULT)
+        return change->of_intent && (names_label(&entry->statement, change->labels[OLD]) ||
+                                     names_label(&entry->statement, change->labels[NEW]));
+    return names_speaker(&entry->statement, speaker) &&
+           (entry->partner == NONE ||
+            !names_speaker(&diff->books[!side].entries.items[entry->partner].statement, speaker));
+}
+
 /* How well a changed entry explains the row; 0 for not at all. */
 static int weigh(const RuleDiff *diff, int side, int index, const RowPair *pair, const RowChange *change) {
     const RuleBook *book = &diff->books[side];
     const RuleEntry *entry = &book->entries.items[index];
-    if (entry->change == NONE)
-        return 0;
     const StatementKind kind = entry->statement.kind;
-    const bool right_kind = (kind == STATEMENT_INTENT || kind == STATEMENT_DEFAULT) == change->of_intent;
-    const bool named = names_label(&entry->statement, change->labels[side]);
-    if ((size_t)index >= book->rules)
-        return right_kind && (named || names_label(&entry->statement, change->labels[!side]))
-                   ? WEIGHT_KIND + WEIGHT_TOUCHED + 1
-                   : 0;
-    const bool reordered = diff->changes.items[entry->change].kind == RULE_REORDERED;
-    if (reordered && !has_overtaken(book, rules_of(pair, side, COLUMN_FIRED), index))
+    if ((entry->change == NONE && entry->relies == NONE) || kind == STATEMENT_CUE)
         return 0;
-    return WEIGHT_TOUCHED + WEIGHT_KIND * right_kind + WEIGHT_LABEL * named +
-           WEIGHT_ONE_SIDE * !has_fired(rules_of(pair, !side, COLUMN_FIRED), entry->partner);
+    if ((size_t)index >= book->rules)
+        return bears_on_row(diff, side, entry, pair, change) ? WEIGHT_KIND + WEIGHT_TOUCHED + 1 : 0;
+    const bool one_side = !has_fired(rules_of(pair, !side, COLUMN_FIRED), entry->partner);
+    if (entry->change == NONE ? !one_side
+                              : diff->changes.items[entry->change].kind == RULE_REORDERED &&
+                                    !has_overtaken(book, rules_of(pair, side, COLUMN_FIRED), index))
+        return 0;
+    return WEIGHT_TOUCHED + WEIGHT_KIND * ((kind == STATEMENT_INTENT) == change->of_intent) +
+           WEIGHT_LABEL * names_label(&entry->statement, change->labels[side]) + WEIGHT_ONE_SIDE * one_side;
 }
 
 Suspect rule_diff_suspect(const RuleDiff *diff, const RowPair *pair, const RowChange *change) {
@@ -331,9 +409,93 @@ Suspect rule_diff_suspect(const RuleDiff *diff, const RowPair *pair, const RowCh
                               : i < touching  ? constraints.items[i - fired.count]
                                               : (int)book->rules + i - touching;
             const int weight = weigh(diff, side, index, pair, change);
-            suspect = weight > best ? book->entries.items[index].change : suspect;
+            const RuleEntry *entry = &book->entries.items[index];
+            if (weight > best)
+                suspect = entry->change != NONE ? entry->change : entry->relies;
             best = MAX(best, weight);
         }
     }
     return (Suspect){suspect, best > WEIGHT_KIND + WEIGHT_TOUCHED};
+}
+
+static bool is_line_of(const RuleEntry *entry, Str flag) {
+    return entry->statement.kind == STATEMENT_FLAG && str_equal(entry->statement.subject, flag);
+}
+
+/* An empty name stands for any. */
+static bool reads_event(const RuleBook *book, Str flag, TurnEventKind kind, Str name) {
+    for (size_t i = book->rules; i < book->entries.count; i++) {
+        const RuleEntry *entry = &book->entries.items[i];
+        for (size_t c = 0; c < entry->conditions.count && is_line_of(entry, flag); c++)
+            for (int e = 0; e < entry->conditions.items[c].event_count; e++) {
+                const TurnEvent *event = &entry->conditions.items[c].events[e];
+                if (event->kind == kind &&
+                    (name.size == 0 || (kind == EVENT_CUE ? str_equal(name, dict_key(&book->cues, event->cue))
+                                                          : intents_share_a_part(name, event->label))))
+                    return true;
+            }
+    }
+    return false;
+}
+
+static bool flag_reads(const RuleDiff *diff, Str flag, TurnEventKind kind, Str name) {
+    return reads_event(&diff->books[OLD], flag, kind, name) ||
+           reads_event(&diff->books[NEW], flag, kind, name);
+}
+
+bool rule_diff_flag_reads_intent(const RuleDiff *diff, Str flag, Str intent) {
+    return flag_reads(diff, flag, EVENT_INTENT, intent);
+}
+
+bool rule_diff_flag_reads_slots(const RuleDiff *diff, Str flag) {
+    return flag_reads(diff, flag, EVENT_SLOT, STR(""));
+}
+
+/* A cue that matched on both sides may still have matched in other turns. */
+Suspect rule_diff_suspect_flag(const RuleDiff *diff, const RowPair *calls, Str flag) {
+    Suspect suspect = {NONE, false};
+    for (int side = NEW; side >= OLD; side--) {
+        const RuleBook *book = &diff->books[side];
+        for (size_t i = book->rules; i < book->entries.count; i++) {
+            const RuleEntry *entry = &book->entries.items[i];
+            if (entry->change != NONE && is_line_of(entry, flag))
+                return (Suspect){entry->change, true};
+            if (entry->change != NONE && entry->statement.kind == STATEMENT_SPEAKER &&
+                suspect.change == NONE && reads_event(book, flag, EVENT_INTERRUPTION, STR("")))
+                suspect.change = entry->change;
+        }
+        const NumberList fired = rules_of(calls, side, COLUMN_CALL_FIRED);
+        for (int i = 0; i < fired.count && !suspect.direct; i++) {
+            const RuleEntry *cue = &book->entries.items[fired.items[i]];
+            if (change_behind(diff, cue) != NONE &&
+                reads_event(book, flag, EVENT_CUE, cue->statement.subject))
+                suspect = (Suspect){change_behind(diff, cue),
+                                    !has_fired(rules_of(calls, !side, COLUMN_CALL_FIRED), cue->partner)};
+        }
+    }
+    return suspect;
+}
+
+Suspect rule_diff_suspect_reason(const RuleDiff *diff, const Str reasons[SIDES]) {
+    for (int side = 0; side < SIDES; side++)
+        for (size_t i = diff->books[side].rules; i < diff->books[side].entries.count; i++) {
+            const RuleEntry *entry = &diff->books[side].entries.items[i];
+            if (entry->change != NONE && entry->statement.kind == STATEMENT_FILLER &&
+                lists_name(entry->statement.body, reasons[!side]))
+                return (Suspect){entry->change, true};
+        }
+    return (Suspect){NONE, false};
+}
+
+Blame blame_choose(const ResultHeader *const headers[SIDES], Suspect suspect, bool by_labels, bool by_call) {
+    const ResultHeader *old = headers[OLD];
+    const ResultHeader *new = headers[NEW];
+    const Cause cause = suspect.direct                                                      ? CAUSE_RULE
+                        : by_labels && !str_equal(old->model_checksum, new->model_checksum) ? CAUSE_MODEL
+                        : by_labels && !str_equal(old->options, new->options)               ? CAUSE_OPTIONS
+                        : suspect.change != NONE                                            ? CAUSE_RULE
+                        : !str_equal(old->options, new->options)                            ? CAUSE_OPTIONS
+                        : by_call                                                           ? CAUSE_CALL
+                                                                                            : CAUSE_OTHER;
+    return (Blame){cause, cause == CAUSE_RULE ? suspect.change : NONE};
 }

@@ -1,9 +1,9 @@
-/* How the rules of two results differ, and which difference explains a changed row. A rule is known by
- * its text and by the lists and definitions that it calls, never by its line number. */
+/* How the rules of two results differ, and which difference explains a changed row or call. A rule is known
+ * by its text and by the lists and definitions that it calls, never by its line number. */
 #ifndef RETAG_INSPECT_DIFF_RULES_H
 #define RETAG_INSPECT_DIFF_RULES_H
 
-#include "inspect/diff_pairs.h"
+#include "inspect/diff_findings.h"
 
 typedef enum { RULE_ADDED, RULE_REMOVED, RULE_EDITED, RULE_REORDERED, RULE_CHANGE_KINDS } RuleChangeKind;
 
@@ -22,7 +22,7 @@ typedef struct RuleEntry RuleEntry;
 typedef struct {
     VECTOR(RuleEntry) entries;
     size_t rules;
-    Dict definitions;
+    Dict definitions, cues;
     VECTOR(uint64_t) meanings; /* by definition: a hash of it and of all that it calls */
 } RuleBook;
 
@@ -48,5 +48,17 @@ typedef struct {
 } Suspect;
 
 Suspect rule_diff_suspect(const RuleDiff *diff, const RowPair *pair, const RowChange *change);
+
+/* For a pair of calls: a line of the flag, or a cue that it reads; a `filler` that has either reason. */
+Suspect rule_diff_suspect_flag(const RuleDiff *diff, const RowPair *calls, Str flag);
+Suspect rule_diff_suspect_reason(const RuleDiff *diff, const Str reasons[SIDES]);
+
+/* Whether the flag reads, on either side, that intent; with an empty one, whether it reads any. */
+bool rule_diff_flag_reads_intent(const RuleDiff *diff, Str flag, Str intent);
+bool rule_diff_flag_reads_slots(const RuleDiff *diff, Str flag);
+
+/* When several things changed at once, the most specific evidence wins. `by_labels`: the model has a say in
+ * what changed. `by_call`: so have other turns, and they may have changed. */
+Blame blame_choose(const ResultHeader *const headers[SIDES], Suspect suspect, bool by_labels, bool by_call);
 
 #endif

@@ -6,11 +6,12 @@
 
 enum { TEXT_LIMIT = 10, JSON_LIMIT = 100 }; /* entries of a list */
 
-static const char *const CAUSE_NAMES[CAUSE_COUNT] = {"text", "rule", "model", "options", "other"};
+static const char *const CAUSE_NAMES[CAUSE_COUNT] = {"text", "rule", "model", "options", "call", "other"};
 static const char *const CAUSE_PHRASES[CAUSE_COUNT] = {
     [CAUSE_TEXT] = "the text changed",
     [CAUSE_MODEL] = "the model changed",
     [CAUSE_OPTIONS] = "an option changed",
+    [CAUSE_CALL] = "the turns of the call changed",
     [CAUSE_OTHER] =
         "none of text, model, options or a rule that matched; see the rule changes and retag's version",
 };
@@ -27,11 +28,24 @@ static void add_plain(Buffer *out, const char *before, Str text, const char *aft
 }
 
 static Str intent_of(const Diff *diff, const Finding *finding, int side) {
-    return legend_name(&diff->headers[side]->legend, NAMES_INTENTS, finding->items[side]);
+    return legend_name(&diff->headers[side]->legend, NAMES_INTENTS, finding->what.items[side]);
 }
 
 static Str slot_of(const Diff *diff, const Finding *finding, int side) {
-    return legend_name(&diff->headers[side]->legend, NAMES_SLOTS, finding->items[side]);
+    return legend_name(&diff->headers[side]->legend, NAMES_SLOTS, finding->what.items[side]);
+}
+
+static Str reason_of(const Diff *diff, const Finding *finding, int side) {
+    return legend_name(&diff->headers[side]->legend, NAMES_REASONS, finding->what.items[side]);
+}
+
+static bool is_raised(const Finding *finding) {
+    return finding->what.items[NEW] != NONE;
+}
+
+static Str flag_of(const Diff *diff, const Finding *finding) {
+    const int side = is_raised(finding) ? NEW : OLD;
+    return legend_name(&diff->headers[side]->legend, NAMES_FLAGS, finding->what.items[side]);
 }
 
 static void write_rule_title(Buffer *out, const RuleChange *change) {
@@ -42,27 +56,41 @@ static void write_rule_title(Buffer *out, const RuleChange *change) {
 }
 
 static void write_cause(Buffer *out, const Diff *diff, const Finding *finding) {
-    if (finding->kind == CAUSE_RULE)
-        write_rule_title(out, &diff->rules.changes.items[finding->items[0]]);
+    if (finding->what.blame.cause == CAUSE_RULE)
+        write_rule_title(out, &diff->rules.changes.items[finding->what.blame.change]);
     else
-        buffer_append(out, str_from(CAUSE_PHRASES[finding->kind]));
+        buffer_append(out, str_from(CAUSE_PHRASES[finding->what.blame.cause]));
+}
+
+static void write_arrow(Buffer *out, Str from, Str to) {
+    add_plain(out, "", from.size > 0 ? from : STR("(none)"), " -> ");
+    add_plain(out, "", to.size > 0 ? to : STR("(none)"), "");
 }
 
 static void write_move(Buffer *out, const Diff *diff, const Finding *finding) {
-    for (int side = 0; side < SIDES; side++)
-        add_plain(out, side == NEW ? " -> " : "",
-                  finding->items[side] != NONE ? intent_of(diff, finding, side) : STR("(none)"), "");
+    write_arrow(out, intent_of(diff, finding, OLD), intent_of(diff, finding, NEW));
+}
+
+static void write_reason(Buffer *out, const Diff *diff, const Finding *finding) {
+    write_arrow(out, reason_of(diff, finding, OLD), reason_of(diff, finding, NEW));
+    buffer_append(out, STR(": "));
+    write_cause(out, diff, finding);
+}
+
+static void write_flag(Buffer *out, const Diff *diff, const Finding *finding) {
+    add_plain(out, "", flag_of(diff, finding), is_raised(finding) ? " raised: " : " cleared: ");
+    write_cause(out, diff, finding);
 }
 
 static void write_slot(Buffer *out, const Diff *diff, const Finding *finding) {
-    add_plain(out, "", slot_of(diff, finding, finding->kind == SLOT_ADDED ? NEW : OLD), " ");
-    buffer_append(out, str_from(SLOT_CHANGE_NAMES[finding->kind]));
-    if (finding->kind == SLOT_RELABELLED)
+    add_plain(out, "", slot_of(diff, finding, finding->what.kind == SLOT_ADDED ? NEW : OLD), " ");
+    buffer_append(out, str_from(SLOT_CHANGE_NAMES[finding->what.kind]));
+    if (finding->what.kind == SLOT_RELABELLED)
         add_plain(out, " as ", slot_of(diff, finding, NEW), "");
 }
 
 static void write_example(Buffer *out, const DiffExample *example) {
-    add_plain(out, "              ", example->id, ": ");
+    add_plain(out, "              ", example->id, example->text.size > 0 ? ": " : "");
     add_plain(out, "", example->text, "");
     if (example->values[OLD].size > 0)
         add_plain(out, "  [was \"", example->values[OLD], "\"]");
@@ -111,15 +139,26 @@ static void write_rule_changes(Buffer *out, const RuleDiff *rules) {
     write_omitted(out, rules->changes.count);
 }
 
-void diff_write_text(Buffer *out, const Diff *diff) {
+static void write_counts(Buffer *out, const char *noun, const int64_t counts[SIDES], int64_t paired,
+                         int64_t changed) {
     buffer_printf(out,
-                  "%" PRId64 " row%s: %" PRId64 " changed (%.2f%% of the %" PRId64 " in both), %" PRId64
+                  "%" PRId64 " %s%s: %" PRId64 " changed (%.2f%% of the %" PRId64 " in both), %" PRId64
                   " added, %" PRId64 " removed\n",
-                  diff->rows[NEW], plural(diff->rows[NEW]), diff->changed, diff_changed_percent(diff),
-                  diff->paired, diff->rows[NEW] - diff->paired, diff->rows[OLD] - diff->paired);
+                  counts[NEW], noun, plural(counts[NEW]), changed,
+                  100 * (double)changed / (double)MAX(paired, 1), paired, counts[NEW] - paired,
+                  counts[OLD] - paired);
+}
+
+void diff_write_text(Buffer *out, const Diff *diff) {
+    const CallDiff *calls = &diff->calls;
+    write_counts(out, "row", diff->rows, diff->paired, diff->changed);
+    if (calls->counts[OLD] + calls->counts[NEW] > 0)
+        write_counts(out, "call", calls->counts, calls->paired, calls->changed);
     write_findings(out, "Causes", diff, &diff->causes, write_cause);
     write_findings(out, "Intent moves", diff, &diff->moves, write_move);
     write_findings(out, "Slot changes", diff, &diff->slots, write_slot);
+    write_findings(out, "Reason moves", diff, &calls->moves, write_reason);
+    write_findings(out, "Flag changes", diff, &calls->flags, write_flag);
     write_rule_changes(out, &diff->rules);
 }
 
@@ -132,9 +171,9 @@ static void add_rule_members(JsonWriter *json, const RuleChange *change) {
 }
 
 static void add_cause_members(JsonWriter *json, const Diff *diff, const Finding *finding) {
-    json_put_text_or_null(json, "cause", str_from(CAUSE_NAMES[finding->kind]));
-    if (finding->kind == CAUSE_RULE)
-        add_rule_members(json, &diff->rules.changes.items[finding->items[0]]);
+    json_put_text_or_null(json, "cause", str_from(CAUSE_NAMES[finding->what.blame.cause]));
+    if (finding->what.blame.cause == CAUSE_RULE)
+        add_rule_members(json, &diff->rules.changes.items[finding->what.blame.change]);
 }
 
 static void add_move_members(JsonWriter *json, const Diff *diff, const Finding *finding) {
@@ -143,9 +182,21 @@ static void add_move_members(JsonWriter *json, const Diff *diff, const Finding *
 }
 
 static void add_slot_members(JsonWriter *json, const Diff *diff, const Finding *finding) {
-    json_put_text_or_null(json, "change", str_from(SLOT_CHANGE_NAMES[finding->kind]));
+    json_put_text_or_null(json, "change", str_from(SLOT_CHANGE_NAMES[finding->what.kind]));
     json_put_text_or_null(json, "from", slot_of(diff, finding, OLD));
     json_put_text_or_null(json, "to", slot_of(diff, finding, NEW));
+}
+
+static void add_reason_members(JsonWriter *json, const Diff *diff, const Finding *finding) {
+    json_put_text_or_null(json, "from", reason_of(diff, finding, OLD));
+    json_put_text_or_null(json, "to", reason_of(diff, finding, NEW));
+    add_cause_members(json, diff, finding);
+}
+
+static void add_flag_members(JsonWriter *json, const Diff *diff, const Finding *finding) {
+    json_put_text(json, "flag", flag_of(diff, finding));
+    json_put_text(json, "now", is_raised(finding) ? STR("raised") : STR("cleared"));
+    add_cause_members(json, diff, finding);
 }
 
 typedef void MemberWriter(JsonWriter *json, const Diff *diff, const Finding *finding);
@@ -174,6 +225,22 @@ static void add_findings(JsonWriter *json, const char *key, const Diff *diff, co
     json_close(json);
 }
 
+static void add_calls(JsonWriter *json, const Diff *diff) {
+    const CallDiff *calls = &diff->calls;
+    json_open(json, "calls", JSON_OBJECT);
+    json_put_integer(json, "calls", calls->counts[NEW]);
+    json_put_integer(json, "old_calls", calls->counts[OLD]);
+    json_put_integer(json, "paired", calls->paired);
+    json_put_integer(json, "added", calls->counts[NEW] - calls->paired);
+    json_put_integer(json, "removed", calls->counts[OLD] - calls->paired);
+    json_put_integer(json, "changed", calls->changed);
+    json_put_integer(json, "reason_changed", calls->reason_changed);
+    json_put_integer(json, "flags_changed", calls->flags_changed);
+    json_close(json);
+    add_findings(json, "reason_moves", diff, &calls->moves, add_reason_members);
+    add_findings(json, "flag_changes", diff, &calls->flags, add_flag_members);
+}
+
 void diff_write_json(JsonWriter *json, const Diff *diff) {
     json_put_integer(json, "rows", diff->rows[NEW]);
     json_put_integer(json, "old_rows", diff->rows[OLD]);
@@ -187,6 +254,8 @@ void diff_write_json(JsonWriter *json, const Diff *diff) {
     add_findings(json, "causes", diff, &diff->causes, add_cause_members);
     add_findings(json, "intent_moves", diff, &diff->moves, add_move_members);
     add_findings(json, "slot_changes", diff, &diff->slots, add_slot_members);
+    if (diff->calls.counts[OLD] + diff->calls.counts[NEW] > 0)
+        add_calls(json, diff);
     json_open(json, "rule_changes", JSON_ARRAY);
     for (size_t i = 0; i < MIN(diff->rules.changes.count, JSON_LIMIT) && json_has_room(json); i++) {
         json_open(json, NULL, JSON_OBJECT);
