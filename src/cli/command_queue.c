@@ -20,10 +20,16 @@ static bool check_output(const char *path, Error *error) {
 
 /* The options for reading describe the logs, so they serve for labelled data only if it needs them. */
 static bool load_labelled(Batch *labelled, const StrVector *names, ReadOptions read, Error *error) {
-    if (names->count == 0 || dataset_load(labelled, names, &(ReadOptions){0}, error))
+    const ReadOptions plain = {.whole_calls = true,
+                               .call_column = read.call_column,
+                               .time_column = read.time_column,
+                               .calls_span_files = read.calls_span_files,
+                               .day_first = read.day_first};
+    if (names->count == 0 || dataset_load(labelled, names, &plain, error))
         return true;
     batch_clear(labelled);
     read.where = NULL;
+    read.whole_calls = true;
     Error second;
     return (read.text_column != NULL || read.header != NULL || read.format != NULL ||
             read.encoding != NULL) &&

@@ -7,17 +7,23 @@ static const Option PATTERN = {"pattern", 0, "PATTERN", OPTION_REQUIRED | OPTION
 static const Option INPUT = {"input", 0, "INPUT", OPTION_PATH | OPTION_LIST | OPTION_REQUIRED,
                              "files, folders or patterns, labelled or not"};
 static const Option CONTEXT = {"rules", 0, "FILE", OPTION_PATH,
-                               "a rule file whose lists and definitions it may call"};
+                               "a rule file whose lists, definitions, speakers and cues it may use"};
+static const Option SPEAKER = {"speaker", 0, "PARTY", 0,
+                               "match only that party's turns, as [speaker=PARTY] does"};
+static const Option AFTER = {"after", 0, "CUE", 0,
+                             "match only after that cue of --rules, as [after=CUE] does"};
 
 static bool run(const Arguments *arguments, const Par *par, Error *error) {
     (void)par;
+    const GrepQuery query = {str_from(arguments_text(arguments, &PATTERN)),
+                             str_from(arguments_text(arguments, &SPEAKER)),
+                             str_from(arguments_text(arguments, &AFTER))};
     RuleSet *context = NULL;
     ReadOptions read;
     Sheet sheet;
     bool ok = options_sheet(arguments, &sheet, error) && options_read(arguments, &read, error) &&
               (context = ruleset_load(arguments_text(arguments, &CONTEXT), error)) != NULL &&
-              grep_write(&sheet, str_from(arguments_text(arguments, &PATTERN)), context,
-                         arguments_list(arguments, &INPUT), read, error);
+              grep_write(&sheet, query, context, arguments_list(arguments, &INPUT), read, error);
     if (ok || error->status == STATUS_PARTIAL)
         ok = print_output(sheet_finish(&sheet), error) && ok;
     sheet_free(&sheet);
@@ -27,7 +33,8 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
 
 const Command COMMAND_RULES_GREP = {
     .signature = {"rules grep", &INPUT,
-                  OPTIONS(&PATTERN, &CONTEXT, READ_OPTIONS, DATA_OPTIONS, &OPTION_TOP, &OPTION_JSON)},
+                  OPTIONS(&PATTERN, &CONTEXT, &SPEAKER, &AFTER, READ_OPTIONS, DATA_OPTIONS, &OPTION_TOP,
+                          &OPTION_JSON)},
     .summary = "Try a pattern on a corpus, with counts by label",
     .example = "retag rules grep '\\b(refund|money back)\\b' train.csv",
     .run = run,

@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "inspect/weights.h"
+#include "text/display.h"
 
 enum { LIST_LIMIT = 20 };
 
@@ -18,8 +19,10 @@ static void add_indented(Buffer *out, const char *title, Str lines) {
 
 static void add_names(Buffer *out, const char *title, const StrVector *names) {
     buffer_printf(out, "%-13s %zu", title, names->count);
-    for (size_t i = 0; i < MIN(names->count, LIST_LIMIT); i++)
-        buffer_printf(out, "%s%.*s", i == 0 ? ": " : ", ", STR_ARGS(names->items[i]));
+    for (size_t i = 0; i < MIN(names->count, LIST_LIMIT); i++) {
+        buffer_append(out, i == 0 ? STR(": ") : STR(", "));
+        display_append(out, names->items[i]);
+    }
     buffer_printf(out, "%s\n", names->count > LIST_LIMIT ? ", ..." : "");
 }
 
@@ -38,6 +41,18 @@ static void add_doubted_rules(Buffer *out, const Trust *trust) {
                           (double)trust->values.items[id], STR_BRIEF(dict_key(&trust->rules, id)));
 }
 
+static void add_knowledge_of_calls(Buffer *out, const Model *model) {
+    if (dict_count(&model->reasons.names) > 0)
+        add_names(out, "reasons", &model->reasons.names.keys);
+    if (dict_count(&model->speakers) > 0)
+        add_names(out, "speakers", &model->speakers.keys);
+    if (dict_count(&model->other_speakers) > 0)
+        add_names(out, "only context", &model->other_speakers.keys);
+    if (model_has_context(model))
+        buffer_printf(out, "context       %" PRId64 " turns on each side, through %d words\n",
+                      (int64_t)model->settings.context, dict_count(&model->context_words));
+}
+
 void describe_model(Buffer *out, const Model *model) {
     buffer_printf(out, "checksum      %016" PRIx64 "\n", model->checksum);
     buffer_printf(out, "trained on    %" PRId64 " example%s, seed %" PRId64 "\n", model->examples,
@@ -46,6 +61,7 @@ void describe_model(Buffer *out, const Model *model) {
                   dict_count(&model->words));
     add_names(out, "intents", &model->intents.keys);
     add_names(out, "slot labels", &model->slots.keys);
+    add_knowledge_of_calls(out, model);
     add_names(out, "rule files", &model->rules.names);
     buffer_printf(out, "n-grams       %d\n", dict_count(&model->ngrams.keys));
     weights_describe(out, model);
@@ -132,9 +148,22 @@ static void add_commonest(Buffer *out, const char *title, const ResultHeader *he
     free(ranked);
 }
 
+/* Every flag, since one that is never raised is news too. */
+static void add_flags(Buffer *out, const ResultHeader *header) {
+    const StrVector *names = result_names(header, NAMES_FLAGS);
+    const double calls = (double)MAX(result_header_calls(header), 1);
+    for (size_t i = 0; i < header->counts[COLUMN_FLAGS].count; i++) {
+        const int64_t raised = header->counts[COLUMN_FLAGS].items[i];
+        buffer_printf(out, "%s  %12" PRId64 "  %s, in %.1f%% of calls\n", i == 0 ? "\nFlags\n" : "", raised,
+                      names->items[i].data, 100 * (double)raised / calls);
+    }
+}
+
 void describe_result(Buffer *out, const ResultHeader *header) {
     buffer_printf(out, "written by    retag %.*s\ncontent       ", STR_ARGS(header->version));
     describe_row_counts(out, header);
+    if (result_header_calls(header) > 0)
+        buffer_printf(out, "\ncalls         %" PRId64, result_header_calls(header));
     if (header->model.size > 0)
         buffer_printf(out, "\nmodel         %.*s, checksum %.*s\n", STR_ARGS(header->model),
                       STR_ARGS(header->model_checksum));
@@ -146,6 +175,8 @@ void describe_result(Buffer *out, const ResultHeader *header) {
     add_indented(out, "Options", header->options);
     add_commonest(out, "\nCommonest intents\n", header, COLUMN_INTENT);
     add_commonest(out, "\nCommonest slots\n", header, COLUMN_SLOT_LABEL);
+    add_commonest(out, "\nCommonest reasons\n", header, COLUMN_REASON);
+    add_flags(out, header);
     Buffer problems = {0};
     describe_problems(&problems, header);
     add_indented(out, "Problems", buffer_str(&problems));

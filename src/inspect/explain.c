@@ -2,24 +2,34 @@
 
 #include <math.h>
 
+#include "batch/calls.h"
+#include "batch/copy.h"
 #include "batch/shown.h"
+#include "inspect/call_sheet.h"
 #include "inspect/ranking.h"
 #include "inspect/weights.h"
 #include "label/attention.h"
+#include "label/listener.h"
+#include "rules/calls.h"
 
-/* The text is labelled as it would be, then with nothing that binds, then with no rules at all. */
-typedef enum { VIEW_FULL, VIEW_UNBOUND, VIEW_BARE, VIEW_COUNT } View;
+/* The text is labelled as it would be, then with nothing that binds, then with no rules at all, and a turn
+ * also without the rest of its call. */
+typedef enum { VIEW_FULL, VIEW_UNBOUND, VIEW_BARE, VIEW_ALONE, VIEW_COUNT } View;
 
 struct Explainer {
     LabelOptions options;
     RuleSet *rules, *no_rules;
     Labeller *labellers[VIEW_COUNT];
     Matcher *matcher;
+    CallWalk *walk;
+    Listener *listener;
     Attender *attender; /* or NULL */
 
     Str original;
     Text text;
-    Batch views[VIEW_COUNT]; /* of one row each */
+    Batch views[VIEW_COUNT];
+    int row;     /* the one that is explained, in all views but the last */
+    bool learnt; /* the model, if any, labels its speaker */
     const Matches *matches;
 };
 
@@ -28,10 +38,16 @@ Explainer *explainer_create(const LabelOptions *options, RuleSet *rules) {
     explainer->options = *options;
     explainer->options.afresh = true;
     explainer->rules = rules;
-    LabelOptions bare = explainer->options;
-    bare.rules = explainer->no_rules = ruleset_load(NULL, &(Error){0});
-    for (View view = 0; view < VIEW_COUNT; view++)
-        explainer->labellers[view] = labeller_create(view == VIEW_BARE ? &bare : &explainer->options);
+    explainer->options.lone_rows_are_calls = true;
+    explainer->no_rules = ruleset_load(NULL, &(Error){0});
+    for (View view = 0; view < VIEW_COUNT; view++) {
+        LabelOptions own = explainer->options;
+        own.rules = view == VIEW_BARE ? explainer->no_rules : own.rules;
+        own.notices = NULL;
+        explainer->labellers[view] = labeller_create(&own);
+    }
+    explainer->walk = call_walk_create(rules);
+    explainer->listener = listener_create(&explainer->options);
     explainer->matcher = matcher_create(rules);
     if (label_options_predict_intents(options))
         explainer->attender = attender_create(options->model, rules);
@@ -46,6 +62,8 @@ void explainer_destroy(Explainer *explainer) {
         batch_free(&explainer->views[view]);
     }
     matcher_destroy(explainer->matcher);
+    call_walk_destroy(explainer->walk);
+    listener_destroy(explainer->listener);
     attender_destroy(explainer->attender);
     ruleset_destroy(explainer->no_rules);
     text_free(&explainer->text);
@@ -53,25 +71,31 @@ void explainer_destroy(Explainer *explainer) {
 }
 
 /* The full view comes last, and leaves the rules as they were. */
-static void label_views(Explainer *explainer) {
+static void label_views(Explainer *explainer, const Batch *turns) {
     RuleSet *rules = explainer->rules;
     for (int view = VIEW_COUNT - 1; view >= 0; view--) {
         for (size_t i = 0; i < rules->rules.count; i++)
             rules->rules.items[i].muted = view == VIEW_UNBOUND && force_binds(rules->rules.items[i].force);
         Batch *batch = &explainer->views[view];
         batch_clear(batch);
-        batch_set_text(batch, COLUMN_TEXT, batch_add_row(batch), explainer->original);
+        batch_legend(batch);
+        if (view == VIEW_ALONE) {
+            batch_append_row(batch, turns, explainer->row);
+            batch_set_integer(batch, COLUMN_TURN, 0, 0);
+        } else {
+            batch_append_all(batch, turns);
+        }
         labeller_run(explainer->labellers[view], batch);
     }
 }
 
 static const float *probabilities_of(const Explainer *explainer, View view) {
-    return labeller_probabilities(explainer->labellers[view], 0);
+    return labeller_probabilities(explainer->labellers[view], explainer->row);
 }
 
 static void write_answer(const Explainer *explainer, Sheet *sheet) {
-    const Str intent = batch_intent(&explainer->views[VIEW_FULL], SET_PREDICTED, 0);
-    const double confidence = batch_real(&explainer->views[VIEW_FULL], COLUMN_CONFIDENCE, 0);
+    const Str intent = batch_intent(&explainer->views[VIEW_FULL], SET_PREDICTED, explainer->row);
+    const double confidence = batch_real(&explainer->views[VIEW_FULL], COLUMN_CONFIDENCE, explainer->row);
     const Matches *matches = explainer->matches;
     const bool predicted = label_options_predict_intents(&explainer->options);
     sheet_put_text(sheet, "text", explainer->original);
@@ -81,6 +105,8 @@ static void write_answer(const Explainer *explainer, Sheet *sheet) {
               intent.size > 0 ? sheet_paint(sheet, intent, STYLE_TITLE) : "none");
     if (text_length(&explainer->text) == 0)
         sheet_say(sheet, "; the text has no tokens");
+    else if (!explainer->learnt)
+        sheet_say(sheet, "; the model did not learn from this speaker, so only rules that name it apply");
     else if (predicted)
         sheet_say(sheet, ", confidence %.3f%s", confidence,
                   confidence < explainer->options.threshold ? ", below the threshold" : "");
@@ -95,17 +121,18 @@ static void write_answer(const Explainer *explainer, Sheet *sheet) {
 
 static void write_views(const Explainer *explainer, Sheet *sheet) {
     static const Heading HEADINGS[] = {{"with", "with"}, {"intent", "intent"}, {"slots", "slots"}, {0}};
-    static const char *const NAMES[VIEW_COUNT] = {"all rules", "no constraints", "no rules"};
+    static const char *const NAMES[VIEW_COUNT] = {"all rules", "no constraints", "no rules", "no other turn"};
     table_start(sheet, HEADINGS);
     for (View view = 0; view < VIEW_COUNT; view++) {
-        const Labels labels = batch_labels(&explainer->views[view], SET_PREDICTED, 0, &sheet->arena);
+        const int row = view == VIEW_ALONE ? 0 : explainer->row;
         if ((view == VIEW_UNBOUND &&
-             batch_list(&explainer->views[VIEW_FULL], COLUMN_CONSTRAINTS, 0).count == 0) ||
+             batch_list(&explainer->views[VIEW_FULL], COLUMN_CONSTRAINTS, row).count == 0) ||
+            (view == VIEW_ALONE && explainer->views[VIEW_FULL].rows == 1) ||
             (view == VIEW_BARE && explainer->options.model == NULL))
             continue;
         table_text(sheet, str_from(NAMES[view]));
-        table_text(sheet, labels.intent);
-        table_slots(sheet, batch_show_column(&explainer->views[view], COLUMN_SLOT_LABEL, 0, &sheet->arena));
+        table_text(sheet, batch_intent(&explainer->views[view], SET_PREDICTED, row));
+        table_slots(sheet, batch_show_column(&explainer->views[view], COLUMN_SLOT_LABEL, row, &sheet->arena));
         table_style(sheet, STYLE_SLOT);
     }
     table_end(sheet, "answers", "Answers", SIZE_MAX);
@@ -181,7 +208,9 @@ static void write_fired(const Explainer *explainer, Sheet *sheet) {
     for (size_t i = 0; i < fired->count; i++) {
         const Rule *rule = &explainer->rules->rules.items[fired->items[i]];
         table_text(sheet, rule->name);
-        table_text(sheet, force_name(rule->force));
+        table_text(sheet, rule->cue != NONE ? arena_printf(&sheet->arena, "cue %s",
+                                                           dict_key(&explainer->rules->cues, rule->cue).data)
+                                            : force_name(rule->force));
         table_text(sheet,
                    rule->intent != NONE ? dict_key(&explainer->rules->intents, rule->intent) : STR(""));
         add_findings(explainer, sheet, fired->items[i]);
@@ -193,7 +222,7 @@ static void write_fired(const Explainer *explainer, Sheet *sheet) {
 }
 
 static void write_rules(const Explainer *explainer, Sheet *sheet, Column column, const char *title) {
-    const NumberList rules = batch_list(&explainer->views[VIEW_FULL], column, 0);
+    const NumberList rules = batch_list(&explainer->views[VIEW_FULL], column, explainer->row);
     static const Heading HEADINGS[] = {{"rule", "rule"}, {"source", "as written"}, {0}};
     table_start(sheet, HEADINGS);
     for (int i = 0; i < rules.count; i++) {
@@ -210,9 +239,11 @@ static const TokenWeight *find_attention(Explainer *explainer, Str *intent) {
     if (probabilities == NULL)
         return NULL;
     const Dict *intents = &explainer->options.model->intents;
-    int count = 0;
-    *intent = dict_key(intents, kernels()->argmax(probabilities, dict_count(intents)));
-    return attender_run(explainer->attender, explainer->original, *intent, &count);
+    const int best = kernels()->argmax(probabilities, dict_count(intents));
+    *intent = dict_key(intents, best);
+    return attender_weigh(explainer->attender,
+                          &labeller_sentence(explainer->labellers[VIEW_FULL], explainer->row)->features,
+                          best);
 }
 
 typedef struct {
@@ -222,7 +253,7 @@ typedef struct {
 
 static const TokenRole *find_roles(const Explainer *explainer, Arena *arena) {
     const Text *text = &explainer->text;
-    const Labels labels = batch_labels(&explainer->views[VIEW_FULL], SET_PREDICTED, 0, arena);
+    const Labels labels = batch_labels(&explainer->views[VIEW_FULL], SET_PREDICTED, explainer->row, arena);
     TokenRole *roles = ARENA_ZEROED(arena, TokenRole, text_length(text));
     for (size_t i = 0; i < explainer->matches->clues.count; i++)
         for (Range tokens = text_tokens_in_bytes(text, explainer->matches->clues.items[i].bytes);
@@ -267,20 +298,56 @@ static void write_tokens(Explainer *explainer, Sheet *sheet) {
               SIZE_MAX);
 }
 
-void explainer_write(Explainer *explainer, Sheet *sheet, Str text) {
-    static const Matches NOTHING = {.intent = NONE, .decider = NONE};
-    explainer->original = text;
-    text_set(&explainer->text, text);
-    label_views(explainer);
-    explainer->matches =
-        text_length(&explainer->text) == 0 ? &NOTHING : matcher_run(explainer->matcher, &explainer->text);
+/* Again, for what the labeller does not keep: the words that each rule matched. */
+static void match_turn(Explainer *explainer) {
+    const Batch *turns = &explainer->views[VIEW_FULL];
+    call_walk_start(explainer->walk);
+    for (int row = 0; row < explainer->row; row++) {
+        const NumberList fired = batch_list(turns, COLUMN_FIRED, row);
+        call_walk_enter(explainer->walk, batch_text(turns, COLUMN_SPEAKER, row));
+        call_walk_note(explainer->walk, fired.items, fired.count);
+    }
+    const Str speaker = batch_text(turns, COLUMN_SPEAKER, explainer->row);
+    explainer->original = batch_text(turns, COLUMN_TEXT, explainer->row);
+    explainer->learnt = listener_enter(explainer->listener, speaker);
+    text_set(&explainer->text, explainer->original);
+    call_walk_enter(explainer->walk, speaker);
+    explainer->matches = (explainer->learnt ? matcher_run_turn : matcher_run_named)(
+        explainer->matcher, explainer->walk, &explainer->text);
+}
+
+static void write_call(Explainer *explainer, Sheet *sheet, int turn) {
+    const Batch *turns = &explainer->views[VIEW_FULL];
+    for (int row = 0; row < turns->rows; row++) /* for its warning of strangers */
+        listener_enter(explainer->listener, batch_text(turns, COLUMN_SPEAKER, row));
+    call_sheet_write(sheet, &(LabelledCall){turns, turns, batch_first_chosen(turns, (Range){0, turns->rows}),
+                                            explainer->rules, explainer->options.model});
+    if (turn == NONE)
+        return;
+    sheet_put_number(sheet, "turn", turn);
+    sheet_say(sheet, "\nturn    %d\n", turn);
+}
+
+void explainer_write(Explainer *explainer, Sheet *sheet, const Batch *turns, int turn) {
+    const LabelOptions *options = &explainer->options;
+    explainer->row = MAX(turn, 0);
+    label_views(explainer, turns);
+    if (batch_in_call(turns, 0) || turn == NONE)
+        write_call(explainer, sheet, turn);
+    else if (options->model != NULL && model_has_context(options->model))
+        label_options_notice(options, STR("the model learnt from whole calls; give it one like \"agent: "
+                                          "which day? // customer: Friday\""));
+    if (turn == NONE)
+        return;
+    match_turn(explainer);
     write_answer(explainer, sheet);
     write_views(explainer, sheet);
     write_rules(explainer, sheet, COLUMN_CONSTRAINTS, "Constraints that changed the answer");
     write_fired(explainer, sheet);
     write_rules(explainer, sheet, COLUMN_GAVE_UP, "Rules that gave up");
     write_intents(explainer, sheet);
-    weights_explain(sheet, explainer->options.model, labeller_opinions(explainer->labellers[VIEW_FULL], 0),
+    weights_explain(sheet, explainer->options.model,
+                    labeller_opinions(explainer->labellers[VIEW_FULL], explainer->row),
                     probabilities_of(explainer, VIEW_FULL));
     write_tokens(explainer, sheet);
 }

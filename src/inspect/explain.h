@@ -1,4 +1,4 @@
-/* Why one text gets its labels. */
+/* Why one text, or one turn of a call, gets its labels. */
 #ifndef RETAG_INSPECT_EXPLAIN_H
 #define RETAG_INSPECT_EXPLAIN_H
 
@@ -12,6 +12,7 @@ typedef struct Explainer Explainer;
 Explainer *explainer_create(const LabelOptions *options, RuleSet *rules);
 void explainer_destroy(Explainer *explainer);
 
-void explainer_write(Explainer *explainer, Sheet *sheet, Str text); /* of valid UTF-8 */
+/* `turns` is one call, which is shown whole, or one lone row. `turn` is the one to explain, or NONE. */
+void explainer_write(Explainer *explainer, Sheet *sheet, const Batch *turns, int turn);
 
 #endif

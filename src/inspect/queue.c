@@ -6,17 +6,23 @@
 #include "base/json_writer.h"
 #include "base/log.h"
 #include "base/random.h"
+#include "batch/calls.h"
 #include "batch/copy.h"
+#include "inspect/call_sample.h"
 #include "inspect/ranking.h"
 #include "inspect/scan.h"
 #include "inspect/variety.h"
 #include "inspect/wording.h"
+#include "label/listener.h"
+#include "read/around.h"
 #include "write/cell.h"
 
 enum { SAMPLE_ROWS = 100000, ROW_BYTES = 2048, SHORTLIST_FACTOR = 30, SHORTLIST_LIMIT = 10000 };
+enum { TURNS_BEFORE = 4, TURNS_AFTER = 2, TURNS_AT_MOST = 8 }; /* that the sheet shows of a row's call */
 
 /* One wording. */
 typedef struct {
+    int source;      /* its first row among the calls */
     int rows;        /* in the sample */
     Str alternative; /* the runner-up, or what a rule says instead */
     float doubt;
@@ -27,61 +33,42 @@ typedef struct {
 typedef struct {
     const QueueJob *job;
     Random random;
-    Batch sample;     /* once the items are gathered, a row for each */
-    IntVector places; /* of the rows that are still in the sample */
-    int64_t seen, too_long;
+    CallSample drawn;
+    Batch sample;      /* a labelled row for each item */
     Wordings wordings; /* those of the labelled rows, then one for each item */
     int known;         /* the number of the former */
     VECTOR(QueueItem) items;
     Arena arena;
 } Queue;
 
-static void drop_replaced_rows(Queue *queue) {
-    batch_gather(&queue->sample, &queue->places);
-    for (size_t i = 0; i < queue->places.count; i++)
-        queue->places.items[i] = (int)i;
+static int add_wording(Queue *queue, const Batch *batch, int row) {
+    return queue_tells_turns_apart(queue->job->options)
+               ? wordings_add_turn(&queue->wordings, batch, row)
+               : wordings_add(&queue->wordings, batch_text(batch, COLUMN_TEXT, row));
 }
 
-/* Reservoir sampling. */
-static void sample_row(void *context, Batch *row) {
-    Queue *queue = context;
-    const bool too_long = batch_text(row, COLUMN_TEXT, 0).size > ROW_BYTES;
-    queue->too_long += too_long;
-    if (too_long)
-        return;
-    const uint64_t place = ++queue->seen <= SAMPLE_ROWS ? queue->places.count
-                                                        : random_next(&queue->random) % (uint64_t)queue->seen;
-    if (place >= SAMPLE_ROWS)
-        return;
-    VECTOR_RESIZE(queue->places, MAX(queue->places.count, place + 1));
-    queue->places.items[place] = queue->sample.rows;
-    batch_append_all(&queue->sample, row);
-    if (queue->sample.rows > SAMPLE_ROWS + SAMPLE_ROWS / 4)
-        drop_replaced_rows(queue);
-}
-
-/* The empty wording counts as labelled, so blank rows fall out with those. */
+/* The first row of each new wording becomes an item, and all others context. */
 static void gather_items(Queue *queue) {
     const Batch *labelled = queue->job->labelled;
-    IntVector firsts = {0};
-    wordings_add(&queue->wordings, STR(""));
+    Batch *calls = &queue->drawn.calls;
+    Listener *listener = listener_create(queue->job->options);
     for (int row = 0; row < labelled->rows; row++)
-        wordings_add(&queue->wordings, batch_text(labelled, COLUMN_TEXT, row));
+        if (batch_has_gold(labelled, row))
+            add_wording(queue, labelled, row);
     queue->known = dict_count(&queue->wordings.known);
-    VECTOR_RESERVE(queue->items, queue->places.count);
-    for (size_t i = 0; i < queue->places.count; i++) {
-        const int row = queue->places.items[i];
-        const int item =
-            wordings_add(&queue->wordings, batch_text(&queue->sample, COLUMN_TEXT, row)) - queue->known;
-        if (item >= (int)queue->items.count) {
-            VECTOR_PUSH(queue->items, (QueueItem){0});
-            VECTOR_PUSH(firsts, row);
-        }
+    VECTOR_RESERVE(queue->items, (size_t)calls->rows);
+    for (int row = 0; row < calls->rows; row++) {
+        const bool wanted = !batch_is_context(calls, row) &&
+                            listener_enter(listener, batch_text(calls, COLUMN_SPEAKER, row)) &&
+                            wordings_key(&queue->wordings, batch_text(calls, COLUMN_TEXT, row)).size > 0;
+        const int item = wanted ? add_wording(queue, calls, row) - queue->known : NONE;
+        batch_set_integer(calls, COLUMN_CONTEXT, row, item < (int)queue->items.count);
+        if (item >= (int)queue->items.count)
+            VECTOR_PUSH(queue->items, (QueueItem){.source = row});
         if (item >= 0)
             queue->items.items[item].rows++;
     }
-    batch_gather(&queue->sample, &firsts);
-    VECTOR_FREE(firsts);
+    listener_destroy(listener);
 }
 
 /* One less the margin between the two likeliest intents. */
@@ -118,13 +105,12 @@ static bool weigh_rules(QueueItem *item, const Batch *batch, int row, const Rule
     return backed || rival.size > 0;
 }
 
-static void weigh_item(Queue *queue, int row, const float *probabilities) {
+static void weigh_item(Queue *queue, QueueItem *item, const float *probabilities) {
     const LabelOptions *options = queue->job->options;
     const bool predicted = probabilities != NULL;
-    QueueItem *item = &queue->items.items[row];
     if (predicted)
         weigh_probabilities(item, probabilities, &options->model->intents);
-    if (!weigh_rules(item, &queue->sample, row, options->rules, predicted) && !predicted)
+    if (!weigh_rules(item, &queue->drawn.calls, item->source, options->rules, predicted) && !predicted)
         item->doubt = 1;
 }
 
@@ -156,8 +142,10 @@ static void choose_items(Queue *queue, IntVector *chosen) {
     Weighted *texts = ARENA_ARRAY(&queue->arena, Weighted, doubtful.count);
     for (size_t i = 0; i < doubtful.count; i++) {
         const int id = doubtful.items[i].id;
-        texts[i] = (Weighted){dict_key(&queue->wordings.known, queue->known + id),
-                              queue->items.items[id].need * queue->items.items[id].rows};
+        texts[i] =
+            (Weighted){arena_str(&queue->arena,
+                                 wordings_key(&queue->wordings, batch_text(&queue->sample, COLUMN_TEXT, id))),
+                       queue->items.items[id].need * queue->items.items[id].rows};
     }
     variety_choose(chosen, texts, doubtful.count, wanted);
     for (size_t i = 0; i < chosen->count && doubtful.items != NULL; i++)
@@ -212,6 +200,34 @@ static const char *reason_of(const QueueItem *item, bool predicted) {
     return item->doubt < 0.5F ? "typical" : predicted ? "uncertain" : "no rule";
 }
 
+/* The farthest turn to show in that direction: the wanted number, or more to reach another speaker. */
+static int reach_from(const Batch *calls, int row, int step, int wanted) {
+    const Range call = batch_call(calls, row);
+    bool heard_other = false;
+    int last = row;
+    for (int taken = 0; taken < (heard_other ? wanted : TURNS_AT_MOST) && last + step >= call.start &&
+                        last + step < call.end;
+         taken++) {
+        last += step;
+        const Str speaker = batch_text(calls, COLUMN_SPEAKER, last);
+        heard_other |= speaker.size == 0 || !str_equal(speaker, batch_text(calls, COLUMN_SPEAKER, row));
+    }
+    return heard_other ? last : row + step * MIN(wanted, abs(last - row));
+}
+
+static void write_call(Buffer *csv, const Batch *calls, int row) {
+    const Range sides[] = {{reach_from(calls, row, -1, TURNS_BEFORE), row},
+                           {row + 1, reach_from(calls, row, 1, TURNS_AFTER) + 1}};
+    Buffer cell = {0};
+    cell_write(csv, batch_text(calls, COLUMN_CALL, row), ',');
+    cell_write(csv, batch_text(calls, COLUMN_SPEAKER, row), ',');
+    for (size_t side = 0; side < COUNT_OF(sides); side++, cell.count = 0) {
+        around_write(&cell, calls, sides[side]);
+        cell_write(csv, buffer_str(&cell), side == 0 ? ',' : '\n');
+    }
+    VECTOR_FREE(cell);
+}
+
 /* Slots that only rules give are left out: in training data they would make the model learn slots from
  * these few rows alone. */
 static void write_table(Buffer *csv, Queue *queue, const IntVector *chosen) {
@@ -219,8 +235,9 @@ static void write_table(Buffer *csv, Queue *queue, const IntVector *chosen) {
     const bool with_slots = options->model != NULL ? label_options_predict_slots(options)
                                                    : dict_count(&options->rules->slots) > 0;
     Buffer cell = {0};
-    buffer_printf(csv, "\xEF\xBB\xBFid,text,intent,%sconfidence,alternative,why\r\n",
-                  with_slots ? "slots," : "");
+    const bool with_calls = queue->drawn.calls.columns[COLUMN_CALL_KEY].rows > 0;
+    buffer_printf(csv, "\xEF\xBB\xBFid,text,intent,%sconfidence,alternative,why%s\r\n",
+                  with_slots ? "slots," : "", with_calls ? ",call,speaker,before,after" : "");
     for (size_t i = 0; i < chosen->count; i++) {
         const int row = chosen->items[i];
         const QueueItem *item = &queue->items.items[row];
@@ -237,46 +254,58 @@ static void write_table(Buffer *csv, Queue *queue, const IntVector *chosen) {
             cell_write(csv, buffer_str(&cell), ',');
         buffer_printf(csv, "%.3f,", batch_real(&queue->sample, COLUMN_CONFIDENCE, row));
         cell_write(csv, item->alternative, ',');
-        cell_write(csv, str_from(reason_of(item, label_options_predict_intents(options))), '\n');
+        cell_write(csv, str_from(reason_of(item, label_options_predict_intents(options))),
+                   with_calls ? ',' : '\n');
+        if (with_calls)
+            write_call(csv, &queue->drawn.calls, item->source);
     }
     VECTOR_FREE(cell);
 }
 
-static bool fill(Queue *queue, Buffer *csv, Error *error) {
-    gather_items(queue);
-    if (queue->too_long > 0)
-        log_warning("%" PRId64 " row%s of more than %d bytes left out", queue->too_long,
-                    plural(queue->too_long), ROW_BYTES);
-    if (queue->items.count == 0)
-        return FAIL(error,
-                    "the input has no text that is still to be labelled; check the path, or give other logs");
+static void label_items(Queue *queue) {
+    Batch *calls = &queue->drawn.calls;
     LabelOptions options = *queue->job->options;
     options.afresh = true;
     Labeller *labeller = labeller_create(&options);
-    for (Range rows = {0}; labeller_step(labeller, &queue->sample, &rows);)
-        for (int row = rows.start; row < rows.end; row++)
-            weigh_item(queue, row, labeller_probabilities(labeller, row));
+    size_t next = 0;
+    for (Range rows = {0}; labeller_step(labeller, calls, &rows);)
+        for (; next < queue->items.count && queue->items.items[next].source < rows.end; next++) {
+            QueueItem *item = &queue->items.items[next];
+            weigh_item(queue, item, labeller_probabilities(labeller, item->source));
+            batch_append_row(&queue->sample, calls, item->source);
+        }
     labeller_destroy(labeller);
+}
+
+static bool fill(Queue *queue, Buffer *csv, Error *error) {
+    call_sample_finish(&queue->drawn);
+    const int sampled = batch_count_chosen(&queue->drawn.calls, (Range){0, queue->drawn.calls.rows});
+    gather_items(queue);
+    if (queue->drawn.too_long > 0)
+        log_warning("%" PRId64 " row%s of more than %d bytes left out", queue->drawn.too_long,
+                    plural(queue->drawn.too_long), ROW_BYTES);
+    if (queue->items.count == 0)
+        return FAIL(error,
+                    "the input has no text that is still to be labelled; check the path, or give other logs");
+    label_items(queue);
     IntVector chosen = {0};
     spread_over_intents(queue);
     choose_items(queue, &chosen);
     write_table(csv, queue, &chosen);
-    log_info("chose %zu of %zu new texts, in %zu of %" PRId64
+    log_info("chose %zu of %zu new texts, in %d of %" PRId64
              " rows. Their labels are guesses: correct them before training",
-             chosen.count, queue->items.count, queue->places.count, queue->seen);
+             chosen.count, queue->items.count, sampled, queue->drawn.seen);
     VECTOR_FREE(chosen);
     return true;
 }
 
 bool queue_write(Buffer *csv, const QueueJob *job, Error *error) {
     Queue queue = {.job = job, .random = {(uint64_t)job->seed}};
-    ReadOptions read = job->read;
-    read.bare = true;
-    batch_legend(&queue.sample);
-    const bool whole = scan_rows(job->inputs, &read, sample_row, &queue, error);
+    queue.drawn = (CallSample){random_fork(queue.random, 0), SAMPLE_ROWS, .row_bytes = ROW_BYTES};
+    const bool whole = scan_calls(job->inputs, &job->read, call_sample_offer, &queue.drawn, error);
     const bool ok = (whole || error->status == STATUS_PARTIAL) && fill(&queue, csv, error) && whole;
     batch_free(&queue.sample);
-    VECTOR_FREE(queue.places);
+    call_sample_free(&queue.drawn);
     VECTOR_FREE(queue.items);
     wordings_free(&queue.wordings);
     arena_free(&queue.arena);

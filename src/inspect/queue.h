@@ -15,6 +15,11 @@ typedef struct {
     int64_t rows, seed;
 } QueueJob;
 
+/* To a model that sees context, equal texts between other neighbours are different rows. */
+static inline bool queue_tells_turns_apart(const LabelOptions *options) {
+    return options->model != NULL && model_has_context(options->model);
+}
+
 /* Appends a table that reads back as labelled data, with the predicted labels filled in. After a failure
  * with STATUS_PARTIAL it is written all the same. */
 bool queue_write(Buffer *csv, const QueueJob *job, Error *error);

@@ -136,6 +136,16 @@ void table_names(Sheet *sheet, const Str *names, size_t count) {
     add_cell(sheet, keep(sheet, &text), list.root, false);
 }
 
+void table_integers(Sheet *sheet, NumberList numbers) {
+    Buffer text = {0};
+    JsonMaker list = json_make(&sheet->arena, JSON_ARRAY);
+    for (int i = 0; i < numbers.count; i++) {
+        buffer_printf(&text, "%s%d", i > 0 ? ", " : "", numbers.items[i]);
+        json_add_text(&list, "", JSON_NUMBER, arena_printf(&sheet->arena, "%d", numbers.items[i]));
+    }
+    add_cell(sheet, keep(sheet, &text), list.root, false);
+}
+
 void table_spans(Sheet *sheet, Str text, const Span *spans, int count, Str values) {
     table_slots(sheet, spans_show(text, spans, count, values, &sheet->arena));
 }

@@ -49,6 +49,20 @@ static bool weigh_piece(Attender *attender, const Features *features, Range toke
     return true;
 }
 
+static const TokenWeight *weigh(Attender *attender, const Features *features, int intent) {
+    TokenWeight *weights = ARENA_ARRAY(&attender->arena, TokenWeight, features->length);
+    for (int start = 0; start < features->length; start += WINDOW_TOKENS)
+        if (!weigh_piece(attender, features, (Range){start, MIN(start + WINDOW_TOKENS, features->length)},
+                         intent, weights))
+            return NULL;
+    return weights;
+}
+
+const TokenWeight *attender_weigh(Attender *attender, const Features *features, int intent) {
+    arena_reset(&attender->arena);
+    return weigh(attender, features, intent);
+}
+
 const TokenWeight *attender_run(Attender *attender, Str text, Str intent, int *count) {
     const int id = dict_find(&attender->model->intents, intent);
     *count = 0;
@@ -59,11 +73,7 @@ const TokenWeight *attender_run(Attender *attender, Str text, Str intent, int *c
     const Features features =
         featuriser_run(attender->featuriser, &attender->text, matcher_run(attender->matcher, &attender->text),
                        &attender->arena);
-    TokenWeight *weights = ARENA_ARRAY(&attender->arena, TokenWeight, features.length);
-    for (int start = 0; start < features.length; start += WINDOW_TOKENS)
-        if (!weigh_piece(attender, &features, (Range){start, MIN(start + WINDOW_TOKENS, features.length)}, id,
-                         weights))
-            return NULL;
-    *count = features.length;
+    const TokenWeight *weights = weigh(attender, &features, id);
+    *count = weights != NULL ? features.length : 0;
     return weights;
 }

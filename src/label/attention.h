@@ -2,6 +2,7 @@
 #ifndef RETAG_LABEL_ATTENTION_H
 #define RETAG_LABEL_ATTENTION_H
 
+#include "model/features.h"
 #include "model/model.h"
 
 typedef struct {
@@ -19,5 +20,8 @@ void attender_destroy(Attender *attender);
  * or the model lacks that intent or has no attention. One-sided attention is the same for every intent.
  * A long text goes through in pieces, which share the weight by their lengths. */
 const TokenWeight *attender_run(Attender *attender, Str text, Str intent, int *count);
+
+/* The same for a sentence that has tokens, as a labeller saw it in its call; NULL where that gives none. */
+const TokenWeight *attender_weigh(Attender *attender, const Features *features, int intent);
 
 #endif

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "batch/calls.h"
 #include "batch/copy.h"
+#include "read/around.h"
 #include "read/inputs.h"
 #include "read/units.h"
 #include "text/text.h"
@@ -17,7 +18,7 @@ typedef struct {
     Text text;
     int64_t bad, repaired;
     int64_t blank; /* rows with a label and no text */
-    bool uses_markup, whole_calls;
+    bool uses_markup, whole_calls, with_speakers;
     Error first_bad, first_blank;
 } DatasetLoader;
 
@@ -44,7 +45,12 @@ static void add_row(DatasetLoader *loader) {
     if (text_length(&loader->text) == 0)
         batch_set_integer(row, COLUMN_CONTEXT, 0, true);
     batch_set_integer(row, COLUMN_PLACE, 0, loader->examples->rows);
-    batch_append_all(loader->examples, row);
+    const Json *queued = batch_pointer(row, COLUMN_FIELDS, 0);
+    batch_clear_column(row, COLUMN_FIELDS);
+    if (queued != NULL)
+        around_append_call(loader->examples, row, queued, loader->with_speakers);
+    else
+        batch_append_all(loader->examples, row);
     loader->repaired += batch_integer(row, COLUMN_REPAIRED, 0);
 }
 
@@ -209,8 +215,10 @@ static bool judge(const DatasetLoader *loader, const char *name, Error *error) {
 }
 
 bool dataset_load(Batch *examples, const StrVector *names, const ReadOptions *options, Error *error) {
-    DatasetLoader loader = {
-        .examples = examples, .row.legend = batch_legend(examples), .whole_calls = options->whole_calls};
+    DatasetLoader loader = {.examples = examples,
+                            .row.legend = batch_legend(examples),
+                            .whole_calls = options->whole_calls,
+                            .with_speakers = !str_is(str_from(options->speaker_column), "none")};
     Arena arena = {0};
     ReadOptions labelled = *options;
     StrVector paths = {0};

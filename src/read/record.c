@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/json_writer.h"
+#include "read/around.h"
 #include "read/labels.h"
 #include "read/turn.h"
 #include "read/where.h"
@@ -68,6 +69,8 @@ void record_to_row(Reader *reader, const Json *record, const Roles *roles) {
         return;
     if (!reader->options.labelled)
         reader->carried = carried_columns(reader, columns, roles);
+    else if (reader->options.whole_calls && around_is_in(record))
+        reader->carried = record; /* for dataset_load */
     reader->id = field_text(roles->fields[ROLE_ID], ' ', &reader->arena);
     if (reader->turn.context) {
         reader->text = field_is_text(roles->fields[ROLE_TEXT])

@@ -3,11 +3,12 @@
 #include "metrics/metrics.h"
 
 void judge_init(Judge *judge, const RuleSet *rules) {
-    *judge = (Judge){.rules = rules, .matcher = matcher_create(rules)};
+    *judge = (Judge){.rules = rules, .matcher = matcher_create(rules), .walk = call_walk_create(rules)};
 }
 
 void judge_free(Judge *judge) {
     matcher_destroy(judge->matcher);
+    call_walk_destroy(judge->walk);
     text_free(&judge->text);
     text_free(&judge->span);
     VECTOR_FREE(judge->claims);
@@ -97,7 +98,7 @@ static int compare_claims(const void *a, const void *b) {
 void judge_run(Judge *judge, const Batch *examples, int row) {
     const RuleSet *rules = judge->rules;
     judge->claims.count = 0;
-    const Str text = batch_text(examples, COLUMN_TEXT, row);
+    const Str text = batch_is_rejected(examples, row) ? STR("") : batch_text(examples, COLUMN_TEXT, row);
     arena_reset(&judge->arena);
     judge->gold = batch_labels(examples, SET_GOLD, row, &judge->arena);
     judge->slots_known = batch_knows_slots(examples, row);
@@ -105,7 +106,10 @@ void judge_run(Judge *judge, const Batch *examples, int row) {
     for (size_t i = 0; i < rules->shapes.count; i++)
         if (!rules->rules.items[rules->shapes.items[i]].muted)
             add_shape_claims(judge, rules->shapes.items[i], text);
-    const Matches *matches = judge->matches = matcher_run(judge->matcher, &judge->text);
+    if (batch_number(examples, COLUMN_TURN, row) <= 0)
+        call_walk_start(judge->walk);
+    call_walk_enter(judge->walk, batch_text(examples, COLUMN_SPEAKER, row));
+    const Matches *matches = judge->matches = matcher_run_turn(judge->matcher, judge->walk, &judge->text);
     for (size_t i = 0; i < matches->fired.count; i++)
         if (rules->rules.items[matches->fired.items[i]].kind == RULE_INTENT)
             add_intent_claim(judge, matches->fired.items[i], judge->gold.intent);
@@ -119,4 +123,13 @@ void judge_run(Judge *judge, const Batch *examples, int row) {
 bool claim_covers(const Claim *claim, const RuleSet *rules) {
     const RuleKind kind = rules->rules.items[claim->rule].kind;
     return !claim->denies && (kind == RULE_INTENT || (kind == RULE_SLOT && claim->right));
+}
+
+Str rule_describe(const Rule *rule, const RuleSet *rules, Arena *arena) {
+    if (rule->kind == RULE_SHAPE)
+        return arena_printf(arena, "shape %.*s", STR_ARGS(rule->shaped));
+    const Str subject = rule->kind == RULE_INTENT ? dict_key(&rules->intents, rule->intent) : STR("slot");
+    return rule->force == FORCE_FOR
+               ? subject
+               : arena_printf(arena, "%.*s [%s]", STR_ARGS(subject), force_name(rule->force).data);
 }

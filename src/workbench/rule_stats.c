@@ -1,5 +1,6 @@
 #include "workbench/rule_stats.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "batch/copy.h"
@@ -20,13 +21,15 @@ typedef struct {
     IntVector relevant; /* whose labels may depend on it */
     int64_t claims, judged, right, gave_up;
     RowCount overlaps, conflicts;
-    int first_wrong; /* a row, if judged > right */
+    int first_wrong;       /* a row, if judged > right */
+    bool fires_in_context; /* it names a speaker, and matches turns of theirs that have no label */
     double worth[HEADLINE_TURN_COUNT];
 } RuleTally;
 
 typedef struct {
     RuleSet *rules;
     const Batch *examples;
+    int64_t rows;       /* those with gold labels */
     RuleTally *tallies; /* by rule */
     double *seconds;    /* likewise */
     Counter rivals;     /* pairs of rules' names, by the rows on which they conflict */
@@ -112,8 +115,16 @@ static void match_examples(Stats *stats) {
     matcher_time_rules(judge.matcher, stats->seconds);
     for (int row = 0; row < stats->examples->rows; row++) {
         judge_run(&judge, stats->examples, row);
-        tally_claims(stats, &judge, row);
-        tally_coverage(stats, &judge, &judge.gold);
+        if (batch_has_gold(stats->examples, row)) {
+            stats->rows++;
+            tally_claims(stats, &judge, row);
+            tally_coverage(stats, &judge, &judge.gold);
+            continue;
+        }
+        for (size_t i = 0; i < judge.claims.count; i++) {
+            const int rule = judge.claims.items[i].rule;
+            stats->tallies[rule].fires_in_context |= stats->rules->rules.items[rule].party != NONE;
+        }
     }
     judge_free(&judge);
 }
@@ -124,24 +135,41 @@ static void keep_score(Stats *stats, const Batch *batch, int row) {
     const NumberList fired = batch_list(batch, COLUMN_FIRED, row);
     stats->scores[row] = metrics_add_row(&stats->scratch, batch, row);
     for (int i = 0; i < fired.count; i++)
-        add_row(&stats->tallies[fired.items[i]].relevant, row);
+        if (stats->rules->rules.items[fired.items[i]].kind != RULE_CUE)
+            add_row(&stats->tallies[fired.items[i]].relevant, row);
     for (size_t i = 0; batch_list(batch, COLUMN_CONSTRAINTS, row).count > 0 && i < stats->rules->shapes.count;
          i++)
         add_row(&stats->tallies[stats->rules->shapes.items[i]].relevant, row);
+}
+
+/* Appends the calls of those rows, with their other turns as context. */
+static void append_in_context(Batch *batch, const Batch *examples, const IntVector *rows) {
+    for (size_t next = 0; next < rows->count;) {
+        const Range call = batch_call(examples, rows->items[next]);
+        const int shift = batch->rows - call.start;
+        batch_append(batch, examples, call);
+        for (int row = call.start; row < call.end; row++) {
+            const bool listed = next < rows->count && rows->items[next] == row;
+            batch_set_integer(batch, COLUMN_CONTEXT, row + shift, !listed);
+            next += listed;
+        }
+    }
 }
 
 /* What `total` becomes without the rule. */
 static RowScore score_without(Stats *stats, Labeller *labeller, size_t rule, RowScore total) {
     const IntVector *rows = &stats->tallies[rule].relevant;
     Batch batch = {0};
-    batch_append_listed(&batch, stats->examples, rows);
+    append_in_context(&batch, stats->examples, rows);
     stats->rules->rules.items[rule].muted = true;
     labeller_run(labeller, &batch);
     stats->rules->rules.items[rule].muted = false;
-    for (int row = 0; row < batch.rows; row++) {
+    for (int row = 0, next = 0; row < batch.rows; row++) {
+        if (batch_is_context(&batch, row))
+            continue;
         const RowScore score = metrics_add_row(&stats->scratch, &batch, row);
         row_score_add(&total, &score, 1);
-        row_score_add(&total, &stats->scores[rows->items[row]], -1);
+        row_score_add(&total, &stats->scores[rows->items[next++]], -1);
     }
     batch_free(&batch);
     return total;
@@ -155,7 +183,8 @@ static RowScore weigh_rules(Stats *stats, LabelOptions options) {
     batch_append_all(&batch, stats->examples);
     labeller_run(labeller, &batch);
     for (int row = 0; row < batch.rows; row++)
-        keep_score(stats, &batch, row);
+        if (batch_has_gold(&batch, row))
+            keep_score(stats, &batch, row);
     const RowScore total = row_score_sum(stats->scores, (size_t)batch.rows);
     batch_free(&batch);
     for (size_t r = 0; r < stats->rules->rules.count; r++) {
@@ -174,7 +203,7 @@ static RowScore weigh_rules(Stats *stats, LabelOptions options) {
 static void add_flags(Sheet *sheet, const Rule *rule, const RuleTally *tally) {
     Str flags[4];
     size_t count = 0;
-    if (tally->claims == 0 && tally->relevant.count == 0)
+    if (tally->claims == 0 && tally->relevant.count == 0 && !tally->fires_in_context)
         flags[count++] = STR("dead");
     if (tally->judged > tally->right &&
         tally->worth[rule->kind == RULE_INTENT ? HEADLINE_ACCURACY : HEADLINE_F1] < 0)
@@ -185,15 +214,6 @@ static void add_flags(Sheet *sheet, const Rule *rule, const RuleTally *tally) {
         flags[count++] = STR("gives up");
     table_names(sheet, flags, count);
     table_style(sheet, STYLE_ALERT);
-}
-
-static Str describe_rule(const RuleSet *rules, const Rule *rule, Arena *arena) {
-    if (rule->kind == RULE_SHAPE)
-        return arena_printf(arena, "shape %.*s", STR_ARGS(rule->shaped));
-    const Str subject = rule->kind == RULE_INTENT ? dict_key(&rules->intents, rule->intent) : STR("slot");
-    return rule->force == FORCE_FOR
-               ? subject
-               : arena_printf(arena, "%.*s [%s]", STR_ARGS(subject), force_name(rule->force).data);
 }
 
 static void write_rules(Sheet *sheet, const Stats *stats) {
@@ -213,13 +233,15 @@ static void write_rules(Sheet *sheet, const Stats *stats) {
                                        {"worth_f1", "F1"},
                                        {"flags", "flags"},
                                        {0}};
-    const int64_t rows = (int64_t)stats->examples->rows;
+    const int64_t rows = stats->rows;
     table_start(sheet, HEADINGS);
     for (size_t r = 0; r < stats->rules->rules.count; r++) {
         const Rule *rule = &stats->rules->rules.items[r];
         const RuleTally *tally = &stats->tallies[r];
+        if (rule->kind == RULE_CUE)
+            continue;
         table_text(sheet, rule->name);
-        table_text(sheet, describe_rule(stats->rules, rule, &sheet->arena));
+        table_text(sheet, rule_describe(rule, stats->rules, &sheet->arena));
         table_count(sheet, rule->line);
         table_count(sheet, (int64_t)tally->rows.count);
         table_number(sheet, percent_of((int64_t)tally->rows.count, rows), 1);
@@ -278,8 +300,8 @@ static void write_gaps(Sheet *sheet, const Stats *stats, bool of_slots) {
 static void write_summary(Sheet *sheet, const Stats *stats, const RowScore *total, bool has_model) {
     static const char *const KEYS[] = {"intent_coverage", "slot_coverage"};
     static const char *const PHRASES[] = {"intent  rules match", "slot    rules find"};
-    sheet_put_number(sheet, "rows", (double)stats->examples->rows);
-    sheet_say(sheet, "rows    %d\n", stats->examples->rows);
+    sheet_put_number(sheet, "rows", (double)stats->rows);
+    sheet_say(sheet, "rows    %" PRId64 "\n", stats->rows);
     for (int of_slots = 0; of_slots < 2; of_slots++) {
         const Headline headline = of_slots ? HEADLINE_F1 : HEADLINE_ACCURACY;
         const int64_t gold = counter_total(&stats->gold[of_slots]);

@@ -18,6 +18,8 @@ typedef struct {
 
 typedef struct {
     Batch examples;
+    IntVector sources; /* by example: its row in the data */
+    Str party;         /* the only one with labels, where others speak too; or empty */
     Targets targets;
     Standards standards;
     Proposals proposals;
@@ -26,22 +28,51 @@ typedef struct {
 } Suggester;
 
 static void choose_examples(Suggester *suggester, const Batch *all) {
-    const int count = MIN(all->rows, EXAMPLE_LIMIT);
-    for (int64_t i = 0; i < count; i++) {
-        const int row = (int)(i * all->rows / count);
+    IntVector labelled = {0};
+    for (int row = 0; row < all->rows; row++)
+        if (batch_has_gold(all, row))
+            VECTOR_PUSH(labelled, row);
+    const size_t count = MIN(labelled.count, EXAMPLE_LIMIT);
+    for (size_t i = 0; i < count; i++) {
+        const int row = labelled.items[i * labelled.count / count];
         if (batch_text(all, COLUMN_TEXT, row).size <= ROW_BYTES)
-            batch_append_row(&suggester->examples, all, row);
+            VECTOR_PUSH(suggester->sources, row);
     }
-    if (suggester->examples.rows < all->rows)
-        log_info("using %d of %d rows: at most %d, of at most %d bytes", suggester->examples.rows, all->rows,
-                 EXAMPLE_LIMIT, ROW_BYTES);
+    batch_append_listed(&suggester->examples, all, &suggester->sources);
+    if (suggester->sources.count < labelled.count)
+        log_info("using %d of %zu rows: at most %d, of at most %d bytes", suggester->examples.rows,
+                 labelled.count, EXAMPLE_LIMIT, ROW_BYTES);
+    VECTOR_FREE(labelled);
+}
+
+/* What is learnt from one party's turns says nothing of the others', so the rules then name it. */
+static Str find_labelled_party(const Batch *all, const RuleSet *rules, Arena *arena) {
+    Dict parties = {0};
+    Text scratch = {0};
+    int labelled = NONE;
+    bool alone = true;
+    for (int row = 0; alone && row < all->rows; row++) {
+        const int party =
+            dict_add(&parties, ruleset_party(rules, batch_text(all, COLUMN_SPEAKER, row), &scratch));
+        if (batch_has_gold(all, row)) {
+            alone = labelled == NONE || labelled == party;
+            labelled = party;
+        }
+    }
+    const Str name = alone && labelled != NONE && dict_count(&parties) > 1
+                         ? arena_str(arena, dict_key(&parties, labelled))
+                         : STR("");
+    dict_free(&parties);
+    text_free(&scratch);
+    return strpbrk(name.data, "\"[],:@/\\") == NULL && str_equal(name, display_str(arena, name)) ? name
+                                                                                                 : STR("");
 }
 
 static size_t target_of(const Targets *targets, int row, const Claim *claim) {
     return targets->starts[row] + (size_t)(claim->gold_span + 1);
 }
 
-static void find_targets(Suggester *suggester, const RuleSet *rules) {
+static void find_targets(Suggester *suggester, const RuleSet *rules, const Batch *all) {
     const Batch *examples = &suggester->examples;
     Targets *targets = &suggester->targets;
     targets->examples = examples;
@@ -53,9 +84,12 @@ static void find_targets(Suggester *suggester, const RuleSet *rules) {
     memset(targets->open, true, targets->starts[examples->rows]);
     Judge judge;
     judge_init(&judge, rules);
-    for (int row = 0; row < examples->rows; row++) {
+    for (int row = 0, next = 0; row < examples->rows; row++) {
+        const int source = suggester->sources.items[row];
         targets->open[targets->starts[row]] = batch_intent(examples, SET_GOLD, row).size > 0;
-        judge_run(&judge, examples, row);
+        for (next = MAX(next, source - MAX(batch_number(all, COLUMN_TURN, source), 0)); next <= source;
+             next++)
+            judge_run(&judge, all, next);
         for (size_t i = 0; i < judge.claims.count; i++)
             if (claim_covers(&judge.claims.items[i], rules))
                 targets->open[target_of(targets, row, &judge.claims.items[i])] = false;
@@ -126,17 +160,30 @@ static int choose_best(const Suggester *suggester) {
     return best;
 }
 
+/* A label that holds a colon is in quotes. */
+static Str with_speaker(Str source, Str speaker, Arena *arena) {
+    const size_t colon =
+        str_starts_with(source, "intent \"") ? str_search(source, "\": ") + 1 : str_find(source, ':');
+    return arena_printf(arena, "%.*s [speaker=%s]%.*s", (int)colon, source.data, speaker.data,
+                        STR_ARGS(str_after(source, colon)));
+}
+
 static void write_rule(Suggester *suggester, Sheet *sheet, int index) {
     const ProposalRecord *record = &suggester->records[index];
-    const Str source = suggester->proposals.items[index].source;
+    const Str party = suggester->party;
+    const Str speaker =
+        str_find(party, ' ') < party.size ? arena_printf(&sheet->arena, "\"%s\"", party.data) : party;
+    const Str proposed = suggester->proposals.items[index].source;
+    const Str source = party.size > 0 ? with_speaker(proposed, speaker, &sheet->arena) : proposed;
     const int64_t gain = count_open(suggester, record);
     Text text = {0};
     text_set(&text, batch_text(&suggester->examples, COLUMN_TEXT, record->example));
     const Str example = buffer_str(&text.normal);
     sheet_say(sheet, "\n# %" PRId64 " newly covered; right in %" PRId64 " of %" PRId64 " matches\n%s\n", gain,
               record->right, record->judged, source.data);
-    if (str_is(example, sheet_show(sheet, example)))
-        sheet_say(sheet, "    yes: %.*s\n", STR_ARGS(example));
+    if (str_is(example, sheet_show(sheet, example)) &&
+        (party.size == 0 || str_search(example, "//") == example.size))
+        sheet_say(sheet, "    yes: %s%s%.*s\n", speaker.data, party.size > 0 ? ": " : "", STR_ARGS(example));
     table_text(sheet, source);
     table_count(sheet, gain);
     table_count(sheet, record->judged);
@@ -188,7 +235,10 @@ bool suggest_write(Sheet *sheet, const RuleSet *rules, const Batch *examples, St
                    Error *error) {
     Suggester suggester = {.standards = standards};
     choose_examples(&suggester, examples);
-    find_targets(&suggester, rules);
+    if (suggester.examples.rows == 0 && batch_number(examples, COLUMN_GOLD_REASON, 0) != NONE)
+        log_warning("the calls have only reasons, and rules are suggested from intents and slots");
+    suggester.party = find_labelled_party(examples, rules, &suggester.arena);
+    find_targets(&suggester, rules, examples);
     proposals_find(&suggester.proposals, &suggester.targets, standards, &suggester.arena);
     suggester.records = ARENA_ZEROED(&suggester.arena, ProposalRecord, suggester.proposals.count);
     const bool ok = try_proposals(&suggester, error);
@@ -197,6 +247,7 @@ bool suggest_write(Sheet *sheet, const RuleSet *rules, const Batch *examples, St
     for (size_t i = 0; i < suggester.proposals.count; i++)
         VECTOR_FREE(suggester.records[i].found);
     VECTOR_FREE(suggester.proposals);
+    VECTOR_FREE(suggester.sources);
     batch_free(&suggester.examples);
     arena_free(&suggester.arena);
     return ok;
