@@ -194,7 +194,9 @@ ConllLine conll_line(const ConllLayout *layout, Str line) {
     if (is_treebank(layout) && fields.count == TREEBANK_COLUMNS && parts == 1)
         return treebank_token(layout, &fields);
     if (!is_treebank(layout) && fields.count == layout->columns) {
-        const Str tag = fields.items[layout->tag];
+        const Str written = fields.items[layout->tag];
+        const Str tag =
+            layout->numbered && (str_is(written, "_") || str_is(written, "*")) ? STR("O") : written;
         const Str intent = layout->intent != NONE ? fields.items[layout->intent] : STR("");
         if (tag_is_certain(tag) || (!layout->prefixed && !(is_hash && str_find(line, '=') < line.size)))
             return (ConllLine){

@@ -2,6 +2,7 @@
 
 #include "base/dict.h"
 #include "read/fields.h"
+#include "read/spans.h"
 
 enum { ITEMS_JUDGED = 200 };
 
@@ -64,20 +65,24 @@ static bool is_party(Str name) {
     return size > 0 && name.size - size <= 3;
 }
 
-/* Speakers are fewer than what they say, whereas intents are fewer than their texts. */
-static bool pairs_have_speakers(const Json *list) {
+/* Speakers are fewer than what they say, whereas intents are fewer than their texts. Where none recurs, a
+ * list that is named for turns has the shorter ones for speakers. */
+static bool pairs_have_speakers(const Json *list, bool is_sure) {
     Dict firsts = {0};
     Dict seconds = {0};
     int count = 0;
     int parties = 0;
+    int64_t longer = 0; /* the seconds than the firsts */
     for (const Json *pair = list->child; pair != NULL && count < ITEMS_JUDGED; pair = pair->next, count++)
         if (dialogue_is_pair(pair) && pair->child->next->kind == JSON_STRING) {
             parties += is_party(pair->child->text);
+            longer += (int64_t)pair->child->next->text.size - (int64_t)pair->child->text.size;
             dict_add(&firsts, pair->child->text);
             dict_add(&seconds, pair->child->next->text);
         }
     const int more = dict_count(&seconds) - dict_count(&firsts);
-    const bool found = (2 * parties > count && more >= 0) || (2 * dict_count(&firsts) <= count && more > 0);
+    const bool found = ((2 * parties > count || (is_sure && longer > 0)) && more >= 0) ||
+                       (2 * dict_count(&firsts) <= count && more > 0);
     dict_free(&firsts);
     dict_free(&seconds);
     return found;
@@ -96,7 +101,7 @@ ListKind dialogue_judge(const Json *list) {
     const bool is_sure = name_is_among(list->key, SURE_NAMES);
     const bool is_likely = name_is_among(list->key, LIKELY_NAMES);
     int count = 0;
-    if (dialogue_is_pair(json_first(list)) && pairs_have_speakers(list))
+    if (dialogue_is_pair(json_first(list)) && pairs_have_speakers(list, is_sure))
         return LIST_OF_SPEAKER_PAIRS;
     for (const Json *item = json_first(list);
          item != NULL && item->kind == JSON_OBJECT && count++ < ITEMS_JUDGED; item = item->next) {
@@ -110,6 +115,32 @@ ListKind dialogue_judge(const Json *list) {
 
 bool dialogue_names_turns(const Json *list) {
     return name_is_among(list->key, LIKELY_NAMES);
+}
+
+bool dialogue_has_text(const ReadOptions *options, const Json *value) {
+    bool found =
+        value->kind == JSON_OBJECT && str_trim(json_text(role_find(options, value, ROLE_TEXT))).size > 0;
+    for (const Json *child = value->child; !found && child != NULL; child = child->next)
+        found = child->child != NULL && dialogue_has_text(options, child);
+    return found;
+}
+
+/* A word takes about half a second, so the two readings lie far to either side of the bound. */
+bool dialogue_has_milliseconds(const Json *list) {
+    enum { SLOWEST_WORD = 30 }; /* seconds */
+    int count = 0;
+    int slow = 0;
+    for (const Json *item = json_first(list);
+         item != NULL && item->kind == JSON_OBJECT && count < ITEMS_JUDGED; item = item->next, count++) {
+        int64_t start = 0;
+        int64_t end = 0;
+        if (!str_to_integer(json_text(role_find(&USUAL, item, ROLE_TIME)), &start) ||
+            !str_to_integer(json_text(role_find(&USUAL, item, ROLE_END)), &end) || start < 0 || end < start)
+            return false;
+        slow +=
+            (end - start) / MAX(words_count(json_text(role_find(&USUAL, item, ROLE_TEXT))), 1) > SLOWEST_WORD;
+    }
+    return 2 * slow > count;
 }
 
 const Json *dialogue_beside(const Json *object, Str text) {

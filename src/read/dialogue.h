@@ -3,6 +3,7 @@
 #define RETAG_READ_DIALOGUE_H
 
 #include "base/json.h"
+#include "read/options.h"
 
 typedef enum {
     LIST_OF_RECORDS,
@@ -18,6 +19,11 @@ bool dialogue_names_turns(const Json *list);    /* as `turns` or `utterances` do
 Str dialogue_party(const Json *member);         /* who speaks in that member of an exchange; or empty */
 const Json *dialogue_speaker(const Json *turn); /* a field for the speaker that lacks a usual name; or NULL */
 Str dialogue_id(const Json *call);              /* likewise for the call's id; or empty */
+
+bool dialogue_has_text(const ReadOptions *options, const Json *value); /* at any depth */
+
+/* Whether the turns, or words, start and end at whole numbers that are too far apart to be seconds. */
+bool dialogue_has_milliseconds(const Json *list);
 
 /* The list of turns that an object has beside their joined text; or NULL. */
 const Json *dialogue_beside(const Json *object, Str text);

@@ -158,6 +158,11 @@ const Json *role_find(const ReadOptions *options, const Json *record, Role role)
         return is_turned_off(options, role) ? NULL : field_find(record, str_from(given_name(options, role)));
     for (const Str *name = ROLES[role].names; found == NULL && name->size > 0; name++)
         found = find_member(record, *name);
+    /* doccano once had `data` for it. */
+    const Json *data = found == NULL && role == ROLE_TEXT ? json_member(record, "data") : NULL;
+    if (data != NULL && data->kind == JSON_STRING && json_member(record, "id") != NULL &&
+        json_member(record, "label") != NULL)
+        return data;
     /* In a call log, `tokens` may well be a count. */
     const bool is_count = found != NULL && role == ROLE_TEXT && !options->labelled &&
                           found->kind != JSON_ARRAY && names_match(found->key, STR("tokens"));

@@ -5,8 +5,9 @@
 
 /* Content is tried in this order, and plain text takes whatever is left. */
 static const Format *const FORMATS[] = {
-    &FORMAT_RESULT, &FORMAT_SEQ,   &FORMAT_VTT,      &FORMAT_SRT, &FORMAT_JSONL, &FORMAT_JSON, &FORMAT_YAML,
-    &FORMAT_IOB,    &FORMAT_CONLL, &FORMAT_MARKDOWN, &FORMAT_TSV, &FORMAT_CSV,   &FORMAT_TEXT,
+    &FORMAT_RESULT,   &FORMAT_SEQ,  &FORMAT_VTT,  &FORMAT_SRT,  &FORMAT_CAPTIONS,
+    &FORMAT_JSONL,    &FORMAT_JSON, &FORMAT_YAML, &FORMAT_IOB,  &FORMAT_CONLL,
+    &FORMAT_MARKDOWN, &FORMAT_TSV,  &FORMAT_CSV,  &FORMAT_TEXT,
 };
 
 const Format *format_named(const char *name, Error *error) {

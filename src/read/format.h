@@ -29,7 +29,8 @@ typedef struct {
 } Format;
 
 extern const Format FORMAT_TEXT, FORMAT_CSV, FORMAT_TSV, FORMAT_JSONL, FORMAT_JSON, FORMAT_YAML,
-    FORMAT_MARKDOWN, FORMAT_SEQ, FORMAT_CONLL, FORMAT_IOB, FORMAT_VTT, FORMAT_SRT, FORMAT_RESULT;
+    FORMAT_MARKDOWN, FORMAT_SEQ, FORMAT_CONLL, FORMAT_IOB, FORMAT_VTT, FORMAT_SRT, FORMAT_CAPTIONS,
+    FORMAT_RESULT;
 
 const Format *format_named(const char *name, Error *error); /* NULL on failure */
 const Format *format_detect(const char *path, Str start, const ReadOptions *options, Error *error);
@@ -50,6 +51,7 @@ typedef struct {
     Str call;              /* its call's name, for want of an id among its fields; or empty */
     Dialect dialect;
     Str reason, raw; /* of a rejected one */
+    bool in_milliseconds;
 } Record;
 
 /* How the options fitted the records so far. One record may lack a column, but not all of them. */
@@ -90,11 +92,11 @@ struct Reader {
     Buffer shape;       /* the tool that wrote the first document, or where its rows were found */
     bool guessed_shape;
     const char *encoding;
-    StrVector own_where; /* what is left of options.where, for a file that lacks some of its columns */
-    double time_unit;    /* the seconds that a time of 1 stands for */
-    Buffer *role_names;  /* by Role, the first field that had it; NULL unless they are wanted */
-    int64_t call_scope;  /* for call_key */
-    bool has_turns;      /* some row has, or may have, a call, a speaker or a time */
+    StrVector own_where;  /* what is left of options.where, for a file that lacks some of its columns */
+    bool in_milliseconds; /* times that are bare numbers are */
+    Buffer *role_names;   /* by Role, the first field that had it; NULL unless they are wanted */
+    int64_t call_scope;   /* for call_key */
+    bool has_turns;       /* some row has, or may have, a call, a speaker or a time */
     bool noted_time;
 
     /* The current row, which goes into the batch once the format and the checks are done with it. */

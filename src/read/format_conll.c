@@ -253,7 +253,7 @@ static void close_conll(void *state) {
 }
 
 const Format FORMAT_CONLL = {.name = "conll",
-                             .suffixes = ".conll .conllu .bio .bioes .bmes",
+                             .suffixes = ".conll .conllu .conllup .bio .bioes .bmes",
                              .claims = ".txt .tsv .iob",
                              .recognise = recognise,
                              .open = open_conll,

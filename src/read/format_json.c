@@ -4,9 +4,12 @@
 
 #include "read/nested.h"
 
+#include "read/dialogue.h"
+
 typedef struct {
     bool in_list;
     bool of_turns; /* the list is one call */
+    bool in_milliseconds;
     int64_t start; /* where the first load begins */
 } JsonLayout;
 
@@ -36,7 +39,7 @@ static int skip_separators(Reader *reader) {
 }
 
 /* A list too large for one call is a log that lacks call ids. */
-static bool lists_turns(Reader *reader) {
+static void judge_list(Reader *reader, JsonLayout *layout) {
     JsonMaker items = json_make(&reader->document, JSON_ARRAY);
     JsonFault fault;
     for (Str rest = source_sample(reader->source, SAMPLE_BYTES); (rest = str_trim(rest)).size > 0;) {
@@ -47,8 +50,9 @@ static bool lists_turns(Reader *reader) {
         json_add(&items, STR(""), value);
         rest = str_after(rest, item.size);
     }
-    return nested_are_turns(items.root) &&
-           source_sample(reader->source, RECORD_LIMIT + 1).size <= RECORD_LIMIT;
+    layout->in_milliseconds = dialogue_has_milliseconds(items.root);
+    layout->of_turns =
+        nested_are_turns(items.root) && source_sample(reader->source, RECORD_LIMIT + 1).size <= RECORD_LIMIT;
 }
 
 static bool open_json(Reader *reader, Error *error) {
@@ -56,7 +60,8 @@ static bool open_json(Reader *reader, Error *error) {
     JsonLayout *layout = reader->state = NEW(JsonLayout);
     layout->in_list = skip_separators(reader) == '[';
     source_consume(reader->source, layout->in_list);
-    layout->of_turns = layout->in_list && lists_turns(reader);
+    if (layout->in_list)
+        judge_list(reader, layout);
     layout->start = source_offset(reader->source);
     return true;
 }
@@ -107,9 +112,14 @@ static bool load_value(Reader *reader) {
         return reader_fail(reader, line + fault.line, "this is not valid JSON (%.*s); correct it there",
                            STR_ARGS(fault.message));
     if (value != NULL)
-        nested_add_records(&(Origin){reader, value, line,
-                                     line == last_line && !is_first ? source_offset(reader->source) : 0,
-                                     is_first && !layout->in_list, layout->of_turns});
+        nested_add_records(
+            &(Origin){.reader = reader,
+                      .document = value,
+                      .line = line,
+                      .offset = line == last_line && !is_first ? source_offset(reader->source) : 0,
+                      .is_file = is_first && !layout->in_list,
+                      .is_turn = layout->of_turns,
+                      .in_milliseconds = layout->in_milliseconds});
     else
         reader_add_rejected(reader, line, text, "the item is not valid JSON (%.*s)", STR_ARGS(fault.message));
     reader->line += (int64_t)lines;

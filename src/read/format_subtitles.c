@@ -1,34 +1,25 @@
 /* WebVTT and SRT. The file is a call. A cue is a turn, or one turn for each voice in it. */
 #include "base/dict.h"
+#include "read/cues.h"
 #include "read/durations.h"
 #include "read/format.h"
 #include "read/references.h"
 
 typedef struct {
     bool names_speakers; /* cues start like "Ann Lee: " */
+    bool has_name_lines; /* a cue's first line is its speaker, as in a transcript that Teams saves for Word */
+    bool voices_last;    /* only a change of speaker is marked */
 } SubtitleLayout;
 
 typedef struct {
-    int64_t line;
-    Str name;
-    double start, end;
-    Str speaker; /* of `text` */
+    Cue turn; /* of `text` */
     Buffer text;
     Str voice;       /* of what comes next */
     bool in_reading; /* between <rt> and its end, which spells out the text before it */
-} Cue;
-
-static bool parse_timing(Str line, Cue *cue) {
-    const size_t arrow = str_search(line, "-->");
-    Str after = str_after(line, MIN(arrow + 3, line.size));
-    Str end;
-    return str_next_word(&after, &end) &&
-           duration_of_clock(str_trim(str_slice(line, 0, arrow)), &cue->start) &&
-           duration_of_clock(end, &cue->end);
-}
+} OpenCue;
 
 static bool is_timing(Str line) {
-    return parse_timing(line, &(Cue){0});
+    return cue_parse_timing(line, &(Cue){0});
 }
 
 static bool recognise_vtt(Str start, const ReadOptions *options) {
@@ -63,6 +54,35 @@ static size_t speaker_prefix(Str line) {
     return colon < head.size && is_name(str_slice(head, 0, colon)) ? colon + 2 : 0;
 }
 
+static bool is_full_name(Str name) {
+    int capitals = 0;
+    for (Str rest = name, word; str_next_word(&rest, &word);)
+        capitals += word.data[0] >= 'A' && word.data[0] <= 'Z';
+    return capitals > 1 || (capitals == 1 && ascii_is_digit(name.data[name.size - 1]));
+}
+
+/* Nearly every cue has a first line that could be a name, and the names recur. */
+static bool has_name_lines(Str sample) {
+    Dict names = {0};
+    int cues = 0;
+    int named = 0;
+    for (Str line, name, words; str_next_piece(&sample, '\n', &line);) {
+        Str rest = sample;
+        if (!is_timing(line))
+            continue;
+        cues++;
+        if (str_next_piece(&rest, '\n', &name) && str_next_piece(&rest, '\n', &words) &&
+            is_name(name = str_trim(name)) && strchr(".,?!:]", name.data[name.size - 1]) == NULL &&
+            str_trim(words).size > 0 && !is_timing(words)) {
+            dict_add(&names, name);
+            named++;
+        }
+    }
+    const bool found = 10 * named >= 9 * cues && 3 * dict_count(&names) <= 2 * named && named > 0;
+    dict_free(&names);
+    return found;
+}
+
 /* A colon after the first words is ordinary text, unless nearly every cue has one, or many have and
  * the names recur. */
 static bool open_subtitles(Reader *reader, Error *error) {
@@ -72,40 +92,36 @@ static bool open_subtitles(Reader *reader, Error *error) {
     int cues = 0;
     int named = 0;
     bool after_timing = false;
-    for (Str rest = source_sample(reader->source, SAMPLE_BYTES), line; str_next_piece(&rest, '\n', &line);) {
+    const Str sample = source_sample(reader->source, SAMPLE_BYTES);
+    for (Str rest = sample, line; str_next_piece(&rest, '\n', &line);) {
+        layout->voices_last |=
+            after_timing && str_starts_with(line, "[speaker ") && str_ends_with(str_trim(line), "]");
         const size_t prefix = after_timing ? speaker_prefix(str_trim(line)) : 0;
         if (prefix > 0)
-            dict_add(&names, str_slice(str_trim(line), 0, prefix));
+            dict_add(&names, str_slice(str_trim(line), 0, prefix - 2));
         cues += after_timing;
         named += prefix > 0;
         after_timing = is_timing(line);
     }
     const bool recur = named > dict_count(&names) && dict_count(&names) > 1;
-    layout->names_speakers = named > 1 && named * 10 >= cues * (recur ? 3 : 8);
+    layout->names_speakers = (named > 1 || (named == 1 && is_full_name(dict_key(&names, 0)))) &&
+                             named * 10 >= cues * (recur ? 3 : 8);
+    layout->has_name_lines = !layout->names_speakers && has_name_lines(sample);
     dict_free(&names);
     return true;
 }
 
-static void add_turn(Reader *reader, Cue *cue) {
-    Arena *arena = &reader->document;
-    JsonMaker record = json_make(arena, JSON_OBJECT);
-    json_add_text(&record, "text", JSON_STRING, arena_str(arena, str_trim(buffer_str(&cue->text))));
-    if (cue->speaker.size > 0)
-        json_add_text(&record, "speaker", JSON_STRING, cue->speaker);
-    json_add_text(&record, "start", JSON_NUMBER, arena_printf(arena, "%.12g", cue->start));
-    json_add_text(&record, "end", JSON_NUMBER, arena_printf(arena, "%.12g", cue->end));
-    if (cue->name.size > 0)
-        json_add_text(&record, "cue", JSON_STRING, cue->name);
-    VECTOR_PUSH(reader->records,
-                (Record){.line = cue->line, .value = record.root, .call = str_from(reader->path)});
+static void add_turn(Reader *reader, OpenCue *cue) {
+    cue_add(reader, &cue->turn, buffer_str(&cue->text));
     cue->text.count = 0;
 }
 
-static void set_voice(Reader *reader, Cue *cue, Str name) {
+static void set_voice(Reader *reader, OpenCue *cue, Str name) {
     reader->scratch.count = 0;
     references_decode(&reader->scratch, str_trim(name));
-    cue->voice = arena_str(&reader->document, buffer_str(&reader->scratch));
-    cue->speaker = cue->text.count == 0 && cue->voice.size > 0 ? cue->voice : cue->speaker;
+    name = buffer_str(&reader->scratch);
+    cue->voice = arena_str(&reader->document, str_trim(str_after(name, str_starts_with(name, ">>") ? 2 : 0)));
+    cue->turn.speaker = cue->text.count == 0 && cue->voice.size > 0 ? cue->voice : cue->turn.speaker;
 }
 
 static bool has_words(Str text) {
@@ -116,19 +132,19 @@ static bool has_words(Str text) {
 }
 
 /* Only words start another voice's turn. */
-static void add_words(Reader *reader, Cue *cue, Str words) {
+static void add_words(Reader *reader, OpenCue *cue, Str words) {
     if (cue->in_reading)
         return;
-    if (!str_equal(cue->voice, cue->speaker) && has_words(words)) {
+    if (!str_equal(cue->voice, cue->turn.speaker) && has_words(words)) {
         if (has_words(buffer_str(&cue->text)))
             add_turn(reader, cue);
-        cue->speaker = cue->voice;
+        cue->turn.speaker = cue->voice;
     }
     references_decode(&cue->text, cue->text.count > 0 || str_trim(words).size > 0 ? words : STR(""));
 }
 
 /* Gives the size of the tag that starts `rest`, or 0. Unknown ones, such as <inaudible>, are text. */
-static size_t take_tag(Reader *reader, Cue *cue, Str rest) {
+static size_t take_tag(Reader *reader, OpenCue *cue, Str rest) {
     enum { TAG_BYTES = 256 };
     const Str head = str_slice(rest, 0, MIN(rest.size, TAG_BYTES));
     const bool is_style = str_starts_with(head, "{\\");
@@ -152,11 +168,14 @@ static size_t take_tag(Reader *reader, Cue *cue, Str rest) {
     return end + 1;
 }
 
-static void add_text(Reader *reader, Cue *cue, Str line) {
+static void add_text(Reader *reader, OpenCue *cue, Str line) {
     const SubtitleLayout *layout = reader->state;
     const size_t prefix = speaker_prefix(line);
     const bool bracketed = prefix > 4 && line.data[0] == '[' && line.data[prefix - 3] == ']';
-    if (bracketed || (prefix > 0 && layout->names_speakers && cue->text.count == 0)) {
+    Str number;
+    if (cue_take_numbered_speaker(&line, &number)) {
+        set_voice(reader, cue, number);
+    } else if (bracketed || (prefix > 0 && layout->names_speakers && cue->text.count == 0)) {
         set_voice(reader, cue, str_slice(line, bracketed, prefix - 2 - bracketed));
         line = str_after(line, prefix);
     }
@@ -215,14 +234,27 @@ static const char *read_block(Reader *reader, Buffer *block) {
     return fault;
 }
 
-static void add_block(Reader *reader, int64_t number, Str block, const char *fault) {
-    Cue cue = {.line = number};
+/* Teams has a form of WebVTT in which each cue is an object. */
+static bool add_object(Reader *reader, OpenCue *cue, Str content) {
+    const Json *object =
+        str_starts_with(content, "{\"") ? json_parse(content, &reader->document, &(JsonFault){0}) : NULL;
+    if (json_member(object, "spokenText") == NULL)
+        return false;
+    cue->turn.speaker = json_text(json_member(object, "speakerName"));
+    cue_add(reader, &cue->turn, json_member(object, "spokenText")->text);
+    return true;
+}
+
+/* `voice` is the last cue's, and becomes this one's. */
+static void add_block(Reader *reader, int64_t number, Str block, const char *fault, Str *voice) {
+    const SubtitleLayout *layout = reader->state;
+    OpenCue cue = {.turn = {.line = number, .speaker = *voice}, .voice = *voice};
     Str rest = block;
     int above = 0;
     bool timed = false;
     for (Str line; !timed && str_next_piece(&rest, '\n', &line); above += !timed)
-        if (!(timed = parse_timing(line, &cue)) && !is_no_cue(line))
-            cue.name = str_brief(str_trim(line));
+        if (!(timed = cue_parse_timing(line, &cue.turn)) && !is_no_cue(line))
+            cue.turn.name = str_brief(str_trim(line));
     if (!timed && is_no_cue(block))
         return;
     if (fault != NULL || !timed || (above > 1 && !is_no_cue(block))) {
@@ -231,23 +263,39 @@ static void add_block(Reader *reader, int64_t number, Str block, const char *fau
                                           : "a cue must start with times, like 00:01.000 --> 00:04.000");
         return;
     }
-    for (Str line; str_next_piece(&rest, '\n', &line);)
+    if (add_object(reader, &cue, rest))
+        return;
+    Str line;
+    if (layout->has_name_lines && str_count(str_trim(rest), '\n') > 0 && str_next_piece(&rest, '\n', &line))
+        set_voice(reader, &cue, line);
+    while (str_next_piece(&rest, '\n', &line))
         add_text(reader, &cue, str_trim(line));
     add_turn(reader, &cue);
+    *voice = cue.voice;
     VECTOR_FREE(cue.text);
 }
 
-static bool load_cue(Reader *reader) {
+/* Cues that depend on earlier ones are loaded together, so that reading may start at any load. */
+static bool load_cues(Reader *reader) {
+    const SubtitleLayout *layout = reader->state;
+    const int64_t first = reader->line;
+    const int64_t limit = source_offset(reader->source) + RECORD_LIMIT;
     Buffer block = {0};
-    const int64_t number = reader->line;
-    const char *fault = read_block(reader, &block);
-    add_block(reader, number,
-              reader_repair_document(reader, arena_str(&reader->document, buffer_str(&block))), fault);
+    Str voice = STR("");
+    int64_t number = 0;
+    do {
+        number = reader->line;
+        block.count = 0;
+        const char *fault = read_block(reader, &block);
+        add_block(reader, number,
+                  reader_repair_document(reader, arena_str(&reader->document, buffer_str(&block))), fault,
+                  &voice);
+    } while (layout->voices_last && reader->line > number && source_offset(reader->source) < limit);
     VECTOR_FREE(block);
-    return reader->line > number;
+    return reader->line > first;
 }
 
-const Format FORMAT_VTT = {"vtt", ".vtt",   ".txt", recognise_vtt, open_subtitles,
-                           NULL,  load_cue, free,   false,         true};
-const Format FORMAT_SRT = {"srt", ".srt",   ".txt", recognise_srt, open_subtitles,
-                           NULL,  load_cue, free,   false,         true};
+const Format FORMAT_VTT = {"vtt", ".vtt",    ".txt", recognise_vtt, open_subtitles,
+                           NULL,  load_cues, free,   false,         true};
+const Format FORMAT_SRT = {"srt", ".srt",    ".txt", recognise_srt, open_subtitles,
+                           NULL,  load_cues, free,   false,         true};

@@ -249,16 +249,21 @@ static void note_turn_columns(Reader *reader, Table *table) {
     reader->must_parse = table->roles.exported;
 }
 
-/* Whisper's TSV is one call, with whole milliseconds for times. */
+/* Whisper's TSV is one call, with whole milliseconds for times. So is the CSV of whisper.cpp. */
 static void note_whisper(Reader *reader, Table *table) {
     Str rest = source_peek_line(reader->source);
+    const bool is_port = (str_is(table->header_line, "start,end,text") ||
+                          str_is(table->header_line, "start,end,speaker,text")) &&
+                         str_search(rest, ",\" ") < rest.size;
+    const char separator = table->splitter.separator;
     Str start;
     Str end;
     int64_t from = 0;
     int64_t to = 0;
-    if (!str_is(table->header_line, "start\tend\ttext") || !str_next_word(&rest, &start) ||
-        !str_next_word(&rest, &end) || !str_to_integer(start, &from) || !str_to_integer(end, &to) ||
-        from < 0 || to < from || to - from < 100)
+    if (!(is_port || str_is(table->header_line, "start\tend\ttext")) ||
+        !str_next_piece(&rest, separator, &start) || !str_next_piece(&rest, separator, &end) ||
+        !str_to_integer(start, &from) || !str_to_integer(end, &to) || from < 0 || to < from ||
+        to - from < 100)
         return;
     table->call =
         (Json){.kind = JSON_STRING,
@@ -266,9 +271,8 @@ static void note_whisper(Reader *reader, Table *table) {
                .text = arena_str(&table->arena, reader_repair_aside(reader, str_from(reader->path)))};
     table->roles.fields[ROLE_CALL] =
         reader->options.call_column == NULL ? &table->call : table->roles.fields[ROLE_CALL];
-    reader->time_unit = 0.001;
-    reader->must_parse = true;
-    buffer_append(&reader->shape, STR("Whisper"));
+    reader->in_milliseconds = reader->must_parse = true;
+    buffer_append(&reader->shape, str_from(is_port ? "whisper.cpp" : "Whisper"));
 }
 
 static bool open_table(Reader *reader, char usual, Error *error) {

@@ -92,29 +92,61 @@ static void read_intent(Reader *reader, const Json *intent) {
         reader_reject(reader, "the intent is not a name; name the right field with --intent-column");
 }
 
-/* doccano keeps spans under `label`, and Label Studio's short form under whatever the project calls them. */
+/* Of Label Studio. */
+static bool is_short_form(const Json *record) {
+    return json_member(record, "annotation_id") != NULL;
+}
+
+static bool is_labelled_span(const Json *item) {
+    return (json_member(item, "labels") != NULL || json_member(item, "label") != NULL) &&
+           (json_member(item, "start") != NULL || json_member(item, "start_offset") != NULL);
+}
+
+/* doccano keeps spans under `label`, and other tools under whatever the project calls them. */
 static const Json *find_unnamed_spans(Reader *reader, const Json *record) {
-    const bool is_short_form = json_member(record, "annotation_id") != NULL;
     for (const Json *field = record->child; field != NULL; field = field->next) {
         const bool is_label = names_match(field->key, STR("label"));
-        const Json *list = is_label || is_short_form ? field_unpack(field, &reader->arena) : field;
-        if (has_spans(list) && (is_label || (json_member(list->child, "labels") != NULL &&
-                                             json_member(list->child, "start") != NULL)))
+        const Json *list = is_label || is_short_form(record) ? field_unpack(field, &reader->arena) : field;
+        if (has_spans(list) && (is_label || (is_labelled_span(list->child) &&
+                                             !name_is_among(field->key, "predictions tokens words"))))
             return list;
     }
     return NULL;
 }
 
 static const Json *find_other_intent(Reader *reader, const Json *record) {
-    for (Str rest = STR("category cats choice"), name; str_next_word(&rest, &name);)
-        if (field_find(record, name) != NULL)
-            return field_unpack(field_find(record, name), &reader->arena);
+    Str rest = STR("category cats intents intent_name intent_label");
+    for (int pass = 0; pass <= is_short_form(record); pass++, rest = STR("choice choices topic sentiment"))
+        for (Str name; str_next_word(&rest, &name);)
+            if (field_find(record, name) != NULL)
+                return field_unpack(field_find(record, name), &reader->arena);
     return NULL;
+}
+
+/* Prodigy's options may be known by number. */
+static const Json *name_accepted(Arena *arena, const Json *record) {
+    JsonMaker names = json_make(arena, JSON_ARRAY);
+    JSON_EACH(accepted, json_member(record, "accept")) {
+        const Json *option =
+            accepted->kind == JSON_NUMBER ? json_first(json_member(record, "options")) : NULL;
+        while (option != NULL && !str_equal(json_text(json_member(option, "id")), accepted->text))
+            option = option->next;
+        json_add(&names, STR(""),
+                 json_member(option, "text") != NULL ? json_member(option, "text") : accepted);
+    }
+    names.root->key = STR("accept");
+    return names.root;
+}
+
+static bool is_empty_list(const Json *field) {
+    return field != NULL && field->kind == JSON_ARRAY && field->child == NULL;
 }
 
 /* `label` and `labels` each hold classes in some files, and tags in others. */
 static bool has_classes(Reader *reader, const Json *field, const Roles *roles) {
     const TagTally tally = tally_field(reader, field);
+    if (field->kind == JSON_OBJECT)
+        return classes_that_hold(&reader->arena, field) != NULL;
     return names_match(roles->fields[ROLE_TAGS]->key, STR("labels")) &&
            !names_match(roles->fields[ROLE_TEXT]->key, STR("tokens")) && !reader->met_tags &&
            tally.count > 0 &&
@@ -136,14 +168,18 @@ void labels_read(Reader *reader, const Json *record, const Roles *roles) {
         roles->fields[roles->fields[ROLE_SLOTS] != NULL ? ROLE_SLOTS : ROLE_TAGS], &reader->arena);
     bool is_sparse = is_answer || reader->dialect == DIALECT_SPARSE;
     if (is_answer && options->intent_column == NULL && json_first(json_member(record, "accept")) != NULL)
-        intent = json_member(record, "accept");
+        intent = name_accepted(&reader->arena, record);
+    if (is_empty_list(slots) && options->slots_column == NULL && str_is(slots->key, "ents") &&
+        json_member(record, "spans") != NULL && json_member(record, "spans")->child != NULL)
+        slots = json_member(record, "spans");
     if (slots == NULL && options->slots_column == NULL &&
         (slots = find_unnamed_spans(reader, record)) != NULL)
         is_sparse = true;
     if (has_spans(intent) || has_tags(reader, intent)) {
         slots = slots != NULL ? slots : intent;
         intent = find_other_intent(reader, record);
-    } else if (intent != NULL && intent->kind == JSON_ARRAY && intent->child == NULL &&
+    } else if ((intent == NULL || is_empty_list(intent) ||
+                (intent->kind == JSON_STRING && intent->text.size == 0 && is_short_form(record))) &&
                options->intent_column == NULL && find_other_intent(reader, record) != NULL) {
         intent = find_other_intent(reader, record);
     } else if (intent == NULL && roles->fields[ROLE_SLOTS] == NULL && roles->fields[ROLE_TAGS] != NULL &&
@@ -152,7 +188,7 @@ void labels_read(Reader *reader, const Json *record, const Roles *roles) {
         slots = NULL;
     }
     read_intent(reader, intent);
-    reader_note_role(reader, ROLE_INTENT, intent);
+    reader_note_role(reader, ROLE_INTENT, is_empty_list(intent) ? NULL : intent);
     reader_note_role(reader, ROLE_REASON, reader->turn.reason.size > 0 ? roles->fields[ROLE_REASON] : NULL);
     reader_note_role(reader, ROLE_SLOTS,
                      roles->fields[ROLE_MARKUP] != NULL ? roles->fields[ROLE_MARKUP] : slots);

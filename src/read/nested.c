@@ -7,6 +7,7 @@
 #include "read/inputs.h"
 #include "read/record.h"
 #include "read/shapes.h"
+#include "read/wrapped.h"
 
 enum { PLACE_LIMIT = 12, PATH_BYTES = 1024 };
 
@@ -210,7 +211,10 @@ static void add_item(const Walk *walk, const Json *item, Record record, const Js
 /* The document is one row, which may be a turn of the file's call. */
 static void add_document(const Walk *walk, const Json *value) {
     const bool is_turn = walk->origin->is_turn;
-    add_item(walk, value, (Record){.call = is_turn ? origin_name(walk->origin) : STR("")}, NULL,
+    add_item(walk, value,
+             (Record){.call = is_turn ? origin_name(walk->origin) : STR(""),
+                      .in_milliseconds = is_turn && walk->origin->in_milliseconds},
+             NULL,
              !is_turn                    ? LIST_OF_RECORDS
              : value->kind == JSON_ARRAY ? LIST_OF_SPEAKER_PAIRS
                                          : LIST_OF_TURNS);
@@ -229,7 +233,8 @@ static void take_list(Walk *walk, const Json *list, Surround around) {
     ListKind kind = json_first(names) == NULL ? dialogue_judge(list) : LIST_OF_RECORDS;
     kind = kind == LIST_OF_EXCHANGES && walk->text_path != NULL ? LIST_OF_TURNS : kind;
     const Record record = {.inherited = around.inherited,
-                           .call = kind != LIST_OF_RECORDS ? name_call(walk, around) : STR("")};
+                           .call = kind != LIST_OF_RECORDS ? name_call(walk, around) : STR(""),
+                           .in_milliseconds = kind == LIST_OF_TURNS && dialogue_has_milliseconds(list)};
     JSON_EACH(item, list)
         if (json_first(item) != NULL && (item->child->kind == JSON_OBJECT || dialogue_is_pair(item->child)))
             take_list(walk, item, (Surround){around.inherited, NULL, true});
@@ -281,12 +286,20 @@ static void describe_miss(const Walk *walk, const Json *value, Error *miss) {
         buffer_printf(&places, "%s%.*s", i > 0 ? ", " : "",
                       STR_BRIEF(str_slice(path, 0, path.size - (path.size > 0))));
     }
+    const Json *texts = value->child;
+    while (texts != NULL &&
+           !(json_first(texts) != NULL && field_is_text(texts) && dialogue_names_turns(texts)))
+        texts = texts->next;
     if (places.count > 0)
         error_set(miss, STATUS_FAILED,
                   "there is text in several places: %s. Choose by writing FILE#NAME or FILE#NAME,NAME",
                   options->confidential ? "not shown with --redact" : buffer_terminated(&places));
     else if (walk->part.size > 0)
         fields_fail_missing(options, value, str_slice(walk->part, 0, walk->part.size - 1), "FILE#NAME", miss);
+    else if (texts != NULL && given == NULL)
+        error_set(miss, STATUS_FAILED,
+                  "there is no column \"text\"; for a row from each item of its list, write FILE#%s",
+                  texts->key.data);
     else
         fields_fail_missing(options, value, str_from(given != NULL ? given : "text"), "--text-column", miss);
     VECTOR_FREE(places);
@@ -331,6 +344,7 @@ static bool add_part(const Origin *origin, Str part) {
 static bool add_shape(const Origin *origin) {
     Reader *reader = origin->reader;
     const char *tool = shapes_add_records(origin);
+    tool = tool != NULL ? tool : wrapped_add_records(origin);
     if (tool != NULL && reader->shape.count == 0)
         buffer_append(&reader->shape, str_from(tool));
     return tool != NULL;

@@ -6,13 +6,20 @@
 
 enum { INHERITED_LIMIT = 64, INHERITED_BYTES = 1024 };
 
-Str origin_name(const Origin *origin) {
+static Str outer_name(const Origin *origin) {
     Reader *reader = origin->reader;
     const int64_t line = origin->line + origin->document->line;
     return origin->is_file || origin->is_turn ? str_from(reader->path)
            : origin->offset > 0 ? arena_printf(&reader->document, "%s:%" PRId64 "@%" PRId64, reader->path,
                                                line, origin->offset)
                                 : arena_printf(&reader->document, "%s:%" PRId64, reader->path, line);
+}
+
+Str origin_name(const Origin *origin) {
+    const Str name = outer_name(origin);
+    return origin->suffix.size > 0
+               ? arena_printf(&origin->reader->document, "%s#%.*s", name.data, STR_ARGS(origin->suffix))
+               : name;
 }
 
 void origin_add(const Origin *origin, const Json *place, Record record) {

@@ -7,10 +7,16 @@
 typedef struct {
     Reader *reader;
     const Json *document;
-    int64_t line;   /* on which the parsed text starts */
-    int64_t offset; /* in the file, if an earlier document ends on that line; else 0 */
-    bool is_file;   /* the file is no list of documents, and this is its first */
-    bool is_turn;   /* the file is a list of one call's turns */
+    int64_t line;         /* on which the parsed text starts */
+    int64_t offset;       /* in the file, if an earlier document ends on that line; else 0 */
+    bool is_file;         /* the file is no list of documents, and this is its first */
+    bool is_turn;         /* the file is a list of one call's turns */
+    bool in_milliseconds; /* the times of those turns are */
+
+    /* Of a document that lies inside another. */
+    bool is_inner;
+    const Json *inherited; /* as origin_inherit gives them */
+    Str suffix;            /* which tells its name from those of the others there */
 } Origin;
 
 /* For a call that has no id: the file's name, then whatever tells the document from the others in it. */

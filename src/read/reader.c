@@ -92,8 +92,7 @@ static Reader *open_as_given(const char *path, int64_t size, const ReadOptions *
     if (source == NULL)
         return NULL;
     Reader *reader = NEW(Reader);
-    *reader = (Reader){
-        .path = str_copy(str_from(path)), .options = *options, .source = source, .line = 1, .time_unit = 1};
+    *reader = (Reader){.path = str_copy(str_from(path)), .options = *options, .source = source, .line = 1};
     reader->call_scope = options->calls_span_files ? 0 : (int64_t)str_hash(str_from(path), 0);
     if (start_reading(reader, error))
         return reader;
@@ -231,7 +230,7 @@ static void limit_size(Reader *reader) {
 static void hash_row(Reader *reader, int64_t line_before) {
     const TurnFacts *turn = &reader->turn;
     const int64_t numbers[] = {reader->first_line - line_before, reader_position(reader).line - line_before,
-                               reader->repaired, turn->context};
+                               reader->repaired, turn->context, reader->in_milliseconds};
     reader->scratch.count = 0;
     if (reader->carried != NULL)
         json_write(&reader->scratch, reader->carried);

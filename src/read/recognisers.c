@@ -3,6 +3,7 @@
 #include "read/durations.h"
 #include "read/fields.h"
 
+#define NO_TURNS .words = ""
 #define TRANSCRIBE                                                                                          \
     .name = "Amazon Transcribe", .call = "jobName", .speaker = "speaker_label", .channel = "channel_label", \
     .start = "start_time", .end = "end_time"
@@ -16,9 +17,9 @@
 #define DEEPGRAM                                                                                   \
     .name = "Deepgram", .call = "metadata.request_id", .speaker = "speaker", .channel = "channel", \
     .start = "start", .end = "end"
-#define ASSEMBLYAI                                                                                  \
-    .name = "AssemblyAI", .call = "id", .text = "text", .speaker = "speaker", .channel = "channel", \
-    .start = "start", .end = "end", .units_a_second = 1000
+#define ASSEMBLYAI                                                                            \
+    .name = "AssemblyAI", .call = "id", .text = "text", .speaker = "speaker words.0.speaker", \
+    .channel = "channel", .start = "start", .end = "end", .units_a_second = 1000
 #define WHISPER .name = "Whisper", .kept = "*", .speaker = "speaker", .start = "start", .end = "end"
 
 const Recogniser RECOGNISERS[] = {
@@ -34,6 +35,42 @@ const Recogniser RECOGNISERS[] = {
      .item_marks = "AbsoluteTime ParticipantId|ParticipantRole|ContentType",
      .skipped = "Type=EVENT|Type=ATTACHMENT",
      .start = "AbsoluteTime"},
+    {.name = "Amazon Contact Lens, live",
+     .list = "Segments",
+     .call = "ContactId",
+     .item_marks =
+         "Transcript.Content|Utterance.PartialContent|Categories.MatchedCategories|PostContactSummary",
+     .skipped = "!Transcript",
+     .best = "Transcript",
+     .text = "Content",
+     .speaker = "Transcript.ParticipantRole Transcript.ParticipantId",
+     .start = "Transcript.BeginOffsetMillis Transcript.Time.AbsoluteTime",
+     .end = "Transcript.EndOffsetMillis",
+     .units_a_second = 1000},
+    {.name = "Amazon Contact Lens, live", .marks = "ContactId Channel EventType", NO_TURNS},
+    {.name = "Amazon Call Analytics, live",
+     .marks = "UtteranceEvent.Transcript",
+     .call = "metadata.callId",
+     .skipped = "UtteranceEvent.IsPartial=true",
+     .best = "UtteranceEvent",
+     .text = "Transcript",
+     .speaker = "UtteranceEvent.ParticipantRole",
+     .start = "UtteranceEvent.BeginOffsetMillis",
+     .end = "UtteranceEvent.EndOffsetMillis",
+     .units_a_second = 1000,
+     .is_piece = true},
+    {.name = "Amazon Transcribe, live",
+     .marks = "Transcript.Results|TranscriptEvent",
+     .list = "Transcript.Results TranscriptEvent.Transcript.Results",
+     .item_marks = "IsPartial",
+     .skipped = "IsPartial=true",
+     .best = "Alternatives.0",
+     .text = "Transcript",
+     .speaker = "Alternatives.0.Items.0.Speaker",
+     .channel = "ChannelId",
+     .start = "StartTime",
+     .end = "EndTime",
+     .is_piece = true},
     {TRANSCRIBE, .list = "results.audio_segments", .item_marks = "transcript start_time",
      .text = "transcript", .ids_count = true},
     {TRANSCRIBE, .list = "results.channel_labels.channels", .item_marks = "items", .words = "items",
@@ -41,6 +78,28 @@ const Recogniser RECOGNISERS[] = {
     {TRANSCRIBE, .marks = "results.transcripts", .words = "results.items",
      .spells = "results.speaker_labels.segments", .text = "alternatives.0.content"},
 
+    {.name = "Speechmatics",
+     .marks = "results.0.type results.0.start_time results.0.alternatives.0.content",
+     .call = "job.id",
+     .words = "results",
+     .text = "alternatives.0.content",
+     .speaker = "alternatives.0.speaker",
+     .channel = "channel",
+     .start = "start_time",
+     .end = "end_time"},
+    {.name = "Speechmatics", .marks = "job.id results !results.0", NO_TURNS},
+    {.name = "Rev",
+     .list = "monologues",
+     .item_marks = "elements",
+     .words = "elements",
+     .text = "value",
+     .speaker = "speaker",
+     .start = "ts",
+     .end = "end_ts"},
+
+    {GOOGLE, .marks = "results.0.isFinal|results.0.stability", .skipped = "!isFinal=true",
+     .text = "transcript", .start = "alternatives.0.words.0.startTime alternatives.0.words.0.startOffset",
+     .end = "resultEndTime resultEndOffset", .is_piece = true},
     {GOOGLE, .words = "words", .sentence = "transcript", .text = "word", .speaker = "speakerLabel speakerTag",
      .start = "startTime startOffset", .end = "endTime endOffset", .needs_speakers = true},
     {GOOGLE, .kept = "*", .text = "transcript",
@@ -49,7 +108,7 @@ const Recogniser RECOGNISERS[] = {
     /* Silence has no list at all. */
     {.name = "Google Speech-to-Text",
      .marks = "totalBilledTime|response.totalBilledTime|metadata.totalBilledDuration",
-     .words = "results"},
+     NO_TURNS},
 
     {.name = "Azure batch transcription",
      .list = "recognizedPhrases",
@@ -57,7 +116,7 @@ const Recogniser RECOGNISERS[] = {
      .best = "nBest.0",
      .spellings = "lexical itn maskedITN display",
      .text = "display lexical",
-     .speaker = "speaker",
+     .speaker = "speaker nBest.0.speaker",
      .channel = "channel",
      .start = "offsetInTicks offset",
      .length = "durationInTicks duration",
@@ -80,30 +139,49 @@ const Recogniser RECOGNISERS[] = {
      .channel = "Channel",
      .start = "Offset",
      .length = "Duration",
-     .units_a_second = 1e7},
+     .units_a_second = 1e7,
+     .is_piece = true},
 
     {DEEPGRAM, .marks = "results.channels|metadata.request_id", .list = "results.utterances",
      .text = "transcript"},
     {DEEPGRAM, .list = "results.channels", .item_marks = "alternatives", .best = "alternatives.0",
      .words = "words", .sentence = "transcript", .text = "punctuated_word word", .lists_channels = true},
+    {.name = "Deepgram, live",
+     .marks = "channel.alternatives start duration",
+     .call = "metadata.request_id",
+     .skipped = "is_final=false",
+     .best = "channel.alternatives.0",
+     .text = "transcript",
+     .speaker = "channel.alternatives.0.words.0.speaker",
+     .channel = "channel_index.0",
+     .start = "start",
+     .length = "duration",
+     .is_piece = true},
+    {.name = "Deepgram, live",
+     .marks = "type=Metadata|type=UtteranceEnd|type=SpeechStarted request_id|channel",
+     NO_TURNS},
 
     {ASSEMBLYAI, .marks = "text words|audio_url|status=completed", .list = "utterances",
      .item_marks = "text start"},
     {ASSEMBLYAI, .marks = "id text status=completed", .words = "words"},
+    {ASSEMBLYAI, .marks = "id audio_duration", .list = "sentences paragraphs", .item_marks = "text start"},
     {.name = "AssemblyAI",
      .marks = "audio_url status=error|status=queued|status=processing",
      .is_unfinished = true},
 
     {WHISPER, .marks = "text|language|word_segments", .list = "segments", .item_marks = "text start",
-     .text = "text", .ids_count = true},
-    {WHISPER, .list = "segments", .item_marks = "text start avg_logprob|seek|words", .text = "text"},
-    {WHISPER, .marks = "text duration language task", .words = "words", .text = "word"},
+     .text = "text", .ids_count = true, .is_common = true},
+    {WHISPER, .list = "segments", .item_marks = "text start avg_logprob|seek|words", .text = "text",
+     .is_common = true},
+    {WHISPER, .marks = "text duration language task", .words = "words", .sentence = "text", .text = "word"},
     {.name = "Whisper segments",
      .marks = "text start end avg_logprob|no_speech_prob|seek",
      .text = "text",
      .speaker = "speaker",
      .start = "start",
-     .end = "end"},
+     .end = "end",
+     .is_piece = true,
+     .is_common = true},
     {.name = "whisper.cpp",
      .list = "transcription",
      .call = "call_id",
@@ -113,7 +191,8 @@ const Recogniser RECOGNISERS[] = {
      .start = "offsets.from",
      .end = "offsets.to",
      .units_a_second = 1000,
-     .ids_count = true},
+     .ids_count = true,
+     .may_be_words = true},
     {.name = "Whisper in Transformers",
      .list = "speakers",
      .kept = "*",
@@ -130,7 +209,8 @@ const Recogniser RECOGNISERS[] = {
      .text = "text",
      .speaker = "speaker",
      .start = "timestamp.0",
-     .end = "timestamp.1"},
+     .end = "timestamp.1",
+     .may_be_words = true},
 
     {.name = "Microsoft Teams",
      .list = "entries",
@@ -140,6 +220,20 @@ const Recogniser RECOGNISERS[] = {
      .speaker = "speakerDisplayName",
      .start = "startOffset",
      .end = "endOffset"},
+
+    /* An object that has a start, a speaker or a label is a turn itself. */
+    {.name = "timed words",
+     .marks =
+         "words.0.start|words.0.start_time !start|start_time|speaker|intent|label !turns|segments|utterances "
+         "words.0.speaker|words.0.speaker_id|words.0.channel",
+     .kept = "*",
+     .words = "words",
+     .text = "punctuated_word word text",
+     .speaker = "speaker speaker_id",
+     .channel = "channel",
+     .start = "start start_time",
+     .end = "end end_time",
+     .is_common = true},
     {0},
 };
 
@@ -164,7 +258,8 @@ static bool any_holds(const Json *object, Str alternatives) {
 
 bool recogniser_marks_hold(const Json *object, const char *marks) {
     for (Str rest = str_from(marks), condition; str_next_word(&rest, &condition);)
-        if (!any_holds(object, condition))
+        if (condition.data[0] == '!' ? any_holds(object, str_after(condition, 1))
+                                     : !any_holds(object, condition))
             return false;
     return true;
 }

@@ -6,7 +6,7 @@
 
 /* Any string may be NULL. Places are paths, separated by spaces, of which the first with a value counts.
  * Marks are conditions separated by spaces, each of alternatives joined by |: a path that is there, or
- * PATH=VALUE. */
+ * PATH=VALUE. A condition that starts with ! must not hold. */
 typedef struct {
     const char *name;
 
@@ -36,6 +36,9 @@ typedef struct {
     bool items_abut;     /* a turn without a start follows the one before it */
     bool lists_channels; /* an item's place in the list is its channel */
     bool needs_speakers; /* the words count only if they have speakers. A group may repeat all earlier ones */
+    bool is_piece;       /* the document is a part of the file's call */
+    bool is_common;      /* other logs look the same */
+    bool may_be_words;   /* an option of the tool makes each item a word, or a part of one */
     bool is_unfinished;  /* the marks are those of a job that gave no transcript */
 } Recogniser;
 

@@ -148,5 +148,6 @@ void record_take(Reader *reader, const Record *record) {
         reader->text = arena_str(&reader->arena, buffer_str(&reader->scratch));
     }
     reader->dialect = record->dialect;
+    reader->in_milliseconds = record->in_milliseconds;
     record_to_row(reader, value, &roles);
 }

@@ -2,6 +2,7 @@
 
 #include "base/utf8.h"
 #include "read/fields.h"
+#include "read/label_studio.h"
 #include "read/transcripts.h"
 
 static bool add_rasa(const Origin *origin) {
@@ -74,83 +75,6 @@ static bool add_snips(const Origin *origin) {
     return found;
 }
 
-/* The one marked as ground truth, else the last; never one that was skipped or turned down. Or NULL. */
-static const Json *choose_annotation(const Json *annotations) {
-    const Json *chosen = NULL;
-    JSON_EACH(annotation, annotations) {
-        if (str_is(json_text(json_member(annotation, "was_cancelled")), "true") ||
-            str_is(json_text(field_find(annotation, STR("reviews.0.accepted"))), "false"))
-            continue;
-        chosen = annotation;
-        if (str_is(json_text(json_member(annotation, "ground_truth")), "true"))
-            break;
-    }
-    return chosen;
-}
-
-/* Regions are slots. Each choice is a field with its control's name, and the first is the intent if none is
- * named so. */
-static void add_results(JsonMaker *record, const Json *results) {
-    JsonMaker slots = json_make(record->arena, JSON_ARRAY);
-    const Json *first = NULL;
-    JSON_EACH(result, results) {
-        const Json *value = json_member(result, "value");
-        const Json *choices = json_member(value, "taxonomy") != NULL
-                                  ? json_first(json_member(value, "taxonomy"))
-                                  : json_member(value, "choices");
-        if (json_first(json_member(value, "labels")) != NULL)
-            json_add(&slots, STR(""), value);
-        if (json_first(choices) == NULL || json_member(value, "start") != NULL)
-            continue;
-        while (str_is(choices->key, "") && json_first(choices) != NULL) /* a path through a taxonomy */
-            for (choices = choices->child; choices->next != NULL;)
-                choices = choices->next;
-        json_add(record, json_text(json_member(result, "from_name")), choices);
-        first = first != NULL ? first : choices;
-    }
-    if (role_find(&(ReadOptions){0}, record->root, ROLE_INTENT) == NULL)
-        json_add(record, STR("intent"), first);
-    json_add(record, STR("slots"), slots.root->child != NULL ? slots.root : NULL);
-}
-
-/* A project may call its text anything. */
-static const Json *find_task_text(const ReadOptions *options, const Json *task, const Json *data) {
-    const Json *text = role_find(options, data, ROLE_TEXT);
-    text = text == NULL && options->text_column != NULL ? role_find(options, task, ROLE_TEXT) : text;
-    return text == NULL && data->child != NULL && data->child->next == NULL ? data->child : text;
-}
-
-static bool add_label_studio(const Origin *origin) {
-    Reader *reader = origin->reader;
-    const Json *task = origin->document;
-    const Json *data = json_member(task, "data");
-    const Json *annotations =
-        json_member(task, json_member(task, "completions") != NULL ? "completions" : "annotations");
-    if (data == NULL || data->kind != JSON_OBJECT || annotations == NULL || annotations->kind != JSON_ARRAY ||
-        (annotations->child != NULL && json_member(annotations->child, "result") == NULL))
-        return false;
-    const Json *text = find_task_text(&reader->options, task, data);
-    const Json *annotation = choose_annotation(annotations);
-    JsonMaker record = json_make(&reader->document, JSON_OBJECT);
-    if (reader->options.labelled && annotation == NULL) {
-        reader->unanswered++;
-        return true;
-    }
-    if (reader->options.labelled)
-        add_results(&record, json_member(annotation, "result"));
-    for (const Json *field = task->child; field != NULL; field = field->next)
-        if (field->kind != JSON_ARRAY)
-            json_add(&record, field->key, field);
-    origin_add(origin, task,
-               (Record){.value = record.root,
-                        .inherited = origin_inherit(origin, data, text, NULL),
-                        .text_path = text != NULL
-                                         ? arena_printf(&reader->document, "data.%s", text->key.data).data
-                                         : reader->options.text_column,
-                        .dialect = DIALECT_SPARSE});
-    return true;
-}
-
 static void add_spacy_paragraph(const Origin *origin, const Json *paragraph) {
     Arena *arena = &origin->reader->document;
     JsonMaker record = json_make(arena, JSON_OBJECT);
@@ -189,8 +113,10 @@ static bool add_spacy(const Origin *origin) {
 static const struct {
     const char *name;
     bool (*add)(const Origin *origin);
-} SHAPES[] = {
-    {"Rasa", add_rasa}, {"Snips", add_snips}, {"Label Studio", add_label_studio}, {"spaCy", add_spacy}};
+} SHAPES[] = {{"Rasa", add_rasa},
+              {"Snips", add_snips},
+              {"Label Studio", label_studio_add_records},
+              {"spaCy", add_spacy}};
 
 const char *shapes_add_records(const Origin *origin) {
     if (origin->document->kind != JSON_OBJECT)

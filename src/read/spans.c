@@ -107,7 +107,7 @@ static const Json *first_member(const Json *object, const char *keys) {
 }
 
 Str span_label(Arena *arena, const Json *object) {
-    const Json *member = first_member(object, "label slot slot_name entity type labels");
+    const Json *member = first_member(object, "label slot slot_name entity type labels category");
     const Str label = json_text(json_first(member) != NULL ? member->child : member);
     const Str role = json_text(json_member(object, "role"));
     return role.size > 0 && label.size > 0 ? arena_printf(arena, "%.*s.%.*s", STR_ARGS(role), STR_ARGS(label))
@@ -130,8 +130,18 @@ static bool read_span(Reader *reader, const Json *item, Span *span) {
         return read_offset(start, &span->start) && read_offset(start->next, &span->end);
     }
     span->label = span_label(&reader->arena, item);
-    return read_offset(first_member(item, "start start_offset start_char begin"), &span->start) &&
-           read_offset(first_member(item, "end end_offset end_char exclusive_end"), &span->end);
+    if (!read_offset(first_member(item, "start start_offset start_char begin offset start_pos"),
+                     &span->start))
+        return false;
+    if (read_offset(first_member(item, "end end_offset end_char exclusive_end"), &span->end))
+        return true;
+    /* Microsoft's language services give a length, or the last character's place. */
+    int more = 0;
+    const bool has_length = read_offset(first_member(item, "length"), &more);
+    if (!has_length && !read_offset(first_member(item, "end_pos"), &more))
+        return false;
+    span->end = (int)MIN((int64_t)more + (has_length ? span->start : 1), INT32_MAX);
+    return true;
 }
 
 /* Where a span quotes its words, they show offsets that count bytes, or words, or include the end. */
@@ -139,6 +149,23 @@ static bool has_words(Str text, const Span *span, Str words) {
     const size_t start = utf8_skip(text, 0, span->start);
     const size_t end = utf8_skip(text, start, span->end - span->start);
     return str_equal_caseless(str_trim(str_slice(text, start, end)), str_trim(words));
+}
+
+static int code_points_of_units(Str text, int units) {
+    int count = 0;
+    for (size_t position = 0; units > 0 && position < text.size; count++)
+        units -= 1 + (utf8_next(text, &position) > 0xFFFF);
+    return count + MAX(units, 0);
+}
+
+/* A tool in a browser may count an emoji as two. */
+static void count_code_points(Str text, Span *span, Str words) {
+    if (has_words(text, span, words))
+        return;
+    const Span counted = {.label = span->label,
+                          .start = code_points_of_units(text, span->start),
+                          .end = code_points_of_units(text, span->end)};
+    *span = has_words(text, &counted, words) ? counted : *span;
 }
 
 /* A `value` may be a synonym, so it proves nothing by differing. But if it is exactly the text one
@@ -174,12 +201,15 @@ void spans_from_json(Reader *reader, const Json *list) {
     bool valid = list->kind == JSON_ARRAY;
     JSON_EACH(item, list) {
         Span span = {0};
-        const Str words = json_text(json_member(item, "text"));
-        if (str_is(json_text(json_member(item, "answer")), "reject")) /* in Prodigy */
+        Str words = json_text(json_member(item, "text"));
+        words = str_search(words, "\\n") < words.size ? STR("") : words; /* Label Studio's line end */
+        if (str_is(json_text(json_member(item, "answer")), "reject"))    /* in Prodigy */
             continue;
         valid = valid && read_span(reader, item, &span);
         if (valid && words.size > 0 && reader->spans.count == 0)
             drop_guard(reader, &span, words);
+        if (valid && words.size > 0 && reader->spans.count < QUOTES_CHECKED)
+            count_code_points(reader->text, &span, words);
         if (valid && words.size > 0 && reader->spans.count < QUOTES_CHECKED &&
             !has_words(reader->text, &span, words))
             reader_reject(

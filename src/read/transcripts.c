@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/dict.h"
+#include "read/dialogue.h"
 #include "read/fields.h"
 #include "read/recognisers.h"
 #include "read/record.h"
@@ -15,10 +16,8 @@ typedef struct {
     Arena *arena;
     const Json *first, *end; /* the items */
     SpeechVector speech;
+    bool is_joined; /* its turns were built from words */
 } Transcript;
-
-#define EACH_ITEM(item, transcript) \
-    for (const Json *item = (transcript)->first; item != (transcript)->end; item = item->next)
 
 static Speech read_speech(const Recogniser *tool, const Json *object, const Json *text) {
     const double start = recogniser_time(tool, object, tool->start);
@@ -45,22 +44,37 @@ static bool repeats_words(const Transcript *transcript, const Json *words, Str s
     return count > (size_t)words_count(sentence) && count >= earlier->count && (same || sentence.size == 0);
 }
 
-static void add_word(Transcript *transcript, const Json *item, const Json *channel) {
+static void glue(const Transcript *transcript, Speech *word, const Speech *tail) {
+    word->text = arena_printf(transcript->arena, "%.*s%.*s", STR_ARGS(word->text), STR_ARGS(tail->text));
+}
+
+/* `group` has what its words share. */
+static void add_word(Transcript *transcript, const Json *item, const Speech *group, Str spelling) {
     const Recogniser *tool = transcript->tool;
     SpeechVector *words = &transcript->speech;
     Speech word = read_speech(tool, item, recogniser_find(item, tool->text));
     Speech *last = words->count > 0 ? &VECTOR_LAST(*words) : NULL;
-    word.channel = word.channel != NULL ? word.channel : channel;
+    word.channel = word.channel != NULL ? word.channel : group->channel;
+    word.speaker = word.speaker != NULL ? word.speaker : group->speaker;
+    word.text = spelling.size > 0 ? spelling : word.text;
     if (tool->needs_speakers && word.speaker != NULL && word.speaker->kind == JSON_NUMBER &&
         str_is(word.speaker->text, "0"))
         word.speaker = NULL;
     if (isnan(word.start) && !isnan(word.end))
         word.start = last != NULL ? fmin(last->end, word.end) : 0;
     if (last != NULL && last->text.size < KEPT_OF_LONG_ROW &&
-        str_is(json_text(json_member(item, "type")), "punctuation"))
-        last->text = arena_printf(transcript->arena, "%.*s%.*s", STR_ARGS(last->text), STR_ARGS(word.text));
+        str_starts_with(json_text(json_member(item, "type")), "punct"))
+        glue(transcript, last, &word);
     else if (word.text.size > 0)
         VECTOR_PUSH(*words, word);
+}
+
+/* OpenAI's words lack the punctuation that its text has. */
+static bool spells_each_word(const Recogniser *tool, Str sentence, const Json *words) {
+    int left = words_count(sentence);
+    JSON_EACH(word, words)
+        left--;
+    return left == 0 && !tool->needs_speakers;
 }
 
 static void add_group(Transcript *transcript, const Json *group, int index) {
@@ -74,8 +88,13 @@ static void add_group(Transcript *transcript, const Json *group, int index) {
         transcript->speech.count = 0;
     if (json_first(words) == NULL && sentence.size > 0)
         VECTOR_PUSH(transcript->speech, (Speech){group, NULL, channel, sentence, NAN, NAN});
-    JSON_EACH(word, words)
-        add_word(transcript, word, channel);
+    const Speech shared = {.speaker = recogniser_find(group, tool->speaker), .channel = channel};
+    Str rest = spells_each_word(tool, sentence, words) ? sentence : STR("");
+    JSON_EACH(word, words) {
+        Str spelling = STR("");
+        str_next_word(&rest, &spelling);
+        add_word(transcript, word, &shared, spelling);
+    }
 }
 
 static void follow_spells(Transcript *transcript) {
@@ -92,12 +111,13 @@ static void follow_spells(Transcript *transcript) {
 static bool read_words(Transcript *transcript) {
     int index = 0;
     bool has_speakers = false;
-    EACH_ITEM(group, transcript)
-    add_group(transcript, group, index++);
+    for (const Json *group = transcript->first; group != transcript->end; group = group->next)
+        add_group(transcript, group, index++);
     follow_spells(transcript);
     for (size_t i = 0; i < transcript->speech.count; i++)
         has_speakers |= transcript->speech.items[i].speaker != NULL;
     speech_join(&transcript->speech, transcript->arena);
+    transcript->is_joined = true;
     return has_speakers || !transcript->tool->needs_speakers;
 }
 
@@ -146,7 +166,7 @@ static const Json *find_in_roster(const Transcript *transcript, const Json *turn
 static void read_turns(Transcript *transcript) {
     const Recogniser *tool = transcript->tool;
     double last_end = 0;
-    EACH_ITEM(item, transcript) {
+    for (const Json *item = transcript->first; item != transcript->end; item = item->next) {
         const Json *text = find_text(transcript, item);
         Speech turn = read_speech(tool, item, text);
         turn.speaker = turn.speaker != NULL ? turn.speaker : find_in_roster(transcript, item);
@@ -157,6 +177,37 @@ static void read_turns(Transcript *transcript) {
             (tool->skipped == NULL || !recogniser_marks_hold(item, tool->skipped)))
             VECTOR_PUSH(transcript->speech, turn);
     }
+}
+
+/* A segment seldom lasts under a second, and a word seldom more. A part of a word has no space before it. */
+static void join_if_words(Transcript *transcript) {
+    SpeechVector *items = &transcript->speech;
+    size_t brief = 0;
+    size_t spaced = 0;
+    size_t count = 0;
+    for (size_t i = 0; i < items->count; i++) {
+        const Json *text = find_text(transcript, items->items[i].place);
+        if (text == NULL || words_count(text->text) > 1)
+            return;
+        brief += items->items[i].end - items->items[i].start < 1;
+        spaced += str_starts_with(text->text, " ");
+    }
+    if (items->count < 3 || 2 * brief <= items->count)
+        return;
+    for (size_t i = 0; i < items->count; i++) {
+        const Speech item = items->items[i];
+        Speech *last = &items->items[count - (count > 0)];
+        if (count > 0 && spaced > 0 && last->text.size < KEPT_OF_LONG_ROW &&
+            !str_starts_with(find_text(transcript, item.place)->text, " ")) {
+            glue(transcript, last, &item);
+            last->end = item.end;
+        } else if (item.text.size > 0) {
+            items->items[count++] = item;
+        }
+    }
+    items->count = count;
+    speech_join(items, transcript->arena);
+    transcript->is_joined = true;
 }
 
 /* Some tools number the speakers afresh on each channel, and then the channel is the party. */
@@ -199,7 +250,11 @@ static void add_own_fields(JsonMaker *record, const Transcript *transcript, cons
             field->child != NULL && field_is_text(field) && !name_is_among(field->key, "words tokens");
         const bool is_added = name_is_among(field->key, "text speaker start end") ||
                               (str_is(field->key, "call_id") && json_member(record->root, "call_id") != NULL);
-        if (field != text && !is_added && (field->kind != JSON_ARRAY || is_tags || options->labelled) &&
+        const Str best = str_from(tool->best);
+        const bool has_best =
+            field->kind == JSON_OBJECT && names_match(field->key, str_slice(best, 0, str_find(best, '.')));
+        if (field != text && !is_added && !has_best &&
+            (field->kind != JSON_ARRAY || is_tags || options->labelled) &&
             !(options->confidential && name_is_among(field->key, tool->spellings)))
             json_add(record, is_counter ? STR("segment") : field->key, field);
     }
@@ -209,15 +264,15 @@ static const Json *make_turn(const Transcript *transcript, const Speech *turn, c
                              bool by_channel) {
     const Recogniser *tool = transcript->tool;
     JsonMaker record = json_make(transcript->arena, JSON_OBJECT);
-    const Json *text = tool->words == NULL ? find_text(transcript, turn->place) : NULL;
-    if (tool->words != NULL || (text != NULL && text->kind == JSON_STRING))
+    const Json *text = transcript->is_joined ? NULL : find_text(transcript, turn->place);
+    if (transcript->is_joined || (text != NULL && text->kind == JSON_STRING))
         json_add_text(&record, "text", JSON_STRING, turn->text);
     json_add(&record, STR("call_id"), call);
     json_add(&record, STR("speaker"),
              turn->channel != NULL && (by_channel || turn->speaker == NULL) ? turn->channel : turn->speaker);
     add_time(&record, "start", turn->start, recogniser_find(turn->place, tool->start));
     add_time(&record, "end", turn->end, recogniser_find(turn->place, tool->end));
-    if (tool->words != NULL) {
+    if (transcript->is_joined) {
         json_add(&record, str_from(tool->channel), turn->channel);
     } else {
         add_own_fields(&record, transcript, turn->place, text);
@@ -233,19 +288,38 @@ static const Json *find_inherited(const Transcript *transcript, bool is_log) {
     JsonMaker kept = json_make(transcript->arena, JSON_OBJECT);
     for (const Json *field = document->child; field != NULL; field = field->next)
         if (is_log || name_is_among(field->key, tool->kept) || str_is(str_from(tool->kept), "*"))
-            if (!name_is_among(field->key, "text call_id results response"))
+            if (!name_is_among(field->key, "text call_id results response words"))
                 json_add(&kept, field->key, field);
-    return origin_inherit(transcript->origin, kept.root, NULL, NULL);
+    return origin_inherit(transcript->origin, kept.root, NULL, transcript->origin->inherited);
+}
+
+/* Of the usual kind, in the document or around it; or NULL. */
+static const Json *find_own_call(const Origin *origin) {
+    const Json around = {.kind = JSON_OBJECT, .child = (Json *)origin->inherited};
+    const Json *call = role_find(&(ReadOptions){0}, origin->document, ROLE_CALL);
+    return call != NULL ? call : role_find(&(ReadOptions){0}, &around, ROLE_CALL);
+}
+
+/* The pieces of a call fill a file, or a list in it. */
+static Str name_whole(Origin origin) {
+    if (!origin.is_inner)
+        return str_from(origin.reader->path);
+    while (origin.suffix.size > 0 && origin.suffix.data[--origin.suffix.size] != '.') {
+    }
+    return origin_name(&origin);
 }
 
 static void add_records(const Transcript *transcript) {
     const Recogniser *tool = transcript->tool;
     const Origin *origin = transcript->origin;
     const bool is_turn = tool->list == NULL && tool->words == NULL;
-    const Json *usual = is_turn ? NULL : role_find(&(ReadOptions){0}, origin->document, ROLE_CALL);
+    const Json *usual = is_turn ? NULL : find_own_call(origin);
     const Json *call = usual != NULL ? usual : recogniser_find(origin->document, tool->call);
-    const Json *inherited = is_turn ? NULL : find_inherited(transcript, usual != NULL);
-    const Str name = is_turn ? str_from(origin->reader->path) : origin_name(origin);
+    const Json *inherited =
+        is_turn
+            ? origin->inherited
+            : find_inherited(transcript, role_find(&(ReadOptions){0}, origin->document, ROLE_CALL) != NULL);
+    const Str name = tool->is_piece ? name_whole(*origin) : origin_name(origin);
     const bool by_channel = channels_share_speakers(&transcript->speech);
     call = call != NULL && call->text.size > 0 && call->text.size <= KEPT_OF_LONG_ROW ? call : NULL;
     for (size_t i = 0; i < transcript->speech.count; i++) {
@@ -280,23 +354,23 @@ static bool find_items(Transcript *transcript) {
            !is_text_elsewhere(transcript);
 }
 
-static bool has_any_text(const ReadOptions *options, const Json *value) {
-    bool found =
-        value->kind == JSON_OBJECT && str_trim(json_text(role_find(options, value, ROLE_TEXT))).size > 0;
-    for (const Json *child = value->child; !found && child != NULL; child = child->next)
-        found = child->child != NULL && has_any_text(options, child);
-    return found;
-}
-
 /* Anybody's document may have an empty list `results`, or its text beside an empty list. */
 static bool is_silence(const Transcript *transcript) {
     const Recogniser *tool = transcript->tool;
     const Origin *origin = transcript->origin;
-    const bool is_distinct =
-        tool->marks != NULL || tool->item_marks == NULL || (transcript->first != NULL && tool->list != NULL);
-    const bool has_only_events = tool->skipped != NULL && transcript->first != NULL;
-    return has_only_events || (is_distinct && !has_any_text(&origin->reader->options, origin->document) &&
-                               !has_any_text(&(ReadOptions){0}, origin->document));
+    const bool is_distinct = tool->marks != NULL || (transcript->first != NULL && tool->list != NULL) ||
+                             (tool->item_marks == NULL && !origin->is_inner);
+    return is_distinct && !dialogue_has_text(&origin->reader->options, origin->document) &&
+           !dialogue_has_text(&(ReadOptions){0}, origin->document);
+}
+
+static bool read_items(Transcript *transcript) {
+    if (transcript->tool->words != NULL)
+        return read_words(transcript);
+    read_turns(transcript);
+    if (transcript->tool->may_be_words)
+        join_if_words(transcript);
+    return true;
 }
 
 static void reject_unfinished(const Origin *origin, const char *tool) {
@@ -308,29 +382,36 @@ static void reject_unfinished(const Origin *origin, const char *tool) {
 }
 
 const char *transcript_add_records(const Origin *origin) {
-    const char *silent = NULL;
+    const char *silent =
+        origin->is_file && !origin->is_inner && origin->document->child == NULL ? "an empty response" : NULL;
     bool is_flat = true; /* as most records of a large list are, which spares them most of the table */
     for (const Json *field = origin->document->child; field != NULL; field = field->next)
         is_flat &= field->kind != JSON_ARRAY && field->kind != JSON_OBJECT;
-    for (const Recogniser *tool = RECOGNISERS; tool->name != NULL; tool++) {
-        Transcript transcript = {.origin = origin, .tool = tool, .arena = &origin->reader->document};
-        if ((is_flat && tool->list != NULL) || !find_items(&transcript))
+    for (const Recogniser *row = RECOGNISERS; row->name != NULL; row++) {
+        Transcript transcript = {.origin = origin, .tool = row, .arena = &origin->reader->document};
+        if ((is_flat && row->list != NULL) || (origin->is_inner && row->is_common && row->words == NULL) ||
+            !find_items(&transcript))
             continue;
-        if (tool->is_unfinished) {
-            reject_unfinished(origin, tool->name);
-            return tool->name;
+        if (row->is_unfinished) {
+            reject_unfinished(origin, row->name);
+            return row->name;
         }
-        if (tool->words == NULL)
-            read_turns(&transcript);
-        const bool fits = tool->words == NULL || read_words(&transcript);
-        const bool has_turns = fits && transcript.speech.count > 0;
-        if (has_turns)
+        Recogniser tool = *row;
+        transcript.tool = &tool;
+        if (tool.is_common && dialogue_has_milliseconds(recogniser_find(origin->document, tool.words)))
+            tool.units_a_second = 1000;
+        const bool fits = read_items(&transcript);
+        const bool is_read =
+            fits && (transcript.speech.count > 0 || (tool.skipped != NULL && transcript.first != NULL));
+        if (is_read)
             add_records(&transcript);
         else if (fits && silent == NULL && is_silence(&transcript))
-            silent = tool->name;
+            silent = tool.name;
         VECTOR_FREE(transcript.speech);
-        if (has_turns)
-            return tool->name;
+        if (is_read)
+            return tool.is_common && tool.list != NULL && find_own_call(origin) != NULL
+                       ? "a log with timed segments"
+                       : tool.name;
     }
     return silent;
 }

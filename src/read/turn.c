@@ -23,9 +23,10 @@ static void read_times(Reader *reader, const Json *start, const Json *end) {
         return;
     turn->start = turn_time_read(start->text, reader->options.day_first);
     const TurnTime ending = turn_time_read(json_text(end), reader->options.day_first);
+    const double unit = reader->in_milliseconds && !turn->start.dated ? 1000 : 1;
     if (ending.dated == turn->start.dated && ending.seconds >= turn->start.seconds)
-        turn->end = ending.seconds * reader->time_unit;
-    turn->start.seconds *= reader->time_unit;
+        turn->end = ending.seconds / unit;
+    turn->start.seconds /= unit;
     if (isnan(turn->start.seconds) && (turn->key != 0 || reader->options.time_column != NULL))
         note_time(reader, start,
                   "holds no time here, so such turns have none; write ISO 8601 or seconds, or name another "

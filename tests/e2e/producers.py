@@ -73,6 +73,20 @@ def segment(turn):
     return {"start": turn[1], "end": end(turn), "text": " " + said(turn), "speaker": f"S{turn[0]}", "words": [{"word": word} for word in turn[2]]}
 
 
+def live(turns, piece):
+    """Each turn is heard in part before it is final."""
+    return [piece(turn, said(turn) if final else "misheard", final) for turn in turns for final in (False, True)] or [piece((0, 0, []), "", True)]
+
+
+def lens_segment(turn, text, final):
+    timed = {"ParticipantRole": ("AGENT", "CUSTOMER")[turn[0]], "BeginOffsetMillis": ms(turn[1]), "EndOffsetMillis": ms(end(turn))}
+    return {"Transcript": {"Content": text, **timed}} if final else {"Utterance": {"PartialContent": text, **timed}}
+
+
+def each_word(turns):
+    return [(who, start, start + 0.5, word) for who, start, word in words(turns)]
+
+
 SPK, NUMBERS, FROM_ONE = ("spk_0", "spk_1"), ("0", "1"), ("1", "2")
 
 # The names that it gives the two parties, the call's id if it has one, and the document.
@@ -100,6 +114,26 @@ TRANSCRIPTS: dict[str, tuple[tuple[str, str], str, Document]] = {
     "transformers": (("S0", "S1"), "", lambda turns: {"text": " ".join(map(said, turns)), "chunks": [{"timestamp": [t[1], end(t)], "text": said(t), "speaker": f"S{t[0]}"} for t in turns]}),
     "teams": (("Ann", "Bo"), "", lambda turns: {"type": "Transcript", "entries": [
         {"speakerDisplayName": ("Ann", "Bo")[t[0]], "text": said(t), "startOffset": f"00:{t[1] // 60:02.0f}:{t[1] % 60:010.7f}", "endOffset": f"00:{end(t) // 60:02.0f}:{end(t) % 60:010.7f}"} for t in turns]}),
+    "contact-lens-live": (("AGENT", "CUSTOMER"), "c1", lambda turns: [{"ContactId": "c1", "Channel": "VOICE", "EventType": "STARTED"}, *(
+        {"ContactId": "c1", "Channel": "VOICE", "EventType": "SEGMENTS", "Segments": [piece]} for piece in live(turns, lens_segment))]),
+    "transcribe-live": (("ch_0", "ch_1"), "", lambda turns: live(turns, lambda t, text, final: {"Transcript": {"Results": [
+        {"Alternatives": [{"Transcript": text, "Items": [{"Content": "x"}]}], "StartTime": t[1], "EndTime": end(t), "IsPartial": not final, "ChannelId": f"ch_{t[0]}"}]}})),
+    "google-live": (FROM_ONE, "", lambda turns: live(turns, lambda t, text, final: {"results": [
+        {"alternatives": [{"transcript": text, "words": [{"startTime": f"{t[1]}s"}]}], "channelTag": t[0] + 1, "resultEndTime": f"{end(t)}s", **({"isFinal": True} if final else {"stability": 0.1})}]})),
+    "deepgram-live": (NUMBERS, "c1", lambda turns: [*live(turns, lambda t, text, final: {
+        "type": "Results", "channel_index": [t[0], 2], "start": t[1], "duration": end(t) - t[1], "is_final": final, "metadata": {"request_id": "c1"},
+        "channel": {"alternatives": [{"transcript": text, "words": [{"word": "x"}]}]}}), {"type": "Metadata", "request_id": "c1"}]),
+    "deepgram-wrapped": (NUMBERS, "c2", lambda turns: {"call_id": "c2", "asr": deepgram(channels=[deepgram_channel(turns)])}),
+    "assemblyai-sentences": (("A", "B"), "c1", lambda turns: {"id": "c1", "audio_duration": 9, "sentences": [
+        {"text": said(t), "start": ms(t[1]), "end": ms(end(t)), "words": [{"text": "x", "speaker": "AB"[t[0]]}]} for t in turns]}),
+    "transformers-words": (("S0", "S1"), "", lambda turns: {"text": " ".join(map(said, turns)), "chunks": [
+        {"timestamp": [start, stop], "text": " " + word, "speaker": f"S{who}"} for who, start, stop, word in each_word(turns)]}),
+    "speechmatics": (("S0", "S1"), "c1", lambda turns: {"job": {"id": "c1"}, "results": [
+        {"type": "word", "start_time": start, "end_time": stop, "alternatives": [{"content": word, "speaker": f"S{who}"}]} for who, start, stop, word in each_word(turns)]}),
+    "rev": (NUMBERS, "", lambda turns: {"monologues": [{"speaker": t[0], "elements": [
+        element for _, start, stop, word in each_word([t]) for element in ({"type": "text", "value": word, "ts": start, "end_ts": stop}, {"type": "punct", "value": " "})]} for t in turns]}),
+    "unknown-words": (("a", "b"), "c1", lambda turns: {"call_id": "c1", "words": [
+        {"text": word, "start": ms(start), "end": ms(stop), "speaker_id": "ab"[who]} for who, start, stop, word in each_word(turns)]}),
     "unknown-with-whole-text": (("a", "b"), "c1", lambda turns: {"id": "c1", "timestamp": "2031-01-14T09:30:00Z", "transcript": " ".join(map(said, turns)), "turns": [
         {"speaker_name": "ab"[t[0]], "start": t[1], "end": end(t), "text": said(t)} for t in turns]} if turns else {"call_id": "c1", "turns": []}),
     "unknown-list": (("a", "b"), "", lambda turns: [{"speaker": "ab"[t[0]], "start": t[1], "end": end(t), "text": said(t)} for t in turns]),
@@ -125,6 +159,17 @@ EXAMPLES: dict[str, list[Any]] = {
         {"id": 1, "data": {"text": "fly to oslo"}, "annotations": [annotation("book", OSLO), annotation("wrong", was_cancelled=True)], "predictions": [annotation("wrong")]},
         {"id": 2, "data": {"text": "oslo is my cat"}, "annotations": [annotation("other", ground_truth=True), annotation("wrong")]},
         {"id": 3, "data": {"text": "not yet seen"}, "annotations": []}],
+    "label-studio-stored": [
+        {**annotation("book", OSLO), "task": {"id": 1, "data": {"text": "fly to oslo"}}}, {**annotation("wrong", was_cancelled=True), "task": {"data": {"text": "um"}}},
+        {**annotation("other"), "task": {"id": 2, "data": {"text": "oslo is my cat"}}}],
+    "label-studio-choice": [{"text": "fly to oslo", "annotation_id": 1, "label": [OSLO], "sentiment": "book"}, {"text": "oslo is my cat", "annotation_id": 2, "sentiment": "other"}],
+    "doccano-data": [{"id": 1, "data": "fly to oslo", "cats": ["book"], "label": [[7, 11, "city"]]}, {"id": 2, "data": "oslo is my cat", "cats": ["other"], "label": []}],
+    "azure-language": [{"text": "fly to oslo", "intent": "book", "entities": [{"category": "city", "offset": 7, "length": 4}]}, {"text": "oslo is my cat", "intent": "other", "entities": []}],
+    "luis": [{"text": "fly to oslo", "intent": "book", "entities": [{"entity": "city", "startPos": 7, "endPos": 10}]}, {"text": "oslo is my cat", "intent": "other", "entities": []}],
+    "prodigy-options": [
+        {"text": text, "options": [{"id": 0, "text": "book"}, {"id": 1, "text": "other"}], "accept": [number], "answer": "accept", "spans": [CITY][number:]}
+        for number, text in enumerate(["fly to oslo", "oslo is my cat"])],
+    "unknown": [{"text": "fly to oslo", "intents": ["book"], "mentions": [CITY]}, {"text": "oslo is my cat", "intents": ["other"], "mentions": []}],
     "label-studio-short": [{"text": "fly to oslo", "annotation_id": 1, "ner": [OSLO], "intent": "book"}, {"text": "oslo is my cat", "annotation_id": 2, "intent": {"choices": ["other"]}}],
     "doccano": [{"text": "fly to oslo", "cats": ["book"], "entities": [[7, 11, "city"]]}, {"text": "oslo is my cat", "cats": ["other"], "entities": []}],
     "doccano-label": [{"text": "fly to oslo", "cats": ["book"], "label": [[7, 11, "city"]]}, {"text": "oslo is my cat", "cats": ["other"], "label": []}],
@@ -133,6 +178,25 @@ EXAMPLES: dict[str, list[Any]] = {
         {"text": "fly to oslo", "accept": ["book"], "spans": [CITY, {"start": 0, "end": 3, "label": "city", "answer": "reject"}], "answer": "accept"},
         {"text": "oslo is my cat", "label": "other", "answer": "accept"}],
     "spacy-pairs": [["fly to oslo", {"entities": [[7, 11, "city"]], "cats": {"book": 1.0, "other": 0.0}}], ["oslo is my cat", {"entities": [], "cats": {"book": False, "other": True}}]],
-    "spacy-docs": [{"text": "fly to oslo", "ents": [CITY], "cats": {"book": 0.9}, "tokens": [{"id": 0}]}, {"text": "oslo is my cat", "spans": {"sc": []}, "cats": {"other": 1}}],
+    "spacy-docs": [{"text": "fly to oslo", "ents": [], "spans": {"sc": [CITY]}, "cats": {"book": 0.9}, "tokens": [{"id": 0}]}, {"text": "oslo is my cat", "ents": [], "cats": {"other": 1}}],
     "spacy-2": [{"id": 0, "paragraphs": [spacy_2("fly to oslo", "O O U-city", "book"), spacy_2("oslo is my cat", "O O O O", "other")]}],
+}
+
+CUES = "WEBVTT\n\n1\n00:00:01.000 --> 00:00:02.000\n{}\n\n2\n00:00:03.000 --> 00:00:04.000\n{}\n\n3\n00:00:05.000 --> 00:00:06.000\n{}\n"
+SUBRIP = CUES[len("WEBVTT\n\n"):].replace(".", ",")
+
+# In each, 0 says "hi there" at 1 s, and 1 says "pay" at 3 s and "it" at 5 s.
+CAPTIONS = {
+    "zoom.vtt": CUES.format("0: hi there", "1: pay", "1: it"),
+    "zoom-saved.txt": "[0] 00:00:01\nhi\nthere\n\n[1] 00:00:03\npay\n\n[1] 00:00:05\nit\n",
+    "teams.vtt": CUES.format("<v 0>hi\nthere</v>", "<v 1>pay</v>", "<v 1>it</v>"),
+    "teams-metadata.vtt": CUES.format(*(f'{{"speakerName":"{who}","spokenText":"{text}"}}' for who, text in ((0, "hi there"), (1, "pay"), (1, "it")))),
+    "teams-word.txt": "0:0:1.0 --> 0:0:2.0\n0\nhi there\n0:0:3.0 --> 0:0:4.0\n1\npay\n0:0:5.0 --> 0:0:6.0\n1\nit\n",
+    "broadcast.vtt": CUES.format("&gt;&gt; 0: hi there", ">> 1: pay", "1: it"),
+    "deepgram.srt": SUBRIP.format("[speaker 0]\nhi there", "[speaker 1]\npay", "it"),
+    "whisper-cpp.srt": SUBRIP.format("(speaker 0) hi there", "(speaker 1) pay", "(speaker 1) it"),
+    "whisper-cpp.txt": "\n[00:01.000 --> 00:02.000]  (speaker 0) hi there\n[00:03.000 --> 00:04.000]  (speaker 1) pay\n[00:05.000 --> 00:06.000]  (speaker 1) it\n",
+    "whisper-cpp.csv": 'start,end,speaker,text\n1000,2000,0," hi there"\n3000,4000,1," pay"\n5000,6000,1," it"\n',
+    "whisperx.srt": SUBRIP.format("[0]: hi there", "[1]: pay", "[1]: it"),
+    "milliseconds.json": '[{"speaker":0,"start":1000,"end":2000,"text":"hi there"},{"speaker":1,"start":3000,"end":4000,"text":"pay"},{"speaker":1,"start":5000,"end":6000,"text":"it"}]',
 }

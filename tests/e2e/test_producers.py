@@ -5,7 +5,7 @@ import os
 import random
 
 import pytest
-from producers import EXAMPLES, TRANSCRIPTS, Turn, amazon, amazon_items, connect, end, said
+from producers import CAPTIONS, EXAMPLES, TRANSCRIPTS, Turn, amazon, amazon_items, connect, end, google, said
 from support import TINY, annotate, data, error_of, export, parse_json, retag, scores, write
 
 RULES = "intent book: fly\nintent other: cat\nslot: (?<city>oslo)\n"
@@ -39,7 +39,7 @@ def test_every_recogniser_gives_the_same_call(tmp_path, rules):
     calls = {name: random_call(name) for name in TRANSCRIPTS}
     for name, (_, _, document) in TRANSCRIPTS.items():
         write(tmp_path / "in" / f"{name}.json", json.dumps(document(calls[name]), indent=len(name) % 2 or None))
-        if name != "teams":
+        if name not in ("teams", "unknown-words"):
             write(tmp_path / "in" / f"{name}-silent.json", json.dumps(document([])))
     rows = annotate(*rules, tmp_path / "in", output=tmp_path / "a.h5")
     assert len(rows) == 30 * len(TRANSCRIPTS)
@@ -52,12 +52,51 @@ def test_every_recogniser_gives_the_same_call(tmp_path, rules):
     assert sorted(call["seconds"] for call in export(tmp_path / "a.h5", "--calls")) == sorted(end(turns[-1]) for turns in calls.values())
 
 
+def test_every_kind_of_caption_gives_the_same_call(tmp_path):
+    for file in peek(*(write(tmp_path / name, text) for name, text in CAPTIONS.items())):
+        assert [(row["call"], row["speaker"], row["start"], row["text"].strip()) for row in file["first_rows"]] == [
+            (file["file"], *turn) for turn in (("0", 1, "hi there"), ("1", 3, "pay"), ("1", 5, "it"))]
+    early = write(tmp_path / "a.vtt", "WEBVTT\n\n0:0:-2.5 --> 0:0:1.0\nAnn Lee: hi\n")
+    assert [(row["speaker"], row["start"], row["end"]) for row in peek(early)[0]["first_rows"]] == [("Ann Lee", 0, 1)]
+    assert peek(write(tmp_path / "a.txt", "[laughs] 10:30\nyes\n"))[0]["format"] == "text"
+
+
+def test_transcripts_inside_other_documents(tmp_path, rules):
+    one, two = (google([(0, 0, [word])]) for word in ("one", "two"))
+    batch = {"response": {"results": {"gs://a.wav": {"inlineResult": {"transcript": one}, "transcript": one}, "gs://b.wav": {"inlineResult": {"transcript": two}}}}}
+    listed = {"day": "mon", "calls": [{"error": "busy"}, {"call_id": "c1", "asr": one}, {"asr": google([])}, {"asr": two}]}
+    own = {"turns": [{"text": "mine"}], "asr": one}
+    for name, document in ("a", batch), ("b", listed), ("c", {"data": [{"text": "kept"}], "meta": {"totalBilledTime": "1s", "more": {}}}):
+        write(tmp_path / "in" / f"{name}.json", json.dumps(document))
+    retag("annotate", *rules, "in", "-o", "a.h5", cwd=tmp_path)
+    rows = export(tmp_path / "a.h5")
+    assert [(row.get("call"), row["text"]) for row in rows] == [
+        ("in/a.json#gs://a.wav", "one"), ("in/a.json#gs://b.wav", "two"), ("c1", "one"), (None, '{"error":"busy"}'), ("in/b.json#4", "two"), (None, "kept")]
+    assert rows[2]["columns"]["day"] == "mon" and rows[3]["status"] == "rejected"
+    assert "FILE#NAME" in peek(write(tmp_path / "d.json", json.dumps(own)), status=1)[0]["error"]
+
+
+def test_a_dialogue_from_label_studio_is_a_labelled_call(tmp_path, rules):
+    def region(turn, start, text, label):
+        return {"value": {"start": str(turn), "end": str(turn), "startOffset": start, "endOffset": start + len(text), "text": text, "paragraphlabels": [label]}}
+    results = [region(1, 0, "😀 fly to oslo", "book"), region(1, 10, "oslo", "city"), {"from_name": "topic", "value": {"choices": ["book"]}}]
+    task = {"id": 7, "data": {"dialogue": [{"author": "agent", "text": "hi"}, {"author": "caller", "text": "😀 fly to oslo"}]}, "annotations": [{"result": results}]}
+    path = write(tmp_path / "a.json", json.dumps([task]))
+    result = scores(*rules, path)
+    assert (result["rows"], result["calls"], result["frame_accuracy"], result["reason"]["accuracy"]) == (1, 1, 100, 100)
+    assert [(row["call"], row["speaker"]) for row in annotate(*rules, path, output=tmp_path / "a.h5")] == [("7", "agent"), ("7", "caller")]
+
+
 def test_where_a_turn_of_words_ends(tmp_path):
     path = tmp_path / "a.json"
     talk_over: list[Turn] = [(0, 0, ["so", "we", "can", "go"]), (1, 0.7, ["mhm"]), (1, 2.2, ["yes"]), (0, 3, ["good"])]
     assert heard(path, TRANSCRIPTS["transcribe-channels"][2](talk_over)) == [("ch_0", "so we can go"), ("ch_1", "mhm"), ("ch_1", "yes"), ("ch_0", "good")]
     alone = amazon([], items=amazon_items([(0, 0, ["Hi", "Dr.", "Lee.", "Pay", "it."]), (0, 3, ["东", "京"])]))
     assert heard(path, alone) == [(None, "Hi Dr. Lee."), (None, "Pay it."), (None, "东京")]
+    pieces = [{"text": text, "offsets": {"from": 100 * i, "to": 100 * i + 100}} for i, text in enumerate(["", " Os", "lo", ".", " Yes"])]
+    assert heard(path, {"transcription": pieces}) == [(None, "Oslo."), (None, "Yes")]
+    bare = [{"word": word, "start": i, "end": i + 1} for i, word in enumerate(["Hi", "Pay", "it"])]
+    assert heard(path, {"task": "transcribe", "language": "english", "duration": 3, "text": "Hi! Pay it.", "words": bare}) == [(None, "Hi!"), (None, "Pay it.")]
 
 
 def test_a_chat_has_dates_and_no_events(tmp_path, rules):
@@ -74,7 +113,7 @@ def test_options_still_choose_within_a_known_shape(tmp_path):
         assert heard(tmp_path / "a.json", azure, "--text-column", name) == [("0", "x"), ("1", "x")]
     assert heard(tmp_path / "a.json", amazon(turns), "--text-column", "results.transcripts.0.transcript") == [(None, "a b")]
     write(tmp_path / "a.json", json.dumps(assemblyai))
-    assert [row["start"] for row in peek(f"{tmp_path}/a.json#words")[0]["first_rows"]] == [0, 1000]
+    assert [row["start"] for row in peek(f"{tmp_path}/a.json#words")[0]["first_rows"]] == [0, 1]
 
 
 def test_documents_of_no_known_make(tmp_path):
@@ -82,6 +121,8 @@ def test_documents_of_no_known_make(tmp_path):
     both = [("agent", "Hi!"), ("customer", "my balance")]
     assert heard(path, [{"convo_id": 1, "original": both}]) == heard(path, both) == heard(path, [both]) == both
     assert heard(path, {"log": [["Ann", "a"], ["Bo", "b"], ["Ann", "c"], ["Bo", "d"]]})[3] == ("Bo", "d")
+    assert heard(path, {"dialogue": [["Ann", "hello"], ["Bo", "yes"]]}) == [("Ann", "hello"), ("Bo", "yes")]
+    assert "FILE#turns" in peek(write(path, '{"turns":["a","b"]}'), status=1)[0]["error"]
     assert heard(path, {"train": [["agent", "human"], ["operator", "human"]]}) == [(None, "agent"), (None, "operator")]
     assert heard(path, [{"turns": [{"agent_utterance": {"text": "Hi!"}, "customer_utterance": {"text": "my balance"}}]}]) == both
     assert heard(path, {"turns": [{"agent": "Hi!", "customer": ""}, {"customer": "my balance"}]}) == both
@@ -194,3 +235,39 @@ def test_peek_says_how_a_file_is_understood(tmp_path):
     shown = retag("peek", log, "-", input=b"hello\n").stdout
     assert 'speaker in "Role"' in shown and "café \\x1b[2J" in shown and "format    text" in shown
     assert peek(bad, "--text-column", "said")[0]["first_rows"][0]["text"] == "hello"
+
+
+def damage_value(chance, value):
+    if chance.random() < 0.03:
+        return chance.choice([None, [], {}, "", " ", -1, 1e308, 2 ** 63, True, "PT", "9" * 30, [[]], [value], {"text": value}, "😀"])
+    if isinstance(value, dict):
+        return {key: damage_value(chance, item) for key, item in value.items() if chance.random() > 0.02}
+    return [damage_value(chance, item) for item in value] if isinstance(value, list) else value
+
+
+def damage_bytes(chance, content):
+    for _ in range(chance.randint(1, 4)):
+        start, other = chance.randrange(len(content) + 1), chance.randrange(len(content) + 1)
+        piece = chance.choice([content[other:other + chance.randrange(40)], b"", b"\n", b"\xff", b"-", b"\t", b"[", b"]", b"<v ", b"&#", b"9" * 20])
+        content = content[:start] + piece + content[start + chance.choice([0, 1, 8, 40]):]
+    return content
+
+
+OTHER_SAMPLES = {
+    "a.conllu": "# text = I can't\n1\tI\tx\tX\t_\t_\t0\td\t_\tO\n2-3\tcan't\t_\t_\t_\t_\t_\t_\t_\t_\n2\tca\tx\tX\t_\t_\t0\td\t_\tNER=B-a\n3\tn't\tx\tX\t_\t_\t0\td\t_\tO\n\n",
+    "a.md": "<!-- a -->\n## intent:a\n- to [oslo](city:OSL) [b]{\"entity\":\"c\"}\n",
+    "a.yml": "nlu:\n- intent: a\n  examples: |\n    - to [oslo](to city)\n",
+    "a.txt": "__label__a to [oslo](city)\n",
+}
+
+
+@pytest.mark.parametrize("count", [500, pytest.param(12000, marks=pytest.mark.full)])
+def test_damaged_files_get_rows_or_a_reason(tmp_path, rules, count):
+    chance = random.Random(count)
+    documents = [*(document(random_call(0)[:3]) for _, _, document in TRANSCRIPTS.values()), *EXAMPLES.values()]
+    for number in range(count):
+        name, text = chance.choice([*CAPTIONS.items(), *OTHER_SAMPLES.items()]) if number % 2 else ("a.json", json.dumps(damage_value(chance, chance.choice(documents))))
+        write(tmp_path / "in" / f"{number}-{name}", damage_bytes(chance, text.encode()) if number % 2 or number % 10 == 0 else text)
+    files = peek(tmp_path / "in", status=3)
+    retag("annotate", *rules, tmp_path / "in", "-o", tmp_path / "a.h5", status=3)
+    assert len(files) == count and len(export(tmp_path / "a.h5")) == sum(file["rows"] for file in files) > count

@@ -44,6 +44,16 @@ TEST(producers, conllu) {
                LABELLED, "1 [Oslo](city)'s  fine\n");
 }
 
+TEST(producers, conllu_plus) {
+    CHECK_ROWS("a.conllup", "# global.columns = ID FORM NER\n1\tto\t*\n2\tOslo\tB-city\n", LABELLED,
+               "1 to [Oslo](city)\n");
+}
+
+TEST(producers, fasttext) {
+    CHECK_ROWS("a.txt", "__label__a __label__b end it\npay __label__c\n", LABELLED,
+               "1 @a#b end it\n2 @c pay\n");
+}
+
 TEST(producers, label_studio_conll_has_no_intent) {
 #define FLY "fly -X- _ O\nto -X- _ O\nnew -X- _ B-c\nyork -X- _ I-c\nnow -X- _ O\n\n"
     CHECK_ROWS_HAVE("a.conll", "-DOCSTART- -X- O\n" FLY FLY FLY FLY FLY, LABELLED,

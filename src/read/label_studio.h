@@ -1,0 +1,9 @@
+/* Label Studio's full JSON. Its short forms are plain records, which labels.c reads. */
+#ifndef RETAG_READ_LABEL_STUDIO_H
+#define RETAG_READ_LABEL_STUDIO_H
+
+#include "read/origin.h"
+
+bool label_studio_add_records(const Origin *origin); /* false if the document is no task or annotation */
+
+#endif
