@@ -71,7 +71,9 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
                     (model = train_within(&workspace, setup.job, error)) != NULL &&
                     par_agree(par, !leader || model_save(model, output, error), error);
     workspace_close(&workspace, ok);
-    if (ok)
+    if (ok && model->history.count == 0)
+        log_info("wrote %s: it gives reasons, and leaves the turns to the rules", output);
+    else if (ok)
         log_info("wrote %s: the weights of epoch %" PRId64 " of %zu, in %.1f s", output, model->best_epoch,
                  model->history.count, clock_seconds() - started);
     model_destroy(model);

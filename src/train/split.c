@@ -98,11 +98,9 @@ static bool *choose_per_label(const Batch *examples, const Quota *quota, const i
     return chosen;
 }
 
-/* The other turns of their calls stay as context. Calls that have only a reason stay whole. */
-static void keep_chosen(Batch *train, bool *chosen) {
+/* The other turns of their calls stay as context. */
+static void keep_chosen(Batch *train, const bool *chosen) {
     Batch kept = {0};
-    for (int row = 0; row < train->rows; row++)
-        chosen[row] |= !batch_is_context(train, row) && !batch_has_gold(train, row);
     batch_select_turns(&kept, train, chosen);
     batch_free(train);
     *train = kept;

@@ -7,6 +7,7 @@
 
 #include "base/log.h"
 #include "train/panel.h"
+#include "train/reasons.h"
 #include "train/split.h"
 
 static bool read_logs(Course *course, Error *error) {
@@ -72,7 +73,7 @@ static Model *run_course(Course *course, Error *error) {
     return model;
 }
 
-Model *train_model(const TrainJob *job, const Par *par, Error *error) {
+static Model *train_turns(const TrainJob *job, const Par *par, Error *error) {
     Course course = {.job = job, .par = par};
     if (job->teacher != NULL && (job->unlabelled == NULL || job->settings.heads == HEADS_SLOT))
         log_warning(
@@ -87,5 +88,45 @@ Model *train_model(const TrainJob *job, const Par *par, Error *error) {
     batch_free(&course.logs);
     batch_free(&course.dev);
     batch_free(&course.gold);
+    return model;
+}
+
+/* It has no head, so the rules alone label its turns. */
+static Model *model_without_turns(const TrainJob *job) {
+    if (job->unlabelled != NULL)
+        log_warning(
+            "the unlabelled rows are not used: they only help to learn intents and slots, and neither "
+            "the examples nor the rules have any");
+    Model *model = model_create(&job->settings);
+    model->seed = job->seed;
+    model_keep_rules(model, &job->rules->files);
+    model_declare_weights(model);
+    return model;
+}
+
+static bool rules_teach(const TrainJob *job) {
+    return job->unlabelled != NULL && dict_count(&job->rules->intents) + dict_count(&job->rules->slots) > 0;
+}
+
+Model *train_model(const TrainJob *job, const Par *par, Error *error) {
+    Reasons reasons = {0};
+    Batch train = {0};
+    Batch dev = {0};
+    TrainJob turns = *job;
+    turns.train = &train;
+    turns.dev = &dev;
+    examples_with_turn_labels(&train, job->train);
+    examples_with_turn_labels(&dev, job->dev);
+    Model *model = NULL;
+    if (reasons_train(&reasons, job, error))
+        model = train.rows == 0 && !rules_teach(job) && dict_count(&reasons.names) > 0
+                    ? model_without_turns(job)
+                    : train_turns(&turns, par, error);
+    if (model != NULL)
+        model->reasons = reasons;
+    else
+        reasons_free(&reasons);
+    batch_free(&train);
+    batch_free(&dev);
     return model;
 }
