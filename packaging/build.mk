@@ -28,7 +28,12 @@ AS_C_STRING = sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/'
 # The tests link the same objects under two more names, with Arrow and without.
 $(BUILD)/retag $(BUILD)/retag-with-arrow $(BUILD)/retag-without-arrow: $(OBJECTS)
 	@echo "LD $@"
-	@$(CC) $(CFLAGS) $(CHECKS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS)
+	@$(CC) $(CFLAGS) $(CHECKS) $(LDFLAGS) -o $@ $(OBJECTS) $(LIBRARY_LIBS)
+
+$(BUILD)/retag: $(BUILD)/arrow-prefix
+$(BUILD)/arrow-prefix: libraries
+	@mkdir -p $(@D)
+	@echo '$(ARROW)' | cmp -s - $@ || echo '$(ARROW)' > $@
 
 # Only this module sees Arrow's prefix, which may hold other copies of the headers that the rest uses.
 $(BUILD)/src/parquet/%: LIBRARY_CFLAGS += $(patsubst -I%,-isystem %,$(arrow_CFLAGS))

@@ -13,7 +13,8 @@ xxhash_MODULES = libxxhash
 yajl_MODULES = yajl
 yaml_MODULES = yaml-0.1
 cunit_MODULES = cunit
-# Optional. ARROW names a prefix in which to look for it, apart from the others.
+# Optional. ARROW names a prefix in which to look for it, apart from the others. The last one stands.
+ARROW ?= $(shell cat $(BUILD)/arrow-prefix 2>/dev/null)
 arrow_MODULES = parquet-glib
 arrow_SEARCH = $(if $(ARROW),PKG_CONFIG_PATH='$(abspath $(patsubst ~/%,$(HOME)/%,$(ARROW)))/lib/pkgconfig':"$$PKG_CONFIG_PATH")
 

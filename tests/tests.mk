@@ -4,11 +4,13 @@ SANITISERS = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-fr
 CHECKED = $(BUILD)/checked
 PEERS ?= $(BUILD)/peers
 TEACHERS ?= $(BUILD)/teachers
+TEST_ARROW ?= $(BUILD)/arrow
 UNIT_SOURCES = $(sort $(wildcard tests/unit/*.c))
 UNIT_OBJECTS = $(UNIT_SOURCES:%.c=$(BUILD)/%.o)
 PRODUCT_OBJECTS = $(filter-out $(BUILD)/src/cli/main.o,$(OBJECTS))
 TEST_ENVIRONMENT = $(MPI_ALLOW) DATA='$(if $(DATA),$(abspath $(DATA)))' RETAG='$(abspath $(CHECKED)/retag)' \
-	RETAG_FAST='$(abspath $(BUILD)/retag)' PEERS='$(abspath $(PEERS))' TEACHERS='$(abspath $(TEACHERS))'
+	RETAG_FAST='$(abspath $(BUILD)/retag)' PEERS='$(abspath $(PEERS))' TEACHERS='$(abspath $(TEACHERS))' \
+	TEST_ARROW='$(abspath $(TEST_ARROW))'
 PYTEST = $(TEST_ENVIRONMENT) $(PYTHON) -B -m pytest -c tests/pytest.ini
 
 $(BUILD)/unit: $(UNIT_OBJECTS) $(PRODUCT_OBJECTS)
@@ -25,10 +27,21 @@ $(BUILD)/encode: $(BUILD)/tests/e2e/encode.o $(ENCODER_OBJECTS)
 
 -include $(BUILD)/tests/e2e/encode.d
 
-.PHONY: checked test-programs unit e2e
+# Arrow's library, and apart from it the pyarrow and DuckDB that judge what retag makes of it.
+$(TEST_ARROW)/complete:
+	micromamba create -y -q -p $(abspath $(TEST_ARROW)) -c conda-forge arrow-c-glib glib zlib expat python=3.11 pip
+	$(TEST_ARROW)/bin/python -m pip install -q --no-compile pyarrow duckdb pytz
+	@touch $@
+
+.PHONY: test-arrow checked test-programs unit e2e
+test-arrow: $(TEST_ARROW)/complete
+
+CHECKED_MAKE = $(MAKE) -j$(JOBS) BUILD=$(CHECKED) CFLAGS='-O2 -g1' CHECKS='$(SANITISERS)'
 checked:
-	@$(MAKE) -j$(JOBS) BUILD=$(CHECKED) CFLAGS='-O2 -g1' CHECKS='$(SANITISERS)' $(CHECKED)/retag $(CHECKED)/unit $(CHECKED)/kernels \
+	@+$(CHECKED_MAKE) $(CHECKED)/retag $(CHECKED)/unit $(CHECKED)/kernels \
 		$(CHECKED)/encode
+	@+$(CHECKED_MAKE) ARROW= arrow_LIBS= $(CHECKED)/retag-without-arrow
+	@+$(if $(wildcard $(TEST_ARROW)/complete),$(CHECKED_MAKE) ARROW=$(TEST_ARROW) $(CHECKED)/retag-with-arrow)
 
 test-programs:
 	@packaging/packages.sh install build test
@@ -102,7 +115,7 @@ bench-teacher: $(BUILD)/encode $(PEERS)/bin/python
 		--build $(BUILD) --data '$(DATA)' $(ONLY)
 
 C_FILES = $(sort $(wildcard src/*/*.[ch] tests/*/*.[ch]))
-LINTED = $(SOURCES) $(sort $(wildcard tests/*/*.c))
+LINTED = $(sort $(SOURCES) src/parquet/absent.c $(wildcard tests/*/*.c))
 SCRIPTS = $(wildcard .ci/run packaging/*.sh slurm/*.sbatch slurm/*.sh tests/*.sh tests/*/*.sh)
 PYTHON_FILES = $(wildcard tests/*/*.py)
 

@@ -12,13 +12,20 @@ static const char *scratch_folder(void) {
     return folder != NULL && *folder != '\0' ? folder : "/tmp";
 }
 
-static bool create_file(Spill *spill, Error *error) {
+int spill_open_file(Error *error) {
     char *path = str_format("%s/retag-XXXXXX", scratch_folder());
-    spill->descriptor = mkostemp(path, O_CLOEXEC);
-    spill->has_file = spill->descriptor >= 0;
-    const bool ok = (spill->has_file && unlink(path) == 0) || FAIL_FILE(error, "write in", scratch_folder());
+    const int descriptor = mkostemp(path, O_CLOEXEC);
+    if (descriptor >= 0)
+        unlink(path);
+    else
+        file_describe_failure(error, "write in", scratch_folder());
     free(path);
-    return ok;
+    return descriptor;
+}
+
+static bool create_file(Spill *spill, Error *error) {
+    spill->descriptor = spill_open_file(error);
+    return spill->has_file = spill->descriptor >= 0;
 }
 
 bool spill_append(Spill *spill, Str bytes, Error *error) {

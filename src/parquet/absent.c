@@ -4,7 +4,7 @@
 
 #include "parquet/parquet.h"
 
-static bool refuse(Error *error) {
+bool parquet_is_available(Error *error) {
     return FAIL(error,
                 "this retag was built without Parquet; use JSON Lines or CSV, or install Apache Arrow's "
                 "GLib library (conda-forge's arrow-c-glib) and build again, as docs/install.md shows");
@@ -12,7 +12,7 @@ static bool refuse(Error *error) {
 
 ParquetReader *parquet_reader_open(int descriptor, Error *error) {
     close(descriptor);
-    refuse(error);
+    parquet_is_available(error);
     return NULL;
 }
 
@@ -32,22 +32,22 @@ bool parquet_starts_group(const ParquetReader *reader, int64_t row) {
 
 Json *parquet_read_row(ParquetReader *reader, int64_t row, Arena *arena, Error *error) {
     (void)reader, (void)row, (void)arena;
-    refuse(error);
+    parquet_is_available(error);
     return NULL;
 }
 
 ParquetWriter *parquet_writer_open(int descriptor, const TableField *table, Error *error) {
     (void)descriptor, (void)table;
-    refuse(error);
+    parquet_is_available(error);
     return NULL;
 }
 
 bool parquet_write_row(ParquetWriter *writer, const Json *row, Error *error) {
     (void)writer, (void)row;
-    return refuse(error);
+    return parquet_is_available(error);
 }
 
 bool parquet_writer_close(ParquetWriter *writer, bool whole, Error *error) {
     (void)writer, (void)whole;
-    return refuse(error);
+    return parquet_is_available(error);
 }

@@ -5,6 +5,8 @@
 
 #include "base/json.h"
 
+bool parquet_is_available(Error *error); /* else it says how to get it */
+
 typedef struct ParquetReader ParquetReader;
 
 /* Takes over the descriptor. NULL on failure. No message of this module names the file. */

@@ -14,6 +14,11 @@ struct ParquetReader {
     CellDecoder *decoder;
 };
 
+bool parquet_is_available(Error *error) {
+    (void)error;
+    return true;
+}
+
 static bool list_groups(ParquetReader *reader, Error *error) {
     GParquetFileMetadata *metadata = gparquet_arrow_file_reader_get_metadata(reader->file);
     GError *failure = NULL;

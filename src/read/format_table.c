@@ -275,6 +275,13 @@ static void note_whisper(Reader *reader, Table *table) {
     buffer_append(&reader->shape, str_from(is_port ? "whisper.cpp" : "Whisper"));
 }
 
+static bool has_columns(const Table *table, const char *names) {
+    for (Str rest = str_from(names), name; str_next_word(&rest, &name);)
+        if (field_find(&table->record, name) == NULL)
+            return false;
+    return true;
+}
+
 static bool open_table(Reader *reader, char usual, Error *error) {
     Table *table = reader->state = NEW(Table);
     const Str start = source_sample(reader->source, SAMPLE_BYTES);
@@ -292,8 +299,8 @@ static bool open_table(Reader *reader, char usual, Error *error) {
         table->splitter.separator = '\n';
     reader_add_to_layout(reader, (char[]){table->splitter.separator, (char)header.padded}, 2);
     table->roles = roles_find(&reader->options, &table->record);
-    table->guarded = table->roles.exported || (json_member(&table->record, "alternative") != NULL &&
-                                               json_member(&table->record, "why") != NULL);
+    table->guarded = table->roles.exported || has_columns(table, "alternative why") ||
+                     has_columns(table, "file line status confidence rules");
     note_turn_columns(reader, table);
     if (!check_columns(reader, table, error))
         return fail_header(reader, line, !header.found && reader->options.header == NULL, error);

@@ -1,23 +1,35 @@
 #include "write/export.h"
 
-#include "base/file.h"
 #include "batch/calls.h"
-#include "batch/copy.h"
 
-static const WriteFormat *const FORMATS[] = {&WRITE_JSONL, &WRITE_CSV, &WRITE_CONLL};
+/* Goes through a result's rows or calls. */
+typedef struct {
+    Result *result;
+    bool of_calls, of_lone_calls;
+    int64_t count;
+    Batch lone;
+    const Batch *batch; /* that has the one last fetched, */
+    int row;            /* here */
+} ExportCursor;
 
-const WriteFormat *export_find_format(const char *name, Error *error) {
-    for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
-        if (strcmp(FORMATS[i]->name, name) == 0)
-            return FORMATS[i];
-    error_set(error, STATUS_USAGE, "unknown export format \"%s\"; use jsonl, csv or conll", name);
-    return NULL;
+static void cursor_init(ExportCursor *cursor, Result *result, ResultTable table) {
+    const bool of_calls = table == TABLE_CALLS && result->call_count > 0;
+    *cursor = (ExportCursor){result, of_calls, .of_lone_calls = table == TABLE_CALLS && !of_calls,
+                             .count = of_calls ? result->call_count : result_header_rows(&result->header)};
+    cursor->batch = of_calls ? &result->calls : cursor->of_lone_calls ? &cursor->lone : &result->batch;
+    const StrVector *intents = result_names(&result->header, NAMES_INTENTS);
+    for (size_t i = 0; cursor->of_lone_calls && i < intents->count; i++)
+        dict_add(&result->header.legend.tables[NAMES_REASONS], intents->items[i]);
 }
 
 /* A result without a table of calls has only rows that stand alone, and each is a call of one turn. */
-static bool fetch_lone_call(Result *result, int64_t index, Batch *call, Arena *arena, Error *error) {
+static bool cursor_fetch(ExportCursor *cursor, int64_t index, Arena *arena, Error *error) {
+    Batch *call = &cursor->lone;
+    arena_reset(arena);
+    if (!cursor->of_lone_calls)
+        return (cursor->of_calls ? result_call : result_row)(cursor->result, index, &cursor->row, error);
     batch_clear(call);
-    if (!result_copy_rows(result, index, 1, call, error))
+    if (!result_copy_rows(cursor->result, index, 1, call, error))
         return false;
     batch_sum_up_call(call, (Range){0, 1}, arena);
     batch_set_name(call, COLUMN_REASON, 0, batch_intent(call, SET_PREDICTED, 0));
@@ -25,40 +37,54 @@ static bool fetch_lone_call(Result *result, int64_t index, Batch *call, Arena *a
     return true;
 }
 
-bool export_result(Result *result, const ExportOptions *options, int descriptor, const char *path,
-                   Error *error) {
-    enum { FLUSH_BYTES = 64 << 10 };
-    const WriteFormat *format = options->format;
-    const bool of_calls = options->table == TABLE_CALLS && result->call_count > 0;
-    const bool of_lone_calls = options->table == TABLE_CALLS && !of_calls;
-    const int64_t rows = of_calls ? result->call_count : result_header_rows(&result->header);
-    Batch lone = {0};
-    const Batch *batch = of_calls ? &result->calls : of_lone_calls ? &lone : &result->batch;
-    const StrVector *intents = result_names(&result->header, NAMES_INTENTS);
-    for (size_t i = 0; of_lone_calls && i < intents->count; i++)
-        dict_add(&result->header.legend.tables[NAMES_REASONS], intents->items[i]);
-    ExportFilter filter = options->filter;
-    Writer writer = {.options = &options->write,
-                     .shown = columns_shown(options->table, format->is_table, result->header.has_turns)};
-    if (format->start != NULL)
-        format->start(&writer);
-    bool ok = filter_bind(&filter, &result->header.legend, error);
-    for (int64_t index = 0; ok && index < rows; index++) {
-        int row = 0;
-        arena_reset(&writer.arena);
-        ok = of_lone_calls ? fetch_lone_call(result, index, &lone, &writer.arena, error)
-                           : (of_calls ? result_call : result_row)(result, index, &row, error);
-        if (ok && filter_passes(&filter, batch, row))
-            format->write(&writer, batch, row);
-        if (ok && writer.out.count >= FLUSH_BYTES) {
-            ok = file_write_all(descriptor, buffer_str(&writer.out), path, error);
-            writer.out.count = 0;
-        }
+/* All rows count, so that a filter does not change the columns. */
+static bool lay_out(Writer *writer, ExportCursor *cursor, Error *error) {
+    for (int64_t index = 0; layout_needs_survey(&writer->layout) && index < cursor->count; index++) {
+        if (!cursor_fetch(cursor, index, &writer->arena, error))
+            return false;
+        layout_survey(&writer->layout, cursor->batch, cursor->row, &writer->arena);
     }
-    ok = (format->finish == NULL || format->finish(&writer, ok ? error : &(Error){0})) && ok &&
-         file_write_all(descriptor, buffer_str(&writer.out), path, error);
-    batch_free(&lone);
+    return layout_finish(&writer->layout, error);
+}
+
+static bool flush(Writer *writer, bool last, Error *error) {
+    const Str bytes = buffer_str(&writer->out);
+    writer->out.count = 0;
+    return sink_write(writer->sink, bytes, last, error);
+}
+
+static bool write_rows(Writer *writer, ExportCursor *cursor, const ExportFilter *filter, Error *error) {
+    enum { FLUSH_BYTES = 64 << 10 };
+    const WriteFormat *format = writer->format;
+    bool ok = format->start == NULL || format->start(writer, error);
+    for (int64_t index = 0; ok && index < cursor->count; index++)
+        ok = cursor_fetch(cursor, index, &writer->arena, error) &&
+             (!filter_passes(filter, cursor->batch, cursor->row) ||
+              format->write(writer, cursor->batch, cursor->row, error)) &&
+             (writer->out.count < FLUSH_BYTES || flush(writer, false, error));
+    return (format->finish != NULL ? format->finish(writer, ok, error) : ok) && flush(writer, true, error);
+}
+
+bool export_result(Result *result, const ExportOptions *options, Sink *sink, Error *error) {
+    const WriteFormat *format = options->format;
+    const bool flat = options->write.flat;
+    ExportFilter filter = options->filter;
+    ExportCursor cursor;
+    cursor_init(&cursor, result, options->table);
+    Writer writer = {
+        .format = format,
+        .options = &options->write,
+        .layout = {.shown = columns_shown(options->table, format->is_table || flat, result->header.has_turns),
+                   .legend = &result->header.legend,
+                   .flat = flat,
+                   .typed = format->is_typed},
+        .sink = sink,
+    };
+    const bool ok = filter_bind(&filter, &result->header.legend, error) && lay_out(&writer, &cursor, error) &&
+                    write_rows(&writer, &cursor, &filter, error);
+    batch_free(&cursor.lone);
     filter_free(&filter);
+    layout_free(&writer.layout);
     VECTOR_FREE(writer.out);
     arena_free(&writer.arena);
     return ok;

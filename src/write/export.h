@@ -13,10 +13,6 @@ typedef struct {
     WriteOptions write;
 } ExportOptions;
 
-const WriteFormat *export_find_format(const char *name, Error *error); /* NULL on failure */
-
-/* `path` names the destination in messages. */
-bool export_result(Result *result, const ExportOptions *options, int descriptor, const char *path,
-                   Error *error);
+bool export_result(Result *result, const ExportOptions *options, Sink *sink, Error *error);
 
 #endif

@@ -2,30 +2,42 @@
 #ifndef RETAG_WRITE_FORMAT_H
 #define RETAG_WRITE_FORMAT_H
 
-#include "batch/shown.h"
+#include "write/layout.h"
+#include "write/sink.h"
 
 typedef struct {
-    bool without_mark; /* CSV starts with no byte-order mark */
+    bool flat;
+    bool without_mark; /* CSV and TSV start with no byte-order mark */
     const Batch *gold; /* for CoNLL: their tags go before the predicted ones. May be NULL */
 } WriteOptions;
 
+typedef struct WriteFormat WriteFormat;
+
 typedef struct {
+    const WriteFormat *format;
     const WriteOptions *options;
-    ShownColumns shown;
+    TableLayout layout;
+    Sink *sink;
     void *state; /* the format's own */
-    Buffer out;  /* which it appends to */
+    Buffer out;  /* which it appends to, unless it uses the sink itself */
     Arena arena; /* for one row */
 } Writer;
 
-/* `start` and `finish` may be NULL. `finish` also frees the state. */
-typedef struct {
+/* Only `write` is required. `finish` follows any `start`, and frees the state; `whole` says that all went
+ * well.
+ */
+struct WriteFormat {
     const char *name;
-    bool is_table;
-    void (*start)(Writer *writer);
-    void (*write)(Writer *writer, const Batch *batch, int row);
-    bool (*finish)(Writer *writer, Error *error);
-} WriteFormat;
+    const char *suffixes; /* of its files' names, separated by spaces */
+    bool is_table;        /* it has the columns of CSV, and not those of JSON */
+    bool is_typed;        /* as TableLayout.typed */
+    bool compresses_itself;
+    bool (*is_available)(Error *error);
+    bool (*start)(Writer *writer, Error *error);
+    bool (*write)(Writer *writer, const Batch *batch, int row, Error *error);
+    bool (*finish)(Writer *writer, bool whole, Error *error);
+};
 
-extern const WriteFormat WRITE_JSONL, WRITE_CSV, WRITE_CONLL;
+extern const WriteFormat WRITE_JSONL, WRITE_CSV, WRITE_TSV, WRITE_CONLL, WRITE_PARQUET;
 
 #endif

@@ -73,9 +73,10 @@ static Tagger tagger_of(const Batch *batch, ColumnSet set, int row, Arena *arena
     return (Tagger){labels.spans, labels.spans + labels.span_count, NULL};
 }
 
-static void index_gold(Writer *writer) {
+static bool index_gold(Writer *writer, Error *error) {
     ConllWriter *conll = writer->state = NEW(ConllWriter);
     const Batch *gold = writer->options->gold;
+    (void)error;
     VECTOR_RESIZE(conll->next, gold != NULL ? gold->rows : 0);
     for (int example = (int)conll->next.count - 1; gold != NULL && example >= 0; example--) {
         const int id = dict_add(&conll->gold_texts, batch_text(gold, COLUMN_TEXT, example));
@@ -84,6 +85,7 @@ static void index_gold(Writer *writer) {
         conll->next.items[example] = conll->first.items[id];
         conll->first.items[id] = example;
     }
+    return true;
 }
 
 static int take_gold(ConllWriter *conll, Str text) {
@@ -96,17 +98,18 @@ static int take_gold(ConllWriter *conll, Str text) {
     return example;
 }
 
-static void write_row(Writer *writer, const Batch *batch, int row) {
+static bool write_row(Writer *writer, const Batch *batch, int row, Error *error) {
     ConllWriter *conll = writer->state;
     const Batch *gold = writer->options->gold;
     const Str text = batch_text(batch, COLUMN_TEXT, row);
     const Str intent = batch_intent(batch, SET_PREDICTED, row);
     const bool labelled = batch_integer(batch, COLUMN_STATUS, row) == ROW_LABELLED;
     Tagger taggers[2] = {[1] = tagger_of(batch, SET_PREDICTED, row, &writer->arena)};
+    (void)error;
     if (gold != NULL) {
         const int example = labelled ? take_gold(conll, text) : NONE;
         if (example == NONE)
-            return;
+            return true;
         taggers[0] = tagger_of(gold, SET_GOLD, example, &writer->arena);
     } else {
         add_comment(&writer->out, "id", batch_row_id(batch, row, &writer->arena));
@@ -123,12 +126,14 @@ static void write_row(Writer *writer, const Batch *batch, int row) {
                         STR_BRIEF(span->label));
     text_set(&conll->text, labelled ? text : STR(""));
     add_tokens(&conll->text, &writer->out, text, gold != NULL ? taggers : taggers + 1, gold != NULL ? 2 : 1);
+    return true;
 }
 
-static bool finish(Writer *writer, Error *error) {
+static bool finish(Writer *writer, bool whole, Error *error) {
     ConllWriter *conll = writer->state;
-    const bool ok = conll->unpaired == 0 || conll->paired > 0 ||
-                    FAIL(error, "no row has the text of a row of the gold data; annotate that same data");
+    const bool ok =
+        whole && (conll->unpaired == 0 || conll->paired > 0 ||
+                  FAIL(error, "no row has the text of a row of the gold data; annotate that same data"));
     if (ok && conll->unpaired > 0)
         log_warning("%" PRId64 " row%s left out, for want of gold data with the same text", conll->unpaired,
                     conll->unpaired == 1 ? " is" : "s are");
@@ -140,4 +145,5 @@ static bool finish(Writer *writer, Error *error) {
     return ok;
 }
 
-const WriteFormat WRITE_CONLL = {.name = "conll", .start = index_gold, .write = write_row, .finish = finish};
+const WriteFormat WRITE_CONLL = {
+    .name = "conll", .suffixes = ".conll .bio", .start = index_gold, .write = write_row, .finish = finish};

@@ -2,9 +2,13 @@
 #include "base/json_writer.h"
 #include "write/format.h"
 
-static void write_row(Writer *writer, const Batch *batch, int row) {
-    json_write(&writer->out, batch_show_row(batch, &writer->shown, row, &writer->arena));
+static bool write_row(Writer *writer, const Batch *batch, int row, Error *error) {
+    const TableLayout *layout = &writer->layout;
+    (void)error;
+    json_write(&writer->out, layout->flat ? layout_cells(layout, batch, row, &writer->arena)
+                                          : batch_show_row(batch, &layout->shown, row, &writer->arena));
     buffer_push(&writer->out, '\n');
+    return true;
 }
 
-const WriteFormat WRITE_JSONL = {.name = "jsonl", .write = write_row};
+const WriteFormat WRITE_JSONL = {.name = "jsonl", .suffixes = ".jsonl .ndjson .json", .write = write_row};

@@ -1,8 +1,9 @@
 """export: filters, spreadsheets, conlleval, reading back, and the documented recipes."""
 import csv
+import gzip
 import io
 import json
-import os
+import random
 import re
 import subprocess
 import sys
@@ -22,6 +23,11 @@ def result(tmp_path_factory):
     return folder / "a.h5"
 
 
+def table(text, separator=","):
+    assert text[0] == "\ufeff"
+    return list(csv.reader(io.StringIO(text[1:], newline=""), delimiter=separator))
+
+
 def test_a_spreadsheet_finds_no_formula(result):
     text = retag("export", result, "--format", "csv").stdout
     assert text == "\ufeff" + retag("export", result, "--format", "csv", "--no-bom").stdout
@@ -30,7 +36,7 @@ def test_a_spreadsheet_finds_no_formula(result):
     assert [row["text"] for row in rows[3:7]] == ["'" + TEXTS[3], "'" + TEXTS[4], TEXTS[5], TEXTS[6]]
 
 
-@pytest.mark.parametrize("suffix", ["h5", "jsonl", "csv", "conll"])
+@pytest.mark.parametrize("suffix", ["h5", "jsonl", "csv", "tsv", "conll", "csv.gz", "jsonl.zst"])
 def test_a_result_reads_back(tmp_path, result, suffix):
     copy = result if suffix == "h5" else tmp_path / f"copy.{suffix}"
     if suffix != "h5":
@@ -45,6 +51,74 @@ def test_a_result_reads_back(tmp_path, result, suffix):
     assert [{**row, "file": 0, "line": 0} for row in after] == [{**row, "file": 0, "line": 0} for row in before]
     chosen = annotate("--rules", rules, copy, "--where", "who=a", "--where", "intent=sign", output=tmp_path / "b.h5")
     assert [row["text"] for row in chosen] == ["-x", "'=quoted", "=broken"]
+
+
+def test_the_suffix_chooses_the_format(tmp_path, result):
+    printed = {kind: retag("export", result, "--format", kind).stdout for kind in ("jsonl", "csv", "tsv")}
+    assert table(printed["tsv"], "\t") == table(printed["csv"])
+    for name, kind, *more in [("a.TSV", "tsv"), ("a.json", "jsonl"), ("a", "jsonl"), ("a.txt", "jsonl"), ("a.csv.2031-01-14", "jsonl"),
+                              ("a.xlsx/b", "jsonl"), ("a.xls", "csv", "--format", "csv"), ("a.gz", "jsonl"), ("a.dat.gz", "csv", "--format", "csv")]:
+        retag("export", result, "-o", tmp_path / name, *more)
+        assert (gzip.decompress if name.endswith(".gz") else bytes)((tmp_path / name).read_bytes()).decode() == printed[kind], name
+
+
+@pytest.mark.parametrize("name, more, message", [
+    ("a.xlsx", [], "no .xlsx format"), ("a.ORC.gz", [], "no .ORC format"), ("a.csv.bz2", [], "use .gz or .zst"),
+    ("a.xz", ["--format", "csv"], "use .gz or .zst"), ("a.tar.gz", [], "does not make .tar"), ("a.parquet.gz", [], "compressed within"),
+    ("a.conll", ["--flat"], "no columns for --flat"),
+])
+def test_a_name_that_would_mislead_is_refused(tmp_path, result, name, more, message):
+    assert message in error_of("export", result, "-o", tmp_path / name, *more, status=2) and not any(tmp_path.iterdir())
+
+
+def test_other_programs_decompress_an_export(tmp_path, result):
+    chance = random.Random(1)
+    texts = write(tmp_path / "a.txt", "\n".join(chance.randbytes(chance.choice([10, 200_000])).hex() for _ in range(8)))
+    retag("annotate", "--rules", result.with_name("r.rules"), texts, "-o", tmp_path / "a.h5", fast=True)
+    for more in [], ["--status", "rejected"]:
+        plain = retag("export", tmp_path / "a.h5", *more).stdout.encode()
+        for program, name in ("gzip", "a.jsonl.gz"), ("zstd", "a.jsonl.zst"):
+            retag("export", tmp_path / "a.h5", *more, "-o", tmp_path / name)
+            assert subprocess.run([program, "-dc", tmp_path / name], stdout=subprocess.PIPE, check=True).stdout == plain
+
+
+def test_flat_rows(tmp_path):
+    rules = write(tmp_path / "r.rules", "type amount: money\nintent pay [name=a]: pay\nintent pay [name=b]: now\nslot: (?<amount>(?&money))\n"
+                                        "slot: to (?<queue>\\w+)\nslot: (?<unseen>zzz)")
+    records = [{"text": "pay $5 or ten euros now", "queue": "=cmd()", "speaker": "a", "status": 1, "meta": {"a": [1]}},
+               {"text": "=to Rome", "@late": True, "speaker": "b"}]
+    retag("annotate", "--rules", rules, write(tmp_path / "a.jsonl", "\n".join(map(json.dumps, records))), "-o", tmp_path / "a.h5")
+    header, *rows = table(retag("export", tmp_path / "a.h5", "--flat").stdout)
+    assert header[:12] == ["id", "file", "line", "text", "status", "reason", "intent", "confidence", "rules", "call", "speaker", "turn"]
+    assert {name: [row[place] for row in rows] for place, name in enumerate(header) if place >= 12} == {
+        "queue": ["'=cmd()", ""], "columns.status": ["1", ""], "meta": ['{"a":[1]}', ""], "'@late": ["", "true"],
+        "amount": ["5; 10", ""], "amount.currency": ["USD; EUR", ""], "slots.queue": ["", "Rome"], "unseen": ["", ""]}
+    assert (rows[0][8], rows[1][3], rows[1][10]) == ("a; b; r.rules:4", "'=to Rome", "b")
+    assert table(retag("export", tmp_path / "a.h5", "--flat", "--slot", "queue", "--format", "tsv").stdout, "\t") == [header, rows[1]]
+    first = export(tmp_path / "a.h5", "--flat", "--format", "jsonl")[0]
+    assert (first["meta"], first["columns.status"], first["@late"], first["amount"]) == ({"a": [1]}, 1, None, "5; 10")
+
+
+def test_flat_calls(tmp_path):
+    retag("annotate", "--rules", DEMO / "centre.rules", DEMO / "night-1.csv", "-o", tmp_path / "a.h5", fast=True)
+    retag("export", tmp_path / "a.h5", "--calls", "--flat", "-o", tmp_path / "a.tsv.gz")
+    header, *rows = table(gzip.decompress((tmp_path / "a.tsv.gz").read_bytes()).decode(), "\t")
+    calls = export(tmp_path / "a.h5", "--calls")
+    assert len(rows) == len(calls) and any(call["flags"] for call in calls) and any(call["slots"] for call in calls)
+    for row, call in zip(rows, calls):
+        expected = {**{key: str(call[key] or "") for key in ("call", "file", "turns", "start", "seconds", "reason")}, **call["columns"],
+                    "confidence": str(call["confidence"]), "intents": "; ".join(call["intents"]),
+                    "flags": "; ".join(flag["name"] for flag in call["flags"]), **{label: "; ".join(values) for label, values in call["slots"].items()}}
+        assert dict(zip(header, row, strict=True)) == dict.fromkeys(header, "") | expected
+
+
+def test_a_flat_table_reads_back_and_has_a_limit(tmp_path, result):
+    rules = result.with_name("r.rules")
+    retag("export", result, "--flat", "--status", "labelled", "-o", tmp_path / "flat.csv")
+    assert [row["text"] for row in annotate("--rules", rules, tmp_path / "flat.csv", output=tmp_path / "a.h5")] == TEXTS[:-1]
+    wide = write(tmp_path / "wide.jsonl", "\n".join(json.dumps({"text": "a", **{f"k{row}.{i}": 1 for i in range(100)}}) for row in range(170)))
+    retag("annotate", "--rules", rules, wide, "-o", tmp_path / "a.h5", fast=True)
+    assert "over 16384 columns" in error_of("export", tmp_path / "a.h5", "--flat")
 
 
 def test_filters(tmp_path, result, model):
@@ -68,23 +142,10 @@ def test_gold_tags_stand_beside_predicted_ones(tmp_path, result):
     assert "annotate that same data" in error_of("export", result, "--gold", gold)
 
 
-def run_recipe(python, library, result, folder, check):
-    if subprocess.run([python, "-c", f"import {library}"], capture_output=True).returncode != 0:
-        pytest.skip(f"needs {library}")
-    [recipe] = [code for code in re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "exports.md").read_text(), re.S) if f"import {library}" in code]
-    retag("export", result, "-o", folder / "labels.jsonl")
-    return json.loads(subprocess.run([python, "-c", f"{recipe}\nimport json\nprint(json.dumps({check}))"], cwd=folder, stdout=subprocess.PIPE, check=True).stdout)
-
-
 def test_the_pandas_recipe(tmp_path, result):
-    texts, who, slots = run_recipe(sys.executable, "pandas", result, tmp_path, "[list(rows.text), rows['columns.who'][1], slots[['id', 'text']].values.tolist()]")
+    [recipe] = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "exports.md").read_text(), re.S)
+    check = "print(json.dumps([list(rows.text), rows['columns.who'][1], slots[['id', 'text']].values.tolist()]))"
+    retag("export", result, "-o", tmp_path / "labels.jsonl")
+    texts, who, slots = json.loads(subprocess.run([sys.executable, "-c", recipe + check], cwd=tmp_path, stdout=subprocess.PIPE, check=True).stdout)
     assert (texts[:-1], who) == (TEXTS, "b")
     assert slots == [[row["id"], slot["text"]] for row in export(result) for slot in row["slots"]]
-
-
-@pytest.mark.full
-def test_the_arrow_recipe(tmp_path, result):
-    rows = run_recipe(os.environ.get("ARROW_PYTHON", sys.executable), "pyarrow", result, tmp_path, "pyarrow.parquet.read_table('labels.parquet').to_pylist()")
-    keys = "id", "text", "intent", "confidence", "slots", "status"
-    expected = [{**row, "slots": [{"value": None, **slot} for slot in row["slots"]]} for row in export(result)]
-    assert [[row[key] for key in keys] for row in rows] == [[row[key] for key in keys] for row in expected]
