@@ -30,7 +30,8 @@ $(BUILD)/encode: $(BUILD)/tests/e2e/encode.o $(ENCODER_OBJECTS)
 # Arrow's library, and apart from it the pyarrow and DuckDB that judge what retag makes of it.
 $(TEST_ARROW)/complete:
 	micromamba create -y -q -p $(abspath $(TEST_ARROW)) -c conda-forge arrow-c-glib glib zlib expat python=3.11 pip
-	$(TEST_ARROW)/bin/python -m pip install -q --no-compile pyarrow duckdb pytz
+	$(TEST_ARROW)/bin/python -m venv --without-pip $(TEST_ARROW)/peers
+	$(TEST_ARROW)/bin/python -m pip --python $(TEST_ARROW)/peers/bin/python install -q pyarrow duckdb pytz
 	@touch $@
 
 .PHONY: test-arrow checked test-programs unit e2e

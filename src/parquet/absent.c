@@ -36,6 +36,11 @@ Json *parquet_read_row(ParquetReader *reader, int64_t row, Arena *arena, Error *
     return NULL;
 }
 
+Str parquet_undecoded_columns(const ParquetReader *reader) {
+    (void)reader;
+    return STR("");
+}
+
 ParquetWriter *parquet_writer_open(int descriptor, const TableField *table, Error *error) {
     (void)descriptor, (void)table;
     parquet_is_available(error);

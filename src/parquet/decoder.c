@@ -141,11 +141,22 @@ static void read_text(ArrowCell cell, Json *value) {
                             (size_t)(end - start)};
 }
 
+/* UTF-8, or else mostly ASCII, as text in a code page is. */
+static bool is_text(Str bytes) {
+    size_t high = 0;
+    for (size_t i = 0; i < bytes.size; i++) {
+        if ((unsigned char)bytes.data[i] < ' ' && !ascii_is_space(bytes.data[i]))
+            return false;
+        high += (unsigned char)bytes.data[i] >= 0x80;
+    }
+    return 4 * high <= bytes.size || utf8_valid_prefix(bytes) == bytes.size;
+}
+
 /* Some writers store text as bytes. Others are a key, such as a UUID, or else a recording or the like. */
 static void read_bytes(ArrowCell cell, Json *value) {
     read_text(cell, value);
     const Str bytes = value->text;
-    if (utf8_valid_prefix(bytes) == bytes.size && str_find(bytes, '\0') == bytes.size)
+    if (is_text(bytes))
         return;
     if (bytes.size > KEY_BYTES) {
         *value = (Json){.kind = JSON_NULL};

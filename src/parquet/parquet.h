@@ -20,6 +20,10 @@ bool parquet_starts_group(const ParquetReader *reader, int64_t row);
  * `arena` and from its row group, which is kept in memory until a row of another is asked for. */
 Json *parquet_read_row(ParquetReader *reader, int64_t row, Arena *arena, Error *error);
 
+/* The names of the columns that the last row's group lacks, since this release of Arrow cannot decode them.
+ */
+Str parquet_undecoded_columns(const ParquetReader *reader);
+
 typedef enum {
     FIELD_TEXT, /* takes any value: a list or an object as JSON */
     FIELD_BOOLEAN,

@@ -12,11 +12,21 @@ struct ParquetReader {
     struct ArrowSchema schema;
     VECTOR(struct ArrowArray) pieces; /* of that group; more than one only if a column passes 2 GiB */
     CellDecoder *decoder;
+    Buffer undecoded;
 };
 
 bool parquet_is_available(Error *error) {
     (void)error;
     return true;
+}
+
+static bool check_reading(GError *failure, Error *error) {
+    return library_check(failure, error) ||
+           FAIL_WITHIN(
+               error,
+               "this Parquet is cut short, damaged, compressed as a whole, or too new for this build's Arrow "
+               "%d; copy it again, or see docs/install.md. ",
+               GARROW_VERSION_MAJOR);
 }
 
 static bool list_groups(ParquetReader *reader, Error *error) {
@@ -44,9 +54,8 @@ ParquetReader *parquet_reader_open(int descriptor, Error *error) {
     if (failure == NULL)
         reader->file =
             gparquet_arrow_file_reader_new_arrow(GARROW_SEEKABLE_INPUT_STREAM(reader->input), &failure);
-    if (library_check(failure, error) && list_groups(reader, error))
+    if (check_reading(failure, error) && list_groups(reader, error))
         return reader;
-    error_prefix(error, "it is not a whole Parquet file; copy it again, and do not compress it. ");
     parquet_reader_close(reader);
     return NULL;
 }
@@ -58,7 +67,7 @@ static void forget_group(ParquetReader *reader) {
     if (reader->schema.release != NULL)
         reader->schema.release(&reader->schema);
     reader->decoder = NULL;
-    reader->pieces.count = 0;
+    reader->pieces.count = reader->undecoded.count = 0;
     reader->group = NONE;
 }
 
@@ -70,6 +79,7 @@ void parquet_reader_close(ParquetReader *reader) {
     library_release(reader->input);
     VECTOR_FREE(reader->pieces);
     VECTOR_FREE(reader->starts);
+    VECTOR_FREE(reader->undecoded);
     free(reader);
 }
 
@@ -103,15 +113,53 @@ static bool take_pieces(ParquetReader *reader, struct ArrowArrayStream *stream, 
     return code == 0;
 }
 
+/* Lists the leaves that are not booleans, and names those that are. Gives the next leaf's number. */
+static int sort_leaves(const struct ArrowSchema *field, int leaf, IntVector *others, Buffer *booleans) {
+    for (int64_t i = 0; i < field->n_children; i++)
+        leaf = sort_leaves(field->children[i], leaf, others, booleans);
+    if (field->n_children > 0)
+        return leaf;
+    if (strcmp(field->format, "b") == 0)
+        buffer_printf(booleans, "%s\"%.*s\"", booleans->count > 0 ? ", " : "",
+                      STR_BRIEF(str_from(field->name)));
+    else
+        VECTOR_PUSH(*others, leaf);
+    return leaf + 1;
+}
+
+/* Arrow 9 cannot decode booleans that are written in runs, as they now mostly are. No role is a boolean's, so
+ * the rows are worth having without them. */
+static GArrowTable *read_group(ParquetReader *reader, int group, GError **failure) {
+    GArrowTable *table = gparquet_arrow_file_reader_read_row_group(reader->file, group, NULL, 0, failure);
+    if (*failure == NULL || strstr((*failure)->message, "Unknown encoding") == NULL)
+        return table;
+    GArrowSchema *schema = gparquet_arrow_file_reader_get_schema(reader->file, NULL);
+    struct ArrowSchema *fields = schema != NULL ? garrow_schema_export(schema, NULL) : NULL;
+    IntVector others = {0};
+    if (fields != NULL) {
+        sort_leaves(fields, 0, &others, &reader->undecoded);
+        fields->release(fields);
+    }
+    if (others.count > 0) {
+        g_clear_error(failure);
+        table = gparquet_arrow_file_reader_read_row_group(reader->file, group, others.items, others.count,
+                                                          failure);
+    }
+    VECTOR_FREE(others);
+    g_free(fields);
+    library_release(schema);
+    return table;
+}
+
 static bool load_group(ParquetReader *reader, int group, Error *error) {
     GError *failure = NULL;
     forget_group(reader);
-    GArrowTable *table = gparquet_arrow_file_reader_read_row_group(reader->file, group, NULL, 0, &failure);
+    GArrowTable *table = read_group(reader, group, &failure);
     GArrowTableBatchReader *batches = table != NULL ? garrow_table_batch_reader_new(table) : NULL;
     struct ArrowArrayStream *stream =
         batches != NULL ? garrow_record_batch_reader_export(GARROW_RECORD_BATCH_READER(batches), &failure)
                         : NULL;
-    const bool ok = library_check(failure, error) && stream != NULL && take_pieces(reader, stream, error) &&
+    const bool ok = check_reading(failure, error) && stream != NULL && take_pieces(reader, stream, error) &&
                     (reader->decoder = cell_decoder_create(&reader->schema, error)) != NULL;
     g_free(stream);
     library_release(batches);
@@ -131,4 +179,8 @@ Json *parquet_read_row(ParquetReader *reader, int64_t row, Arena *arena, Error *
             return cell_decode(reader->decoder, &reader->pieces.items[i], row, arena);
     error_set(error, STATUS_FAILED, "a row group has fewer rows than the file says");
     return NULL;
+}
+
+Str parquet_undecoded_columns(const ParquetReader *reader) {
+    return buffer_str(&reader->undecoded);
 }

@@ -5,9 +5,9 @@
 
 /* Content is tried in this order, and plain text takes whatever is left. */
 static const Format *const FORMATS[] = {
-    &FORMAT_RESULT,   &FORMAT_SEQ,  &FORMAT_VTT,  &FORMAT_SRT,  &FORMAT_CAPTIONS,
-    &FORMAT_JSONL,    &FORMAT_JSON, &FORMAT_YAML, &FORMAT_IOB,  &FORMAT_CONLL,
-    &FORMAT_MARKDOWN, &FORMAT_TSV,  &FORMAT_CSV,  &FORMAT_TEXT,
+    &FORMAT_RESULT,   &FORMAT_PARQUET,  &FORMAT_SEQ,  &FORMAT_VTT,  &FORMAT_SRT,
+    &FORMAT_CAPTIONS, &FORMAT_JSONL,    &FORMAT_JSON, &FORMAT_YAML, &FORMAT_IOB,
+    &FORMAT_CONLL,    &FORMAT_MARKDOWN, &FORMAT_TSV,  &FORMAT_CSV,  &FORMAT_TEXT,
 };
 
 const Format *format_named(const char *name, Error *error) {
@@ -41,7 +41,6 @@ static const char *describe_binary(Str start) {
     static const char *const KINDS[][2] = {
         {"PK\x03\x04", "a spreadsheet or a zip archive; save the sheet as CSV, or unpack the archive"},
         {"\xD0\xCF\x11\xE0", "an Excel or Word file; save it as CSV or text"},
-        {"PAR1\x15", "Parquet; write it out as JSON Lines or CSV"},
         {"\xFD\x37zXZ", "compressed with xz; use gzip or zstd, or pipe it to -"},
         {"BZh91AY", "compressed with bzip2; use gzip or zstd, or pipe it to -"},
         {"%PDF-", "PDF; save it as text"},
@@ -57,8 +56,9 @@ static const char *describe_binary(Str start) {
 const Format *format_detect(const char *path, Str start, const ReadOptions *options, Error *error) {
     const Str name = input_bare_name(path);
     const Format *owner = NULL;
-    if (FORMAT_RESULT.recognise(start, options))
-        return &FORMAT_RESULT;
+    for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
+        if (FORMATS[i]->is_binary && FORMATS[i]->recognise(start, options))
+            return FORMATS[i];
     if (describe_binary(start) != NULL) {
         error_set(error, STATUS_PARTIAL, "cannot read %s: it is %s", path, describe_binary(start));
         return NULL;

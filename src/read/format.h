@@ -26,11 +26,12 @@ typedef struct {
     void (*close)(void *state);
     bool skims; /* `next` heeds Reader.skimming, and consumes nothing on the call that returns false */
     bool has_columns;
+    bool is_binary; /* it is known by its first bytes alone, and opens the file itself */
 } Format;
 
 extern const Format FORMAT_TEXT, FORMAT_CSV, FORMAT_TSV, FORMAT_JSONL, FORMAT_JSON, FORMAT_YAML,
     FORMAT_MARKDOWN, FORMAT_SEQ, FORMAT_CONLL, FORMAT_IOB, FORMAT_VTT, FORMAT_SRT, FORMAT_CAPTIONS,
-    FORMAT_RESULT;
+    FORMAT_RESULT, FORMAT_PARQUET;
 
 const Format *format_named(const char *name, Error *error); /* NULL on failure */
 const Format *format_detect(const char *path, Str start, const ReadOptions *options, Error *error);
@@ -117,7 +118,8 @@ struct Reader {
     Arena document;
     VECTOR(Record) records;
     bool document_repaired;
-    Position place; /* of the next record, while any are waiting */
+    bool starts_group; /* the document is the first of some that are decoded together */
+    Position place;    /* of the next record, while any are waiting */
 
     /* Where rows cannot be skimmed, the hash is of the rows themselves. */
     bool skims;

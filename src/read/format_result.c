@@ -50,4 +50,5 @@ const Format FORMAT_RESULT = {.name = "result",
                               .open = open_result,
                               .load = load_row,
                               .close = close_result,
-                              .has_columns = true};
+                              .has_columns = true,
+                              .is_binary = true};

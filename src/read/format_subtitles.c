@@ -295,7 +295,7 @@ static bool load_cues(Reader *reader) {
     return reader->line > first;
 }
 
-const Format FORMAT_VTT = {"vtt", ".vtt",    ".txt", recognise_vtt, open_subtitles,
-                           NULL,  load_cues, free,   false,         true};
-const Format FORMAT_SRT = {"srt", ".srt",    ".txt", recognise_srt, open_subtitles,
-                           NULL,  load_cues, free,   false,         true};
+const Format FORMAT_VTT = {"vtt", ".vtt",    ".txt", recognise_vtt,      open_subtitles,
+                           NULL,  load_cues, free,   .has_columns = true};
+const Format FORMAT_SRT = {"srt", ".srt",    ".txt", recognise_srt,      open_subtitles,
+                           NULL,  load_cues, free,   .has_columns = true};

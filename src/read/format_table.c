@@ -344,6 +344,6 @@ static bool open_tsv(Reader *reader, Error *error) {
 }
 
 const Format FORMAT_CSV = {"csv",       ".csv", ".txt",      recognise_csv, open_csv,
-                           next_record, NULL,   close_table, true,          true};
+                           next_record, NULL,   close_table, .skims = true, .has_columns = true};
 const Format FORMAT_TSV = {"tsv",       ".tsv .tab", ".txt",      recognise_tsv, open_tsv,
-                           next_record, NULL,        close_table, true,          true};
+                           next_record, NULL,        close_table, .skims = true, .has_columns = true};

@@ -14,7 +14,7 @@ static void take_start(Glance *glance, const char *path, const ReadOptions *opti
     const Format *format = format_detect(path, start, options, &error);
     if (format != NULL) {
         Buffer text = {0};
-        utf8_repair(&text, str_slice(start, 0, MIN(start.size, START_BYTES)));
+        utf8_repair(&text, str_slice(start, 0, format->is_binary ? 0 : MIN(start.size, START_BYTES)));
         glance->format = glance->format.size > 0 ? glance->format : str_from(format->name);
         glance->start = arena_str(&glance->arena, buffer_str(&text));
         VECTOR_FREE(text);

@@ -108,11 +108,13 @@ static size_t find_seq_file(const StrVector *entries) {
     return i;
 }
 
-/* Results, the papers that come with a corpus, and intents that a CoNLL file reads for itself. */
+/* Results, the papers that come with a corpus or with Parquet files, and intents that a CoNLL file reads for
+ * itself. */
 static bool is_passed_over(const char *path) {
     const Str name = input_bare_name(path);
-    for (Str rest = STR("README LICENSE LICENCE NOTICE"), paper; str_next_word(&rest, &paper);)
-        if (str_equal(str_slice(name, 0, str_find(name, '.')), paper))
+    for (Str rest = STR("README LICENSE LICENCE NOTICE _metadata _common_metadata"), paper;
+         str_next_word(&rest, &paper);)
+        if (str_equal(paper.data[0] == '_' ? name : str_slice(name, 0, str_find(name, '.')), paper))
             return true;
     for (Str rest = STR(INTENT_SUFFIXES " .h5"), suffix; str_next_word(&rest, &suffix);)
         if (name_has_suffix(name, suffix))

@@ -31,7 +31,7 @@ bool read_options_check(const ReadOptions *options, Error *error) {
 static bool judge_encoding(Reader *reader, Str start, Error *error) {
     const char *end = start.size == SAMPLE_BYTES ? memrchr(start.data, '\n', start.size) : NULL;
     const ByteKind kind =
-        reader->format == &FORMAT_RESULT
+        reader->format->is_binary
             ? BYTES_UTF8
             : decoder_judge(source_decoder(reader->source),
                             end != NULL ? (Str){start.data, (size_t)(end - start.data)} : start);
@@ -60,8 +60,9 @@ static bool check_options_apply(const Reader *reader, Error *error) {
         return FAIL(error, "%s is read as %s, which has no columns for --where; check --input-format",
                     reader->path, format->name);
     if (input_part(reader->path).size > 0 && format != &FORMAT_JSON && format != &FORMAT_JSONL &&
-        format != &FORMAT_YAML)
-        return FAIL(error, "%s: only JSON and YAML have parts to name after #; check the path", reader->path);
+        format != &FORMAT_YAML && format != &FORMAT_PARQUET)
+        return FAIL(error, "%s: only JSON, YAML and Parquet have parts to name after #; check the path",
+                    reader->path);
     return true;
 }
 
@@ -369,7 +370,8 @@ void reader_seek(Reader *reader, Position position) {
 
 RowMark reader_mark(const Reader *reader) {
     return (RowMark){str_hash(STR_OF(reader->row_hash), reader->layout), reader->turn.key,
-                     (int64_t)reader->row_bytes, reader->turn.context};
+                     (int64_t)reader->row_bytes, reader->turn.context,
+                     reader->starts_group && reader->place.row == 1};
 }
 
 bool reader_has_turns(const Reader *reader) {

@@ -44,6 +44,7 @@ typedef struct {
     uint64_t hash; /* of all that decides it: format, header and record */
     int64_t call_key, bytes;
     bool is_context;
+    bool starts_group; /* of rows that are decoded together, so that a unit had better start here too */
 } RowMark;
 
 RowMark reader_mark(const Reader *reader);   /* of the row that reader_next last gave */

@@ -127,6 +127,7 @@ static bool cut_rows(UnitCutter *cutter, Reader *reader, Error *error) {
     cutter->unit.start = reader_position(reader);
     for (Position start = cutter->unit.start; reader_next(reader, NULL); start = reader_position(reader)) {
         const RowMark mark = reader_mark(reader);
+        cutter->is_due |= mark.starts_group && cutter->weight >= LEAST_WEIGHT / 8;
         if (cutter->is_due &&
             (!continues_call(cutter, mark) || is_too_long(&cutter->calls.items[cutter->call]))) {
             if (!end_unit(cutter, error))
