@@ -35,6 +35,8 @@ demo:
 	$(MPI_ALLOW) $(BUILD)/retag run jobs/demo.ini OUT=$(BUILD)/demo --ranks 2
 	@echo "The first rows of $(BUILD)/demo/labels.h5:"
 	@$(BUILD)/retag export $(BUILD)/demo/labels.h5 | sed -n 1,5p
+	@echo "A call of $(BUILD)/demo/night-2.h5, and its flags:"
+	@$(BUILD)/retag explain --call tue-100 $(BUILD)/demo/night-2.h5
 	@echo "Now open the morning page, on two nights of calls: file://$(abspath $(BUILD))/demo/report.html"
 
 study: $(BUILD)/retag

@@ -86,6 +86,8 @@ def test_the_demo_job(tmp_path):
     done = retag("run", ROOT / "jobs" / "demo.ini", "OUT=results", ranks=2, fast=True, cwd=tmp_path)
     assert done.stdout.count("intent  accuracy") == 1
     assert export(tmp_path / "results" / "labels.h5")[0]["intent"] == "pay_bill"
+    [call] = re.findall(r"explain --call (\S+)", (ROOT / "Makefile").read_text())
+    assert re.search(r"Flags\n.*\n  no_notice .*\n  long_hold ", retag("explain", "--call", call, tmp_path / "results" / "night-2.h5").stdout)
 
 
 def test_job_paths_and_variables(tmp_path):
