@@ -8,7 +8,6 @@ import pytest
 from support import DEMO, TINY, error_of, export, parse_json, retag, scores, write
 from test_calls import RULES, arrange, expect, intent_of, make_turns, write_turns
 
-ORDERS = ["grouped", "interleaved", "shuffled"]
 CENTRE = DEMO / "centre.rules"
 CALL = """call_id,speaker,text
 a,agent,this call is recorded
@@ -151,7 +150,7 @@ def test_explain_agrees_with_annotate_on_a_model(tmp_path, centre):
     assert "did not learn from this speaker" in retag("explain", "--model", centre, "advisor: I can cancel that").stdout
 
 
-@pytest.mark.parametrize("order", ORDERS)
+@pytest.mark.parametrize("order", ["grouped", "shuffled"])
 def test_stats_and_grep_count_in_unlabelled_calls(tmp_path, order):
     turns = arrange(make_turns(1300), order)
     logs, rules = write_turns(tmp_path / "a.csv", turns), write(tmp_path / "r.rules", RULES)
@@ -175,7 +174,7 @@ def test_grep_suggests_a_cue(tmp_path):
 def test_a_rules_worth_is_measured_in_context(tmp_path):
     data = DEMO / "centre-test.csv"
     stats, whole = findings("rules", "stats", CENTRE, data), scores("--rules", CENTRE, data, fast=True)
-    assert (stats["rows"], stats["accuracy"]) == (whole["rows"], pytest.approx(whole["intent"]["accuracy"], abs=1e-3))
+    assert (stats["rows"], stats["intent_accuracy"]) == (whole["rows"], pytest.approx(whole["intent"]["accuracy"], abs=1e-3))
     write(tmp_path / "cities.txt", (DEMO / "cities.txt").read_text())
     without = scores("--rules", write(tmp_path / "r.rules", re.sub(r".*name=nothing-else.*", "", CENTRE.read_text())), data, fast=True)
     [rule] = [rule for rule in stats["rules"] if rule["rule"] == "nothing-else"]

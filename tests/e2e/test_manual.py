@@ -38,3 +38,5 @@ def test_the_tutorial(tmp_path, settings):
     assert (broad, narrow) == (["dispute_charge", "report_outage"], ["dispute_charge"])
     assert re.findall(r"Against the baseline.*\n.*\n  intent accuracy .* (\d+)\n", printed)[0] == "0"  # no row is worse for the rule
     assert len(export(tmp_path / "tutorial" / "tuesday.h5", fast=True)) == 300
+    assert re.search(r"\n  no_notice +9 ", printed) and re.search(r"\n  no_notice +- +no notice in first 3 turns", printed)
+    assert re.search(r"long_hold (raised|cleared): rule .* was edited", printed)
