@@ -3,7 +3,7 @@
 typedef struct {
     const Plan *plan;
     Journal *journal;
-    const Placement *placements;
+    JournalExtent *extents[ARRAY_KINDS]; /* of the column at hand, by unit */
     ResultHeader *header;
     const Par *par;
     Store *store; /* on rank 0 */
@@ -25,8 +25,9 @@ typedef struct {
     int64_t first_row;
 } UnitCursor;
 
-static int64_t array_length(const Placement *placement, const UnitCursor *cursor) {
-    return (int64_t)(placement->layout.bytes[cursor->column][cursor->array] / item_size(cursor->type));
+static int64_t array_length(const Assembler *assembler, const UnitCursor *cursor, int array) {
+    const size_t size = array == ARRAY_ENDS ? sizeof(int64_t) : item_size(COLUMNS[cursor->column].type);
+    return (int64_t)(assembler->extents[array][cursor->unit].bytes / size);
 }
 
 /* A file's offsets are a 0, and then the ends. */
@@ -36,11 +37,9 @@ static UnitCursor first_unit(Column column, int array) {
 }
 
 static void next_unit(const Assembler *assembler, UnitCursor *cursor) {
-    const Placement *placement = &assembler->placements[cursor->unit++];
-    const UnitCursor items = first_unit(cursor->column, ARRAY_ITEMS);
-    cursor->start += array_length(placement, cursor);
-    cursor->items_start += array_length(placement, &items);
-    cursor->first_row += placement->layout.rows;
+    cursor->start += array_length(assembler, cursor, cursor->array);
+    cursor->items_start += array_length(assembler, cursor, ARRAY_ITEMS);
+    cursor->first_row += assembler->plan->units.items[cursor->unit++].rows;
 }
 
 /* Turns a unit's own numbering into the file's. */
@@ -76,16 +75,14 @@ static Str build_chunk(Assembler *assembler, UnitCursor *cursor, int64_t first, 
     const size_t size = item_size(type);
     VECTOR_ZERO(assembler->values, (size_t)length * size);
     while (assembler->ok && cursor->unit < assembler->plan->units.count) {
-        const Placement *placement = &assembler->placements[cursor->unit];
-        const int64_t unit_end = cursor->start + array_length(placement, cursor);
+        const int64_t unit_end = cursor->start + array_length(assembler, cursor, cursor->array);
         const int64_t from = MAX(first, cursor->start);
         const int64_t count = MIN(first + length, unit_end) - from;
         if (count > 0) {
             void *values = assembler->values.items + (size_t)(from - first) * size;
-            assembler->ok = journal_read(assembler->journal, placement,
-                                         packed_offset(&placement->layout, cursor->column, cursor->array) +
-                                             (size_t)(from - cursor->start) * size,
-                                         (size_t)count * size, values, assembler->error);
+            assembler->ok = journal_read(assembler->journal, &assembler->extents[cursor->array][cursor->unit],
+                                         (size_t)(from - cursor->start) * size, (size_t)count * size, values,
+                                         assembler->error);
             renumber(assembler, cursor, values, count);
             if (cursor->array == ARRAY_ITEMS)
                 count_values(assembler->header, cursor->column, values, count);
@@ -127,8 +124,14 @@ static void write_column(Assembler *assembler, Column column) {
     ResultHeader *header = assembler->header;
     if (COLUMNS[column].counts != NULL)
         VECTOR_ZERO(header->counts[column], result_names(header, COLUMNS[column].names)->count);
-    if (column_stores_offsets(column))
+    journal_locate(assembler->journal, column, ARRAY_ITEMS, assembler->extents[ARRAY_ITEMS]);
+    for (UnitCursor calls = first_unit(column, ARRAY_ITEMS);
+         column == COLUMN_CALL_ROW && calls.unit < assembler->plan->units.count; calls.unit++)
+        VECTOR_PUSH(header->unit_calls, array_length(assembler, &calls, ARRAY_ITEMS));
+    if (column_stores_offsets(column)) {
+        journal_locate(assembler->journal, column, ARRAY_ENDS, assembler->extents[ARRAY_ENDS]);
         write_array(assembler, column, ARRAY_ENDS, column_offsets_path(column, &header->arena).data);
+    }
     write_array(assembler, column, ARRAY_ITEMS, COLUMNS[column].path);
 }
 
@@ -145,16 +148,14 @@ bool assemble_result(const AnnotateJob *job, ResultHeader *header, const Plan *p
     Assembler assembler = {
         .plan = plan, .journal = journal, .header = header, .par = par, .ok = true, .error = error};
     const bool leader = par_rank(par) == 0;
-    assembler.placements = journal_share(journal, (int64_t)plan->units.count, error);
-    if (assembler.placements == NULL ||
+    if (!journal_end_writing(journal, error) ||
         !par_agree(par,
                    !leader || (assembler.store = store_create(job->output, &RESULT_FORMAT, error)) != NULL,
                    error))
         return false;
     assembler.compressor = compressor_create();
-    for (UnitCursor calls = first_unit(COLUMN_CALL_ROW, ARRAY_ITEMS); calls.unit < plan->units.count;
-         calls.unit++)
-        VECTOR_PUSH(header->unit_calls, array_length(&assembler.placements[calls.unit], &calls));
+    for (int array = 0; array < ARRAY_KINDS; array++)
+        assembler.extents[array] = NEW_ARRAY(JournalExtent, plan->units.count);
     for (Column column = 0; column < COLUMN_COUNT; column++)
         if (column_is_stored(column))
             write_column(&assembler, column);
@@ -171,5 +172,8 @@ bool assemble_result(const AnnotateJob *job, ResultHeader *header, const Plan *p
     compressor_destroy(assembler.compressor);
     VECTOR_FREE(assembler.values);
     VECTOR_FREE(assembler.received);
+    for (int array = 0; array < ARRAY_KINDS; array++)
+        free(assembler.extents[array]);
+    par_rest(par);
     return par_agree(par, ok, error);
 }

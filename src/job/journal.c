@@ -19,6 +19,23 @@ typedef struct {
     const char *path; /* NULL while the slot is free */
 } OpenFile;
 
+/* Where a unit's packed batch lies. */
+typedef struct {
+    int64_t unit;
+    int64_t offset;
+    int32_t journal;
+    PackedLayout layout;
+} Placement;
+
+typedef VECTOR(Placement) Placements;
+
+/* What a rank tells the others of an entry that it found. */
+typedef struct {
+    uint64_t hash;
+    int32_t rows, rank;
+    size_t index; /* among that rank's finds */
+} JournalFind;
+
 struct Journal {
     const Par *par;
     const Plan *plan;
@@ -29,7 +46,7 @@ struct Journal {
     int64_t written;
     Cadence flush;
     Buffer bytes;
-    VECTOR(Placement) placements; /* this rank's; once shared, everyone's */
+    Placements placements; /* this rank's */
     OpenFile reading[OPEN_LIMIT];
     Arena arena;
 };
@@ -84,9 +101,8 @@ static bool name_journals(Journal *journal, const char *folder, Error *error) {
     return true;
 }
 
-/* Appends a Placement for each whole entry, with the unit's hash in place of its number. What cannot be
- * read is simply labelled again. */
-static void scan_journal(Journal *journal, int index, Buffer *found) {
+/* Appends each whole entry's placement, and a JournalFind. What cannot be read is simply labelled again. */
+static void scan_journal(Journal *journal, int index, Placements *places, Buffer *found) {
     const int descriptor = open(journal->paths.items[index].data, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return;
@@ -97,30 +113,34 @@ static void scan_journal(Journal *journal, int index, Buffer *found) {
     for (int64_t offset = 0; entry_read(&journal->bytes, &header, &layout, descriptor, offset, status.st_size,
                                         journal->fingerprint);
          offset += (int64_t)journal->bytes.count) {
-        const Placement placement = placement_of(&layout, (int64_t)header.unit_hash, index, offset);
-        buffer_append(found, STR_OF(placement));
+        const JournalFind find = {header.unit_hash, (int32_t)layout.rows, par_rank(journal->par),
+                                  places->count};
+        buffer_append(found, STR_OF(find));
+        VECTOR_PUSH(*places, placement_of(&layout, NONE, index, offset));
     }
     close(descriptor);
 }
 
 /* Units are matched by content, so a changed input costs only its own changed units. */
-static void take_over(Journal *journal, const Buffer *found, IntVector *pending) {
-    const Placement *all = (const void *)buffer_str(found).data;
+static void take_over(Journal *journal, const Placements *mine, const Buffer *found, IntVector *pending) {
+    const JournalFind *all = (const void *)buffer_str(found).data;
     Dict hashes = {0};
     const size_t count = found->count / sizeof *all;
     size_t *places = NEW_ARRAY(size_t, count); /* by hash */
     for (size_t i = 0; i < count; i++)
-        places[dict_add(&hashes, STR_OF(all[i].unit))] = i;
+        places[dict_add(&hashes, STR_OF(all[i].hash))] = i;
     int64_t rows = 0;
     for (int index = 0; (size_t)index < journal->plan->units.count; index++) {
         const Unit *unit = &journal->plan->units.items[index];
         const int id = dict_find(&hashes, STR_OF(unit->hash));
-        if (id == NONE || all[places[id]].layout.rows != (uint32_t)unit->rows) {
+        if (id == NONE || all[places[id]].rows != unit->rows) {
             VECTOR_PUSH(*pending, index);
-        } else if (par_rank(journal->par) == 0) {
-            VECTOR_PUSH(journal->placements, all[places[id]]);
+            continue;
+        }
+        rows += unit->rows;
+        if (all[places[id]].rank == par_rank(journal->par)) {
+            VECTOR_PUSH(journal->placements, mine->items[all[places[id]].index]);
             VECTOR_LAST(journal->placements).unit = index;
-            rows += unit->rows;
         }
     }
     if (rows > 0)
@@ -139,10 +159,12 @@ Journal *journal_open(const char *folder, uint64_t fingerprint, const Plan *plan
     }
     Buffer mine = {0};
     Buffer found = {0};
+    Placements places = {0};
     for (int index = par_rank(par); index < journal->earlier; index += par_size(par))
-        scan_journal(journal, index, &mine);
+        scan_journal(journal, index, &places, &mine);
     par_gather(par, buffer_str(&mine), &found);
-    take_over(journal, &found, pending);
+    take_over(journal, &places, &found, pending);
+    VECTOR_FREE(places);
     VECTOR_FREE(mine);
     VECTOR_FREE(found);
     return journal;
@@ -190,36 +212,36 @@ bool journal_append(Journal *journal, int64_t unit, Batch *batch, Error *error) 
 }
 
 /* On NFS, closing is what makes the bytes visible to other nodes, and what reports a full disk. */
-const Placement *journal_share(Journal *journal, int64_t units, Error *error) {
+bool journal_end_writing(Journal *journal, Error *error) {
     const char *path = journal->own.path;
-    if (!par_agree(journal->par, close_file(&journal->own) || FAIL_FILE(error, "write", path), error))
-        return NULL;
-    Buffer *all = &journal->bytes;
-    par_gather(journal->par,
-               (Str){(const char *)journal->placements.items, journal->placements.count * sizeof(Placement)},
-               all);
-    VECTOR_ZERO(journal->placements, units);
-    for (size_t offset = 0; offset < all->count; offset += sizeof(Placement)) {
-        Placement placement;
-        memcpy(&placement, all->items + offset, sizeof placement);
-        journal->placements.items[placement.unit] = placement;
-    }
-    VECTOR_FREE(*all);
-    return journal->placements.items;
+    VECTOR_FREE(journal->bytes);
+    return par_agree(journal->par, close_file(&journal->own) || FAIL_FILE(error, "write", path), error);
 }
 
-bool journal_read(Journal *journal, const Placement *placement, size_t start, size_t size, void *bytes,
+void journal_locate(const Journal *journal, Column column, int array, JournalExtent *extents) {
+    const size_t bytes = journal->plan->units.count * sizeof *extents;
+    memset(extents, 0, bytes);
+    for (size_t i = 0; i < journal->placements.count; i++) {
+        const Placement *place = &journal->placements.items[i];
+        extents[place->unit] =
+            (JournalExtent){place->offset + (int64_t)packed_offset(&place->layout, column, array),
+                            place->layout.bytes[column][array], place->journal};
+    }
+    par_union(journal->par, (uint64_t *)(void *)extents, (int)(bytes / sizeof(uint64_t)));
+}
+
+bool journal_read(Journal *journal, const JournalExtent *extent, size_t start, size_t size, void *bytes,
                   Error *error) {
-    OpenFile *file = &journal->reading[placement->journal % OPEN_LIMIT];
-    if (file->path == NULL || file->journal != placement->journal) {
+    OpenFile *file = &journal->reading[extent->journal % OPEN_LIMIT];
+    if (file->path == NULL || file->journal != extent->journal) {
         close_file(file);
-        file->journal = placement->journal;
-        file->path = journal->paths.items[placement->journal].data;
+        file->journal = extent->journal;
+        file->path = journal->paths.items[extent->journal].data;
         file->descriptor = open(file->path, O_RDONLY | O_CLOEXEC);
         if (file->descriptor < 0)
             return FAIL(error, "cannot read %s: %s; the output must be on a file system that all nodes share",
                         file->path, strerror(errno));
     }
-    const int64_t offset = placement->offset + (int64_t)start;
+    const int64_t offset = extent->offset + (int64_t)start;
     return stop_check(error) && file_read_at(file->descriptor, bytes, size, offset, file->path, error);
 }

@@ -6,13 +6,12 @@
 #include "batch/copy.h"
 #include "job/plan.h"
 
-/* Where a unit's packed batch lies. */
+/* Where one array of a unit's packed batch lies. */
 typedef struct {
-    int64_t unit;
     int64_t offset;
+    uint32_t bytes;
     int32_t journal;
-    PackedLayout layout;
-} Placement;
+} JournalExtent;
 
 typedef struct Journal Journal;
 
@@ -26,12 +25,14 @@ void journal_close(Journal *journal); /* the files stay */
  * the process at once, and that of the node in a second or so. */
 bool journal_append(Journal *journal, int64_t unit, Batch *batch, Error *error);
 
-/* Collective. Ends writing, and returns every rank's placements by unit, or NULL on failure. */
-const Placement *journal_share(Journal *journal, int64_t units, Error *error);
+bool journal_end_writing(Journal *journal, Error *error); /* collective */
 
-/* Reads `size` bytes of a packed batch, from `start` on. Any rank can read any. Also fails after a signal to
- * stop. */
-bool journal_read(Journal *journal, const Placement *placement, size_t start, size_t size, void *bytes,
+/* Collective. Fills in an extent for each unit. A rank keeps the places of its own units only. */
+void journal_locate(const Journal *journal, Column column, int array, JournalExtent *extents);
+
+/* Reads `size` bytes of an extent, from `start` on. Any rank can read any. Also fails after a signal to stop.
+ */
+bool journal_read(Journal *journal, const JournalExtent *extent, size_t start, size_t size, void *bytes,
                   Error *error);
 
 #endif

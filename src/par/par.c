@@ -87,6 +87,16 @@ bool par_agree(const Par *par, bool ok, Error *error) {
     return failed == par->size;
 }
 
+void par_rest(const Par *par) {
+    enum { NAP_MICROSECONDS = 500 };
+    MPI_Request request;
+    if (par == NULL)
+        return;
+    MPI_Ibarrier(par->communicator, &request);
+    for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), !done;)
+        usleep(NAP_MICROSECONDS);
+}
+
 enum { MESSAGE_LIMIT = 1 << 27 }; /* items; MPI counts are ints */
 
 void par_sum(const Par *par, int64_t *values, size_t count) {

@@ -22,6 +22,9 @@ int par_size(const Par *par); /* not collective */
 /* True if `ok` on every rank. Otherwise every rank gets the error of the lowest that failed. */
 bool par_agree(const Par *par, bool ok, Error *error);
 
+/* Waits for all ranks, asleep: after work that only a few of them have, the others would spin. */
+void par_rest(const Par *par);
+
 /* Exact, so the result does not depend on the number of ranks. */
 void par_sum(const Par *par, int64_t *values, size_t count);
 
