@@ -10,6 +10,13 @@
 enum { TASK_ROWS = 2048, TASK_BYTES = 512 << 10, TASK_UNITS = 256 };
 
 typedef struct {
+    Range units; /* among those to be labelled */
+    int64_t turns, bytes;
+} UnitTask;
+
+typedef VECTOR(UnitTask) UnitTasks;
+
+typedef struct {
     const Plan *plan;
     Journal *journal;
     ParQueue *queue;
@@ -20,21 +27,34 @@ typedef struct {
     Batch batch;
 } Worker;
 
-/* Returns each task's first place in `pending`, and one more. */
-static IntVector group_units(const Plan *plan, const IntVector *pending) {
-    IntVector firsts = {0};
-    int64_t rows = TASK_ROWS;
-    int64_t bytes = 0;
+static UnitTasks group_units(const Plan *plan, const IntVector *pending) {
+    UnitTasks tasks = {0};
     for (int i = 0; (size_t)i < pending->count; i++) {
-        if (rows >= TASK_ROWS || bytes >= TASK_BYTES || i - VECTOR_LAST(firsts) >= TASK_UNITS) {
-            VECTOR_PUSH(firsts, i);
-            rows = bytes = 0;
-        }
-        rows += plan->units.items[pending->items[i]].turns;
-        bytes += plan->units.items[pending->items[i]].bytes;
+        if (i == 0 || VECTOR_LAST(tasks).turns >= TASK_ROWS || VECTOR_LAST(tasks).bytes >= TASK_BYTES || i - VECTOR_LAST(tasks).units.start >= TASK_UNITS)
+            VECTOR_PUSH(tasks, (UnitTask){.units.start = i});
+        UnitTask *task = &VECTOR_LAST(tasks);
+        task->units.end = i + 1;
+        task->turns += plan->units.items[pending->items[i]].turns;
+        task->bytes += plan->units.items[pending->items[i]].bytes;
     }
-    VECTOR_PUSH(firsts, (int)pending->count);
-    return firsts;
+    return tasks;
+}
+
+static int compare_longest_first(const void *a, const void *b) {
+    const UnitTask *first = a;
+    const UnitTask *second = b;
+    return first->turns != second->turns ? COMPARE(second->turns, first->turns) : COMPARE(first->units.start, second->units.start);
+}
+
+/* The ranks finish together if the short tasks come last. That takes files in which a rank can go back. */
+static void order_last_tasks(UnitTasks *tasks, const Plan *plan, const IntVector *pending, int ranks) {
+    enum { LAST_ROUNDS = 8 };
+    size_t first = tasks->count;
+    while (ranks > 1 && first > 0 && tasks->count - first < (size_t)ranks * LAST_ROUNDS &&
+           plan->files.items[plan->units.items[pending->items[tasks->items[first - 1].units.start]].file].can_jump)
+        first--;
+    if (first < tasks->count)
+        qsort(tasks->items + first, tasks->count - first, sizeof *tasks->items, compare_longest_first);
 }
 
 static int64_t count_rows(const Plan *plan, const IntVector *pending) {
@@ -60,18 +80,19 @@ static bool label_unit(Worker *worker, int index, Error *error) {
 }
 
 static bool label_closed_units(Worker *worker, const IntVector *units, const Par *par, Error *error) {
-    IntVector firsts = group_units(worker->plan, units);
-    worker->queue = par_queue_create(par, (int64_t)firsts.count - 1);
+    UnitTasks tasks = group_units(worker->plan, units);
+    order_last_tasks(&tasks, worker->plan, units, par_size(par));
+    worker->queue = par_queue_create(par, (int64_t)tasks.count);
     worker->progress = progress_start("annotating", "rows", count_rows(worker->plan, units));
     bool ok = true;
     for (int64_t task = 0; par_queue_next(worker->queue, &task);) {
-        for (int i = firsts.items[task]; ok && i < firsts.items[task + 1]; i++)
+        for (int i = tasks.items[task].units.start; ok && i < tasks.items[task].units.end; i++)
             ok = stop_check(error) && label_unit(worker, units->items[i], error);
         if (!ok)
             par_queue_cancel(worker->queue);
     }
     par_queue_destroy(worker->queue);
-    VECTOR_FREE(firsts);
+    VECTOR_FREE(tasks);
     return par_agree(par, ok, error);
 }
 

@@ -41,6 +41,7 @@ bool seal_write(Seal *seal, const char *draft, const char *path, Error *error) {
     char block[SEAL_BYTES];
     bool ok = fstat(descriptor, &status) == 0 || FAIL_FILE(error, "write", path);
     seal->size = ok ? status.st_size : 0;
+    sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE); /* the disk works while the file is hashed */
     ok = ok && hash_content(descriptor, seal->size, &seal->checksum, path, error);
     format_seal(seal, block);
     ok = ok && file_write_all(descriptor, (Str){block, SEAL_BYTES}, path, error);

@@ -1,0 +1,60 @@
+"""What more ranks and more rows cost in CPU time and memory, for one large file of calls."""
+import csv
+import gzip
+import random
+import resource
+import shutil
+import subprocess
+from pathlib import Path
+
+TURNS = 12
+CALLS_AT_ONCE = 500
+
+
+def write_calls(path: Path, rows: list[str], count: int, order: str) -> Path:
+    """A number after each text keeps the rows distinct, where `rows` has to be gone through again."""
+    places = list(range(count))
+    if order == "interleaved":
+        places.sort(key=lambda i: (i // (TURNS * CALLS_AT_ONCE), i % TURNS))
+    elif order == "shuffled":
+        random.Random(1).shuffle(places)
+    with open(path, "w", encoding="utf-8", newline="") as file:
+        table = csv.writer(file)
+        table.writerow(["call_id", "start", "speaker", "text"])
+        table.writerows([f"c{i // TURNS}", 5 * (i % TURNS), ("agent", "customer")[i % 2], f"{rows[i % len(rows)]} {i // len(rows) or ''}"] for i in places)
+    return path
+
+
+def packed(path: Path) -> Path:
+    with open(path, "rb") as plain, gzip.open(f"{path}.gz", "wb", 6) as out:
+        shutil.copyfileobj(plain, out)
+    return Path(f"{path}.gz")
+
+
+class Scale:
+    def __init__(self, program: Path, folder: Path, rows: list[str], cpus: list[int], *options: object) -> None:
+        self.program, self.folder, self.rows, self.cpus, self.options = program, folder, rows, cpus, options
+
+    def run(self, path: Path, ranks: int) -> tuple[float, float]:
+        """The CPU seconds of all processes, the launcher's too, and the peak megabytes of any."""
+        launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", ranks] if ranks > 1 else []
+        memory = self.folder / "memory"
+        words = ["taskset", "-c", ",".join(map(str, self.cpus)), "time", "-f", "%M", "-o", memory, *launcher, self.program, "annotate",
+                 *self.options, path, "-o", self.folder / "scaled.h5", "--quiet"]
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        subprocess.run(list(map(str, words)), check=True, stdin=subprocess.DEVNULL)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, int(memory.read_text()) / 1024
+
+    def cpu_time(self) -> None:
+        for order in ("grouped", "interleaved"):
+            plain = write_calls(self.folder / "calls.csv", self.rows, len(self.rows), order)
+            for path in (plain, packed(plain)):
+                one, eight = self.run(path, 1)[0], self.run(path, 8)[0]
+                print(f"CPU on 8 ranks / 1 rank, {order} {path.name}: {eight / one:.2f}x  {eight:.1f} against {one:.1f} s", flush=True)
+
+    def memory(self) -> None:
+        for order in ("grouped", "interleaved", "shuffled"):
+            for count in (len(self.rows) // 2, 5 * len(self.rows)):
+                seconds, megabytes = self.run(write_calls(self.folder / "calls.csv", self.rows, count, order), 1)
+                print(f"annotate, {count:,} {order} turns: {seconds:.1f} s of CPU, {megabytes:.0f} MB", flush=True)
