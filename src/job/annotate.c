@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/version.h"
 #include "job/assemble.h"
+#include "job/planner.h"
 #include "job/redaction.h"
 #include "job/reuse.h"
 #include "job/worker.h"
@@ -112,7 +113,7 @@ bool annotate_run(const AnnotateJob *job, const Par *par, ResultHeader *header, 
     Plan plan = {0};
     const bool ok = check_same_setup(job, par, error) &&
                     workspace_open(&workspace, job->output, job->stall_limit, par, error) &&
-                    plan_make(&plan, job->inputs, job->excluded, &job->read, par, error) &&
+                    plan_make(&plan, job->inputs, job->excluded, &job->read, workspace.folder, par, error) &&
                     run_plan(job, &plan, &workspace, header, error);
     workspace_close(&workspace, ok);
     plan_free(&plan);

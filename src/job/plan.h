@@ -15,11 +15,6 @@ typedef struct {
     Arena arena;
 } Plan;
 
-/* Collective. Reads every file once, the ranks sharing them. A file that cannot be read is noted in
- * the plan; one that does not fit the options is a failure. */
-bool plan_make(Plan *plan, const StrVector *inputs, const StrVector *excluded, const ReadOptions *options,
-               const Par *par, Error *error);
-
 /* Collective. Warns of files that have grown since, whose new rows the run leaves out. */
 void plan_warn_of_growth(const Plan *plan, const Par *par);
 void plan_free(Plan *plan);

@@ -30,7 +30,8 @@ typedef struct {
 static UnitTasks group_units(const Plan *plan, const IntVector *pending) {
     UnitTasks tasks = {0};
     for (int i = 0; (size_t)i < pending->count; i++) {
-        if (i == 0 || VECTOR_LAST(tasks).turns >= TASK_ROWS || VECTOR_LAST(tasks).bytes >= TASK_BYTES || i - VECTOR_LAST(tasks).units.start >= TASK_UNITS)
+        if (i == 0 || VECTOR_LAST(tasks).turns >= TASK_ROWS || VECTOR_LAST(tasks).bytes >= TASK_BYTES ||
+            i - VECTOR_LAST(tasks).units.start >= TASK_UNITS)
             VECTOR_PUSH(tasks, (UnitTask){.units.start = i});
         UnitTask *task = &VECTOR_LAST(tasks);
         task->units.end = i + 1;
@@ -43,7 +44,8 @@ static UnitTasks group_units(const Plan *plan, const IntVector *pending) {
 static int compare_longest_first(const void *a, const void *b) {
     const UnitTask *first = a;
     const UnitTask *second = b;
-    return first->turns != second->turns ? COMPARE(second->turns, first->turns) : COMPARE(first->units.start, second->units.start);
+    return first->turns != second->turns ? COMPARE(second->turns, first->turns)
+                                         : COMPARE(first->units.start, second->units.start);
 }
 
 /* The ranks finish together if the short tasks come last. That takes files in which a rank can go back. */
@@ -51,7 +53,8 @@ static void order_last_tasks(UnitTasks *tasks, const Plan *plan, const IntVector
     enum { LAST_ROUNDS = 8 };
     size_t first = tasks->count;
     while (ranks > 1 && first > 0 && tasks->count - first < (size_t)ranks * LAST_ROUNDS &&
-           plan->files.items[plan->units.items[pending->items[tasks->items[first - 1].units.start]].file].can_jump)
+           plan->files.items[plan->units.items[pending->items[tasks->items[first - 1].units.start]].file]
+               .can_jump)
         first--;
     if (first < tasks->count)
         qsort(tasks->items + first, tasks->count - first, sizeof *tasks->items, compare_longest_first);

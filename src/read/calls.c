@@ -24,8 +24,8 @@ static bool cut_file(CallPass *pass, int file, Units *units, Sorter *pieces, Err
     const int64_t first = (int64_t)units->count;
     Sorter own = {0};
     Buffer notes = {0};
-    bool ok =
-        units_cut(&pass->files[file], file, &pass->options, units, first > 0 ? &own : pieces, &notes, error);
+    bool ok = units_cut(&pass->files[file], &(FileStretch){.file = file}, &pass->options, units,
+                        first > 0 ? &own : pieces, &notes, error);
     notes_log(&pass->log, buffer_str(&notes));
     VECTOR_FREE(notes);
     for (size_t i = (size_t)first; i < units->count; i++)

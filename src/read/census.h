@@ -2,7 +2,7 @@
 #ifndef RETAG_READ_CENSUS_H
 #define RETAG_READ_CENSUS_H
 
-#include "read/units.h"
+#include "read/cutter.h"
 
 typedef struct {
     int64_t key, unit; /* the first that has it */

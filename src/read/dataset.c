@@ -6,8 +6,8 @@
 #include "batch/calls.h"
 #include "batch/copy.h"
 #include "read/around.h"
+#include "read/cutter.h"
 #include "read/inputs.h"
-#include "read/units.h"
 #include "text/text.h"
 
 enum { WARNINGS_SHOWN = 10, BAD_PERCENT_ALLOWED = 5 };

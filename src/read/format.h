@@ -24,7 +24,8 @@ typedef struct {
     bool (*next)(Reader *reader); /* fills in the current row; false at the end */
     bool (*load)(Reader *reader); /* adds a document's records, if it has any; false at the end */
     void (*close)(void *state);
-    bool skims; /* `next` heeds Reader.skimming, and consumes nothing on the call that returns false */
+    bool skims;    /* `next` heeds Reader.skimming, and consumes nothing on the call that returns false */
+    bool is_lined; /* reading can start at a row's line */
     bool has_columns;
     bool is_binary; /* it is known by its first bytes alone, and opens the file itself */
 } Format;

@@ -53,7 +53,8 @@ static bool load_line(Reader *reader) {
     return true;
 }
 
-static const Format NESTED_JSONL = {.name = "jsonl", .load = load_line, .has_columns = true};
+static const Format NESTED_JSONL = {
+    .name = "jsonl", .load = load_line, .is_lined = true, .has_columns = true};
 
 /* As when JSON was printed with indentation, or as a list of objects, under a name for JSON Lines. */
 static bool is_one_document(Str first_line) {
@@ -128,4 +129,5 @@ const Format FORMAT_JSONL = {.name = "jsonl",
                              .open = open_jsonl,
                              .next = next_record,
                              .skims = true,
+                             .is_lined = true,
                              .has_columns = true};

@@ -295,7 +295,19 @@ static bool load_cues(Reader *reader) {
     return reader->line > first;
 }
 
-const Format FORMAT_VTT = {"vtt", ".vtt",    ".txt", recognise_vtt,      open_subtitles,
-                           NULL,  load_cues, free,   .has_columns = true};
-const Format FORMAT_SRT = {"srt", ".srt",    ".txt", recognise_srt,      open_subtitles,
-                           NULL,  load_cues, free,   .has_columns = true};
+const Format FORMAT_VTT = {.name = "vtt",
+                           .suffixes = ".vtt",
+                           .claims = ".txt",
+                           .recognise = recognise_vtt,
+                           .open = open_subtitles,
+                           .load = load_cues,
+                           .close = free,
+                           .has_columns = true};
+const Format FORMAT_SRT = {.name = "srt",
+                           .suffixes = ".srt",
+                           .claims = ".txt",
+                           .recognise = recognise_srt,
+                           .open = open_subtitles,
+                           .load = load_cues,
+                           .close = free,
+                           .has_columns = true};

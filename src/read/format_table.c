@@ -343,7 +343,23 @@ static bool open_tsv(Reader *reader, Error *error) {
     return open_table(reader, '\t', error);
 }
 
-const Format FORMAT_CSV = {"csv",       ".csv", ".txt",      recognise_csv, open_csv,
-                           next_record, NULL,   close_table, .skims = true, .has_columns = true};
-const Format FORMAT_TSV = {"tsv",       ".tsv .tab", ".txt",      recognise_tsv, open_tsv,
-                           next_record, NULL,        close_table, .skims = true, .has_columns = true};
+const Format FORMAT_CSV = {.name = "csv",
+                           .suffixes = ".csv",
+                           .claims = ".txt",
+                           .recognise = recognise_csv,
+                           .open = open_csv,
+                           .next = next_record,
+                           .close = close_table,
+                           .skims = true,
+                           .is_lined = true,
+                           .has_columns = true};
+const Format FORMAT_TSV = {.name = "tsv",
+                           .suffixes = ".tsv .tab",
+                           .claims = ".txt",
+                           .recognise = recognise_tsv,
+                           .open = open_tsv,
+                           .next = next_record,
+                           .close = close_table,
+                           .skims = true,
+                           .is_lined = true,
+                           .has_columns = true};

@@ -30,4 +30,5 @@ static bool next_line(Reader *reader) {
     return true;
 }
 
-const Format FORMAT_TEXT = {.name = "text", .suffixes = ".txt .text", .next = next_line, .skims = true};
+const Format FORMAT_TEXT = {
+    .name = "text", .suffixes = ".txt .text", .next = next_line, .skims = true, .is_lined = true};

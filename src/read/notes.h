@@ -13,6 +13,7 @@ typedef struct {
     int hidden;       /* warnings */
 } NoteLog;
 
+void notes_merge(Buffer *notes, Str lines); /* appends those of a kind that it lacks */
 void notes_log(NoteLog *log, Str lines);
 void notes_end(NoteLog *log); /* says how many warnings were not shown, and frees it */
 

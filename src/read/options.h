@@ -7,6 +7,7 @@
 /* Borrows everything it points to. NULL means: detect it, or do without. */
 typedef struct {
     const char *format, *encoding;
+    const char *copy;   /* a decompressed copy, to be read in the place of the file */
     const char *header; /* for a table that has none: its columns' names, separated by commas */
     const char *text_column, *id_column, *intent_column, *slots_column;
     const char *call_column, *speaker_column, *time_column, *reason_column; /* each may be "none" */

@@ -88,8 +88,10 @@ static void point_to_peek(const Reader *reader, Error *error) {
 }
 
 static Reader *open_as_given(const char *path, int64_t size, const ReadOptions *options, Error *error) {
-    Source *source =
-        read_options_check(options, error) ? source_open(path, size, options->encoding, error) : NULL;
+    if (!read_options_check(options, error))
+        return NULL;
+    Source *source = options->copy != NULL ? source_open(options->copy, -1, options->encoding, error)
+                                           : source_open(path, size, options->encoding, error);
     if (source == NULL)
         return NULL;
     Reader *reader = NEW(Reader);
@@ -366,6 +368,29 @@ void reader_seek(Reader *reader, Position position) {
         load_document(reader);
     reader->place = position;
     source_take_hash(reader->source);
+}
+
+bool reader_can_jump(const Reader *reader) {
+    return reader->format->is_lined && source_can_jump(reader->source);
+}
+
+bool reader_can_share(Reader *reader) {
+    return reader_can_jump(reader) && parse_row(reader) && reader->fault.size == 0 &&
+           where_missing_column(reader).size == 0;
+}
+
+void reader_skip_lines(Reader *reader, int64_t offset) {
+    Source *source = reader->source;
+    reader->records.count = 0;
+    for (bool is_past = false; !is_past && source_peek(source, 1).size > 0;) {
+        const Str unread = source_peek(source, 1);
+        const size_t before = (size_t)MIN(MAX(offset - source_offset(source), 0), (int64_t)unread.size);
+        const size_t end = before + str_find(str_after(unread, before), '\n');
+        is_past = end < unread.size;
+        reader->line += (int64_t)str_count(str_slice(unread, 0, before), '\n') + is_past;
+        source_consume(source, end + is_past);
+    }
+    source_take_hash(source);
 }
 
 RowMark reader_mark(const Reader *reader) {

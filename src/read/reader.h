@@ -38,6 +38,13 @@ void read_options_share_where(ReadOptions *options, const StrVector *names);
 /* For unlabelled reading. A seek goes forwards, to a position that a reader of the same file gave. */
 Position reader_position(const Reader *reader);
 void reader_seek(Reader *reader, Position position);
+bool reader_can_jump(const Reader *reader); /* a seek costs next to nothing */
+
+/* Whether several readers could each take a part of the file, and lose no check. Uses up a row. */
+bool reader_can_share(Reader *reader);
+
+/* Goes past the first line end at or after `offset`, counting lines but reading no rows. */
+void reader_skip_lines(Reader *reader, int64_t offset);
 
 /* What a pass that keeps no rows learns of each. */
 typedef struct {

@@ -148,9 +148,14 @@ int64_t source_offset(const Source *source) {
     return source->window_offset + (int64_t)source->read;
 }
 
+bool source_can_jump(const Source *source) {
+    return source->decoder != NULL && !decoder_converts(source->decoder) && stream_can_jump(source->stream);
+}
+
 void source_seek(Source *source, int64_t offset) {
     const bool beyond_window = offset > source->window_offset + (int64_t)source->window.count;
-    if (beyond_window && source->decoder == NULL && stream_jump(source->stream, offset)) {
+    if (beyond_window && source_can_jump(source)) {
+        stream_jump(source->stream, offset);
         source->window.count = source->hashed = source->read = 0;
         source->window_offset = offset;
     }

@@ -33,6 +33,7 @@ void source_consume(Source *source, size_t count);
 
 int64_t source_offset(const Source *source);      /* in the text */
 void source_seek(Source *source, int64_t offset); /* forwards only */
+bool source_can_jump(const Source *source);       /* a seek skips the bytes without reading them */
 
 /* A hash of the bytes consumed since the last call or seek. */
 uint64_t source_take_hash(Source *source);

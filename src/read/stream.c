@@ -1,6 +1,7 @@
 #include "read/stream.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -9,6 +10,7 @@
 
 #include "base/file.h"
 #include "base/pulse.h"
+#include "base/stop.h"
 #include "read/inputs.h"
 
 struct Stream {
@@ -115,6 +117,10 @@ size_t stream_read(Stream *stream, char bytes[STREAM_PIECE]) {
     return got;
 }
 
+static bool is_gzip(Str start) {
+    return str_starts_with(start, "\x1F\x8B");
+}
+
 /* pzstd starts with a skippable frame. */
 static bool is_zstd(Str start) {
     return str_starts_with(start, "\x28\xB5\x2F\xFD") || (start.size > 3 && (start.data[0] & 0xF0) == 0x50 &&
@@ -133,7 +139,7 @@ Stream *stream_open(const char *path, int64_t size) {
     }
     stream->seekable = S_ISREG(status.st_mode);
     stream->unused = (Str){stream->input, read_file(stream, stream->input)};
-    stream->gzip = str_starts_with(stream->unused, "\x1F\x8B");
+    stream->gzip = is_gzip(stream->unused);
     if ((stream->gzip && inflateInit2(&stream->inflater, 16 + MAX_WBITS) != Z_OK) ||
         (is_zstd(stream->unused) && (stream->zstd = ZSTD_createDStream()) == NULL))
         stream_fail(stream, "out of memory");
@@ -150,10 +156,35 @@ void stream_close(Stream *stream) {
     free(stream);
 }
 
-bool stream_jump(Stream *stream, int64_t offset) {
-    if (stream->gzip || stream->zstd != NULL || !stream->seekable)
-        return false;
+bool stream_can_jump(const Stream *stream) {
+    return stream->seekable && !stream->gzip && stream->zstd == NULL;
+}
+
+void stream_jump(Stream *stream, int64_t offset) {
     stream->unused.size = 0;
     stream->offset = offset;
-    return true;
+}
+
+/* What is compressed twice is not unpacked, since its copy would be read as text. */
+static int64_t write_copy(Stream *stream, int descriptor) {
+    char bytes[STREAM_PIECE];
+    Error unused;
+    int64_t size = 0;
+    for (Str piece = {bytes, 0}; (piece.size = stream_read(stream, bytes)) > 0; size += (int64_t)piece.size)
+        if ((size == 0 && (is_gzip(piece) || is_zstd(piece))) || !stop_check(&unused) ||
+            !file_write_all(descriptor, piece, "", &unused))
+            return 0;
+    return stream->failed ? 0 : size;
+}
+
+int64_t stream_unpack(const char *path, int64_t size, const char *copy) {
+    Stream *stream = stream_open(path, size);
+    const int descriptor =
+        stream_can_jump(stream) ? -1 : open(copy, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    const int64_t unpacked = descriptor >= 0 ? write_copy(stream, descriptor) : 0;
+    stream_close(stream);
+    if (descriptor >= 0 && close(descriptor) == 0 && unpacked > 0)
+        return unpacked;
+    unlink(copy);
+    return 0;
 }

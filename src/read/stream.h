@@ -14,7 +14,12 @@ Stream *stream_open(const char *path, int64_t size);
 void stream_close(Stream *stream);
 
 size_t stream_read(Stream *stream, char bytes[STREAM_PIECE]); /* 0 at the end */
-bool stream_jump(Stream *stream, int64_t offset);             /* false if it can only be read in order */
+bool stream_can_jump(const Stream *stream);
+void stream_jump(Stream *stream, int64_t offset);
+
+/* Writes what a compressed file holds to `copy`, and gives its size. Gives 0, and leaves no copy, if the file
+ * is not compressed or anything fails: reading the file itself will then tell. */
+int64_t stream_unpack(const char *path, int64_t size, const char *copy);
 
 /* Ends the stream. The first cause stands. */
 void stream_fail(Stream *stream, const char *cause);

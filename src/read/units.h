@@ -1,10 +1,7 @@
-/* Cuts a file into units: stretches of rows, each about a tenth of a second of work. The cuts depend on the
- * rows near them, so an edit changes only its own unit, and they fall between calls where turns are grouped.
- */
+/* Units: runs of a file's rows, each about a tenth of a second of work. */
 #ifndef RETAG_READ_UNITS_H
 #define RETAG_READ_UNITS_H
 
-#include "base/sorter.h"
 #include "read/reader.h"
 
 enum { UNIT_PLACE_BITS = 16 }; /* COLUMN_PLACE is the unit's number, shifted by these, plus the row's in it */
@@ -21,28 +18,16 @@ typedef struct {
 
 typedef VECTOR(Unit) Units;
 
-/* The turns that one call has in one unit are a SortRecord: the call's key, the unit's number, and these. */
-enum { PIECE_FILE, PIECE_HASH, PIECE_TURNS, PIECE_BYTES };
-
 typedef struct {
     const char *path;
+    const char *copy; /* of its bytes, decompressed; or NULL */
     int64_t size, rows;
     uint64_t hash; /* of its units' hashes */
     Str error;     /* why it could not be read in full, or empty */
-    bool has_turns;
+    bool has_turns, can_jump;
 } InputFile;
 
-/* Reads the whole file, whose size is frozen here, since today's log may still be growing. Appends its units,
- * and their calls' pieces, in which units count from the file's first. Appends lines for notes_log. Fails
- * with STATUS_PARTIAL if the file cannot be read to its end, or is not understood; the latter gives no rows.
- */
-bool units_cut(InputFile *file, int number, const ReadOptions *options, Units *units, Sorter *pieces,
-               Buffer *notes, Error *error);
-
-/* For a call that is too long, and has turns at that line or soon after. Fails if its column was named; else
- * its key joins `dissolved`, and the first gets a warning. */
-bool call_judge_too_long(int64_t key, const char *path, int64_t line, const ReadOptions *options,
-                         Dict *dissolved, Error *error);
+Reader *input_file_open(const InputFile *file, const ReadOptions *options, Error *error); /* as reader_open */
 
 /* Keeps a file open between units, since a compressed one can only be read forwards. Set the first three. */
 typedef struct {

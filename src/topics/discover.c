@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "batch/calls.h"
 #include "job/annotate.h"
+#include "job/planner.h"
 #include "job/visit.h"
 #include "label/labeller.h"
 #include "topics/drawing.h"
@@ -199,7 +200,7 @@ static bool count_without_result(DiscoverRun *run, const Plan *plan, Error *erro
 static bool run_without_result(DiscoverRun *run, Error *error) {
     const AnnotateJob *job = &run->job->annotate;
     Plan plan = {0};
-    const bool ok = plan_make(&plan, job->inputs, job->excluded, &job->read, run->par, error) &&
+    const bool ok = plan_make(&plan, job->inputs, job->excluded, &job->read, NULL, run->par, error) &&
                     learn(run, &plan, error) && count_without_result(run, &plan, error);
     for (size_t file = 0; ok && file < plan.files.count; file++)
         if (plan.files.items[file].error.size > 0)

@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "batch/calls.h"
 #include "batch/copy.h"
+#include "job/planner.h"
 #include "job/visit.h"
 #include "label/labeller.h"
 
@@ -57,7 +58,7 @@ static bool draw_earlier(SampleDraw *draw, const AnnotateJob *job, const StrVect
     bool ok = true;
     for (size_t i = 0; ok && i < against->count; i++) {
         Plan plan = {0};
-        ok = (plan_make(&plan, &(StrVector){against->items + i, 1, 1}, job->excluded, &job->read, par,
+        ok = (plan_make(&plan, &(StrVector){against->items + i, 1, 1}, job->excluded, &job->read, NULL, par,
                         error) &&
               draw_from_plan(draw, job, &plan, (int)i + 1, seed, par, error)) ||
              FAIL_WITHIN(error, "--against: ");

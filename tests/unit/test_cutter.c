@@ -13,7 +13,7 @@ static const char *write_calls(int rows) {
     return path;
 }
 
-static void cut(InputFile *file, Stretch *stretch, const ReadOptions *options, Units *units) {
+static void cut(InputFile *file, FileStretch *stretch, const ReadOptions *options, Units *units) {
     Sorter pieces = {0};
     Buffer notes = {0};
     Error error = {0};
@@ -47,12 +47,12 @@ TEST(cutter, a_pass_from_any_byte_falls_into_step) {
         const ReadOptions options = {.whole_calls = true, .confidential = trial % 2 != 0};
         Units whole = {0};
         Units joined = {0};
-        cut(&file, &(Stretch){0}, &options, &whole);
+        cut(&file, &(FileStretch){0}, &options, &whole);
         const Seam seam = seam_after(&file, random_below(&random, (int)file.size / 2), &options);
-        Stretch first = {.later = &seam, .later_count = 1};
+        FileStretch first = {.later = &seam, .later_count = 1};
         cut(&file, &first, &options, &joined);
         CHECK(file.can_jump && first.met == 0 && joined.count < whole.count);
-        cut(&file, &(Stretch){.start = seam}, &options, &joined);
+        cut(&file, &(FileStretch){.start = seam}, &options, &joined);
         CHECK(same_units(&whole, &joined));
         VECTOR_FREE(whole);
         VECTOR_FREE(joined);

@@ -1,0 +1,124 @@
+#include "job/first_pass.h"
+
+#include "read/notes.h"
+
+/* What a rank reports of a stretch. Its units, its error text and its notes follow. */
+typedef struct {
+    int64_t stretch, next, has_turns, has_calls, can_jump, size, units, error_bytes, note_bytes;
+} StretchReport;
+
+static bool cut_share(FirstPass *pass, const Plan *plan, const Survey *survey, const ReadOptions *options,
+                      const Par *par, Buffer *reports, Error *error) {
+    Units units = {0};
+    Buffer notes = {0};
+    bool ok = true;
+    for (int number = par_rank(par); ok && (size_t)number < pass->first_units.count;
+         number += par_size(par)) {
+        FileStretch stretch = survey_stretch(survey, plan, number);
+        InputFile file = plan->files.items[stretch.file];
+        if (number != stretch.file && stretch.start.at.offset == 0)
+            continue;
+        units.count = notes.count = 0;
+        const int64_t pieces = pass->pieces.count;
+        const bool whole = units_cut(&file, &stretch, options, &units, &pass->pieces, &notes, error);
+        ok = whole || error->status == STATUS_PARTIAL;
+        const StretchReport report = {number,
+                                      whole ? survey_next_stretch(survey, plan, &stretch) : NONE,
+                                      file.has_turns,
+                                      pass->pieces.count > pieces,
+                                      file.can_jump,
+                                      file.size,
+                                      (int64_t)units.count,
+                                      whole ? 0 : (int64_t)strlen(error->message),
+                                      (int64_t)notes.count};
+        buffer_append(reports, STR_OF(report));
+        buffer_append_bytes(reports, units.items, units.count * sizeof(Unit));
+        buffer_append_bytes(reports, error->message, (size_t)report.error_bytes);
+        buffer_append(reports, buffer_str(&notes));
+    }
+    VECTOR_FREE(units);
+    VECTOR_FREE(notes);
+    return ok;
+}
+
+/* By stretch. */
+static const char **index_reports(Str reports, size_t count) {
+    const char **starts = NEW_ARRAY(const char *, count);
+    while (reports.size > 0) {
+        StretchReport report;
+        memcpy(&report, reports.data, sizeof report);
+        starts[report.stretch] = reports.data;
+        reports = str_after(reports, sizeof report + (size_t)report.units * sizeof(Unit) +
+                                         (size_t)(report.error_bytes + report.note_bytes));
+    }
+    return starts;
+}
+
+/* Follows a file from its first stretch. One where --where chose nothing says so, though only the file
+ * matters. */
+static void join_stretches(FirstPass *pass, Plan *plan, int number, const char *const *reports,
+                           Buffer *notes) {
+    InputFile *file = &plan->files.items[number];
+    Str idle_notes = {0};
+    bool has_rows = false;
+    for (StretchReport report = {.next = number}; report.next != NONE;) {
+        const char *bytes = reports[report.next];
+        memcpy(&report, bytes, sizeof report);
+        const size_t first = plan->units.count;
+        const char *texts = bytes + sizeof report + (size_t)report.units * sizeof(Unit);
+        const Str own_notes = {texts + report.error_bytes, (size_t)report.note_bytes};
+        int64_t rows = 0;
+        pass->first_units.items[report.stretch] = (int)first;
+        VECTOR_APPEND(plan->units, bytes + sizeof report, report.units);
+        for (size_t i = first; i < plan->units.count; i++)
+            rows += plan->units.items[i].rows;
+        plan->has_turns |= report.has_turns && report.units > 0;
+        plan->has_calls |= report.has_calls != 0;
+        file->size = report.size;
+        file->can_jump = report.can_jump;
+        file->error = arena_str(&plan->arena, (Str){texts, (size_t)report.error_bytes});
+        has_rows |= rows > 0;
+        if (rows > 0)
+            notes_merge(notes, own_notes);
+        else
+            idle_notes = own_notes;
+    }
+    if (!has_rows)
+        notes_merge(notes, idle_notes);
+}
+
+static void merge_reports(FirstPass *pass, Plan *plan, Str reports) {
+    const char **starts = index_reports(reports, pass->first_units.count);
+    NoteLog log = {0};
+    Buffer notes = {0};
+    for (int file = 0; (size_t)file < plan->files.count; file++, notes.count = 0) {
+        join_stretches(pass, plan, file, starts, &notes);
+        notes_log(&log, buffer_str(&notes));
+    }
+    notes_end(&log);
+    VECTOR_FREE(notes);
+    free((void *)starts);
+}
+
+bool first_pass_run(FirstPass *pass, Plan *plan, const Survey *survey, const ReadOptions *options,
+                    const Par *par, Error *error) {
+    Buffer mine = {0};
+    Buffer all = {0};
+    while (pass->first_units.count < plan->files.count + survey->seams.count)
+        VECTOR_PUSH(pass->first_units, NONE);
+    const bool is_cut = cut_share(pass, plan, survey, options, par, &mine, error);
+    par_rest(par);
+    const bool ok = par_agree(par, is_cut, error);
+    if (ok) {
+        par_gather(par, buffer_str(&mine), &all);
+        merge_reports(pass, plan, buffer_str(&all));
+    }
+    VECTOR_FREE(mine);
+    VECTOR_FREE(all);
+    return ok;
+}
+
+void first_pass_free(FirstPass *pass) {
+    sorter_free(&pass->pieces);
+    VECTOR_FREE(pass->first_units);
+}
