@@ -14,7 +14,7 @@ packages() {
     fuzz) echo clang libclang-rt-dev ;;
     lint) echo clang-format clang-tidy mypy shellcheck ;;
     full) echo time slurmctld slurmd slurm-client slurm-wlm-basic-plugins munge iproute2 chromium \
-        git dpkg-dev environment-modules \
+        chromium-driver python3-selenium git dpkg-dev environment-modules \
         qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross ;;
     *) echo "packages.sh: unknown group $1" >&2 && exit 2 ;;
     esac

@@ -260,10 +260,11 @@ static void write_context(const BriefWriter *brief) {
     const Result *result = brief->page->results[NEW];
     const Nights *nights = &brief->tallies.nights;
     const int64_t rows = result_header_rows(&result->header);
-    json_put_text(json, "unit",
-                  result_has_calls(result) && (result->call_count < rows || result->header.has_turns)
-                      ? STR("call")
-                      : STR("row"));
+    json_put_text(
+        json, "unit",
+        rows == 0 || (result_has_calls(result) && (result->call_count < rows || result->header.has_turns))
+            ? STR("call")
+            : STR("row"));
     json_put_integer(json, "held",
                      result_has_calls(result) ? result->call_count
                                               : result->header.status_counts[ROW_LABELLED]);

@@ -2,7 +2,7 @@
 #ifndef RETAG_PAGE_NEWS_H
 #define RETAG_PAGE_NEWS_H
 
-enum { NIGHT_LIMIT = 29 }; /* tonight, and four weeks */
+#include "store/nights.h"
 
 /* A volume is a rate out of very many. */
 #define RATE_OF_VOLUME 1e13
@@ -16,8 +16,15 @@ typedef struct {
     double score; /* in standard deviations, below 0 for a fall; 0 for a change too small to matter */
 } Departure;
 
-/* `count` is below NIGHT_LIMIT. */
-Departure news_weigh(const NightRate *earlier, int count, NightRate tonight);
+typedef struct {
+    NightRate nights[NIGHT_LIMIT]; /* tonight first */
+} RateHistory;
+
+/* How far a rate is taken to drift from night to night, until its own history says: the variance of its log
+ * odds. It is the median of what the rates show, if they are enough; `count` may be 0. */
+double news_assume_drift(const RateHistory *rates, int count);
+
+Departure news_weigh(const RateHistory *history, double assumed_drift);
 
 /* The size of score that any of so many steady rates reaches with that chance. */
 double news_bar(int rates, double chance);

@@ -3,7 +3,7 @@
 #ifndef RETAG_PAGE_SPLITS_H
 #define RETAG_PAGE_SPLITS_H
 
-#include "page/nights.h"
+#include "page/walk.h"
 
 enum { SPLIT_LIMIT = 8, GROUP_OF_ALL = 0 };
 

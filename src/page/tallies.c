@@ -181,24 +181,21 @@ static NightWalk open_night(const Night *night, Error *error) {
     return (NightWalk){result_reopen(night->path, night->checksum, error), .fresh = &night->fresh};
 }
 
-/* The night before names no group if it may hold what tonight's result masks. */
 static bool choose_splits(NightTallies *tallies, const Page *page, Error *error) {
-    const ResultHeader *header = &page->results[NEW]->header;
-    NightWalk before = {0};
-    if (tallies->nights.count > 1 && (before = open_night(&tallies->nights.list[1], error)).result == NULL)
-        return false;
-    const bool may_quote =
-        before.result != NULL && (!result_header_is_redacted(header) || tallies->nights.changed == NULL);
+    const bool may_quote = tallies->nights.count > 1 && tallies->nights.list[1].may_quote;
+    NightWalk before = may_quote ? open_night(&tallies->nights.list[1], error) : (NightWalk){0};
     NightWalk tonight = tallies_walk_tonight(tallies, page);
     tonight.topics = NULL;
     const bool ok =
+        (!may_quote || before.result != NULL) &&
         splits_choose(&tallies->splits, page->split_columns, tonight, may_quote ? &before : NULL, error);
     result_close(before.result);
     return ok;
 }
 
 bool tallies_make(NightTallies *tallies, const Page *page, Error *error) {
-    if (!nights_find(&tallies->nights, page, error) || !choose_splits(tallies, page, error))
+    if (!nights_find(&tallies->nights, page->results[NEW], page->result_path, &page->earlier, error) ||
+        !choose_splits(tallies, page, error))
         return false;
     list_measures(tallies, page);
     tallies->groups = NEW_ARRAY(GroupTally, tallies->splits.groups);

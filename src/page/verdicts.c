@@ -1,7 +1,7 @@
 #include "page/verdicts.h"
 
 /* The chance that a steady night has any news of all its calls; and any of a group. */
-static const double FALSE_ALARM = 0.01, FALSE_ALARM_OF_GROUPS = 0.005;
+static const double FALSE_ALARM = 0.005, FALSE_ALARM_OF_GROUPS = 0.005;
 
 /* The share of the calls below which a group's own volume is no news: agents have days off. */
 static const double LARGE_GROUP = 0.1;
@@ -25,13 +25,27 @@ static bool is_tested(const NightTallies *tallies, int group, int measure) {
     return false;
 }
 
+static double assume_drift(const TallyJudge *judge) {
+    const NightTallies *tallies = judge->tallies;
+    RateHistory *reasons = NEW_ARRAY(RateHistory, tallies->measures.count);
+    for (int measure = 0; (size_t)measure < tallies->measures.count; measure++)
+        for (int night = 0;
+             night < tallies->nights.count && tallies->measures.items[measure].kind == MEASURE_REASON;
+             night++)
+            reasons[measure].nights[night] = judge_rate(judge, NULL, GROUP_OF_ALL, night, measure);
+    const double drift = news_assume_drift(reasons, (int)tallies->measures.count);
+    free(reasons);
+    return drift;
+}
+
 TallyJudge judge_make(const NightTallies *tallies) {
     int rates[2] = {0}; /* of groups, and of all calls */
     for (int group = 0; group < tallies->splits.groups; group++)
         for (int measure = 0; (size_t)measure < tallies->measures.count; measure++)
             rates[group == GROUP_OF_ALL] += is_tested(tallies, group, measure);
     TallyJudge judge = {tallies, news_bar(rates[1], FALSE_ALARM), news_bar(rates[0], FALSE_ALARM_OF_GROUPS),
-                        false};
+                        0, false};
+    judge.drift = assume_drift(&judge);
     for (int night = 1; night < tallies->nights.count; night++)
         judge.same_weekday |= is_same_weekday(tallies, night);
     return judge;
@@ -57,31 +71,34 @@ static double past(double score, double bar) {
 /* With `as_volume`, of the measure's count and not its rate. */
 static Departure weigh(const TallyJudge *judge, const ColumnSplit *split, int group, int measure,
                        bool as_volume) {
-    NightRate rates[NIGHT_LIMIT] = {0};
+    RateHistory history = {0};
+    NightRate *rates = history.nights;
     for (int night = 0; night < judge->tallies->nights.count; night++) {
         if (as_volume && night > 0 && judge->same_weekday && !is_same_weekday(judge->tallies, night))
             continue;
         rates[night] = judge_rate(judge, split, group, night, measure);
         rates[night].of = as_volume && rates[night].of > 0 ? RATE_OF_VOLUME : rates[night].of;
     }
-    return news_weigh(rates + 1, judge->tallies->nights.count - 1, rates[0]);
+    return news_weigh(&history, judge->drift);
 }
 
 /* A group's volume is news only if it does not just follow that of all calls. */
 static double weigh_share_of_calls(const TallyJudge *judge, const ColumnSplit *split, int group) {
     const NightTallies *tallies = judge->tallies;
-    NightRate rates[NIGHT_LIMIT] = {0};
+    RateHistory history = {0};
+    NightRate *rates = history.nights;
     for (int night = 0; night < tallies->nights.count; night++)
         if (judge_rate(judge, split, group, night, MEASURE_CALLS).of > 0)
             rates[night] =
                 (NightRate){calls_of(tallies, group, night), calls_of(tallies, GROUP_OF_ALL, night)};
-    const Departure share = news_weigh(rates + 1, tallies->nights.count - 1, rates[0]);
+    const Departure share = news_weigh(&history, judge->drift);
     return share.usual >= LARGE_GROUP || rates[0].count >= LARGE_GROUP * rates[0].of ? share.score : 0;
 }
 
 static double weigh_against_rest(const TallyJudge *judge, NightRate own, int measure) {
     const NightRate all = judge_rate(judge, NULL, GROUP_OF_ALL, 0, measure);
-    return MAX(news_weigh(&(NightRate){all.count - own.count, all.of - own.of}, 1, own).score, 0);
+    return MAX(
+        news_weigh(&(RateHistory){{own, {all.count - own.count, all.of - own.of}}}, judge->drift).score, 0);
 }
 
 TallyVerdict judge_measure(const TallyJudge *judge, const ColumnSplit *split, int group, int measure) {

@@ -2,12 +2,14 @@
 #ifndef RETAG_PAGE_VERDICTS_H
 #define RETAG_PAGE_VERDICTS_H
 
+#include "page/news.h"
 #include "page/tallies.h"
 
 /* Borrows the tallies. */
 typedef struct {
     const NightTallies *tallies;
     double bar_of_all, bar_of_group;
+    double drift;      /* that is assumed of a rate */
     bool same_weekday; /* volumes are held against those nights alone */
 } TallyJudge;
 

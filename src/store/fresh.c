@@ -2,6 +2,18 @@
 
 enum { ROWS_COMPARED = 4096 }; /* at each end of a file */
 
+bool row_ranges_have(const RowRanges *ranges, int64_t row) {
+    size_t low = 0;
+    for (size_t high = ranges->count; low < high;) {
+        const size_t middle = (low + high) / 2;
+        if (ranges->items[middle].end <= row)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < ranges->count && ranges->items[low].start <= row;
+}
+
 /* The earlier files that are gone or have changed, by their first rows. */
 typedef struct {
     Dict starts;

@@ -11,6 +11,8 @@ typedef struct {
 
 typedef VECTOR(RowRange) RowRanges; /* in order, apart, and none empty */
 
+bool row_ranges_have(const RowRanges *ranges, int64_t row);
+
 /* Appends the rows of `result` that come from input which `earlier` did not have, under any name. With a NULL
  * `earlier`, that is all of them. */
 bool result_find_fresh(Result *result, Result *earlier, RowRanges *fresh, Error *error);

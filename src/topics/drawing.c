@@ -7,11 +7,13 @@
 #include "job/planner.h"
 #include "job/visit.h"
 #include "label/labeller.h"
+#include "topics/sources.h"
 
 typedef struct {
     Labeller *masker; /* or NULL */
     Random lots;      /* of this source */
     int source;
+    const RowRanges *rows; /* by source: those that may be drawn */
     Reservoir reservoir;
     Batch drawn;
     Buffer passage;
@@ -22,12 +24,18 @@ static uint64_t lot_of(const SampleDraw *draw, const Batch *batch, Range call) {
     return random_fork(draw->lots, (uint64_t)batch_integer(batch, COLUMN_PLACE, call.start)).state;
 }
 
+/* In a result, a row's line is its number from 1. */
+static bool may_draw(const SampleDraw *draw, const Batch *batch, Range call) {
+    const int64_t line = batch_integer(batch, COLUMN_LINE, batch_first_chosen(batch, call));
+    return row_ranges_have(&draw->rows[draw->source + 1], MAX(line - 1, 0));
+}
+
 static bool draw_from_batch(void *context, Batch *batch, Error *error) {
     (void)error;
     SampleDraw *draw = context;
     batch_clear(&draw->drawn);
     BATCH_EACH_CALL(call, batch)
-        if (reservoir_wants(&draw->reservoir, lot_of(draw, batch, call)))
+        if (reservoir_wants(&draw->reservoir, lot_of(draw, batch, call)) && may_draw(draw, batch, call))
             batch_append(&draw->drawn, batch, call);
     if (draw->masker != NULL)
         labeller_run(draw->masker, &draw->drawn);
@@ -57,6 +65,8 @@ static bool draw_earlier(SampleDraw *draw, const AnnotateJob *job, const StrVect
                          int *unread, const Par *par, Error *error) {
     bool ok = true;
     for (size_t i = 0; ok && i < against->count; i++) {
+        if (draw->rows[i + 1].count == 0)
+            continue;
         Plan plan = {0};
         ok = (plan_make(&plan, &(StrVector){against->items + i, 1, 1}, job->excluded, &job->read, NULL, par,
                         error) &&
@@ -74,8 +84,10 @@ static bool draw_earlier(SampleDraw *draw, const AnnotateJob *job, const StrVect
 
 bool sample_draw(TopicSample *sample, const AnnotateJob *job, const Plan *plan, const StrVector *against,
                  int64_t seed, int *unread, const Par *par, Error *error) {
-    SampleDraw draws[PERIOD_COUNT] = {0};
-    const bool ok = draw_earlier(&draws[PERIOD_EARLIER], job, against, seed, unread, par, error) &&
+    RowRanges *rows = NEW_ARRAY(RowRanges, 1 + against->count);
+    SampleDraw draws[PERIOD_COUNT] = {{.rows = rows}, {.rows = rows}};
+    const bool ok = sources_choose_rows(rows, plan, against, par, error) &&
+                    draw_earlier(&draws[PERIOD_EARLIER], job, against, seed, unread, par, error) &&
                     draw_from_plan(&draws[PERIOD_PRESENT], job, plan, 0, seed, par, error);
     for (Period period = 0; period < PERIOD_COUNT; period++) {
         /* Without a present, nothing has a topic. */
@@ -84,5 +96,8 @@ bool sample_draw(TopicSample *sample, const AnnotateJob *job, const Plan *plan, 
         reservoir_free(&draws[period].reservoir);
         VECTOR_FREE(draws[period].passage);
     }
+    for (size_t source = 0; source <= against->count; source++)
+        VECTOR_FREE(rows[source]);
+    free(rows);
     return ok;
 }

@@ -6,6 +6,7 @@ import re
 import subprocess
 
 import pytest
+from centre import page_data
 from support import CHECKED, DEMO, ROOT, TINY, command, environment, error_of, export, retag, write
 
 RULES = ["--rules", DEMO / "demo.rules"]
@@ -88,6 +89,9 @@ def test_the_demo_job(tmp_path):
     assert export(tmp_path / "results" / "labels.h5")[0]["intent"] == "pay_bill"
     [call] = re.findall(r"explain --call (\S+)", (ROOT / "Makefile").read_text())
     assert re.search(r"Flags\n.*\n  no_notice .*\n  long_hold ", retag("explain", "--call", call, tmp_path / "results" / "night-2.h5").stdout)
+    brief = page_data(tmp_path / "results" / "report.html")["brief"]
+    [new] = [measure for measure in brief["measures"] if measure.get("trend") == "new"]
+    assert len(brief["nights"]) == 2 and "app" in " ".join(new["phrases"])
 
 
 def test_job_paths_and_variables(tmp_path):

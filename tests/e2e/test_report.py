@@ -1,30 +1,19 @@
-"""retag report: the data in the page, held against the export, and the page as Chromium draws it."""
+"""retag report: the data in the page, held against the export."""
 import csv
-import html
 import json
-import os
 import random
-import re
 import shutil
-import subprocess
 from collections import Counter
 from datetime import datetime, timedelta, timezone
 
 import h5py
 import pytest
+from centre import report
 from support import DEMO, ROOT, annotate, error_of, retag, scores, write
 
 RULES = ["--rules", DEMO / "demo.rules"]
 SWEEP = ROOT / "tests" / "fixtures" / "sweep-1.h5"
 START = datetime(2031, 1, 13, tzinfo=timezone.utc)
-MARKUP = ['</script><script>document.title="ran"</script> pay $5', "<!--<script> pay my bill", '<img src=x onerror="document.title=`ran`">',
-          "😀 ‮pay $40 in Montréal &amp;   more"]
-
-
-def report(*arguments, page, **more):
-    retag("report", *arguments, "-o", page, **more)
-    [data] = re.findall(r'<script type="application/json" id="data">([^<]*)</script>', page.read_text(encoding="utf-8"))
-    return json.loads(data)
 
 
 def timed_calls(path, rows, days, form=datetime.isoformat):
@@ -124,47 +113,3 @@ def test_what_a_page_cannot_show_is_an_error(tmp_path, model):
     assert "no row has the text" in error_of("report", old, "--gold", write(tmp_path / "gold.csv", "text,intent\nxyzzy,a\n"), *page)
     assert "would replace" in error_of("report", old, "-o", old, status=2)
     assert not (tmp_path / "a.html").exists()
-
-
-def in_chromium(page, script):
-    """Draws the page, and returns the value of a JavaScript expression. Any error of the page fails."""
-    browser = shutil.which("chromium") or shutil.which("chromium-browser")
-    if browser is None:
-        pytest.skip("needs chromium")
-    probed = write(page.with_suffix(".probed.html"), page.read_text(encoding="utf-8") + f"""<script>
-        const all = selector => [...document.querySelectorAll(selector)];
-        document.body.append(Object.assign(document.createElement("output"), {{textContent: JSON.stringify({script})}}));</script>""")
-    done = subprocess.run([browser, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-                           "--disable-component-update", "--disable-sync", f"--user-data-dir={page.with_suffix('.profile')}",
-                           *(["--no-sandbox"] if os.geteuid() == 0 else []), "--enable-logging=stderr", "--dump-dom", probed.as_uri()],
-                          capture_output=True, text=True, timeout=300, check=True)
-    assert ":CONSOLE" not in done.stderr, done.stderr
-    return json.loads(html.unescape(re.findall(r"<output>(.*)</output>", done.stdout, re.S)[0]))
-
-
-@pytest.mark.full
-def test_chromium_shows_callers_text_as_text_and_finds_it(tmp_path, model):
-    timed_calls(tmp_path / "calls.csv", 300, 9)
-    rows = annotate("--model", model, tmp_path / "calls.csv", write(tmp_path / "<b>.txt", "".join(f"needle {text}\n" for text in MARKUP)),
-                    output=tmp_path / "<i>.h5", fast=True)[-len(MARKUP):]
-    report(tmp_path / "<i>.h5", page=tmp_path / "a.html")
-    seen = in_chromium(tmp_path / "a.html", """(search.value = "NEEDLE", search.oninput(), {
-        title: document.title, sections: all("section").map(node => node.id), made: all("img, main script, h1 i, td b").length,
-        fetched: performance.getEntriesByType("resource").length, shaded: all("#examples [title^=attention]").length,
-        rows: all("#examples .said").map(node => [node.textContent, [...node.querySelectorAll("mark")].map(mark => mark.textContent)])})""")
-    assert seen["sections"] == ["overview", "intents", "confidence", "time", "slots", "rules", "examples"]
-    assert (seen["title"], seen["made"], seen["fetched"]) == ("<i>.h5 - retag report", 0, 0) and seen["shaded"] > 0
-    assert dict(seen["rows"]) == {row["text"]: [slot["text"] for slot in row["slots"]] for row in rows}
-
-
-@pytest.mark.full
-def test_chromium_draws_a_pair_a_model_a_sweep_and_no_rows(tmp_path, model):
-    data = report(*two_results(tmp_path), model, SWEEP, "--gold", write(tmp_path / "gold.csv", 'text,intent\n"Hi, I\'d like to pay $84.50 on Friday.",pay_bill\n'),
-                  page=tmp_path / "a.html")
-    seen = in_chromium(tmp_path / "a.html", """{points: all("#training polyline")[0].points.length, cells: all("#scores td[title]").filter(node => node.textContent)
-        .map(node => node.title), moves: all("#changes td").map(node => node.textContent), tables: all("#sweep table").length}""")
-    assert (seen["points"], seen["tables"]) == (len(data["model"]["epochs"]), len(data["sweep"]["tables"]))
-    assert seen["cells"] == ["pay_bill → outage"] and "pay_bill → outage" in seen["moves"]
-    retag("annotate", *RULES, write(tmp_path / "none.txt", ""), "-o", tmp_path / "none.h5")
-    report(tmp_path / "none.h5", page=tmp_path / "none.html")
-    assert in_chromium(tmp_path / "none.html", 'all(".figures b")[0].textContent') == "0"

@@ -1,26 +1,31 @@
 // The sections about a pair of results, a model and a sweep.
 
-function findingsTable(title, findings, describe) {
+function findingsTable(title, findings, describe, unit = "Rows") {
     const example = ({id, text, old, new: now}) => html("div", {}, said(text), html("span", {class: "note"},
         old && [" was “", said(old), "”"], now && now !== text && [" now “", said(now), "”"], " ", said(id)));
     const rows = findings.map(finding => [numberCell(count(finding.count)),
         html("td", {style: "width:30%"}, describe(finding)), cell(finding.examples.map(example))]);
-    return rows.length > 0 && [html("h3", {}, title), scrolling(table([">Rows", "Change", "For example"], rows, "ruled"))];
+    return rows.length > 0 && [html("h3", {}, title), scrolling(table([`>${unit}`, "Change", "For example"], rows, "ruled"))];
 }
 
 function changesSection({diff}) {
-    const CAUSES = {text: "the text changed", model: "the model changed", options: "an option changed", other: "something else"};
+    const CAUSES = {text: "the text changed", model: "the model changed", options: "an option changed",
+        call: "the turns of the call changed", other: "something else"};
     const rule = change => `rule ${change.rule} was ${change.change}${change.through ? ` through (?&${change.through})` : ""}`;
+    const cause = finding => CAUSES[finding.cause] ?? rule(finding);
     const slot = ({change, from, to}) => `${from ?? to} ${change}${change === "relabelled" ? ` as ${to}` : ""}`;
     const sources = change => html("pre", {}, change.old === change.new ? change.new :
         [change.old && `- ${change.old}`, change.new && `+ ${change.new}`].filter(Boolean).join("\n"));
     return section("changes", "Changed labels",
         figures([[percent(diff.changed, diff.paired), `of the ${count(diff.paired)} rows in both`], [count(diff.intent_changed), "in intent"],
-            [count(diff.slots_changed), "in slots"], [count(diff.added), "added"], [count(diff.removed), "removed"]]),
-        findingsTable("Causes", diff.causes, finding => CAUSES[finding.cause] ?? rule(finding)),
+            [count(diff.slots_changed), "in slots"], [count(diff.added), "added"], [count(diff.removed), "removed"],
+            diff.calls && [count(diff.calls.changed), "calls changed in reason or flags"]]),
+        findingsTable("Causes", diff.causes, cause),
         findingsTable("Intent moves", diff.intent_moves, ({from, to}) => `${intentName(from)} → ${intentName(to)}`),
         diff.intent_moves.length > 1 && matrix(diff.intent_moves, "old", "new"),
         findingsTable("Slot changes", diff.slot_changes, slot),
+        diff.calls && [findingsTable("Reason moves", diff.reason_moves, move => `${intentName(move.from)} → ${intentName(move.to)}: ${cause(move)}`, "Calls"),
+            findingsTable("Flag changes", diff.flag_changes, change => `${change.flag} ${change.now}: ${cause(change)}`, "Calls")],
         diff.rule_changes.length > 0 && [html("h3", {}, "Rule changes"),
             scrolling(diff.rule_changes.map(change => html("div", {}, rule(change), sources(change))))]);
 }

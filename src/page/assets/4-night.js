@@ -36,7 +36,8 @@ function readBrief(brief) {
             Object.assign(cell, {measure, group, count: cell.counts.at(-1), share: series.at(-1), outOf: of.at(-1), series, labels: labels.slice(-series.length),
                 trend: cell.news > 0 ? cell.usual === 0 ? "new" : "rising" : cell.news < 0 ? "falling" : null});
             if (measure.history && group === brief.all)
-                Object.assign(cell, {usual: measure.usual ?? undefined, series: [...measure.history, cell.share], labels: topicLabels,
+                Object.assign(cell, {usual: measure.usual ?? undefined, series: [...measure.history.filter(share => share !== null), cell.share],
+                    labels: topicLabels.filter((_, i) => measure.history[i] !== null),
                     trend: ["new", "rising", "falling"].find(trend => trend === measure.trend) ?? null});
             return [measure, cell];
         }));

@@ -2,6 +2,8 @@
 
 const opener = (brief, own, attributes, ...content) => button({"aria-haspopup": "dialog", ...attributes}, () => openCalls(brief, own), content);
 
+const unitTitle = brief => brief.unit === "call" ? "Calls" : "Rows";
+
 // Shows the first few of the nodes in `holder`, and gives a button for the rest.
 function foldAway(holder, shown) {
     const rest = [...holder.children].slice(shown);
@@ -14,34 +16,37 @@ function foldAway(holder, shown) {
     return more;
 }
 
-// New topics first. A group's change is told only if the whole has none of the kind.
+// New topics first. A group's change is left out where it only follows that of the whole.
 function findNews(brief, group) {
-    const rank = own => own.measure.kind === "topic" ? own.trend === "new" ? 0 : 2 : own.group === group ? 1 : own.trend ? 3 : 4;
+    const rank = own => own.measure.kind === "topic" ? own.trend === "new" ? 0 : 2 : own.group === group ? 1 : 3;
     const explained = own => own.measure.kind === "flagged" && cellsOf(own.group, "flag").some(flag => flag.news * own.news > 0);
-    const notable = part => [...part.cells.values()].filter(own => (own.trend || own.apart) && !explained(own));
+    const notable = part => [...part.cells.values()].filter(own => own.trend && !explained(own));
     const within = group === brief.all ? brief.splits.flatMap(split => split.groups.flatMap(notable)) : [];
     return [...notable(group), ...within.filter(own => own.apart || isVolume(own) || !(own.news * group.cells.get(own.measure)?.news > 0))]
-        .sort((a, b) => rank(a) - rank(b) || Math.abs(b.news ?? b.apart ?? 0) - Math.abs(a.news ?? a.apart ?? 0) || b.count - a.count);
+        .sort((a, b) => rank(a) - rank(b) || Math.abs(b.news ?? 0) - Math.abs(a.news ?? 0) || b.count - a.count);
 }
 
 function newsCard(brief, own) {
     const {measure, group} = own;
-    const [call] = measure.kind === "topic" || measure.kind === "reason" ? samplesOf(brief, own) : [];
-    const quote = call && own.trend !== "falling" && tellingTurn(call, measure)?.text;
+    const calls = ["topic", "reason"].includes(measure.kind) && own.trend !== "falling" ? samplesOf(brief, own) : [];
+    const quotes = [...new Set(calls.map(call => tellingTurn(call, measure)?.text).filter(Boolean))].slice(0, 3);
     const all = brief.all.cells.get(measure);
     return html("li", {}, opener(brief, own, {class: `news ${toneOf(own)}`},
         html("span", {class: "eyebrow"}, badge(own), " ", KIND_NAMES[measure.kind], group.split && [" in ", groupName(group)]),
         html("b", {}, named(measure.title)), cellSpark(own),
         html("span", {}, own.trend ? figuresText(brief, own) : `${many(own.count, brief.unit)}, ${shareText(own.share)}`,
             own.apart && all && `; ${shareText((all.count - own.count) / (all.outOf - own.outOf))} elsewhere`),
-        quote && html("q", {dir: "auto"}, quote)));
+        quotes.map(text => html("q", {dir: "auto"}, text))));
 }
+
+const newsList = (brief, cells) => html("ul", {class: "news-list"}, cells.slice(0, 60).map(own => newsCard(brief, own)));
 
 function newsNotes({brief, result, diff}) {
     const left = brief.held - brief.all.calls.count;
     return [result.problems.slice(0, 3).map(line => html("p", {class: "warning"}, line)),
         brief.changed && html("p", {class: "warning"}, `Since the night before there has been a change of ${brief.changed.replace(/^the /, "")}, which can move these figures.`),
-        diff?.changed > 0 && note(html("a", {href: "#changes"}, `${many(diff.changed, "row")} had other labels in the old result.`)),
+        (diff?.changed > 0 || diff?.calls?.changed > 0) && note(html("a", {href: "#changes"}, `${many(diff.changed, "row")}`,
+            diff.calls && ` and ${many(diff.calls.changed, "call")}`, " had other labels in the old result.")),
         left > 0 && note(`The result holds ${many(brief.held, brief.unit)}. The ${count(left)} that the night before had too are not counted again.`),
         brief.repeats > 0 && note(`Left out, since a later one labels the same input: ${many(brief.repeats, "earlier result")}.`),
         brief.unlike > 0 && note(`Left out, since only one side has calls: ${many(brief.unlike, "earlier result")}.`)];
@@ -49,12 +54,15 @@ function newsNotes({brief, result, diff}) {
 
 function newsSection(data, group) {
     const {brief} = data;
-    const list = html("ul", {class: "news-list"}, findNews(brief, group).slice(0, 60).map(own => newsCard(brief, own)));
-    const compared = brief.nights.length > 1 || brief.topics_against.length > 0;
-    return section("news", "What changed",
-        compared ? list.children.length === 0 && html("p", {class: "calm"}, "Nothing stands out: no figure has moved by more than chance and the usual drift.") :
-            html("p", {class: "calm"}, "There is no earlier night to compare with."),
-        list, foldAway(list, 6), newsNotes(data));
+    const news = findNews(brief, group);
+    const list = newsList(brief, news);
+    const calm = [["calls", "volume"], ["reason", "reasons"], ["flag", "flags"], ["topic", "topics"]]
+        .filter(([kind]) => cellsOf(group, kind).some(own => own.usual !== undefined) && !news.some(own => own.measure.kind === kind)).map(([, name]) => name);
+    return section("news", "What changed", list, foldAway(list, 6),
+        calm.length > 0 ? html("p", {class: "calm"}, news.length > 0 ? "Nothing else stands out" : "Nothing stands out", ": ",
+            new Intl.ListFormat("en-GB").format(calm), calm.join() === "volume" ? " is" : " are", " within chance and the usual drift.") :
+            news.length === 0 && html("p", {class: "calm"}, "There is no earlier night to compare with."),
+        newsNotes(data));
 }
 
 function volumeSection({brief}, group) {
@@ -68,7 +76,7 @@ function volumeSection({brief}, group) {
     const lengths = group.seconds.slice(0, -1).filter(Boolean);
     const chart = (title, node) => html("div", {}, html("h3", {}, title), node);
     return section("volume", "Volume",
-        html("div", {class: "tiles"}, cellTile(group.calls, `${brief.unit}s`),
+        html("div", {class: "tiles"}, cellTile(group.calls, unitTitle(brief)),
             group.seconds.at(-1) > 0 && tile(null, "Mean length", duration(group.seconds.at(-1)),
                 lengths.length > 0 && `${was} ${duration(sum(lengths) / lengths.length)}`, sparkline(group.seconds, group.calls.labels, duration)),
             cellTile(group.flagged, "With a flag"), cellTile(cellsOf(group, "reason").find(own => !own.measure.name), "Without a reason")),
@@ -82,7 +90,7 @@ function measuresSection({brief}, group, kind) {
         return null;
     const compared = cells.some(own => own.usual !== undefined);
     const most = largest(cells.map(own => own.count));
-    const rows = table([KIND_NAMES[kind], kind === "topic" ? "Phrases" : null, `>${brief.unit}s`, ">Share",
+    const rows = table([KIND_NAMES[kind], kind === "topic" ? "Phrases" : null, `>${unitTitle(brief)}`, ">Share",
         compared ? brief.nights.length > 2 ? ">Usually" : ">Was" : null, compared ? "Trend" : null],
     cells.map(own => [
         html("td", {class: "name"}, opener(brief, own, {class: "link"}, named(own.measure.title)), " ", badge(own),
@@ -108,7 +116,7 @@ function groupsTable(brief, split, kind, choose) {
     };
     const columns = [
         {title: split.column, key: group => group.title, draw: group => cell(button({class: "link"}, () => choose(group), named(group.title)))},
-        {title: `${brief.unit}s`, key: group => group.calls.count, draw: group => numberCell([badge(group.calls), " ", count(group.calls.count)])},
+        {title: unitTitle(brief), key: group => group.calls.count, draw: group => numberCell([badge(group.calls), " ", count(group.calls.count)])},
         brief.all.seconds.at(-1) > 0 &&
             {title: "Mean length", key: group => group.seconds.at(-1), draw: group => numberCell(group.seconds.at(-1) ? duration(group.seconds.at(-1)) : "–")},
         ...measures.map(measure => {
@@ -138,7 +146,9 @@ function splitSection({brief}, choose) {
     const holder = html("div");
     column.onchange = kind.onchange = () => holder.replaceChildren(groupsTable(brief, brief.splits[column.selectedIndex], kinds[kind.selectedIndex], choose));
     column.onchange();
-    return section("split", "Side by side",
+    const high = newsList(brief, brief.splits.flatMap(split => split.groups).flatMap(group => cellsOf(group, "flag"))
+        .filter(own => own.apart).sort((a, b) => b.apart - a.apart));
+    return section("split", "Side by side", high, foldAway(high, 3),
         html("div", {class: "controls"}, html("label", {}, "Split by ", column), kinds.length > 0 && html("label", {}, "Compare ", kind)), holder);
 }
 

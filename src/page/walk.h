@@ -1,29 +1,9 @@
-/* The nights that a page compares, and the calls of each. A night's calls are those of its result that the
- * night before did not have. In a result without a table of calls, each labelled row stands for one. */
-#ifndef RETAG_PAGE_NIGHTS_H
-#define RETAG_PAGE_NIGHTS_H
+/* The calls of a night. In a result without a table of calls, each labelled row stands for one. */
+#ifndef RETAG_PAGE_WALK_H
+#define RETAG_PAGE_WALK_H
 
-#include "page/news.h"
 #include "page/sources.h"
-#include "store/fresh.h"
-
-typedef struct {
-    const char *path;
-    uint64_t checksum;
-    RowRanges fresh;
-} Night;
-
-/* All zeros is empty. */
-typedef struct {
-    Night list[NIGHT_LIMIT]; /* tonight first, and then back in time */
-    int count;
-    int repeats;         /* earlier results left out, since the next one only labels their input again */
-    int unlike;          /* and since they have calls where tonight's has lone rows, or the reverse */
-    const char *changed; /* since the night before, as "the model"; or NULL */
-} Nights;
-
-bool nights_find(Nights *nights, const Page *page, Error *error);
-void nights_free(Nights *nights);
+#include "store/nights.h"
 
 /* Goes forward through a night's calls. Set the first three, and leave the rest zero. */
 typedef struct {
@@ -44,10 +24,6 @@ bool night_walk_next(NightWalk *walk, Error *error);
 
 /* To a call that a walk has met, and that this one has not yet passed. */
 bool night_walk_to(NightWalk *walk, int64_t index, Error *error);
-
-static inline bool result_has_calls(const Result *result) {
-    return result->call_count > 0;
-}
 
 static inline Column result_reason_column(const Result *result) {
     return result_has_calls(result) ? COLUMN_REASON : COLUMN_INTENT;
