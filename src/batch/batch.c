@@ -72,7 +72,13 @@ void *batch_place_items(Batch *batch, Column column, int row, size_t count) {
     const size_t size = item_size(COLUMNS[column].type);
     ColumnData *data = &batch->columns[column];
     assert(row < batch->rows);
-    batch_fill_column(batch, column, row + 1);
+    if (row == data->rows && COLUMNS[column].shape == SHAPE_ONE) /* the usual case, which needs no blank */
+    {
+        VECTOR_RESIZE(data->items, (size_t)(row + 1) * size);
+        data->rows++;
+    } else {
+        batch_fill_column(batch, column, row + 1);
+    }
     if (COLUMNS[column].shape == SHAPE_ONE)
         return data->items.items + (size_t)row * size;
     assert(row + 1 == data->rows);

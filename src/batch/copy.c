@@ -12,6 +12,27 @@ static void renumber(Batch *to, const Legend *from, Column column, size_t start)
     }
 }
 
+/* For rows that have just come from another batch. Their first item is at `start`. */
+static void adopt(Batch *to, int first_row, size_t start, const Batch *from, Column column) {
+    if (to->legend != from->legend && from->legend != NULL && NAME_TABLES[COLUMNS[column].names].by_name)
+        renumber(to, from->legend, column, start);
+    for (int row = first_row; column == COLUMN_FIELDS && row < to->columns[column].rows; row++)
+        if (batch_pointer(to, column, row) != NULL)
+            batch_set_pointer(to, column, row, json_copy(&to->arena, batch_pointer(to, column, row), NULL));
+}
+
+/* Most items are one number, for which a call to memcpy costs more than the copy. */
+static inline void copy_items(void *to, const void *from, size_t bytes) {
+    if (bytes == sizeof(int32_t))
+        memcpy(to, from, sizeof(int32_t));
+    else if (bytes == sizeof(int64_t))
+        memcpy(to, from, sizeof(int64_t));
+    else if (bytes == 1)
+        memcpy(to, from, 1);
+    else
+        memory_copy(to, from, bytes);
+}
+
 static void copy_column(Batch *to, int to_row, const Batch *from, Range rows, Column column) {
     const ColumnSpec *spec = &COLUMNS[column];
     const ColumnData *source = &from->columns[column];
@@ -34,11 +55,7 @@ static void copy_column(Batch *to, int to_row, const Batch *from, Range rows, Co
     buffer_append(&target->items,
                   str_slice(buffer_str(&source->items), (size_t)first * size, (size_t)last * size));
     target->rows += rows.end - rows.start;
-    if (to->legend != from->legend && from->legend != NULL && NAME_TABLES[spec->names].by_name)
-        renumber(to, from->legend, column, start);
-    for (int row = to_row; column == COLUMN_FIELDS && row < target->rows; row++)
-        if (batch_pointer(to, column, row) != NULL)
-            batch_set_pointer(to, column, row, json_copy(&to->arena, batch_pointer(to, column, row), NULL));
+    adopt(to, to_row, start, from, column);
 }
 
 void batch_append(Batch *to, const Batch *from, Range rows) {
@@ -58,12 +75,39 @@ void batch_append_all(Batch *to, const Batch *from) {
     batch_append(to, from, (Range){0, from->rows});
 }
 
-void batch_append_listed(Batch *to, const Batch *from, const IntVector *rows) {
-    for (size_t start = 0, end = 0; start < rows->count; start = end) {
-        for (end = start + 1; end < rows->count && rows->items[end] == rows->items[end - 1] + 1;)
-            end++;
-        batch_append(to, from, (Range){rows->items[start], rows->items[end - 1] + 1});
+static void gather_column(Batch *to, int first, const Batch *from, const IntVector *rows, Column column) {
+    const size_t size = item_size(COLUMNS[column].type);
+    const bool is_one = COLUMNS[column].shape == SHAPE_ONE;
+    ColumnData *target = &to->columns[column];
+    int count = (int)rows->count;
+    while (count > 0 && rows->items[count - 1] >= from->columns[column].rows)
+        count--;
+    if (count == 0)
+        return;
+    batch_fill_column(to, column, first);
+    const size_t start = target->items.count;
+    batch_fill_column(to, column, first + count);
+    for (int i = 0, at = first; i < count; i++, at++) {
+        size_t length = 0;
+        const void *items = batch_items(from, column, rows->items[i], &length);
+        const size_t place = is_one ? (size_t)at * size : target->items.count;
+        if (!is_one) {
+            VECTOR_RESIZE(target->items, place + length * size);
+            target->ends.items[at] = (at > 0 ? target->ends.items[at - 1] : 0) + (int64_t)length;
+        }
+        if (length > 0)
+            copy_items(target->items.items + place, items, length * size);
     }
+    adopt(to, first, start, from, column);
+}
+
+void batch_append_listed(Batch *to, const Batch *from, const IntVector *rows) {
+    to->legend = to->legend != NULL || rows->count == 0 ? to->legend : from->legend;
+    const int first = to->rows;
+    to->rows += (int)rows->count;
+    for (Column column = 0; column < COLUMN_COUNT; column++)
+        if (from->columns[column].rows > 0)
+            gather_column(to, first, from, rows, column);
 }
 
 void batch_copy_set(Batch *to, int to_row, const Batch *from, int from_row, ColumnSet set) {
@@ -170,11 +214,14 @@ void batch_pack_row(const Batch *batch, int row, Buffer *bytes) {
     for (Column column = 0; column < COLUMN_COUNT; column++) {
         size_t count = 0;
         const void *items = batch_items(batch, column, row, &count);
-        const uint64_t head = (uint64_t)count << 8 | column;
         if (count == 0)
             continue;
-        buffer_append(bytes, STR_OF(head));
-        buffer_append_bytes(bytes, items, count * item_size(COLUMNS[column].type));
+        const uint64_t head = (uint64_t)count << 8 | column;
+        const size_t size = count * item_size(COLUMNS[column].type);
+        const size_t at = bytes->count;
+        VECTOR_RESIZE(*bytes, at + sizeof head + size);
+        memcpy(bytes->items + at, &head, sizeof head);
+        copy_items(bytes->items + at + sizeof head, items, size);
     }
     buffer_append_bytes(bytes, &(uint64_t){0}, sizeof(uint64_t));
 }
@@ -184,6 +231,6 @@ void batch_unpack_row(Batch *batch, Str *bytes) {
     for (uint64_t head = 0; memcpy(&head, take(bytes, sizeof head).data, sizeof head), head != 0;) {
         const Column column = (Column)(head & 0xFF);
         const Str items = take(bytes, (head >> 8) * item_size(COLUMNS[column].type));
-        memcpy(batch_place_items(batch, column, row, head >> 8), items.data, items.size);
+        copy_items(batch_place_items(batch, column, row, head >> 8), items.data, items.size);
     }
 }
