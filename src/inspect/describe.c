@@ -55,6 +55,12 @@ static void add_knowledge_of_calls(Buffer *out, const Model *model) {
 
 void describe_model(Buffer *out, const Model *model) {
     buffer_printf(out, "checksum      %016" PRIx64 "\n", model->checksum);
+    if (dict_count(&model->intents) + dict_count(&model->slots) == 0) {
+        buffer_printf(out, "gives         only reasons, from %d words\n", dict_count(&model->reasons.words));
+        add_knowledge_of_calls(out, model);
+        add_names(out, "rule files", &model->rules.names);
+        return;
+    }
     buffer_printf(out, "trained on    %" PRId64 " example%s, seed %" PRId64 "\n", model->examples,
                   plural(model->examples), model->seed);
     buffer_printf(out, "weights       %zu\nwords         %d\n", model->parameters.count,

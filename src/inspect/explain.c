@@ -332,7 +332,8 @@ void explainer_write(Explainer *explainer, Sheet *sheet, const Batch *turns, int
     const LabelOptions *options = &explainer->options;
     explainer->row = MAX(turn, 0);
     label_views(explainer, turns);
-    if (batch_in_call(turns, 0) || turn == NONE)
+    if (batch_in_call(turns, 0) ||
+        (label_options_predict_reasons(options) && !label_options_predict_intents(options)))
         write_call(explainer, sheet, turn);
     else if (options->model != NULL && model_has_context(options->model))
         label_options_notice(options, STR("the model learnt from whole calls; give it one like \"agent: "

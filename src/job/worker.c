@@ -5,6 +5,7 @@
 #include "batch/calls.h"
 #include "job/scatter.h"
 #include "label/labeller.h"
+#include "label/roll_call.h"
 
 /* A task is one unit, or a run of small ones, which would not repay a message each. */
 enum { TASK_ROWS = 2048, TASK_BYTES = 512 << 10, TASK_UNITS = 256 };
@@ -138,6 +139,10 @@ bool worker_run(const AnnotateJob *job, const Plan *plan, const IntVector *pendi
     const bool ok = label_closed_units(&worker, &closed, par, error) &&
                     (open.count == 0 || scatter_run(&work, par, error));
     share_notices(&label, par);
+    RollCall *roll = labeller_roll_call(worker.labeller);
+    par_sum(par, roll->met.items, roll->met.count);
+    if (ok)
+        roll_call_warn(roll, label.redaction != NULL);
     labeller_destroy(worker.labeller);
     unit_reader_close(&worker.reader);
     batch_free(&worker.batch);

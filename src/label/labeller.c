@@ -4,6 +4,7 @@
 #include "label/calls.h"
 #include "label/listener.h"
 #include "label/repeats.h"
+#include "label/roll_call.h"
 #include "label/spans.h"
 #include "label/valuer.h"
 #include "label/widen.h"
@@ -40,6 +41,7 @@ struct Labeller {
     Phrases phrases;
     const float *advice; /* or NULL */
     Repeats repeats;
+    RollCall roll;
     Text text;
     int first;                  /* the step's first row */
     VECTOR(Pending) pending;    /* by row of the step */
@@ -54,6 +56,7 @@ Labeller *labeller_create(const LabelOptions *options) {
     labeller->options = *options;
     labeller->matcher = matcher_create(options->rules);
     labeller->walk = call_walk_create(options->rules);
+    roll_call_init(&labeller->roll, options->rules);
     labeller->listener = listener_create(&labeller->options);
     labeller->masks_slots = options->redaction != NULL && options->redaction->slots->count > 0;
     labeller->labels_context = flags_need(options->rules, MENTION_INTENT) ||
@@ -88,6 +91,7 @@ void labeller_destroy(Labeller *labeller) {
     valuer_free(&labeller->valuer);
     phrases_free(&labeller->phrases);
     repeats_free(&labeller->repeats);
+    roll_call_free(&labeller->roll);
     text_free(&labeller->text);
     VECTOR_FREE(labeller->pending);
     VECTOR_FREE(labeller->sentences);
@@ -400,6 +404,7 @@ bool labeller_step(Labeller *labeller, Batch *batch, Range *rows) {
     }
     *rows = choose_step(batch, rows->end);
     labeller->first = rows->start;
+    roll_call_take(&labeller->roll, batch, *rows);
     labeller->pending.count = labeller->sentences.count = 0;
     arena_reset(&labeller->arena);
     repeats_make_room(&labeller->repeats);
@@ -434,6 +439,10 @@ const Sentence *labeller_sentence(const Labeller *labeller, int row) {
 
 void labeller_advise(Labeller *labeller, const float *advice) {
     labeller->advice = advice;
+}
+
+RollCall *labeller_roll_call(Labeller *labeller) {
+    return &labeller->roll;
 }
 
 void label_batch(Batch *batch, const LabelOptions *options) {

@@ -33,6 +33,8 @@ const Sentence *labeller_sentence(const Labeller *labeller, int row);
  * ends that. */
 void labeller_advise(Labeller *labeller, const float *advice);
 
+struct RollCall *labeller_roll_call(Labeller *labeller); /* of all the rows so far */
+
 /* With a labeller of its own. */
 void label_batch(Batch *batch, const LabelOptions *options);
 

@@ -1,5 +1,7 @@
 #include "read/clock.h"
 
+#include "base/utf8.h"
+
 #include <math.h>
 #include <time.h>
 
@@ -109,7 +111,10 @@ TurnTime turn_time_read(Str text, bool day_first) {
     text = str_trim(text);
     if (text.size == 0 || text.size >= sizeof copy)
         return NO_TIME;
-    memcpy(copy, text.data, text.size);
+    for (size_t at = 0, size = 0; at < text.size; size++) { /* spreadsheets put a no-break space before PM */
+        const int32_t code = utf8_next(text, &at);
+        copy[size] = (char)(code == 0xA0 || code == 0x202F ? ' ' : code < 0x80 ? code : '?');
+    }
     TurnTime time = read_undated(copy);
     if (!isnan(time.seconds))
         return time;

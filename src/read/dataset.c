@@ -107,7 +107,7 @@ static void drop_unlabelled(DatasetLoader *loader) {
             !(loader->whole_calls && batch_in_call(examples, row)))
             note_bad(loader, examples, row,
                      STR("it has neither an intent nor slots; add an `intent` column, or name yours with "
-                         "--intent-column"));
+                         "--intent-column. For reasons, name the calls with --call-column"));
     Batch kept = {.legend = examples->legend, .owns_legend = examples->owns_legend};
     batch_select_turns(&kept, examples, labelled);
     examples->owns_legend = false;

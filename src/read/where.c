@@ -63,11 +63,20 @@ static void note_passed_over(Reader *reader, const Json *field) {
         dict_add(&reader->fit.passed_over, str_brief(str_trim(field->text)));
 }
 
+/* Rows come out with a `speaker` and a `call`, whatever their columns are named. */
+static const Json *find_column(const ReadOptions *options, const Json *record, Str column) {
+    const Json *field = field_find(record, column);
+    return field != NULL                         ? field
+           : names_match(column, STR("speaker")) ? role_find(options, record, ROLE_SPEAKER)
+           : names_match(column, STR("call"))    ? role_find(options, record, ROLE_CALL)
+                                                 : NULL;
+}
+
 bool where_selects(Reader *reader, const Json *record) {
     bool selected = true;
     for (size_t i = 0; i < where_count(&reader->options); i++) {
         const Condition condition = parse_condition(reader->options.where->items[i]);
-        const Json *field = field_find(record, condition.column);
+        const Json *field = find_column(&reader->options, record, condition.column);
         reader->fit.where_found |= (uint64_t)(field != NULL) << i;
         const bool holds = condition.negated ? !has_value(field, condition.value)
                                              : any_holds(&reader->options, condition.column, field);

@@ -122,6 +122,11 @@ static bool read_cue(ConditionReader *reader, TurnEvent *event) {
     if (meant.size > 0)
         error_set(reader->error, STATUS_FAILED, "unknown event \"%.*s\"; did you mean `%.*s%.*s`?",
                   STR_BRIEF(word), STR_ARGS(meant), STR_BRIEF(str_after(word, dot)));
+    else if (dot == word.size && dict_nearest(reader->cues, word, SUGGESTION_EDITS) == NONE)
+        error_set(reader->error, STATUS_FAILED,
+                  "unknown cue \"%.*s\"; add a line `cue %.*s: PATTERN`, or put `intent.` or `slot.` before "
+                  "a label",
+                  STR_BRIEF(word), STR_BRIEF(word));
     return false;
 }
 

@@ -6,6 +6,7 @@
 #include "batch/calls.h"
 #include "batch/copy.h"
 #include "inspect/scan.h"
+#include "label/roll_call.h"
 #include "metrics/metrics.h"
 #include "workbench/claims.h"
 
@@ -103,7 +104,10 @@ static void visit(void *context, Batch *input) {
 
 bool call_counts_take(CallCounts *counts, const StrVector *inputs, ReadOptions read, Error *error) {
     read.labelled = true;
-    return scan_calls(inputs, &read, visit, counts, error);
+    const bool ok = scan_calls(inputs, &read, visit, counts, error);
+    if (ok)
+        roll_call_warn(labeller_roll_call(counts->labeller), false);
+    return ok;
 }
 
 bool call_counts_met_labels(const CallCounts *counts) {

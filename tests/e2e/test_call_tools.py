@@ -213,3 +213,21 @@ def test_the_corrected_queue_trains_with_its_context(tmp_path):
     assert scores("--model", tmp_path / "m.h5", corrected)["rows"] == len(sheet) == 40
     for question, intent in (("shall i cancel now?", "cancel"), ("do you want to pay today?", "pay")):
         assert findings("explain", "--model", tmp_path / "m.h5", f'"the agent": {question} // customer: yes', fast=True)["intent"] == intent
+
+
+def test_rules_that_cannot_hold_get_a_warning(tmp_path):
+    def warnings(logs, *more, **how):
+        return re.findall("warning: (.*)", retag("annotate", "--rules", write(tmp_path / "r.rules", RULES), write(tmp_path / "a.csv", logs), *more, "-o", tmp_path / "a.h5", **how).stderr)
+
+    [absent] = warnings(CALL.replace("agent", "Rep"))
+    assert 'r.rules:3: no turn that was labelled has the speaker "agent"' in absent and '"Rep", "customer", "advisor"' in absent
+    assert "Rep" not in warnings(CALL.replace("agent", "Rep"), "--redact")[0]
+    [alone] = warnings(CALL.replace("call_id", "ticket"))
+    assert "r.rules:9 is about whole calls" in alone
+    assert warnings(CALL + "".join(f"c{n},customer,hello\n" for n in range(9000)), ranks=2, fast=True) == []
+
+
+def test_where_knows_the_speaker_and_the_call_by_any_column(tmp_path):
+    logs = write(tmp_path / "a.csv", CALL.replace("call_id,speaker", "Session ID,ROLE"))
+    rows = export(label(tmp_path, "a.h5", RULES, logs, "--where", "speaker=customer", "--where", "call!=b"))
+    assert [(row["turn"], len(row["slots"])) for row in rows] == [(1, 0), (2, 0), (4, 1)]
