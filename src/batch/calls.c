@@ -8,6 +8,22 @@ int64_t call_key(Str name, int64_t scope) {
     return name.size > 0 ? (int64_t)(str_hash(name, (uint64_t)scope) | 1) : 0;
 }
 
+enum { TAG_MARK = '#', TAG_LETTERS = 13 }; /* 61 bits */
+
+Str call_name_tagged(Str masked, uint64_t tag, Arena *arena) {
+    char letters[TAG_LETTERS];
+    for (int i = 0; i < TAG_LETTERS; i++, tag /= 26)
+        letters[i] = (char)('a' + tag % 26);
+    return arena_printf(arena, "%.*s%c%.*s", STR_ARGS(masked), TAG_MARK, TAG_LETTERS, letters);
+}
+
+Str call_name_untagged(Str name) {
+    const size_t mark = name.size - TAG_LETTERS - 1;
+    const bool tagged =
+        name.size > TAG_LETTERS && name.data[mark] == TAG_MARK && str_find(name, MASK_CHARACTER) < mark;
+    return tagged ? str_slice(name, 0, mark) : name;
+}
+
 typedef struct {
     int call; /* its first row */
     int row;

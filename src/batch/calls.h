@@ -13,6 +13,10 @@ static inline bool call_is_too_long(uint64_t turns, uint64_t bytes) {
 /* For COLUMN_CALL_KEY. `scope` tells apart the files whose calls are their own. */
 int64_t call_key(Str name, int64_t scope);
 
+/* A call's masked id with letters that tell it from others, which change if its place in the input does. */
+Str call_name_tagged(Str masked, uint64_t tag, Arena *arena);
+Str call_name_untagged(Str name);
+
 /* Makes each call a run of rows, in the order of its turns, and sets COLUMN_TURN. Calls stay in the order of
  * their first rows. Rows must come in input order; COLUMN_PLACE still gives that afterwards. */
 void batch_group_calls(Batch *batch);

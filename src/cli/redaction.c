@@ -1,7 +1,7 @@
 #include "cli/redaction.h"
 
 const Option OPTION_REDACT = {"redact", 0, NULL, 0,
-                              "mask card, phone and account numbers and e-mail addresses"};
+                              "mask secret numbers, dates of birth and e-mail addresses"};
 const Option OPTION_REDACT_SLOT = {"redact-slot", 0, "LABEL", OPTION_REPEATS,
                                    "also mask these slots; may be repeated"};
 const Option OPTION_REDACT_RULES = {"redact-rules", 0, "FILE", OPTION_PATH,

@@ -6,6 +6,7 @@
 
 #include "base/sorter.h"
 #include "base/stop.h"
+#include "batch/calls.h"
 #include "batch/copy.h"
 
 /* Of a row's record. A row without an id has 0 for that, and its line is part of its file. */
@@ -249,8 +250,9 @@ typedef struct {
  * turn before it count as part of its text. */
 static SortRecord record_of(const Pairer *pairer, const Side *side, int row, int64_t index, LastRow *last) {
     const Batch *batch = &side->result->batch;
-    const Str id = batch_text(batch, COLUMN_ID, row);
-    const Str name = pairer->read_calls_alike ? batch_text(batch, COLUMN_CALL, row) : STR("");
+    const Str id = call_name_untagged(batch_text(batch, COLUMN_ID, row));
+    const Str name =
+        pairer->read_calls_alike ? call_name_untagged(batch_text(batch, COLUMN_CALL, row)) : STR("");
     const uint64_t file = side->paths.items[batch_number(batch, COLUMN_FILE, row)];
     const uint64_t line = (uint64_t)batch_integer(batch, COLUMN_LINE, row);
     const LastRow now = {index, str_hash(name, file), str_hash(batch_text(batch, COLUMN_TEXT, row), 0)};

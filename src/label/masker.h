@@ -5,7 +5,7 @@
 #include "batch/batch.h"
 #include "rules/rules.h"
 
-/* What is masked, besides what values/sensitive.h finds. */
+/* What is masked, besides what mask/sensitive.h finds. */
 typedef struct {
     const StrVector *slots; /* labels, which may be short */
     const StrVector *kept;  /* columns that are left alone; "id" is the row's id */
@@ -19,7 +19,7 @@ typedef struct Masker Masker;
 Masker *masker_create(const Redaction *redaction);
 void masker_destroy(Masker *masker);
 
-/* Each masked code point becomes one MASK_CHARACTER. */
+/* The batch holds whole calls. Each masked code point becomes one MASK_CHARACTER. */
 void masker_run(Masker *masker, Batch *batch);
 
 #endif

@@ -27,6 +27,8 @@ static bool go_to_unit(UnitReader *reader, const Unit *unit, Error *error) {
 bool unit_read(UnitReader *reader, const Unit *unit, int number, Batch *batch, Error *error) {
     if (!go_to_unit(reader, unit, error))
         return false;
+    const uint64_t origin =
+        str_hash(STR_OF(unit->start), str_hash(str_from(reader->files[unit->file].path), 0));
     uint64_t content = 0;
     batch_clear(batch);
     for (int row = 0; row < unit->turns && reader_next(reader->reader, batch); row++) {
@@ -34,6 +36,8 @@ bool unit_read(UnitReader *reader, const Unit *unit, int number, Batch *batch, E
         content = str_hash(STR_OF(mark.hash), content);
         batch_set_integer(batch, COLUMN_FILE, row, unit->file);
         batch_set_integer(batch, COLUMN_PLACE, row, ((int64_t)number << UNIT_PLACE_BITS) + row);
+        if (reader->options->confidential && mark.call_key != 0)
+            batch_set_integer(batch, COLUMN_ORIGIN, row, (int64_t)(origin + (uint64_t)row));
     }
     batch_dissolve_calls(batch, reader->dissolved);
     return (batch->rows == unit->turns && content == unit->content) ||

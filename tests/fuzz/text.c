@@ -3,8 +3,8 @@
 #include "text/text.h"
 
 #include "fuzz.h"
+#include "mask/sensitive.h"
 #include "values/phrases.h"
-#include "values/sensitive.h"
 
 static void check_value(Phrases *phrases, ValueType type, ValueContext context) {
     static const char *const SHAPES[VALUE_TYPE_COUNT] = {
@@ -72,11 +72,15 @@ void fuzz_one(Str input, const char *variant) {
     }
     check_phrases(&text, input.size);
     Sensitive sensitive = {0};
-    sensitive_find(&sensitive, &text, true);
-    for (size_t i = 0; i < sensitive.found.count; i++) {
-        const Range found = sensitive.found.items[i];
-        REQUIRE(0 <= found.start && found.start < found.end && found.end <= text_length(&text));
-    }
+    const SensitiveText turn = {&text, length, NULL, 0};
+    sensitive_start(&sensitive, true);
+    REQUIRE(sensitive_hear(&sensitive, turn).end == length);
+    const Range answer = sensitive_hear(&sensitive, turn);
+    sensitive_settle(&sensitive);
+    REQUIRE(sensitive_scan(&sensitive, turn, SCAN_ITEM, sensitive_read_key(&sensitive, &text)).start ==
+            answer.end);
+    sensitive_echo_figures(&sensitive);
+    sensitive_echo_words(&sensitive, &text, answer);
     sensitive_free(&sensitive);
     text_free(&text);
     VECTOR_FREE(valid);

@@ -1,0 +1,122 @@
+#include "mask/question.h"
+
+enum {
+    PATIENCE = 4,     /* turns: "let me find it", "take your time", the answer and its read-back */
+    PHRASE_WORDS = 3, /* of a secret phrase */
+};
+
+static const uint32_t SECRETS =
+    SIGN_SECRET | SIGN_HOLDER | SIGN_BIRTH | SIGN_PHRASE | SIGN_EMAIL | SIGN_SPELL;
+
+/* As in "account?", "date of birth please" or "my number is". */
+static bool ends_turn(const Signs *signs, int token) {
+    enum { TRAILING = 3 };
+    for (int after = token + 1; after < signs_length(signs); after++)
+        if (after > token + TRAILING ||
+            (signs_at(signs, after, SIGN_WORD) && !signs_at(signs, after, SIGN_BE | SIGN_LINK | SIGN_GAP)))
+            return false;
+    return true;
+}
+
+/* But not "thank you very much" or "take your time". */
+static bool asks_quantity(const Signs *signs, int token) {
+    if (signs_among(signs, token, "much|many|long|old"))
+        return signs_among(signs, token - 1, "how");
+    if (signs_among(signs, token, "time"))
+        return signs_among(signs, token - 1, "what|which");
+    return (signs->any & SIGN_ASK) != 0 || token == 0;
+}
+
+/* An account is often spoken of without its number being wanted, and a password without being asked for. */
+static uint32_t asked_at(const Question *question, const Signs *signs, int token) {
+    const uint32_t own = signs->list.items[token];
+    const bool request = (signs->any & SIGN_ASK) != 0;
+    uint32_t asked = own & (SIGN_SECRET | SIGN_SPELL | SIGN_EMAIL);
+    if ((own & SIGN_GENERIC) != 0 && signs_at(signs, token - 1, SIGN_HOLDER))
+        asked |= SIGN_SECRET;
+    if ((own & (SIGN_HOLDER | SIGN_GENERIC | SIGN_BIRTH)) != 0 && (request || ends_turn(signs, token)))
+        asked |= (own & SIGN_BIRTH) != 0 ? SIGN_BIRTH : SIGN_HOLDER;
+    if ((own & SIGN_PHRASE) != 0 && request && (signs->any & SIGN_UPKEEP) == 0)
+        asked |= SIGN_PHRASE | SIGN_HOLDER;
+    if ((own & SIGN_QUANTITY) != 0 && asks_quantity(signs, token))
+        asked |= question_asks(question, SIGN_BIRTH) && signs_among(signs, token, "year|month")
+                     ? SIGN_BIRTH
+                     : SIGN_QUANTITY;
+    return asked;
+}
+
+void question_advance(Question *question, const Signs *signs, int last_secret) {
+    Question next = {.is_answered = true};
+    bool says_more = false;
+    for (int token = 0; token < signs_length(signs); token++) {
+        const uint32_t asked = signs_at(signs, token, SECRETS | SIGN_GENERIC | SIGN_QUANTITY)
+                                   ? asked_at(question, signs, token)
+                                   : 0;
+        next.signs |= asked;
+        next.is_answered &= (asked & SECRETS) == 0 || token <= last_secret;
+        says_more |= signs_at(signs, token, SIGN_WORD) && !signs_at(signs, token, SIGN_LINK | SIGN_GAP);
+    }
+    if (question_asks(&next, SIGN_QUANTITY) && !question_asks(&next, SIGN_SECRET | SIGN_BIRTH))
+        next.signs &= ~(uint32_t)SIGN_HOLDER;
+
+    /* "Which one, the card?" takes nothing back; "how much?" does, unless the secret is still awaited. */
+    const bool awaited = question_awaits(question, SIGN_SECRET | SIGN_BIRTH) && last_secret == NONE;
+    question->is_answered |= last_secret != NONE;
+    question->age += says_more;
+    if (question->age >= PATIENCE || (says_more && !question_asks(question, SECRETS)))
+        *question = (Question){0};
+    if (says_more && question->age > 0)
+        question->signs &= ~(uint32_t)(SIGN_PHRASE | SIGN_QUANTITY);
+    if (next.signs == 0)
+        return;
+    if (awaited && question->signs != 0) {
+        next.signs |= question->signs;
+        next.is_answered = false;
+    }
+    *question = next;
+}
+
+/* "Expired" and "not working" say what state a password is in, but "Manning" may be a name. */
+static bool may_be_phrase(const Signs *signs, int token) {
+    const Str key = signs_key(signs, token);
+    return signs_unknown(signs, token) &&
+           (key.size < 6 || signs_length(signs) <= 2 ||
+            signs->text->normal.items[signs->text->tokens.items[token].bytes.start] != key.data[0] ||
+            (!str_ends_with(key, "ed") && !str_ends_with(key, "ing")));
+}
+
+static Range take_phrase(const Signs *signs, int start) {
+    int end = start;
+    for (int words = 0; words < PHRASE_WORDS && signs_unknown(signs, end); words++) {
+        end++;
+        while (signs_attached(signs, end) &&
+               (!signs_at(signs, end, SIGN_STOP) || signs_attached(signs, end + 1)))
+            end++;
+    }
+    return (Range){start, end};
+}
+
+static bool is_brief(const Signs *signs) {
+    enum { BRIEF_TOKENS = 20 };
+    int unknown = 0;
+    for (int token = 0; token < MIN(signs_length(signs), BRIEF_TOKENS); token++)
+        unknown += signs_unknown(signs, token);
+    return unknown <= PHRASE_WORDS && signs_length(signs) <= BRIEF_TOKENS;
+}
+
+static bool follows_name(const Signs *signs, int token) {
+    int before = token - 1 - signs_among(signs, token - 1, "\"|'|,");
+    if (!signs_among(signs, before, "is|was|'s|:|="))
+        return false;
+    before -= 1 + signs_among(signs, before - 1, "name|word");
+    return signs_at(signs, before - signs_among(signs, before, "'s"), SIGN_PHRASE);
+}
+
+Range question_find_phrase(const Question *question, const Signs *signs, int from) {
+    const bool answer = question_awaits(question, SIGN_PHRASE) && is_brief(signs);
+    for (int token = from; token < signs_length(signs) && (answer || (signs->any & SIGN_PHRASE) != 0);
+         token++)
+        if (may_be_phrase(signs, token) && (answer || follows_name(signs, token)))
+            return take_phrase(signs, token);
+    return (Range){from, from};
+}
