@@ -17,6 +17,8 @@ enum { OPEN_LIMIT = 16 }; /* journals a rank; simulated ranks all share one limi
 typedef struct {
     int journal, descriptor;
     const char *path; /* NULL while the slot is free */
+    int64_t size, window_start;
+    Buffer window; /* bytes that were read ahead */
 } OpenFile;
 
 /* Where a unit's packed batch lies. */
@@ -54,6 +56,7 @@ struct Journal {
 static bool close_file(OpenFile *file) {
     const bool closed = file->path == NULL || file->descriptor < 0 || close(file->descriptor) == 0;
     file->path = NULL;
+    VECTOR_FREE(file->window);
     return closed;
 }
 
@@ -230,6 +233,22 @@ void journal_locate(const Journal *journal, Column column, int array, JournalExt
     par_union(journal->par, (uint64_t *)(void *)extents, (int)(bytes / sizeof(uint64_t)));
 }
 
+/* Where each file is a call, a unit's arrays are a few bytes each, and those of the next unit lie close. */
+static bool read_bytes(OpenFile *file, void *bytes, size_t size, int64_t offset, Error *error) {
+    enum { SMALL = 1 << 10, WINDOW = 32 << 10 };
+    Buffer *window = &file->window;
+    if (size > SMALL)
+        return file_read_at(file->descriptor, bytes, size, offset, file->path, error);
+    if (offset < file->window_start || offset + (int64_t)size > file->window_start + (int64_t)window->count) {
+        file->window_start = offset;
+        VECTOR_RESIZE(*window, MAX(MIN(file->size - offset, WINDOW), (int64_t)size));
+        if (!file_read_at(file->descriptor, window->items, window->count, offset, file->path, error))
+            return false;
+    }
+    memory_copy(bytes, window->items + (offset - file->window_start), size);
+    return true;
+}
+
 bool journal_read(Journal *journal, const JournalExtent *extent, size_t start, size_t size, void *bytes,
                   Error *error) {
     OpenFile *file = &journal->reading[extent->journal % OPEN_LIMIT];
@@ -238,10 +257,12 @@ bool journal_read(Journal *journal, const JournalExtent *extent, size_t start, s
         file->journal = extent->journal;
         file->path = journal->paths.items[extent->journal].data;
         file->descriptor = open(file->path, O_RDONLY | O_CLOEXEC);
-        if (file->descriptor < 0)
+        struct stat status;
+        if (file->descriptor < 0 || fstat(file->descriptor, &status) != 0)
             return FAIL(error, "cannot read %s: %s; the output must be on a file system that all nodes share",
                         file->path, strerror(errno));
+        file->size = status.st_size;
     }
     const int64_t offset = extent->offset + (int64_t)start;
-    return stop_check(error) && file_read_at(file->descriptor, bytes, size, offset, file->path, error);
+    return stop_check(error) && read_bytes(file, bytes, size, offset, error);
 }
