@@ -339,7 +339,7 @@ static void finish_row(Labeller *labeller, Batch *batch, int row) {
     if (pending->is_repeat) {
         repeats_recall(&labeller->repeats, pending->repeat, batch, row);
         if (values_need_calendar(labeller->options.rules->values)) /* this turn may be of another day */
-            valuer_run(&labeller->valuer, batch, row);
+            valuer_run(&labeller->valuer, batch, row, true);
         return;
     }
     batch_set_integer(batch, COLUMN_STATUS, row,
@@ -354,7 +354,7 @@ static void finish_row(Labeller *labeller, Batch *batch, int row) {
         batch_set_name(batch, COLUMN_BEST_INTENT, row, choice.intent);
         batch_set_real(batch, COLUMN_CONFIDENCE, row, choice.confidence);
         set_rules(labeller, sentence->constraints, pending, batch, row);
-        valuer_run(&labeller->valuer, batch, row);
+        valuer_run(&labeller->valuer, batch, row, pending->ruled_slots || sentence->constraints != NULL);
     }
     repeats_remember(&labeller->repeats, pending->repeat, batch, row);
 }

@@ -11,10 +11,14 @@ typedef struct {
     ValueContext calendar; /* its reference time serves the turns that have no date */
     ValueFinder finder;
     Buffer texts, currencies;
+    Text text, piece; /* the row's, and a part of it */
+    Phrases numbers, piece_phrases;
+    Buffer digits;
 } Valuer;
 
-/* Sets COLUMN_SLOT_VALUES and COLUMN_SLOT_CURRENCIES from the predicted spans and the turn's date. */
-void valuer_run(Valuer *valuer, Batch *batch, int row);
+/* Sets COLUMN_SLOT_VALUES and COLUMN_SLOT_CURRENCIES from the predicted spans and the turn's date. A rule's
+ * span is exact, so it `may_cut` a number; it then gets no value that the rest of the number would change. */
+void valuer_run(Valuer *valuer, Batch *batch, int row, bool may_cut);
 void valuer_free(Valuer *valuer);
 
 #endif

@@ -47,6 +47,14 @@ def test_scales_prices_and_ranges(tmp_path):
     })
 
 
+def test_money_is_read_alike_with_a_type(tmp_path):
+    check_whole_rows(tmp_path, {
+        "$3 million": "3000000", "40 thousand dollars": "40000", "5 hundred dollars": "500", "three thousand two fifty dollars": "3250",
+        "forty nine ninety nine dollars": "49.99", "half a million": "500000", "a dollar fifty": "1.50", "five grand": "5000", "$5k": "5000",
+        "forty uh five": "45", **dict.fromkeys(["$500-1000", "$20 $30", "two three thousand dollars", "2029-2030"]),
+    }, "type all: money")
+
+
 def test_random_numbers_read_back(tmp_path):
     chance = random.Random(1)
     cases = {}
@@ -153,6 +161,19 @@ def test_the_network_never_cuts_a_number(tmp_path):
     retag("train", "--train", write(tmp_path / "cut.txt", "\n".join(cut)), *TINY, "-o", tmp_path / "m.h5", fast=True)
     texts = [f"pay {amount} now" for amount in amounts]
     assert values(tmp_path, "", texts, "--model", tmp_path / "m.h5") == [[value] for value in amounts.values()]
+
+
+def test_the_demo_model_takes_a_spoken_amount_whole(tmp_path, model):
+    [row] = annotate("--model", model, write(tmp_path / "a.txt", "i want to pay forty nine dollars"), output=tmp_path / "a.h5")
+    assert [(slot["text"], slot["value"]) for slot in row["slots"]] == [("forty nine dollars", "49")]
+
+
+def test_a_rule_that_cuts_a_number_gives_no_wrong_value(tmp_path, model):
+    patterns = [r"(?<a>\$\d+)", r"(?<a>\w+ dollars)", r"pin (?<b>\w+ \w+)", r"zip (?<b>\d{3})", r"on (?<b>\d+)", r"in (?<b>\d+)\.(?<c>\d+)"]
+    cases = {"$3 million": [None], "$5k": [None], "$1,200": [None], "é $2.50 and $3": [None, "3"], "forty nine dollars": [None], "1,200 dollars": [None],
+             "just nine dollars": ["9"], "pin four one seven two": ["41"], "zip 10027": ["100"], "on 25th": ["25"], "on 9:30": ["9"], "in 4.50": ["4", "50"]}
+    assert dict(zip(cases, values(tmp_path, "".join(f"slot: {pattern}\n" for pattern in patterns), cases))) == cases
+    assert values(tmp_path, f"slot [hard]: {patterns[0]}", ["$5k", "$5"], "--model", model) == [[None], ["5"]]
 
 
 def test_published_phrases_as_a_user_runs_them(tmp_path):
