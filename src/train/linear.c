@@ -5,7 +5,7 @@
 #include "base/pulse.h"
 #include "model/tagger.h"
 
-enum { WEIGHT_LIMIT = 1 << 23, FEWEST_VISITS = 4000 };
+enum { WEIGHT_LIMIT = 1 << 23, FEWEST_VISITS = 4000, LONG_ROW_FEATURES = 2000 };
 static const float BIAS_INPUT = 0.2F;   /* small, so that the bias learns slowly */
 static const float RULE_DROPOUT = 0.3F; /* of all a row's evidence at once */
 
@@ -151,13 +151,22 @@ static void update(Matrix weights, const Input *input, int answer, float rate, f
                         weights.columns);
 }
 
+/* A few rows get more passes, unless they are so long that those would cost more than the network. */
+static size_t count_visits(const Rows *rows) {
+    size_t features = 1;
+    for (int kind = 0; kind < NGRAM_KINDS; kind++)
+        features += rows->ids[kind].count;
+    const size_t affordable = (size_t)FEWEST_VISITS * LONG_ROW_FEATURES * rows->answers.count / features;
+    return MAX(rows->recipe->passes * rows->order.count, MIN(FEWEST_VISITS, affordable));
+}
+
 static void descend(Ngrams *ngrams, Rows *rows, int classes, Random *random) {
     VECTOR_ZERO(ngrams->weights, (dict_count(&ngrams->keys) + 1) * classes);
     const Matrix weights = matrix_of(ngrams->weights.items, dict_count(&ngrams->keys) + 1, classes);
     IntVector *order = &rows->order;
     Input input = {0};
     float *errors = NEW_ARRAY(float, classes);
-    const size_t visits = MAX(rows->recipe->passes * order->count, FEWEST_VISITS);
+    const size_t visits = count_visits(rows);
     for (size_t visit = 0; visit < visits; visit++) {
         if (visit % order->count == 0)
             random_shuffle(random, order->items, (int)order->count);

@@ -1,10 +1,11 @@
 """train and eval."""
 import csv
+import os
 import re
 
 import h5py
 import pytest
-from support import DEMO, ROOT, TINY, annotate, data, error_of, retag, scores, spans, write
+from support import DEMO, FAST, ROOT, TINY, annotate, data, error_of, retag, scores, spans, write
 
 RULES = ["--rules", DEMO / "demo.rules"]
 
@@ -128,3 +129,14 @@ def test_atis_is_learned(tmp_path):
 def test_atis_over_three_seeds(tmp_path):
     accuracies, f1s = zip(*(atis_scores(tmp_path, seed) for seed in (1, 2, 3)))
     assert sum(accuracies) / 3 >= 96.5 and sum(f1s) / 3 >= 95.5
+
+
+def test_long_rows_take_no_more_memory_than_short_ones(tmp_path):
+    def peak(rows, words):
+        examples = write(tmp_path / f"{words}.txt", "".join(f"[w{row}](x)" + " go" * words + "\n" for row in range(rows)))
+        arguments = ["train", "--train", examples, "--set", "epochs=1", "--set", "blend_folds=1", "-o", tmp_path / f"{words}.h5"]
+        _, status, usage = os.wait4(os.posix_spawn(FAST, [FAST, *arguments], os.environ), 0)
+        assert status == 0
+        return usage.ru_maxrss
+
+    assert peak(8, 4000) < 1.5 * peak(1600, 20)
