@@ -65,8 +65,6 @@ static bool learn(DiscoverRun *run, const Plan *plan, Error *error) {
              plural(present), sample->totals[PERIOD_EARLIER]);
     if (present == 0)
         log_warning("no row has a word, so there are no topics; check --where and --text-column");
-    else if (job->against->count > 0 && sample->totals[PERIOD_EARLIER] == 0)
-        log_warning("no row of --against has a word, so there are no trends");
     if (present > 0 && job->wanted > sample_size(sample))
         log_warning("the rows have only %d different wording%s, so there are no more topics than that",
                     sample_size(sample), plural(sample_size(sample)));

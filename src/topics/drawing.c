@@ -96,8 +96,13 @@ bool sample_draw(TopicSample *sample, const AnnotateJob *job, const Plan *plan, 
         reservoir_free(&draws[period].reservoir);
         VECTOR_FREE(draws[period].passage);
     }
-    for (size_t source = 0; source <= against->count; source++)
+    bool has_earlier = false; /* a source that is left out has been spoken of already */
+    for (size_t source = 0; source <= against->count; source++) {
+        has_earlier |= source > 0 && rows[source].count > 0;
         VECTOR_FREE(rows[source]);
+    }
+    if (ok && has_earlier && sample->totals[PERIOD_PRESENT] > 0 && sample->totals[PERIOD_EARLIER] == 0)
+        log_warning("no row of --against has a word, so there are no trends");
     free(rows);
     return ok;
 }
