@@ -2,6 +2,7 @@
 
 #include "batch/calls.h"
 #include "batch/copy.h"
+#include "read/fields.h"
 
 #define SEPARATOR " // "
 
@@ -30,12 +31,12 @@ void around_write(Buffer *cell, const Batch *batch, Range turns) {
 }
 
 bool around_is_in(const Json *record) {
-    return json_member(record, "why") != NULL && json_member(record, "alternative") != NULL &&
-           json_member(record, "before") != NULL && json_member(record, "after") != NULL;
+    return field_find(record, STR("why")) != NULL && field_find(record, STR("before")) != NULL &&
+           field_find(record, STR("after")) != NULL;
 }
 
 static Str cell_of(const Json *record, const char *name) {
-    return str_trim(json_text(json_member(record, name)));
+    return str_trim(json_text(field_find(record, str_from(name))));
 }
 
 static void append_context(Batch *examples, const Batch *row, Str cell, bool with_speakers) {

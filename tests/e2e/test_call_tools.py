@@ -208,7 +208,8 @@ def test_the_corrected_queue_trains_with_its_context(tmp_path):
     turns = [{"call_id": f"{n}{intent}", "speaker": speaker, "text": text} for n in range(20) for question, intent in questions.items()
              for speaker, text in (("the agent", question), ("customer", f"yes {n}" + "!" * ((n + (intent == "pay")) % 2)))]
     sheet = read_sheet(retag("queue", "--rules", write(tmp_path / "r.rules", "intent x: zzz"), write_turns(tmp_path / "a.csv", turns), "--where", "speaker=customer").stdout)
-    corrected = write_turns(tmp_path / "done.csv", [{**row, "intent": "cancel" if "cancel" in row["before"] else "pay"} for row in reversed(sheet)])
+    corrected = write_turns(tmp_path / "done.csv", [{name.title(): cell for name, cell in {**row, "intent": "cancel" if "cancel" in row["before"] else "pay"}.items()}
+                                                    for row in reversed(sheet)])
     retag("train", "--train", corrected, *TINY, "--set", "epochs=10", "--set", "blend_folds=1", "-o", tmp_path / "m.h5", fast=True)
     assert scores("--model", tmp_path / "m.h5", corrected)["rows"] == len(sheet) == 40
     for question, intent in (("shall i cancel now?", "cancel"), ("do you want to pay today?", "pay")):
@@ -231,3 +232,12 @@ def test_where_knows_the_speaker_and_the_call_by_any_column(tmp_path):
     logs = write(tmp_path / "a.csv", CALL.replace("call_id,speaker", "Session ID,ROLE"))
     rows = export(label(tmp_path, "a.h5", RULES, logs, "--where", "speaker=customer", "--where", "call!=b"))
     assert [(row["turn"], len(row["slots"])) for row in rows] == [(1, 0), (2, 0), (4, 1)]
+
+
+@pytest.mark.full
+def test_the_queue_samples_whole_calls_from_all_of_a_large_input(tmp_path):
+    logs = write(tmp_path / "a.csv", "call_id,speaker,text\n" + "".join(f"c{n},agent,ask {n}\nc{n},customer,reply {n}\n" for n in range(150_000)))
+    done = retag("queue", "--rules", write(tmp_path / "r.rules", "intent x: zzz"), logs, "--where", "speaker=customer", "-n", 60)
+    sheet = read_sheet(done.stdout)
+    assert "in 50000 of 150000 rows" in done.stderr and {int(row["call"][1:]) // 50_000 for row in sheet} == {0, 1, 2}
+    assert all((row["text"], row["before"]) == (f"reply {row['call'][1:]}", f"agent: ask {row['call'][1:]}") for row in sheet)
