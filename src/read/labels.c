@@ -107,6 +107,8 @@ static const Json *find_unnamed_spans(Reader *reader, const Json *record) {
     for (const Json *field = record->child; field != NULL; field = field->next) {
         const bool is_label = names_match(field->key, STR("label"));
         const Json *list = is_label || is_short_form(record) ? field_unpack(field, &reader->arena) : field;
+        if (is_label && list->kind == JSON_STRING && str_starts_with(list->text, "[{"))
+            return list; /* damaged, and so to be rejected */
         if (has_spans(list) && (is_label || (is_labelled_span(list->child) &&
                                              !name_is_among(field->key, "predictions tokens words"))))
             return list;
@@ -175,7 +177,7 @@ void labels_read(Reader *reader, const Json *record, const Roles *roles) {
     if (slots == NULL && options->slots_column == NULL &&
         (slots = find_unnamed_spans(reader, record)) != NULL)
         is_sparse = true;
-    if (has_spans(intent) || has_tags(reader, intent)) {
+    if (has_spans(intent) || (intent != NULL && intent == slots) || has_tags(reader, intent)) {
         slots = slots != NULL ? slots : intent;
         intent = find_other_intent(reader, record);
     } else if ((intent == NULL || is_empty_list(intent) ||

@@ -20,7 +20,7 @@ typedef struct {
     const char *spells; /* a list of the stretches that each `speaker` has, for words that name none */
 
     /* In an item of the list. */
-    const char *item_marks; /* of the first */
+    const char *item_marks; /* of one of the first */
     const char *skipped;    /* marks of one that is no turn */
     const char *best;       /* the likeliest alternative, which has the text and the words */
     const char *member;

@@ -341,6 +341,17 @@ static bool is_text_elsewhere(const Transcript *transcript) {
             find_named_text(transcript, transcript->first) == NULL);
 }
 
+/* The very first may be damaged. */
+static bool starts_with_item(const Transcript *transcript) {
+    enum { ITEMS_TRIED = 3 };
+    int tried = 0;
+    for (const Json *item = transcript->first; item != transcript->end && tried++ < ITEMS_TRIED;
+         item = item->next)
+        if (recogniser_marks_hold(item, transcript->tool->item_marks))
+            return true;
+    return tried == 0;
+}
+
 static bool find_items(Transcript *transcript) {
     const Recogniser *tool = transcript->tool;
     const Json *document = transcript->origin->document;
@@ -349,8 +360,7 @@ static bool find_items(Transcript *transcript) {
         return false;
     transcript->first = list != NULL ? list->child : document;
     transcript->end = list != NULL ? NULL : document->next;
-    return recogniser_marks_hold(document, tool->marks) &&
-           (transcript->first == NULL || recogniser_marks_hold(transcript->first, tool->item_marks)) &&
+    return recogniser_marks_hold(document, tool->marks) && starts_with_item(transcript) &&
            !is_text_elsewhere(transcript);
 }
 

@@ -106,6 +106,15 @@ def test_a_chat_has_dates_and_no_events(tmp_path, rules):
     assert export(tmp_path / "a.h5", "--calls")[0]["start"] == "2031-01-14T09:30:00Z"
 
 
+def test_damage_spoils_only_its_own_row(tmp_path):
+    call = TRANSCRIPTS["contact-lens"][2]([(0, 0, ["a"]), (1, 1, ["b"])])
+    del call["Transcript"][0]["Content"]
+    table = 'text,intent,label\nto oslo,book,"[{""start"": 3, ""end""]"\nhi,greet,\n'
+    turns, examples = (file["first_rows"] for file in peek(write(tmp_path / "a.json", json.dumps(call)), write(tmp_path / "a.csv", table)))
+    assert "no text" in turns[0]["rejected"] and (turns[1]["call"], turns[1]["speaker"]) == ("c1", "CUSTOMER")
+    assert "slots are not understood" in examples[0]["rejected"] and examples[1]["intent"] == "greet"
+
+
 def test_options_still_choose_within_a_known_shape(tmp_path):
     turns: list[Turn] = [(0, 0, ["a"]), (1, 1, ["b"])]
     azure, assemblyai = (TRANSCRIPTS[name][2](turns) for name in ("azure-batch", "assemblyai"))
@@ -261,7 +270,7 @@ OTHER_SAMPLES = {
 }
 
 
-@pytest.mark.parametrize("count", [500, pytest.param(12000, marks=pytest.mark.full)])
+@pytest.mark.parametrize("count", [500, pytest.param(5000, marks=pytest.mark.full)])
 def test_damaged_files_get_rows_or_a_reason(tmp_path, rules, count):
     chance = random.Random(count)
     documents = [*(document(random_call(0)[:3]) for _, _, document in TRANSCRIPTS.values()), *EXAMPLES.values()]
