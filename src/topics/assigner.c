@@ -23,11 +23,11 @@ typedef struct {
 static void find_groups(TopicAssigner *assigner, const WardTree *tree, int *of) {
     VECTOR(SpecimenGroup) groups = {0};
     Dict pairs = {0};
-    int *heads = NEW_ARRAY(int, tree->count);
+    int *fine = NEW_ARRAY(int, tree->leaves);
     int *largest = NEW_ARRAY(int, topic_count(&assigner->topics));
-    ward_cut(tree, MIN(MOST_GROUPS, DIVIDE_UP(tree->leaves, SPECIMENS_A_GROUP)), NULL, heads);
+    ward_cut(tree, MIN(MOST_GROUPS, DIVIDE_UP(tree->leaves, SPECIMENS_A_GROUP)), fine);
     for (int i = 0; i < tree->leaves; i++) {
-        const int pair[] = {assigner->topics.of.items[i], heads[i]};
+        const int pair[] = {assigner->topics.of.items[i], fine[i]};
         of[i] = dict_add(&pairs, STR_OF(pair));
         if ((size_t)of[i] == groups.count)
             VECTOR_PUSH(groups, (SpecimenGroup){pair[0], 0, NONE});
@@ -43,7 +43,7 @@ static void find_groups(TopicAssigner *assigner, const WardTree *tree, int *of) 
         of[i] = group->column;
     }
     free(largest);
-    free(heads);
+    free(fine);
     dict_free(&pairs);
     VECTOR_FREE(groups);
 }
@@ -137,10 +137,14 @@ static bool grow_topics(TopicAssigner *assigner, WardTree *tree, Matrix vectors,
     float *weights = NEW_ARRAY(float, vectors.rows);
     for (int i = 0; i < vectors.rows; i++)
         weights[i] = sample_weight(assigner->sample, i);
+    const SampleMap map = {assigner->sample, vectors, smooth, tree};
+    TopicChanges changes = {0};
     const bool ok = graph_smooth(smooth, vectors, assigner->sample, par, error) &&
-                    ward_build(tree, smooth, weights, par, error);
+                    ward_build(tree, smooth, weights, par, error) &&
+                    trend_find(&changes, &map, wanted > 0 ? wanted - 1 : READABLE_CHANGES, par, error);
     if (ok)
-        topics_cut(&assigner->topics, tree, smooth, assigner->sample, wanted);
+        topics_cut(&assigner->topics, &map, &changes, wanted);
+    changes_free(&changes);
     free(weights);
     free(smooth.data);
     return ok;

@@ -60,6 +60,7 @@ static bool learn(DiscoverRun *run, const Plan *plan, Error *error) {
         !sample_draw(sample, &job->annotate, plan, job->against, job->seed, &discovery->unread, run->par,
                      error))
         return false;
+    sample_shuffle(sample);
     const int present = sample->totals[PERIOD_PRESENT];
     log_info("learning topics from %d %s%s, and %d earlier", present, plan->has_calls ? "call" : "row",
              plural(present), sample->totals[PERIOD_EARLIER]);

@@ -13,7 +13,6 @@ typedef struct {
     const Topic *topic;
     FloatVector own, open; /* by phrase: its weight in the topic, and in the members that no rule covers */
     VECTOR(bool) covered;  /* by member */
-    float weight;          /* of the topic */
 } RuleDrafter;
 
 static void weigh_members(const RuleDrafter *drafter, FloatVector *weights) {
@@ -38,7 +37,7 @@ static int choose_phrase(const RuleDrafter *drafter, bool is_first) {
         const float merit = open * precision * precision * precision * (facts->content > 0 ? 1 : 0.5F);
         const bool serves =
             is_first ? precision > 0.5F
-                     : precision >= LEAST_PRECISION && open >= MAX(LEAST_SUPPORT * drafter->weight, 2);
+                     : precision >= LEAST_PRECISION && open >= MAX(LEAST_SUPPORT * drafter->topic->mass, 2);
         if (serves && merit > best_merit) {
             best = (int)p;
             best_merit = merit;
@@ -95,9 +94,6 @@ static bool write_rule(RuleDrafter *drafter, int phrase, Buffer *file) {
 
 static int write_topic(RuleDrafter *drafter, const Topic *topic, Buffer *file) {
     drafter->topic = topic;
-    drafter->weight = 0;
-    for (size_t m = 0; m < topic->members.count; m++)
-        drafter->weight += sample_weight(drafter->sample, topic->members.items[m]);
     VECTOR_ZERO(drafter->covered, topic->members.count);
     weigh_members(drafter, &drafter->own);
     buffer_printf(file, "\n# %s:", topic->name.data);

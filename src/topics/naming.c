@@ -11,20 +11,21 @@ typedef struct {
     Dict names;
 } TopicNamer;
 
-/* How much of the topic has the phrase, times how much of the phrase is the topic's. Two words say more than
- * one, and one that ends on `the` reads badly. */
+/* How much more of the topic has the phrase than chance would give it, times how much of the phrase is the
+ * topic's. Two words say more than one, and one that ends on `the` reads badly. */
 static void weigh_phrases(TopicNamer *namer, const Topic *topic) {
     const PhraseIndex *index = namer->index;
     VECTOR_ZERO(namer->merits, dict_count(&index->texts));
     for (size_t m = 0; m < topic->members.count; m++)
         EACH_PHRASE_USE(use, index, topic->members.items[m])
-    namer->merits.items[use->phrase] +=
-        sample_weight(namer->sample, topic->members.items[m]) * turn_weight(use->turn);
+    namer->merits.items[use->phrase] += sample_weight(namer->sample, topic->members.items[m]) * use->weight;
+    const float chance = MIN(topic->mass / index->mass, 0.9F); /* a lone topic needs a name too */
     for (size_t p = 0; p < namer->merits.count; p++) {
         const PhraseFacts *facts = &index->facts.items[p];
         const float own = namer->merits.items[p];
+        const float excess = own - chance * facts->early;
         const float form = !facts->whole || facts->content == 0 ? 0.1F : facts->content > 1 ? 1.6F : 1;
-        namer->merits.items[p] = own > 0 ? own * sqrtf(own / facts->early) * form : 0;
+        namer->merits.items[p] = excess > 0 ? excess * sqrtf(own / facts->early) * form : 0;
     }
 }
 
@@ -123,8 +124,7 @@ static Str telling_turn(const TopicNamer *namer, int specimen) {
     const float *merits = namer->merits.items;
     const PhraseUse *best = NULL;
     EACH_PHRASE_USE(use, namer->index, specimen)
-    if (best == NULL ||
-        merits[use->phrase] * turn_weight(use->turn) > merits[best->phrase] * turn_weight(best->turn))
+    if (best == NULL || merits[use->phrase] * use->weight > merits[best->phrase] * best->weight)
         best = use;
     return specimen_turn(namer->sample, specimen, best != NULL ? best->turn : 0);
 }

@@ -1,5 +1,18 @@
 #include "topics/passage.h"
 
+#include "read/fields.h"
+
+/* By the name's first word, as in `Agent 7`. */
+static bool is_agent(Str speaker) {
+    size_t size = 0;
+    while (size < speaker.size && ascii_is_letter(speaker.data[size]))
+        size++;
+    return size > 0 &&
+           name_is_among(
+               str_slice(speaker, 0, size),
+               "agent advisor adviser assistant bot csr ivr operator rep representative support system");
+}
+
 void passage_of_call(Buffer *passage, const Batch *batch, Range call) {
     passage->count = 0;
     for (int row = call.start; row < call.end; row++) {
@@ -8,13 +21,26 @@ void passage_of_call(Buffer *passage, const Batch *batch, Range call) {
             continue;
         if (passage->count > 0)
             buffer_push(passage, PASSAGE_SEPARATOR);
+        if (is_agent(batch_text(batch, COLUMN_SPEAKER, row)))
+            buffer_push(passage, PASSAGE_AGENT);
         size_t size = MIN(text.size, PASSAGE_BYTES - passage->count);
         while (size > 0 && size < text.size && (text.data[size] & 0xC0) == 0x80)
             size--;
         buffer_append(passage, str_slice(text, 0, size));
-        if (size < text.size || passage->count == PASSAGE_BYTES)
+        if (size < text.size || passage->count + 2 >= PASSAGE_BYTES)
             break;
     }
+}
+
+bool passage_next_turn(Str *rest, PassageTurn *turn) {
+    const int number = turn->weight > 0 ? turn->number + 1 : 0;
+    Str text;
+    if (!str_next_piece(rest, PASSAGE_SEPARATOR, &text))
+        return false;
+    const bool is_agents = text.size > 0 && text.data[0] == PASSAGE_AGENT;
+    *turn = (PassageTurn){str_after(text, is_agents), number, is_agents,
+                          (is_agents ? 0.5F : 1) / (1 + 0.2F * (float)number)};
+    return true;
 }
 
 static bool has_digit(Str token) {
@@ -26,7 +52,7 @@ static bool has_digit(Str token) {
     return false;
 }
 
-static void split_turn(PassageWords *split) {
+static void split_turn(PassageWords *split, const PassageTurn *turn) {
     const Text *text = &split->turn;
     PassageWord *last = NULL;
     bool follows = false;
@@ -48,7 +74,8 @@ static void split_turn(PassageWords *split) {
             const int start = (int)split->text.count;
             buffer_append(&split->text, is_number ? STR("0") : token);
             VECTOR_PUSH(split->words, (PassageWord){{start, (int)split->text.count},
-                                                    split->turns,
+                                                    turn->number,
+                                                    turn->weight,
                                                     is_number,
                                                     is_word && class == CHARACTER_UNSPACED,
                                                     follows && is_word});
@@ -60,10 +87,9 @@ static void split_turn(PassageWords *split) {
 
 void passage_split(PassageWords *split, Str passage) {
     split->text.count = split->words.count = 0;
-    split->turns = 0;
-    for (Str turn; str_next_piece(&passage, PASSAGE_SEPARATOR, &turn); split->turns++) {
-        text_set(&split->turn, turn);
-        split_turn(split);
+    for (PassageTurn turn = {0}; passage_next_turn(&passage, &turn);) {
+        text_set(&split->turn, turn.text);
+        split_turn(split, &turn);
     }
 }
 

@@ -6,19 +6,27 @@
 
 enum { PASSAGE_BYTES = 4096 }; /* about five minutes of talk; the rest is not read */
 
-#define PASSAGE_SEPARATOR '\xff' /* between turns: no UTF-8 text holds it */
+/* No UTF-8 text holds these. */
+#define PASSAGE_SEPARATOR '\xff' /* between turns */
+#define PASSAGE_AGENT '\xfe'     /* before an agent's turn */
 
 /* Replaces `passage`. Rejected and blank rows are left out. */
 void passage_of_call(Buffer *passage, const Batch *batch, Range call);
 
-/* Callers say early why they rang. */
-static inline float turn_weight(int turn) {
-    return 1 / (1 + 0.4F * (float)turn);
-}
+typedef struct {
+    Str text;
+    int number; /* from 0 */
+    bool is_agents;
+    float weight; /* up to 1. Callers say early why they rang, and agents follow a script */
+} PassageTurn;
+
+/* Takes the next turn off `rest`. `turn` starts as zeros. */
+bool passage_next_turn(Str *rest, PassageTurn *turn);
 
 typedef struct {
     Range bytes; /* in PassageWords.text */
     int turn;
+    float weight;   /* of its turn */
     bool is_number; /* a run of numbers and masks, which all read as 0 */
     bool unspaced;  /* one character of a script without spaces */
     bool follows;   /* the word before it, with at most a space between them */
@@ -28,7 +36,6 @@ typedef struct {
 typedef struct {
     Buffer text; /* the words in folded case, without punctuation: passages that share it count as one */
     VECTOR(PassageWord) words;
-    int turns;
     Text turn;
 } PassageWords;
 

@@ -35,12 +35,12 @@ bool word_is_function(Str word) {
     return false;
 }
 
-Str specimen_turn(const TopicSample *sample, int specimen, int turn) {
+Str specimen_turn(const TopicSample *sample, int specimen, int number) {
     Str rest = sample->specimens.items[specimen].text;
-    Str text = rest;
-    for (int i = 0; i <= turn; i++)
-        str_next_piece(&rest, PASSAGE_SEPARATOR, &text);
-    return text;
+    PassageTurn turn = {0};
+    for (int i = 0; i <= number; i++)
+        passage_next_turn(&rest, &turn);
+    return turn.text;
 }
 
 /* Steps through a passage's phrases, as ranges of its words. `words` starts as zeros. */
@@ -101,29 +101,43 @@ static PhraseFacts describe_phrase(const PassageWords *split, Range words) {
     return facts;
 }
 
+/* `latest` has the place of each phrase's latest use, from 1. */
+static void index_specimen(PhraseIndex *index, const PassageWords *split, float weight, size_t *latest) {
+    const size_t start = index->uses.count;
+    VECTOR_PUSH(index->starts, start);
+    for (Range words = {0}; next_phrase(split, &words);) {
+        const int id = dict_find(&index->texts, phrase_text(split, words));
+        if (id == NONE)
+            continue;
+        const PassageWord *first = &split->words.items[words.start];
+        const PhraseUse use = {id, first->turn, first->weight * first->weight};
+        if (latest[id] == 0)
+            index->facts.items[id] = describe_phrase(split, words);
+        if (latest[id] <= start) {
+            VECTOR_PUSH(index->uses, use);
+            latest[id] = index->uses.count;
+        } else if (use.weight > index->uses.items[latest[id] - 1].weight) {
+            index->uses.items[latest[id] - 1] = use;
+        }
+    }
+    for (size_t i = start; i < index->uses.count; i++) {
+        PhraseFacts *facts = &index->facts.items[index->uses.items[i].phrase];
+        facts->mass += weight;
+        facts->early += weight * index->uses.items[i].weight;
+    }
+}
+
 void phrase_index_build(PhraseIndex *index, const TopicSet *topics, const TopicSample *sample) {
     PassageWords split = {0};
     for (int t = 0; t < topic_count(topics); t++)
         gather_candidates(index, &topics->list.items[t], sample, &split);
     VECTOR_ZERO(index->facts, dict_count(&index->texts));
     VECTOR_RESERVE(index->uses, 1);
-    int *latest = NEW_ARRAY(int, dict_count(&index->texts) + 1); /* specimen, from 1 */
+    size_t *latest = NEW_ARRAY(size_t, dict_count(&index->texts) + 1);
     for (int i = 0; i < sample_size(sample); i++) {
-        VECTOR_PUSH(index->starts, index->uses.count);
         passage_split(&split, sample->specimens.items[i].text);
-        for (Range words = {0}; next_phrase(&split, &words);) {
-            const int id = dict_find(&index->texts, phrase_text(&split, words));
-            if (id == NONE || latest[id] > i)
-                continue;
-            const PhraseUse use = {id, split.words.items[words.start].turn};
-            PhraseFacts *facts = &index->facts.items[id];
-            if (latest[id] == 0)
-                *facts = describe_phrase(&split, words);
-            facts->mass += sample_weight(sample, i);
-            facts->early += sample_weight(sample, i) * turn_weight(use.turn);
-            latest[id] = i + 1;
-            VECTOR_PUSH(index->uses, use);
-        }
+        index_specimen(index, &split, sample_weight(sample, i), latest);
+        index->mass += sample_weight(sample, i);
     }
     VECTOR_PUSH(index->starts, index->uses.count);
     free(latest);

@@ -7,14 +7,15 @@
 
 typedef struct {
     int phrase;
-    int turn; /* the first that has it */
+    int turn;     /* the weightiest that has it */
+    float weight; /* how much that turn should count in a name */
 } PhraseUse;
 
 typedef struct {
     int content; /* how many of its words carry meaning; a character without spaces is half a word */
     bool whole;  /* it starts and ends with such a word */
     float mass;  /* the weights of the specimens that hold it */
-    float early; /* the same, each times the weight of the turn */
+    float early; /* the same, each times the weight of the use */
 } PhraseFacts;
 
 /* All zeros is empty. */
@@ -23,6 +24,7 @@ typedef struct {
     VECTOR(PhraseFacts) facts;
     VECTOR(PhraseUse) uses;
     VECTOR(size_t) starts; /* by specimen, and one more */
+    float mass;            /* of all specimens */
 } PhraseIndex;
 
 void phrase_index_build(PhraseIndex *index, const TopicSet *topics, const TopicSample *sample);
@@ -34,6 +36,6 @@ void phrase_index_free(PhraseIndex *index);
 
 bool word_is_function(Str word); /* of English, in folded case: it names no topic */
 
-Str specimen_turn(const TopicSample *sample, int specimen, int turn);
+Str specimen_turn(const TopicSample *sample, int specimen, int number);
 
 #endif

@@ -1,5 +1,7 @@
 #include "topics/sample.h"
 
+#include "base/counter.h"
+
 /* It also orders bare lots. */
 static int compare_lots(const void *a, const void *b) {
     return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
@@ -78,6 +80,35 @@ void sample_merge(TopicSample *sample, Reservoir *reservoir, Period period, cons
     passage_words_free(&split);
     VECTOR_FREE(taken);
     VECTOR_FREE(all);
+}
+
+void sample_shuffle(TopicSample *sample) {
+    const int count = sample_size(sample);
+    const Specimen *old = ARENA_VECTOR(&sample->arena, sample->specimens);
+    int64_t *hashes = NEW_ARRAY(int64_t, count + 1);
+    int *numbers = NEW_ARRAY(int, count + 1);
+    for (int i = 0; i < count; i++)
+        hashes[i] = (int64_t)(str_hash(dict_key(&sample->wordings, i), 0) >> 1);
+    int *order = counts_rank(hashes, (size_t)count);
+    Dict wordings = {0};
+    for (int i = 0; i < count; i++) {
+        numbers[order[i]] = dict_add(&wordings, dict_key(&sample->wordings, order[i]));
+        sample->specimens.items[i] = old[order[i]];
+    }
+    for (size_t i = 0; i < sample->earlier.count; i++)
+        sample->earlier.items[i].specimen = numbers[sample->earlier.items[i].specimen];
+    dict_free(&sample->wordings);
+    sample->wordings = wordings;
+    free(order);
+    free(numbers);
+    free(hashes);
+}
+
+float sample_share_of_calls(const TopicSample *sample) {
+    int calls = 0;
+    for (int i = 0; i < sample_size(sample); i++)
+        calls += str_count(sample->specimens.items[i].text, PASSAGE_SEPARATOR) > 0;
+    return (float)calls / (float)sample_size(sample);
 }
 
 void sample_free(TopicSample *sample) {

@@ -50,11 +50,20 @@ typedef struct {
 
 /* Collective. Adds the lowest lots of all ranks, the present first. Passages without words are left out. */
 void sample_merge(TopicSample *sample, Reservoir *reservoir, Period period, const Par *par);
+
+/* Once both periods are in. Ties go by a specimen's number, which must then say nothing of its period. */
+void sample_shuffle(TopicSample *sample);
 void sample_free(TopicSample *sample);
 
 static inline int sample_size(const TopicSample *sample) {
     return (int)sample->specimens.count;
 }
+
+static inline double sample_odds(const TopicSample *sample) {
+    return (double)sample->totals[PERIOD_PRESENT] / sample->totals[PERIOD_EARLIER];
+}
+
+float sample_share_of_calls(const TopicSample *sample); /* among the specimens: those with several turns */
 
 static inline int specimen_count(const Specimen *specimen) {
     return specimen->counts[PERIOD_PRESENT] + specimen->counts[PERIOD_EARLIER];

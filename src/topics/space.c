@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "base/stop.h"
 
-enum { TAUGHT_TURNS = 8, SHORTEST_TAUGHT = 4, PASSAGES_A_STEP = 128 };
+enum { TAUGHT_TURNS = 4, SHORTEST_TAUGHT = 4, PASSAGES_A_STEP = 128 };
 
 /* Greetings blur the mean of a call's turns, where its words add up; a short row has few words to go by. */
 static const float WORD_SHARE_OF_ROWS = 0.3F, WORD_SHARE_OF_CALLS = 0.75F;
@@ -13,29 +13,27 @@ typedef struct {
     float weight;
 } TaughtTurn;
 
-/* What the teacher is to read. Agents repeat themselves, so equal turns are read once. */
+/* What the teacher is to read. Equal turns are read once. */
 typedef struct {
     Dict texts;
     IntVector ids; /* by turn */
     VECTOR(TaughtTurn) turns;
 } TeacherReading;
 
-/* The first few turns that are more than a greeting; failing any, the first few. */
+/* The caller's first few turns that are more than a greeting; failing any, the first few of any kind. */
 static void choose_turns(TeacherReading *reading, const PassageWords *split, Str passage, int index) {
     const size_t before = reading->turns.count;
-    for (int least = SHORTEST_TAUGHT; least > 0 && reading->turns.count == before; least--) {
+    for (int pass = 0; pass < 2 && reading->turns.count == before; pass++) {
         Str rest = passage;
-        Str text;
         size_t word = 0;
-        for (int turn = 0;
-             reading->turns.count < before + TAUGHT_TURNS && str_next_piece(&rest, PASSAGE_SEPARATOR, &text);
-             turn++) {
+        for (PassageTurn turn = {0};
+             reading->turns.count < before + TAUGHT_TURNS && passage_next_turn(&rest, &turn);) {
             int length = 0;
-            for (; word < split->words.count && split->words.items[word].turn == turn; word++)
+            for (; word < split->words.count && split->words.items[word].turn == turn.number; word++)
                 length++;
-            if (length >= least) {
-                VECTOR_PUSH(reading->ids, dict_add(&reading->texts, text));
-                VECTOR_PUSH(reading->turns, (TaughtTurn){index, turn_weight(turn)});
+            if (pass == 0 ? length >= SHORTEST_TAUGHT && !turn.is_agents : length > 0) {
+                VECTOR_PUSH(reading->ids, dict_add(&reading->texts, turn.text));
+                VECTOR_PUSH(reading->turns, (TaughtTurn){index, turn.weight});
             }
         }
     }
@@ -127,11 +125,7 @@ static bool view_specimens(TopicSpace *space, const PassageVectors *all, const T
 }
 
 static float choose_word_share(const TopicSample *sample) {
-    int calls = 0;
-    for (int i = 0; i < sample_size(sample); i++)
-        calls += str_count(sample->specimens.items[i].text, PASSAGE_SEPARATOR) > 0;
-    return WORD_SHARE_OF_ROWS +
-           (WORD_SHARE_OF_CALLS - WORD_SHARE_OF_ROWS) * (float)calls / (float)sample_size(sample);
+    return WORD_SHARE_OF_ROWS + (WORD_SHARE_OF_CALLS - WORD_SHARE_OF_ROWS) * sample_share_of_calls(sample);
 }
 
 bool space_learn(TopicSpace *space, PassageVectors *specimens, const TopicSample *sample, Encoder *teacher,

@@ -1,5 +1,7 @@
 #include "topics/topics.h"
 
+#include <stdio.h>
+
 enum { REFINEMENTS = 5 };
 
 static Matrix sum_groups(Matrix points, const TopicSample *sample, const int *groups, int count,
@@ -21,23 +23,6 @@ static Matrix multiply_all(Matrix points, Matrix centres) {
     kernels()->multiply(products, points, turned);
     free(turned.data);
     return products;
-}
-
-/* Numbers the leaves' heads from 0, in `groups`, and lists them in `tops`. */
-static void number_groups(const WardTree *tree, int cut, const bool *marked, int *groups, IntVector *tops) {
-    int *heads = NEW_ARRAY(int, tree->count);
-    int *numbers = NEW_ARRAY(int, tree->count); /* from 1 */
-    ward_cut(tree, cut, marked, heads);
-    tops->count = 0;
-    for (int i = 0; i < tree->leaves; i++) {
-        if (numbers[heads[i]] == 0) {
-            VECTOR_PUSH(*tops, heads[i]);
-            numbers[heads[i]] = (int)tops->count;
-        }
-        groups[i] = numbers[heads[i]] - 1;
-    }
-    free(numbers);
-    free(heads);
 }
 
 /* The mean silhouette by cosine distance. A point's mean distance to a group follows from the group's sum. */
@@ -66,18 +51,18 @@ static double silhouette(Matrix points, const TopicSample *sample, const int *gr
 
 static int choose_cut(const WardTree *tree, Matrix smooth, const TopicSample *sample) {
     int *groups = NEW_ARRAY(int, tree->leaves);
-    IntVector tops = {0};
     int best = tree->leaves;
     double best_score = 0;
     for (int cut = 2; cut <= MIN(READABLE_TOPICS, tree->leaves); cut++) {
-        number_groups(tree, cut, NULL, groups, &tops);
+        ward_cut(tree, cut, groups);
         const double score = silhouette(smooth, sample, groups, cut);
+        if (getenv("DEBUG"))
+            dprintf(2, "%d:%.0f ", cut, 100 * score);
         if (score > best_score) {
             best = cut;
             best_score = score;
         }
     }
-    VECTOR_FREE(tops);
     free(groups);
     return MIN(best, READABLE_TOPICS);
 }
@@ -119,43 +104,40 @@ static void count_passages(TopicSet *topics, const TopicSample *sample) {
                 sample->specimens.items[i].counts[period];
 }
 
-/* A changed branch that spans several topics passes its trend to those that share it. */
-static void set_trend(Topic *topic, int top, const WardTree *tree, const BranchChanges *changes) {
-    for (int node = top; node != NONE; node = tree->nodes[node].parent)
-        for (size_t c = 0; c < changes->count; c++) {
-            const BranchChange *change = &changes->items[c];
-            if (change->node == node) {
-                topic->trend = node == top ? change->trend : trend_of_part(change, topic->counts);
-                topic->evidence = topic->trend != TREND_STEADY ? change->evidence : 0;
-                return;
-            }
+/* The changes come first, and then those of `cut` groups that they leave anything of. */
+static void deal_specimens(TopicSet *topics, const WardTree *tree, const TopicChanges *changes, int cut) {
+    int *groups = NEW_ARRAY(int, tree->leaves);
+    int *numbers = NEW_ARRAY(int, cut); /* by group: its topic, from 1 */
+    ward_cut(tree, cut, groups);
+    topics->list.count = 0;
+    for (size_t c = 0; c < changes->count; c++) {
+        const TopicChange *change = &changes->items[c];
+        VECTOR_PUSH(topics->list, (Topic){.trend = change->trend, .evidence = change->evidence});
+        for (size_t m = 0; m < change->members.count; m++) {
+            topics->of.items[change->members.items[m]] = (int)c;
+            groups[change->members.items[m]] = NONE;
         }
+    }
+    for (int i = 0; i < tree->leaves; i++) {
+        if (groups[i] == NONE)
+            continue;
+        if (numbers[groups[i]] == 0) {
+            VECTOR_PUSH(topics->list, (Topic){.trend = TREND_STEADY});
+            numbers[groups[i]] = topic_count(topics);
+        }
+        topics->of.items[i] = numbers[groups[i]] - 1;
+    }
+    free(numbers);
+    free(groups);
 }
 
-void topics_cut(TopicSet *topics, const WardTree *tree, Matrix smooth, const TopicSample *sample,
-                int wanted) {
-    BranchChanges changes = {0};
-    trend_find(&changes, tree, sample);
-    changes.count = MIN(changes.count, (size_t)(wanted > 0 ? wanted - 1 : READABLE_TOPICS));
-    bool *marked = NEW_ARRAY(bool, tree->count);
-    for (size_t c = 0; c < changes.count; c++)
-        marked[changes.items[c].node] = true;
-
-    IntVector tops = {0};
-    VECTOR_RESIZE(topics->of, tree->leaves);
-    int cut = wanted > 0 ? wanted : choose_cut(tree, smooth, sample);
+void topics_cut(TopicSet *topics, const SampleMap *map, const TopicChanges *changes, int wanted) {
+    int cut = wanted > 0 ? wanted - (int)changes->count : choose_cut(map->tree, map->smooth, map->sample);
+    VECTOR_RESIZE(topics->of, map->tree->leaves);
     do
-        number_groups(tree, cut--, marked, topics->of.items, &tops);
-    while (wanted > 0 && (int)tops.count > wanted);
-    for (size_t t = 0; t < tops.count; t++)
-        VECTOR_PUSH(topics->list, (Topic){.trend = TREND_STEADY});
-    count_passages(topics, sample);
-    for (size_t t = 0; t < tops.count; t++)
-        set_trend(&topics->list.items[t], tops.items[t], tree, &changes);
-    refine(topics, smooth, sample);
-    VECTOR_FREE(tops);
-    VECTOR_FREE(changes);
-    free(marked);
+        deal_specimens(topics, map->tree, changes, cut);
+    while (topic_count(topics) < wanted && ++cut <= map->tree->leaves);
+    refine(topics, map->smooth, map->sample);
 }
 
 typedef struct {
@@ -201,8 +183,11 @@ void topics_settle(TopicSet *topics, const TopicSample *sample, const float *fit
                 (TopicRank){i, {sample->specimens.items[i].counts[PERIOD_PRESENT] > 0, (double)fits[i]}});
     }
     VECTOR_SORT(ranks, compare_ranks);
-    for (size_t i = 0; i < ranks.count; i++)
-        VECTOR_PUSH(topics->list.items[topics->of.items[ranks.items[i].id]].members, ranks.items[i].id);
+    for (size_t i = 0; i < ranks.count; i++) {
+        Topic *topic = &topics->list.items[topics->of.items[ranks.items[i].id]];
+        VECTOR_PUSH(topic->members, ranks.items[i].id);
+        topic->mass += sample_weight(sample, ranks.items[i].id);
+    }
     VECTOR_FREE(ranks);
 }
 

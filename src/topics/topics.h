@@ -4,13 +4,14 @@
 
 #include "topics/trend.h"
 
-enum { TOPIC_LIMIT = 1000, READABLE_TOPICS = 60 };
+enum { TOPIC_LIMIT = 1000, READABLE_TOPICS = 50, READABLE_CHANGES = 25 };
 
 typedef struct {
     Trend trend;
     double evidence;          /* for the trend */
     int counts[PERIOD_COUNT]; /* of the sample's passages */
     IntVector members;        /* specimens, the most typical first */
+    float mass;               /* their weights */
     Str name;
     StrVector phrases, examples;
 } Topic;
@@ -22,9 +23,9 @@ typedef struct {
     Arena arena;
 } TopicSet;
 
-/* Sets the topics' trends, and `of`. Each changed branch is kept apart, and the rest of the tree is cut to
- * make `wanted` topics in all. With 0 it chooses the number. `smooth` holds the tree's points. */
-void topics_cut(TopicSet *topics, const WardTree *tree, Matrix smooth, const TopicSample *sample, int wanted);
+/* Sets the topics' trends, and `of`. Each change is a topic, and the rest of the tree is cut to make `wanted`
+ * in all, which is more than the changes. With 0 it chooses the number. */
+void topics_cut(TopicSet *topics, const SampleMap *map, const TopicChanges *changes, int wanted);
 
 /* Once `of` is final: sets counts and members, drops the topics with under `fewest` passages, and puts the
  * most notable first. `fits` says how typical each specimen is. `numbers` gets each old topic's new one, or

@@ -176,11 +176,13 @@ void ward_free(WardTree *tree) {
     free(tree->nodes);
 }
 
-void ward_cut(const WardTree *tree, int groups, const bool *marked, int *heads) {
-    const int undone = tree->count - (MIN(groups, tree->leaves) - 1);
-    for (int i = tree->count - 1; i >= 0; i--) {
+void ward_cut(const WardTree *tree, int count, int *groups) {
+    const int undone = tree->count - (MIN(count, tree->leaves) - 1);
+    int *numbers = NEW_ARRAY(int, tree->count);
+    for (int i = undone - 1, next = 0; i >= 0; i--) {
         const int parent = tree->nodes[i].parent;
-        const int above = parent != NONE ? heads[parent] : NONE;
-        heads[i] = (marked != NULL && marked[i]) || (above == NONE && i < undone) ? i : above;
+        numbers[i] = parent != NONE && parent < undone ? numbers[parent] : next++;
     }
+    memory_copy(groups, numbers, (size_t)tree->leaves * sizeof *groups);
+    free(numbers);
 }

@@ -23,8 +23,7 @@ typedef struct {
 bool ward_build(WardTree *tree, Matrix points, const float *weights, const Par *par, Error *error);
 void ward_free(WardTree *tree);
 
-/* Sets each node's head: the nearest at or above it that is `marked` or tops one of `groups` groups. `marked`
- * may be NULL. A node above the groups that is not marked gets NONE. */
-void ward_cut(const WardTree *tree, int groups, const bool *marked, int *heads);
+/* Cuts the tree into so many groups, or as many as it has leaves, and numbers each leaf's from 0. */
+void ward_cut(const WardTree *tree, int count, int *groups);
 
 #endif

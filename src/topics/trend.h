@@ -1,5 +1,4 @@
-/* Which branches of a tree over present and earlier passages have changed. docs/discover.md gives the test.
- */
+/* Which groups of specimens are new, rising or falling. */
 #ifndef RETAG_TOPICS_TREND_H
 #define RETAG_TOPICS_TREND_H
 
@@ -10,20 +9,23 @@ typedef enum { TREND_NEW, TREND_RISING, TREND_FALLING, TREND_STEADY } Trend; /* 
 
 const char *trend_name(Trend trend);
 
+/* A sample, laid out without regard to its periods. */
 typedef struct {
-    int node;
+    const TopicSample *sample;
+    Matrix vectors, smooth; /* by specimen */
+    const WardTree *tree;   /* over `smooth` */
+} SampleMap;
+
+typedef struct {
     Trend trend;
-    double evidence; /* a log likelihood ratio */
-    double odds;     /* of a present passage against an earlier one, in what did not change */
-} BranchChange;
+    double evidence;
+    IntVector members; /* specimens, which no other change has */
+} TopicChange;
 
-typedef VECTOR(BranchChange) BranchChanges;
+typedef VECTOR(TopicChange) TopicChanges;
 
-/* Appends them in the order found, the strongest first. A branch does not include those found before it. The
- * tree's leaves are the specimens, and it was built without regard to their periods. */
-void trend_find(BranchChanges *changes, const WardTree *tree, const TopicSample *sample);
-
-/* The trend of a part of a changed branch, given its counts by period. */
-Trend trend_of_part(const BranchChange *change, const int *counts);
+/* Collective, and fails only on a signal to stop. Finds at most `limit`, the strongest first. */
+bool trend_find(TopicChanges *changes, const SampleMap *map, int limit, const Par *par, Error *error);
+void changes_free(TopicChanges *changes);
 
 #endif

@@ -42,11 +42,11 @@ struct WordSpace {
     StrVector pieces;
 };
 
-static void count_word(WordSpace *space, Str word, int turn) {
+static void count_word(WordSpace *space, Str word, float weight) {
     const size_t id = (size_t)dict_add(&space->bag, word);
     if (id == space->counts.count)
         VECTOR_PUSH(space->counts, 0);
-    space->counts.items[id] += turn_weight(turn);
+    space->counts.items[id] += weight;
 }
 
 /* In a script without spaces, pairs of characters stand in for words. */
@@ -55,9 +55,9 @@ static void fill_bag(WordSpace *space, const PassageWords *passage) {
     space->counts.count = 0;
     for (size_t i = 0; i < passage->words.count; i++) {
         const PassageWord *word = &passage->words.items[i];
-        count_word(space, passage_phrase(passage, i, i), word->turn);
+        count_word(space, passage_phrase(passage, i, i), word->weight);
         if (word->unspaced && word->follows)
-            count_word(space, passage_phrase(passage, i - 1, i), word->turn);
+            count_word(space, passage_phrase(passage, i - 1, i), word->weight);
     }
     for (size_t i = 0; i < space->counts.count; i++)
         space->counts.items[i] = (float)log1p((double)space->counts.items[i]);
@@ -146,9 +146,11 @@ static void count_words(WordSpace *space, const TopicSample *sample, Dict *words
     passage_words_free(&split);
 }
 
-/* The root of the usual weight: the rarest words are names and slips, which say little of a topic. */
-static float rarity(int64_t passages, int64_t all) {
-    return (float)sqrt(1 + log((double)(1 + all) / (double)(1 + passages)));
+/* For rows, the root of the usual weight: the rarest words are names and slips, which say little of a topic.
+ * For calls, one that falls to nothing: most of a call is what every call has. */
+static float rarity(int64_t passages, int64_t all, double share_of_calls) {
+    const double of_rows = sqrt(1 + log((double)(1 + all) / (double)(1 + passages)));
+    return (float)(of_rows + share_of_calls * (log((double)(1 + all) / (double)passages) - of_rows));
 }
 
 /* Keeps the features that more than one passage has. */
@@ -174,15 +176,16 @@ static void choose_features(WordSpace *space, const TopicSample *sample, const D
                 latest[feature] = row + 1;
             }
         }
+    const double calls = (double)sample_share_of_calls(sample);
     int64_t total = 0;
     for (int i = 0; i < sample_size(sample); i++)
         total += MIN(specimen_count(&sample->specimens.items[i]), 2);
     int *order = counts_rank(counts, (size_t)dict_count(&all));
     for (int i = 0; i < MIN(dict_count(&all), FEATURE_LIMIT) && counts[order[i]] > 1; i++) {
         dict_add(&space->features, dict_key(&all, order[i]));
-        VECTOR_PUSH(space->rarities, rarity(counts[order[i]], total));
+        VECTOR_PUSH(space->rarities, rarity(counts[order[i]], total, calls));
     }
-    space->unseen_rarity = rarity(1, total);
+    space->unseen_rarity = rarity(1, total, calls);
     free(order);
     free(latest);
     free(counts);
