@@ -7,7 +7,6 @@ enum {
     MOST_GROUPS = 256,
     SPECIMENS_A_GROUP = 16,
     FEWEST_IN_GROUP = 3, /* unless it is its topic's largest */
-    FEWEST_IN_TOPIC = 5,
     PASSAGES_A_STEP = 128,
     RECENT_LIMIT = 1 << 15,
     RECENT_BYTES = 200,
@@ -80,8 +79,8 @@ static int compare_fits(const void *a, const void *b) {
     return COMPARE(*(const float *)a, *(const float *)b);
 }
 
-/* Sets how well each specimen fits its own topic. Returns how well a passage fits by chance: the lower
- * quartile of the specimens' best fits to other topics than their own. */
+/* Sets how well each specimen fits its own topic. Returns how well a passage fits by chance: the median of
+ * the specimens' best fits to other topics than their own. */
 static float measure_fits(TopicAssigner *assigner, const PassageVectors *specimens, const int *groups,
                           const float *lengths) {
     const int count = specimens->vectors.rows;
@@ -103,7 +102,7 @@ static float measure_fits(TopicAssigner *assigner, const PassageVectors *specime
         free(cosines.data);
     }
     memory_sort(elsewhere, (size_t)count, sizeof *elsewhere, compare_fits);
-    const float chance = elsewhere[count / 4];
+    const float chance = elsewhere[count / 2];
     free(elsewhere);
     return chance;
 }
@@ -122,8 +121,7 @@ static void settle(TopicAssigner *assigner, const WardTree *tree, const PassageV
             topics->of.items[i] = NONE;
 
     IntVector numbers = {0};
-    const int fewest = MIN(FEWEST_IN_TOPIC, 2 + assigner->sample->totals[PERIOD_PRESENT] / 100);
-    topics_settle(topics, assigner->sample, assigner->fits, leaves_strays ? fewest : 0, &numbers);
+    topics_settle(topics, assigner->sample, assigner->fits, leaves_strays, &numbers);
     for (size_t g = 0; g < assigner->group_topics.count; g++)
         assigner->group_topics.items[g] = numbers.items[assigner->group_topics.items[g]];
     VECTOR_FREE(numbers);

@@ -4,7 +4,7 @@
 #include "base/random.h"
 
 /* When nothing has changed, the chance of any alarm is at most ALARMS / SHUFFLES. */
-enum { SHUFFLES = 2000, ALARMS = 10 };
+enum { SHUFFLES = 1000, ALARMS = 10 };
 enum { FEWEST_PASSAGES = 5, FEWEST_FOR_TRUST = 100, FULL_BONUS = 32 };
 
 /* As ratios of shares: the least change that is news, and the drift that the evidence must rule out. */
@@ -87,7 +87,7 @@ static double find_trust(const ShareTest *test, const TopicSample *sample) {
     const int count = sample_size(sample);
     if (count < FEWEST_FOR_TRUST)
         return 1;
-    const double all = sample->totals[PERIOD_PRESENT] + sample->totals[PERIOD_EARLIER];
+    const double all = sample_total(sample);
     const double chance = sample->totals[PERIOD_PRESENT] / all;
     const double expected = all * chance * (1 - chance);
     double *squares = NEW_ARRAY(double, count);
@@ -102,7 +102,7 @@ static double find_trust(const ShareTest *test, const TopicSample *sample) {
 }
 
 void share_test_init(ShareTest *test, const Regions *regions, const TopicSample *sample) {
-    const int all = sample->totals[PERIOD_PRESENT] + sample->totals[PERIOD_EARLIER];
+    const int all = sample_total(sample);
     *test = (ShareTest){.regions = regions,
                         .present = NEW_ARRAY(int, regions->count),
                         .all = NEW_ARRAY(int, regions->count),

@@ -34,7 +34,9 @@ static int choose_phrase(const RuleDrafter *drafter, bool is_first) {
         const PhraseFacts *facts = &drafter->index->facts.items[p];
         const float open = drafter->open.items[p];
         const float precision = drafter->own.items[p] / (facts->mass + 0.5F);
-        const float merit = open * precision * precision * precision * (facts->content > 0 ? 1 : 0.5F);
+        const float form =
+            (facts->content > 0 ? 1 : 0.5F) * (facts->whole ? 1 : 0.9F) * facts->early / facts->mass;
+        const float merit = open * precision * precision * precision * form;
         const bool serves =
             is_first ? precision > 0.5F
                      : precision >= LEAST_PRECISION && open >= MAX(LEAST_SUPPORT * drafter->topic->mass, 2);

@@ -13,8 +13,7 @@ typedef struct {
 
 /* A wording that is repeated more than most is its own neighbour. */
 static void total_weights(const SpecimenGraph *graph, const TopicSample *sample) {
-    const float usual =
-        (float)(sample->totals[PERIOD_PRESENT] + sample->totals[PERIOD_EARLIER]) / (float)sample_size(sample);
+    const float usual = (float)sample_total(sample) / (float)sample_size(sample);
     for (int i = 0; i < sample_size(sample); i++) {
         const NearPoint *nearest = neighbours_of(&graph->lists, i);
         graph->own[i] = MAX((float)specimen_count(&sample->specimens.items[i]) / usual - 1, 1e-6F);

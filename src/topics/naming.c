@@ -24,7 +24,9 @@ static void weigh_phrases(TopicNamer *namer, const Topic *topic) {
         const PhraseFacts *facts = &index->facts.items[p];
         const float own = namer->merits.items[p];
         const float excess = own - chance * facts->early;
-        const float form = !facts->whole || facts->content == 0 ? 0.1F : facts->content > 1 ? 1.6F : 1;
+        const float form = !facts->whole || facts->content == 0 ? 0.1F
+                           : facts->content > 1                 ? 1.5F + 0.05F * (float)facts->content
+                                                                : 1;
         namer->merits.items[p] = excess > 0 ? excess * sqrtf(own / facts->early) * form : 0;
     }
 }
@@ -33,14 +35,24 @@ static bool contains(Str text, Str part) {
     return memmem(text.data, text.size, part.data, part.size) != NULL;
 }
 
-/* One that is a piece of a better one adds nothing, nor does a badly formed one that holds a better one. */
-static bool repeats_any(const TopicNamer *namer, const StrVector *phrases, int phrase) {
-    const Str text = dict_key(&namer->index->texts, phrase);
-    for (size_t i = 0; i < phrases->count; i++)
-        if (contains(phrases->items[i], text) ||
-            (contains(text, phrases->items[i]) && !namer->index->facts.items[phrase].whole))
+static bool share_two_words(Str first, Str second) {
+    Str before = {0};
+    for (Str word; str_next_word(&first, &word); before = word)
+        if (before.size > 0 && contains(second, (Str){before.data, before.size + 1 + word.size}))
             return true;
     return false;
+}
+
+/* A piece of a better one adds nothing, nor does one that only runs on from it. A badly formed one is shown
+ * only for want of any other. */
+static bool is_worth_showing(const TopicNamer *namer, const StrVector *better, int phrase) {
+    const Str text = dict_key(&namer->index->texts, phrase);
+    for (size_t i = 0; i < better->count; i++) {
+        const Str other = better->items[i];
+        if (!namer->index->facts.items[phrase].whole || contains(other, text) || share_two_words(text, other))
+            return false;
+    }
+    return true;
 }
 
 static void choose_phrases(TopicNamer *namer, Topic *topic) {
@@ -52,7 +64,7 @@ static void choose_phrases(TopicNamer *namer, Topic *topic) {
         const int best = kernels()->argmax(left.items, (int)left.count);
         if (left.items[best] == 0)
             break;
-        if (!repeats_any(namer, &topic->phrases, best)) {
+        if (is_worth_showing(namer, &topic->phrases, best)) {
             VECTOR_PUSH(topic->phrases,
                         arena_str(&namer->topics->arena, dict_key(&namer->index->texts, best)));
             VECTOR_PUSH(namer->shown, left.items[best]);
@@ -90,7 +102,7 @@ static void spell_name(Buffer *name, const StrVector *words) {
         buffer_append(name, i > 0 ? STR("_") : STR(""));
         for (size_t at = 0; at < words->items[i].size; at++)
             if (words->items[i].data[at] != '\'')
-                buffer_push(name, words->items[i].data[at]);
+                buffer_push(name, words->items[i].data[at] == '-' ? '_' : words->items[i].data[at]);
     }
 }
 

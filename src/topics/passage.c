@@ -56,6 +56,7 @@ static void split_turn(PassageWords *split, const PassageTurn *turn) {
     const Text *text = &split->turn;
     PassageWord *last = NULL;
     bool follows = false;
+    char gap = ' ';
     for (int t = 0; t < text_length(text); t++) {
         const Str token = text_key(text, t);
         const bool touches = t > 0 && text->tokens.items[t - 1].key.end == text->tokens.items[t].key.start;
@@ -67,10 +68,14 @@ static void split_turn(PassageWords *split, const PassageTurn *turn) {
             last->bytes.end = (int)split->text.count;
             continue;
         }
+        if (follows && touches && str_is(token, "-")) {
+            gap = '-';
+            continue;
+        }
         const bool is_word = !is_number && (class == CHARACTER_WORD || class == CHARACTER_UNSPACED);
         if (is_word || (is_number && (last == NULL || !last->is_number))) {
-            if (split->text.count > 0 && !(follows && touches && is_word))
-                buffer_push(&split->text, last == NULL ? '\n' : ' ');
+            if (split->text.count > 0 && !(follows && touches && is_word && gap == ' '))
+                buffer_push(&split->text, last == NULL ? '\n' : touches ? gap : ' ');
             const int start = (int)split->text.count;
             buffer_append(&split->text, is_number ? STR("0") : token);
             VECTOR_PUSH(split->words, (PassageWord){{start, (int)split->text.count},
@@ -82,6 +87,7 @@ static void split_turn(PassageWords *split, const PassageTurn *turn) {
             last = &VECTOR_LAST(split->words);
         }
         follows = is_word;
+        gap = ' ';
     }
 }
 

@@ -29,7 +29,7 @@ typedef struct {
     float weight;   /* of its turn */
     bool is_number; /* a run of numbers and masks, which all read as 0 */
     bool unspaced;  /* one character of a script without spaces */
-    bool follows;   /* the word before it, with at most a space between them */
+    bool follows;   /* the word before it, with at most a space or a hyphen between them */
 } PassageWord;
 
 /* Reused from passage to passage; all zeros is empty. */

@@ -3,36 +3,38 @@
 #include "base/counter.h"
 #include "base/pulse.h"
 
-enum {
-    PHRASE_WORDS = 3,
-    PHRASE_CHARACTERS = 4,
-    PHRASE_BYTES = 60,
-    MINED_SPECIMENS = 256,
-    PHRASES_A_TOPIC = 500
-};
+enum { PHRASE_WORDS = 4, PHRASE_BYTES = 60, MINED_SPECIMENS = 256, PHRASES_A_TOPIC = 500 };
 
 /* In other languages, such words lose only by being common to all topics. */
-static const char FUNCTION_WORDS[] = " a about after again all also am an and any anything are as at be "
-                                     "because been before being but by can can't "
-                                     "could did didn't do does doesn't doing don't for from get getting give "
-                                     "go going got had has hasn't have haven't "
-                                     "having he hello her here hey hi him his how i i'd i'll i'm i've if im "
-                                     "in into is isn't it it's its just know let "
-                                     "like may me might my need no not now of oh ok okay on one or our "
-                                     "please really s she should so some something "
-                                     "still tell than that that's the their them then there there's these "
-                                     "they this those to uh um us very want "
-                                     "wanted was wasn't we well were what what's whats when where which "
-                                     "while who why will with won't would yeah yes "
-                                     "you you're your ";
+static const char FUNCTION_WORDS[] =
+    " a about after again all also am an and any anything are as at be "
+    "because been before being but by can can't "
+    "could did didn't do does doesn't doing don't for from get getting give "
+    "go going got had has hasn't have haven't "
+    "having he hello her here hey hi him his how i i'd i'll i'm i've if im "
+    "in into is isn't it it's its just know let "
+    "like many may me might much my need no not now of oh ok okay on one or our "
+    "please really s she should so some something "
+    "still tell than that that's the their them then there there's these "
+    "they this those to uh um us very want "
+    "wanted was wasn't we well were what what's whats when where which "
+    "while who why will with won't would yeah yes "
+    "you you're your ";
 
-bool word_is_function(Str word) {
-    const char *end = FUNCTION_WORDS + sizeof FUNCTION_WORDS - 1;
-    for (const char *at = FUNCTION_WORDS;
+/* These end a verb, as in `top up`, and say nothing alone. */
+static const char PARTICLES[] = " back down off out up ";
+
+static bool is_listed(Str word, const char *list) {
+    const char *end = list + strlen(list);
+    for (const char *at = list;
          word.size > 0 && (at = memmem(at, (size_t)(end - at), word.data, word.size)) != NULL; at++)
         if (at[-1] == ' ' && at[word.size] == ' ')
             return true;
     return false;
+}
+
+bool word_is_function(Str word) {
+    return is_listed(word, FUNCTION_WORDS) || is_listed(word, PARTICLES);
 }
 
 Str specimen_turn(const TopicSample *sample, int specimen, int number) {
@@ -49,8 +51,7 @@ static bool next_phrase(const PassageWords *split, Range *words) {
     for (; (size_t)words->start < split->words.count; words->end = ++words->start) {
         const int length = words->end - words->start;
         if ((size_t)words->end < split->words.count && !all[words->end].is_number &&
-            (length == 0 || all[words->end].follows) &&
-            length < (all[words->end].unspaced ? PHRASE_CHARACTERS : PHRASE_WORDS) &&
+            (length == 0 || all[words->end].follows) && length < PHRASE_WORDS &&
             all[words->end].bytes.end - all[words->start].bytes.start <= PHRASE_BYTES) {
             words->end++;
             return true;
@@ -93,7 +94,8 @@ static PhraseFacts describe_phrase(const PassageWords *split, Range words) {
     PhraseFacts facts = {.whole = true};
     int halves = 0;
     for (int i = words.start; i < words.end; i++) {
-        const bool function = word_is_function(phrase_text(split, (Range){i, i + 1}));
+        const Str word = phrase_text(split, (Range){i, i + 1});
+        const bool function = i == words.start ? word_is_function(word) : is_listed(word, FUNCTION_WORDS);
         halves += function ? 0 : split->words.items[i].unspaced ? 1 : 2;
         facts.whole &= !function || (i > words.start && i < words.end - 1);
     }

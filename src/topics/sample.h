@@ -59,6 +59,10 @@ static inline int sample_size(const TopicSample *sample) {
     return (int)sample->specimens.count;
 }
 
+static inline int sample_total(const TopicSample *sample) {
+    return sample->totals[PERIOD_PRESENT] + sample->totals[PERIOD_EARLIER];
+}
+
 static inline double sample_odds(const TopicSample *sample) {
     return (double)sample->totals[PERIOD_PRESENT] / sample->totals[PERIOD_EARLIER];
 }

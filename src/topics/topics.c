@@ -1,8 +1,11 @@
 #include "topics/topics.h"
 
-#include <stdio.h>
+enum { REFINEMENTS = 5, FEWEST_IN_TOPIC = 5, PASSAGES_A_TOPIC = 7 };
 
-enum { REFINEMENTS = 5 };
+/* Without a number of topics, the passages of a smaller group are strays. */
+static int fewest_in_topic(const TopicSample *sample) {
+    return MIN(FEWEST_IN_TOPIC, 2 + sample_total(sample) / 100);
+}
 
 static Matrix sum_groups(Matrix points, const TopicSample *sample, const int *groups, int count,
                          float *weights) {
@@ -39,7 +42,9 @@ static double silhouette(Matrix points, const TopicSample *sample, const int *gr
         float nearest = 2;
         for (int g = 0; g < count; g++)
             nearest = g != groups[i] ? MIN(nearest, 1 - row[g] / weights[g]) : nearest;
-        const float own = others > 0.5F ? 1 - (row[groups[i]] - own_weight) / others : nearest;
+        const float alone =
+            specimen_count(&sample->specimens.items[i]) >= fewest_in_topic(sample) ? 0 : nearest;
+        const float own = others > 0.5F ? 1 - (row[groups[i]] - own_weight) / others : alone;
         sum += (double)(own_weight * (nearest - own) / MAX(MAX(nearest, own), 1e-6F));
         total += (double)own_weight;
     }
@@ -49,22 +54,23 @@ static double silhouette(Matrix points, const TopicSample *sample, const int *gr
     return sum / total;
 }
 
+/* The silhouette would give each stock phrase a topic, so a small night is held to few. */
 static int choose_cut(const WardTree *tree, Matrix smooth, const TopicSample *sample) {
     int *groups = NEW_ARRAY(int, tree->leaves);
-    int best = tree->leaves;
-    double best_score = 0;
-    for (int cut = 2; cut <= MIN(READABLE_TOPICS, tree->leaves); cut++) {
+    const int present = sample->totals[PERIOD_PRESENT];
+    const int most = MAX(present / PASSAGES_A_TOPIC, (int)ceil(sqrt(present)));
+    int best = 1;
+    double best_score = -INFINITY;
+    for (int cut = 2; cut <= MIN(MIN(READABLE_TOPICS, tree->leaves), most); cut++) {
         ward_cut(tree, cut, groups);
         const double score = silhouette(smooth, sample, groups, cut);
-        if (getenv("DEBUG"))
-            dprintf(2, "%d:%.0f ", cut, 100 * score);
         if (score > best_score) {
             best = cut;
             best_score = score;
         }
     }
     free(groups);
-    return MIN(best, READABLE_TOPICS);
+    return best;
 }
 
 /* Steps of k-means mend the tree's early joins. A topic with a trend stays as it was tested. */
@@ -154,17 +160,18 @@ static int compare_ranks(const void *a, const void *b) {
     return COMPARE(first->id, second->id);
 }
 
-void topics_settle(TopicSet *topics, const TopicSample *sample, const float *fits, int fewest,
+void topics_settle(TopicSet *topics, const TopicSample *sample, const float *fits, bool drops_small,
                    IntVector *numbers) {
     VECTOR(TopicRank) ranks = {0};
     count_passages(topics, sample);
     for (int t = 0; t < topic_count(topics); t++) {
         const Topic *topic = &topics->list.items[t];
         VECTOR_PUSH(*numbers, NONE);
-        if (topic->trend != TREND_STEADY || topic->counts[PERIOD_PRESENT] >= fewest)
-            VECTOR_PUSH(
-                ranks,
-                (TopicRank){t, {-(double)topic->trend, topic->evidence, topic->counts[PERIOD_PRESENT]}});
+        const int present = topic->counts[PERIOD_PRESENT];
+        const bool is_small =
+            present == 0 || present + topic->counts[PERIOD_EARLIER] < fewest_in_topic(sample);
+        if (topic->trend != TREND_STEADY || !drops_small || !is_small)
+            VECTOR_PUSH(ranks, (TopicRank){t, {-(double)topic->trend, topic->evidence, present}});
     }
     VECTOR_SORT(ranks, compare_ranks);
     const Topic *old = ARENA_VECTOR(&topics->arena, topics->list);

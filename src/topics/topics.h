@@ -27,10 +27,10 @@ typedef struct {
  * in all, which is more than the changes. With 0 it chooses the number. */
 void topics_cut(TopicSet *topics, const SampleMap *map, const TopicChanges *changes, int wanted);
 
-/* Once `of` is final: sets counts and members, drops the topics with under `fewest` passages, and puts the
+/* Once `of` is final: sets counts and members, drops the smallest topics if asked, and puts the
  * most notable first. `fits` says how typical each specimen is. `numbers` gets each old topic's new one, or
  * NONE. */
-void topics_settle(TopicSet *topics, const TopicSample *sample, const float *fits, int fewest,
+void topics_settle(TopicSet *topics, const TopicSample *sample, const float *fits, bool drops_small,
                    IntVector *numbers);
 
 void topics_free(TopicSet *topics);
