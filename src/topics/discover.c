@@ -62,8 +62,9 @@ static bool learn(DiscoverRun *run, const Plan *plan, Error *error) {
         return false;
     sample_shuffle(sample);
     const int present = sample->totals[PERIOD_PRESENT];
-    log_info("learning topics from %d %s%s, and %d earlier", present, plan->has_calls ? "call" : "row",
-             plural(present), sample->totals[PERIOD_EARLIER]);
+    const int earlier = sample->totals[PERIOD_EARLIER];
+    log_info("learning topics from %d %s%s%s", present, plan->has_calls ? "call" : "row", plural(present),
+             earlier > 0 ? arena_printf(&run->arena, ", and %d earlier", earlier).data : "");
     if (present == 0)
         log_warning("no row has a word, so there are no topics; check --where and --text-column");
     if (present > 0 && job->wanted > sample_size(sample))

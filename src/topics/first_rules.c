@@ -7,6 +7,10 @@
 enum { RULES_A_TOPIC = 8, TRIES_A_TOPIC = 2 * RULES_A_TOPIC };
 static const float LEAST_PRECISION = 0.7F, LEAST_SUPPORT = 0.03F; /* the latter is a share of the topic */
 
+/* By its words that carry meaning. Of phrases that cover the same rows, the fuller is less often wrong on
+ * others. */
+static const float FORMS[] = {0.5F, 1, 1.05F};
+
 typedef struct {
     const TopicSample *sample;
     const PhraseIndex *index;
@@ -25,8 +29,9 @@ static void weigh_members(const RuleDrafter *drafter, FloatVector *weights) {
     }
 }
 
-/* The phrase that covers most of what is open, discounted for its mistakes; or NONE. A topic's first rule
- * need only be right more often than not, since a topic without one is lost to training. */
+/* The phrase that covers most of what is open, discounted for its mistakes and for late or agents' turns; or
+ * NONE. A topic's first rule need only be right more often than not, since a topic without one is lost to
+ * training. */
 static int choose_phrase(const RuleDrafter *drafter, bool is_first) {
     int best = NONE;
     float best_merit = 0;
@@ -35,11 +40,11 @@ static int choose_phrase(const RuleDrafter *drafter, bool is_first) {
         const float open = drafter->open.items[p];
         const float precision = drafter->own.items[p] / (facts->mass + 0.5F);
         const float form =
-            (facts->content > 0 ? 1 : 0.5F) * (facts->whole ? 1 : 0.9F) * facts->early / facts->mass;
+            FORMS[MIN(facts->content, 2)] * (facts->whole ? 1 : 0.9F) * facts->early / facts->mass;
         const float merit = open * precision * precision * precision * form;
-        const bool serves =
-            is_first ? precision > 0.5F
-                     : precision >= LEAST_PRECISION && open >= MAX(LEAST_SUPPORT * drafter->topic->mass, 2);
+        const bool serves = is_first ? precision > 0.5F
+                                     : precision >= LEAST_PRECISION &&
+                                           open >= MAX(LEAST_SUPPORT * drafter->topic->mass, 2.5F);
         if (serves && merit > best_merit) {
             best = (int)p;
             best_merit = merit;
