@@ -286,7 +286,7 @@ static void write_gaps(Sheet *sheet, const Stats *stats, bool of_slots) {
     const Counter *uncovered = &stats->uncovered[of_slots];
     Ranking ranking = counter_ranking(uncovered, SIZE_MAX);
     table_start(sheet, HEADINGS);
-    for (size_t i = 0; i < ranking.count && ranking.items[i].score > 0; i++) {
+    for (int i = 0; i < dict_count(&uncovered->keys) && ranking.items[i].score > 0; i++) {
         const Str label = dict_key(&uncovered->keys, ranking.items[i].id);
         table_text(sheet, label);
         table_number(sheet, ranking.items[i].score, 0);
