@@ -197,7 +197,7 @@ def run_night(folder, day, *more):
 @pytest.mark.parametrize("more", [[], ["REDACT=yes", "WHERE=speaker=customer", "SPLIT_BY=queue"]], ids=str)
 def test_one_command_goes_from_a_folder_to_a_new_topic(tmp_path, more):
     for day in range(4):
-        rows = night_rows(day, 200, {**USUAL, "app": 12 * (day == 3)}, first_id=1000 * day)
+        rows = night_rows(day, 200, {**USUAL, "app": 12 * (day == 3)}, first_id=7000000 + 1000 * day)
         write_rows(tmp_path / "in" / f"{day}.csv", sorted(rows, key=lambda row: row[1]))
         brief = run_night(tmp_path, day, *more)
         fresh = [measure for measure in brief["measures"] if measure.get("trend", "steady") != "steady"]

@@ -62,7 +62,7 @@ function legend(series) {
 
 // A plotting area from 0 to a round number, with its grid. x runs from 0 to 1.
 function plot(width, height, most, title) {
-    const [left, right, top, bottom] = [58, width - 16, 8, height - 22];
+    const [left, right, top, bottom] = [Math.min(58, 22 + 8 * count(Math.ceil(most)).length), width - 16, 8, height - 22];
     const unit = 10 ** Math.floor(Math.log10((most || 1) / 5));
     const step = unit * [1, 2, 5, 10].find(factor => 5 * factor * unit >= most);
     const ticks = Math.max(1, Math.ceil(most / step - 1e-9));

@@ -59,7 +59,7 @@ function readBrief(brief) {
 }
 
 const cellsOf = (group, kind) => [...group.cells.values()].filter(cell => cell.measure.kind === kind).sort((a, b) => b.count - a.count);
-const groupName = group => [named(group.split.column), " ", named(group.title)];
+const groupName = group => [named(group.split.column), ": ", named(group.title)];
 const isVolume = cell => cell.measure.kind === "calls";
 const valueText = (cell, value) => isVolume(cell) ? count(Math.round(value)) : shareText(value);
 
@@ -106,17 +106,17 @@ function sparkline(series, labels, text, tone = "") {
 const cellSpark = cell => sparkline(cell.series, cell.labels, value => valueText(cell, value), toneOf(cell));
 
 // A column for each night, tonight's in colour, and a line at what is usual.
-function nightsChart(cell, height) {
+function nightsChart(cell, across, height) {
     const scale = isVolume(cell) ? 1 : 100;
-    const area = plot(540, height, Math.max(scale * largest(cell.series), isVolume(cell) ? 5 : 0.05), `${cell.measure.title}, by night`);
+    const area = plot(across, height, Math.max(scale * largest(cell.series), isVolume(cell) ? 5 : 0.05), `${cell.measure.title}, by night`);
     const nights = cell.series.length;
     const width = Math.min(56, 0.78 * (area.x(1 / nights) - area.x(0)));
     cell.series.forEach((value, i) => {
         if (value !== null)
             area.node.append(svg("rect", {class: i === nights - 1 ? "tonight" : "earlier", x: area.x((i + 0.5) / nights) - width / 2, width,
                 y: area.y(scale * value), height: area.y(0) - area.y(scale * value)}, svg("title", {}, `${cell.labels[i]}: ${valueText(cell, value)}`)));
-        if ((nights - 1 - i) % Math.ceil(nights / 5) === 0)
-            area.label(Math.min((i + 0.5) / nights, 0.96), Array.from(cell.labels[i] ?? "").slice(0, 14).join(""));
+        if ((nights - 1 - i) % Math.ceil(110 * nights / across) === 0)
+            area.label(Math.min((i + 0.5) / nights, 1 - 22 / across), Array.from(cell.labels[i] ?? "").slice(0, 14).join(""));
     });
     if (cell.usual !== undefined)
         area.node.append(svg("path", {class: "usual", d: `M${area.x(0)} ${area.y(scale * cell.usual)}H${area.x(1)}`},
@@ -124,18 +124,23 @@ function nightsChart(cell, height) {
     return area.node;
 }
 
-function hoursChart({hours, title}, unit, height) {
+function hoursChart({hours, title}, unit, across, height) {
     const names = hours.map((_, hour) => `${twoDigits(hour)}:00`);
-    const area = columns(540, height, names, [{name: `${unit}s`, colour: "var(--accent)", values: hours}], `${title}, by hour`);
-    for (let hour = 0; hour < hours.length; hour += 4)
+    const area = columns(across, height, names, [{name: `${unit}s`, colour: "var(--accent)", values: hours}], `${title}, by hour`);
+    for (let hour = 0; hour < hours.length; hour += 6)
         area.label((hour + 0.5) / hours.length, names[hour]);
     return area.node;
 }
 
+function usualText(brief, cell) {
+    const weekday = isVolume(cell) && brief.same_weekday ? ` on a ${dayText(brief.nights.at(-1).day, {weekday: "long"})}` : "";
+    return cell.usual === undefined ? "" : cell.usual === 0 ? "none before" : `${brief.nights.length > 2 ? "usually" : "was"} ${valueText(cell, cell.usual)}${weekday}`;
+}
+
 // "12 calls, 8.1%; usually 2.0%"
 function figuresText(brief, cell) {
-    const usual = cell.usual === undefined ? "" : cell.usual === 0 ? "; none before" :
-        `; ${brief.nights.length > 2 ? "usually" : "was"} ${valueText(cell, cell.usual)}`;
-    const weekday = usual && isVolume(cell) && brief.same_weekday ? ` on a ${dayText(brief.nights.at(-1).day, {weekday: "long"})}` : "";
-    return `${many(cell.count, brief.unit)}${isVolume(cell) || cell.share === null ? "" : `, ${shareText(cell.share)}`}${usual}${weekday}`;
+    const share = isVolume(cell) || cell.share === null ? "" : `, ${shareText(cell.share)}`;
+    return [many(cell.count, brief.unit) + share, usualText(brief, cell)].filter(Boolean).join("; ");
 }
+
+const titled = (title, ...content) => html("div", {}, html("h3", {}, title), content);

@@ -68,13 +68,22 @@ function callBrowser(calls, measure) {
 // Where a measure is commonest, for each column.
 function breakdown(brief, {measure}, open) {
     const SHOWN = 5;
-    return brief.splits.slice(0, 3).map(split => {
+    return brief.splits.map(split => {
         const cells = split.groups.map(group => group.cells.get(measure)).filter(own => own?.count > 0)
             .sort((a, b) => (b.apart ?? 0) - (a.apart ?? 0) || b.count - a.count);
-        return cells.length > 0 && html("div", {}, html("h3", {}, "By ", named(split.column)),
+        return cells.length > 0 && titled(["By ", named(split.column)],
             table([], cells.slice(0, SHOWN).map(own => [cell(button({class: "link"}, () => open(own), named(own.group.title)), " ", badge(own)),
                 numberCell(count(own.count)), numberCell(!isVolume(own) && shareText(own.share))])), omitted(SHOWN, cells.length));
     });
+}
+
+// What the rules or the model make of a topic's calls.
+function reasonsGiven(calls) {
+    const tally = new Map();
+    for (const {reason} of calls.filter(call => call.reason !== call.topic))
+        tally.set(reason, (tally.get(reason) ?? 0) + 1);
+    return tally.size > 0 && titled("Reasons in the sample",
+        table([], [...tally].sort((a, b) => b[1] - a[1]).slice(0, 4).map(([name, calls]) => [cell(named(name || "(no reason)")), numberCell(count(calls))])));
 }
 
 function openCalls(brief, first) {
@@ -86,22 +95,22 @@ function openCalls(brief, first) {
         const calls = samplesOf(brief, own).slice(0, SHOWN);
         const browser = calls.length > 0 && callBrowser(calls, measure);
         const undecided = group.calls.count - own.outOf;
-        const chart = (title, node) => html("div", {}, html("h3", {}, title), node);
         dialog.replaceChildren(html("div", {class: "sheet"},
             html("header", {}, html("div", {},
-                html("p", {class: "eyebrow"}, KIND_NAMES[measure.kind], !whole && [" in ", groupName(group)]),
+                html("p", {class: "eyebrow"}, KIND_NAMES[measure.kind], !whole && [" · ", groupName(group)]),
                 html("h2", {id: "dialog-title"}, named(measure.title), " ", badge(own)),
                 html("p", {}, figuresText(brief, own), ".", undecided > 0 && ` Another ${count(undecided)} lack the times to say.`, " ",
                     own !== first && button({class: "link"}, () => draw(first), "Back"))),
             button({class: "close"}, () => dialog.close(), "Close")),
-            html("div", {class: "about"},
-                measure.conditions?.length > 0 && chart("Raised by", measure.conditions.map(text => html("p", {}, html("code", {}, text)))),
-                measure.phrases?.length > 0 && chart("Phrases", measure.phrases.map(text => html("span", {class: "chip"}, named(text)))),
-                own.series.length > 1 && chart(isVolume(own) ? "By night" : "By night, in percent", nightsChart(own, 130)),
-                whole && sum(measure.hours) > 0 && chart("By hour, in UTC", hoursChart(measure, brief.unit, 130)),
-                whole && breakdown(brief, own, draw)),
             html("div", {class: "samples"}, note(browser ? `${calls.length < own.count ? `A sample: ${calls.length} of` : "All"} ${many(own.count, brief.unit)}.` :
-                own.count > 0 ? "The page had no room for a sample of these." : "There are none to show."), browser.node)));
+                own.count > 0 ? "The page had no room for a sample of these." : "There are none to show."), browser.node),
+            html("aside", {class: "about"},
+                measure.conditions?.length > 0 && titled("Raised by", measure.conditions.map(text => html("p", {}, html("code", {}, text)))),
+                measure.phrases?.length > 0 && titled("Phrases", measure.phrases.map(text => html("span", {class: "chip"}, named(text)))),
+                own.series.length > 1 && titled(isVolume(own) ? "By night" : "By night, in percent", nightsChart(own, 280, 110)),
+                whole && sum(measure.hours) > 0 && titled("By hour, in UTC", hoursChart(measure, brief.unit, 280, 110)),
+                measure.kind === "topic" && reasonsGiven(calls),
+                whole && breakdown(brief, own, draw))));
         if (!dialog.open)
             dialog.showModal();
         if (browser)

@@ -16,13 +16,15 @@ function foldAway(holder, shown) {
     return more;
 }
 
-// New topics first. A group's change is left out where it only follows that of the whole.
+// New topics first. A group's change is left out where it only follows that of the whole, or is
+// a reason that falls.
 function findNews(brief, group) {
     const rank = own => own.measure.kind === "topic" ? own.trend === "new" ? 0 : 2 : own.group === group ? 1 : 3;
     const explained = own => own.measure.kind === "flagged" && cellsOf(own.group, "flag").some(flag => flag.news * own.news > 0);
     const notable = part => [...part.cells.values()].filter(own => own.trend && !explained(own));
+    const follows = own => own.news * group.cells.get(own.measure)?.news > 0 || (own.measure.kind === "reason" && own.news < 0);
     const within = group === brief.all ? brief.splits.flatMap(split => split.groups.flatMap(notable)) : [];
-    return [...notable(group), ...within.filter(own => own.apart || isVolume(own) || !(own.news * group.cells.get(own.measure)?.news > 0))]
+    return [...notable(group), ...within.filter(own => own.apart || isVolume(own) || !follows(own))]
         .sort((a, b) => rank(a) - rank(b) || Math.abs(b.news ?? 0) - Math.abs(a.news ?? 0) || b.count - a.count);
 }
 
@@ -32,7 +34,7 @@ function newsCard(brief, own) {
     const quotes = [...new Set(calls.map(call => tellingTurn(call, measure)?.text).filter(Boolean))].slice(0, 3);
     const all = brief.all.cells.get(measure);
     return html("li", {}, opener(brief, own, {class: `news ${toneOf(own)}`},
-        html("span", {class: "eyebrow"}, badge(own), " ", KIND_NAMES[measure.kind], group.split && [" in ", groupName(group)]),
+        html("span", {class: "eyebrow"}, badge(own), " ", KIND_NAMES[measure.kind], group.split && [" · ", groupName(group)]),
         html("b", {}, named(measure.title)), cellSpark(own),
         html("span", {}, own.trend ? figuresText(brief, own) : `${many(own.count, brief.unit)}, ${shareText(own.share)}`,
             own.apart && all && `; ${shareText((all.count - own.count) / (all.outOf - own.outOf))} elsewhere`),
@@ -72,16 +74,15 @@ function volumeSection({brief}, group) {
     };
     const was = brief.nights.length > 2 ? "usually" : "was";
     const cellTile = (own, name) => own && own.share !== null &&
-        tile(own, name, valueText(own, own.share), own.usual !== undefined && `${was} ${valueText(own, own.usual)}`, cellSpark(own));
+        tile(own, name, valueText(own, own.share), usualText(brief, own), cellSpark(own));
     const lengths = group.seconds.slice(0, -1).filter(Boolean);
-    const chart = (title, node) => html("div", {}, html("h3", {}, title), node);
     return section("volume", "Volume",
         html("div", {class: "tiles"}, cellTile(group.calls, unitTitle(brief)),
             group.seconds.at(-1) > 0 && tile(null, "Mean length", duration(group.seconds.at(-1)),
                 lengths.length > 0 && `${was} ${duration(sum(lengths) / lengths.length)}`, sparkline(group.seconds, group.calls.labels, duration)),
             cellTile(group.flagged, "With a flag"), cellTile(cellsOf(group, "reason").find(own => !own.measure.name), "Without a reason")),
-        html("div", {class: "charts"}, group.calls.series.length > 1 && chart("By night", nightsChart(group.calls, 150)),
-            group === brief.all && sum(brief.measures[0].hours) > 0 && chart("By hour, in UTC", hoursChart(brief.measures[0], brief.unit, 150))));
+        html("div", {class: "charts"}, group.calls.series.length > 1 && titled("By night", nightsChart(group.calls, 540, 150)),
+            group === brief.all && sum(brief.measures[0].hours) > 0 && titled("By hour, in UTC", hoursChart(brief.measures[0], brief.unit, 540, 150))));
 }
 
 function measuresSection({brief}, group, kind) {
@@ -171,7 +172,7 @@ function briefParts(data) {
         holder.replaceChildren(...[newsSection(data, group), volumeSection(data, group), ...pair.length > 1 ? pair.map(half) : pair,
             measuresSection(data, group, "topic")].filter(Boolean));
         for (const heading of group.split ? holder.querySelectorAll("h2") : [])
-            fill(heading, {}, [html("span", {class: "note"}, " in ", groupName(group))]);
+            fill(heading, {}, [html("span", {class: "note"}, " · ", groupName(group))]);
     };
     scope.onchange();
     const choose = group => {
