@@ -23,7 +23,7 @@ typedef struct {
     CallPick pick;
     size_t rank;
     int64_t first_row;
-    uint64_t key; /* 0 for a row that stands alone */
+    int64_t key; /* 0 for a row that stands alone */
     int turns, missing;
     uint8_t *marks;  /* by turn */
     size_t bytes[2]; /* left for other turns, and for those near evidence */
@@ -42,10 +42,6 @@ typedef struct {
     IntVector latest; /* by key: the last call that began */
     Arena scratch;
 } SampleGathering;
-
-static uint64_t key_of(const SampleGathering *gathering, Str call, int file) {
-    return call.size > 0 ? str_hash(call, gathering->calls_span_files ? 0 : (uint64_t)file) | 1 : 0;
-}
 
 static void write_flags(SampleCall *call, const Batch *calls, int row) {
     JsonWriter *json = &call->json;
@@ -160,8 +156,8 @@ static void add_turn(SampleCall *call, const Batch *batch, int row) {
  * begun. */
 static SampleCall *find_call(SampleGathering *gathering, int64_t index, int row, size_t *next) {
     const Batch *batch = &gathering->result->batch;
-    const uint64_t key =
-        key_of(gathering, batch_text(batch, COLUMN_CALL, row), batch_number(batch, COLUMN_FILE, row));
+    const int64_t key = call_key(batch_text(batch, COLUMN_CALL, row),
+                                 gathering->calls_span_files ? 0 : batch_number(batch, COLUMN_FILE, row));
     if (*next < gathering->count && gathering->calls[*next].first_row == index) {
         const size_t id = (size_t)dict_add(&gathering->keys, STR_OF(key));
         VECTOR_RESIZE(gathering->latest, MAX(gathering->latest.count, id + 1));
@@ -220,10 +216,9 @@ static void finish_calls(JsonWriter *json, SampleGathering *gathering) {
 
 bool samples_write(JsonWriter *json, const WantedCalls *wanted, NightTallies *tallies, const Page *page,
                    Error *error) {
-    const Str options = page->results[NEW]->header.options;
     const size_t bytes = MAX(1, MIN(CALL_BYTES, page_room(json) / 2 / MAX(wanted->needed, 1)));
     NightWalk walk = tallies_walk_tonight(tallies, page);
-    SampleGathering gathering = {walk.result, str_search(options, "calls-span-files = yes\n") < options.size,
+    SampleGathering gathering = {walk.result, result_calls_span_files(walk.result),
                                  NEW_ARRAY(SampleCall, wanted->list.count), .count = wanted->list.count};
     for (size_t i = 0; i < gathering.count; i++)
         gathering.calls[i] = (SampleCall){wanted->list.items[i], .rank = i};

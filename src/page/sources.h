@@ -11,7 +11,7 @@ enum {
     DATA_TEXT_LIMIT = 500,            /* code points */
     DATA_NAME_LIMIT = 120,            /* likewise */
     DATA_LIST_BYTES = 160000,         /* a page has a dozen lists besides its examples */
-    DATA_TOTAL_BYTES = 4500000,       /* the brief, or else the examples, take what is left of this */
+    DATA_TOTAL_BYTES = 4400000,       /* the brief, or else the examples, take what is left of this */
     DATA_BESIDE_BRIEF_BYTES = 500000, /* for the examples */
 };
 

@@ -2,6 +2,13 @@
 
 enum { ROWS_COMPARED = 4096 }; /* at each end of a file */
 
+int64_t row_ranges_size(const RowRanges *ranges) {
+    int64_t rows = 0;
+    for (size_t i = 0; i < ranges->count; i++)
+        rows += ranges->items[i].end - ranges->items[i].start;
+    return rows;
+}
+
 bool row_ranges_have(const RowRanges *ranges, int64_t row) {
     size_t low = 0;
     for (size_t high = ranges->count; low < high;) {

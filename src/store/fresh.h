@@ -11,6 +11,7 @@ typedef struct {
 
 typedef VECTOR(RowRange) RowRanges; /* in order, apart, and none empty */
 
+int64_t row_ranges_size(const RowRanges *ranges);
 bool row_ranges_have(const RowRanges *ranges, int64_t row);
 
 /* Appends the rows of `result` that come from input which `earlier` did not have, under any name. With a NULL

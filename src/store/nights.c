@@ -2,13 +2,6 @@
 
 enum { ENOUGH_NIGHTS = 4 };
 
-static int64_t count_rows(const RowRanges *ranges) {
-    int64_t rows = 0;
-    for (size_t i = 0; i < ranges->count; i++)
-        rows += ranges->items[i].end - ranges->items[i].start;
-    return rows;
-}
-
 static bool is_empty(const Result *result) {
     return result_header_rows(&result->header) == 0;
 }
@@ -63,7 +56,7 @@ static bool consider(NightSearch *search, const char *path, Error *error) {
     }
     if (nights->count == 1)
         nights->changed = result_header_difference(&result->header, &search->tonight->header);
-    search->overlaps = count_rows(&later->fresh) < result_header_rows(&search->oldest->header);
+    search->overlaps = row_ranges_size(&later->fresh) < result_header_rows(&search->oldest->header);
     nights->list[nights->count++] =
         (Night){path, store_checksum(result->store),
                 .may_quote = masks_as_much(&result->header, &search->tonight->header)};

@@ -8,6 +8,7 @@
 #include "job/visit.h"
 #include "label/labeller.h"
 #include "topics/sources.h"
+#include "topics/stored.h"
 
 typedef struct {
     Labeller *masker; /* or NULL */
@@ -30,6 +31,15 @@ static bool may_draw(const SampleDraw *draw, const Batch *batch, Range call) {
     return row_ranges_have(&draw->rows[draw->source + 1], MAX(line - 1, 0));
 }
 
+static void add_drawn(SampleDraw *draw) {
+    BATCH_EACH_CALL(call, &draw->drawn) {
+        passage_of_call(&draw->passage, &draw->drawn, call);
+        if (draw->passage.count > 0)
+            reservoir_add(&draw->reservoir, lot_of(draw, &draw->drawn, call), draw->source,
+                          buffer_str(&draw->passage));
+    }
+}
+
 static bool draw_from_batch(void *context, Batch *batch, Error *error) {
     (void)error;
     SampleDraw *draw = context;
@@ -39,21 +49,42 @@ static bool draw_from_batch(void *context, Batch *batch, Error *error) {
             batch_append(&draw->drawn, batch, call);
     if (draw->masker != NULL)
         labeller_run(draw->masker, &draw->drawn);
-    BATCH_EACH_CALL(call, &draw->drawn) {
-        passage_of_call(&draw->passage, &draw->drawn, call);
-        if (draw->passage.count > 0)
-            reservoir_add(&draw->reservoir, lot_of(draw, &draw->drawn, call), draw->source,
-                          buffer_str(&draw->passage));
-    }
+    add_drawn(draw);
     return true;
+}
+
+static void start_source(SampleDraw *draw, int source, int64_t seed) {
+    draw->lots = random_fork((Random){(uint64_t)seed}, (uint64_t)source);
+    draw->source = source - 1;
+    batch_clear(&draw->drawn);
+}
+
+/* A result needs no reader, unless options choose its rows or columns, or mask them. */
+static bool is_taken_as_stored(const SampleDraw *draw, const AnnotateJob *job, int source) {
+    Buffer options = {0};
+    read_options_describe(&job->read, &options);
+    const bool plain = options.count == 0;
+    VECTOR_FREE(options);
+    return plain && job->label.redaction == NULL && sources_is_night(&draw->rows[source]);
+}
+
+/* Ranks take such sources in turn, and must agree afterwards. */
+static bool draw_stored(SampleDraw *draw, const char *path, int source, int64_t seed, const Par *par,
+                        Error *error) {
+    start_source(draw, source, seed);
+    const bool ok = source % par_size(par) != par_rank(par) ||
+                    stored_draw_calls(&draw->drawn, path, &draw->rows[source], draw->lots, error);
+    add_drawn(draw);
+    batch_free(&draw->drawn);
+    draw->drawn = (Batch){0};
+    return ok;
 }
 
 /* Source 0 is the present. */
 static bool draw_from_plan(SampleDraw *draw, const AnnotateJob *job, const Plan *plan, int source,
                            int64_t seed, const Par *par, Error *error) {
     draw->masker = job->label.redaction != NULL ? labeller_create(&job->label) : NULL;
-    draw->lots = random_fork((Random){(uint64_t)seed}, (uint64_t)source);
-    draw->source = source - 1;
+    start_source(draw, source, seed);
     const bool ok = plan_visit_calls(plan, &job->read, "sampling", draw_from_batch, draw, par, error);
     labeller_destroy(draw->masker);
     batch_free(&draw->drawn);
@@ -64,8 +95,12 @@ static bool draw_from_plan(SampleDraw *draw, const AnnotateJob *job, const Plan 
 static bool draw_earlier(SampleDraw *draw, const AnnotateJob *job, const StrVector *against, int64_t seed,
                          int *unread, const Par *par, Error *error) {
     bool ok = true;
+    for (int source = 1; ok && (size_t)source <= against->count; source++)
+        ok = !is_taken_as_stored(draw, job, source) ||
+             draw_stored(draw, against->items[source - 1].data, source, seed, par, error);
+    ok = par_agree(par, ok, error);
     for (size_t i = 0; ok && i < against->count; i++) {
-        if (draw->rows[i + 1].count == 0)
+        if (draw->rows[i + 1].count == 0 || is_taken_as_stored(draw, job, (int)i + 1))
             continue;
         Plan plan = {0};
         ok = (plan_make(&plan, &(StrVector){against->items + i, 1, 1}, job->excluded, &job->read, NULL, par,
@@ -86,9 +121,14 @@ bool sample_draw(TopicSample *sample, const AnnotateJob *job, const Plan *plan, 
                  int64_t seed, int *unread, const Par *par, Error *error) {
     RowRanges *rows = NEW_ARRAY(RowRanges, 1 + against->count);
     SampleDraw draws[PERIOD_COUNT] = {{.rows = rows}, {.rows = rows}};
-    const bool ok = sources_choose_rows(rows, plan, against, par, error) &&
-                    draw_earlier(&draws[PERIOD_EARLIER], job, against, seed, unread, par, error) &&
-                    draw_from_plan(&draws[PERIOD_PRESENT], job, plan, 0, seed, par, error);
+    const bool ok =
+        sources_choose_rows(rows, plan, against, par, error) &&
+        draw_earlier(&draws[PERIOD_EARLIER], job, against, seed, unread, par, error) &&
+        (is_taken_as_stored(&draws[PERIOD_PRESENT], job, 0)
+             ? par_agree(par,
+                         draw_stored(&draws[PERIOD_PRESENT], plan->files.items[0].path, 0, seed, par, error),
+                         error)
+             : draw_from_plan(&draws[PERIOD_PRESENT], job, plan, 0, seed, par, error));
     for (Period period = 0; period < PERIOD_COUNT; period++) {
         /* Without a present, nothing has a topic. */
         if (ok && (period == PERIOD_PRESENT || sample_size(sample) > 0))

@@ -23,6 +23,7 @@ OPENINGS = {"pay": ["I want to pay ${} today", "can I pay my bill of ${}"], "can
             "app": ["the app refuses my login password", "my login fails in the app"]}
 USUAL = {"pay": 40, "cancel": 20, "outage": 20, "move": 20}
 MONDAY = datetime(2031, 1, 6, 8, tzinfo=timezone.utc)
+LETTERS = str.maketrans("0123456789", "abcdefghij")  # for a name that no masking hides
 HEADER = ["call_id", "time", "end", "speaker", "queue", "agent", "phone", "text"]
 
 
@@ -36,7 +37,7 @@ def night_rows(day, calls, mix=USUAL, careless=None, first_id=None):
         time = MONDAY + timedelta(days=day, seconds=chance.randrange(36000))
         turns = ["Hello" if chance.random() < (0.8 if agent == careless else 0.05) else "Hello, calls are recorded",
                  chance.choice(OPENINGS[reason]).format(chance.randrange(99)),
-                 "Would a discount help?" if reason == "cancel" and chance.random() < 0.8 else "One moment", f"Thanks from caller {call}"]
+                 "Would a discount help?" if reason == "cancel" and chance.random() < 0.8 else "One moment", "Thanks from " + f"x{call}".translate(LETTERS)]
         for turn, text in enumerate(turns):
             time += timedelta(seconds=45 if turn == 2 and chance.random() < 0.1 else 4)
             rows.append([f"d{day}c{call}" if first_id is None else first_id + call, time.isoformat(), (time + timedelta(seconds=3)).isoformat(),

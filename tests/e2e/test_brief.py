@@ -1,5 +1,6 @@
 """The morning brief's data, held against the exports and against nights whose truth is known."""
 import gzip
+import json
 import random
 from collections import Counter
 from datetime import datetime
@@ -194,7 +195,7 @@ def run_night(folder, day, *more):
     return page_data(folder / "out" / "latest.h5.d" / "report.html")["brief"]
 
 
-@pytest.mark.parametrize("more", [[], ["REDACT=yes", "WHERE=speaker=customer", "SPLIT_BY=queue"]], ids=str)
+@pytest.mark.parametrize("more", [pytest.param([], marks=pytest.mark.full), ["REDACT=yes", "WHERE=speaker=customer", "SPLIT_BY=queue"]], ids=str)
 def test_one_command_goes_from_a_folder_to_a_new_topic(tmp_path, more):
     for day in range(4):
         rows = night_rows(day, 200, {**USUAL, "app": 12 * (day == 3)}, first_id=7000000 + 1000 * day)
@@ -207,6 +208,14 @@ def test_one_command_goes_from_a_folder_to_a_new_topic(tmp_path, more):
     for sample in brief["samples"]:
         said = [turn["text"] for turn in sorted(sample["said"], key=lambda turn: turn["turn"])]
         assert said == calls[said[-1]] and (sample["topic"] == fresh[0]["name"]) == any("login" in text for text in said)
+
+
+def test_topics_against_results_are_those_against_logs_on_any_ranks(week):
+    def found(suffix, **more):
+        done = retag("discover", week[6].with_suffix(suffix), "--against", *(path.with_suffix(suffix) for path in week[3:6]), "--json", **more)
+        return sorted((topic["calls"], topic["history"]) for topic in json.loads(done.stdout)["topics"])
+
+    assert found(".h5", ranks=2) == found(".h5", fast=True) == found(".csv", fast=True) != []
 
 
 def test_the_first_masked_night_quotes_nothing_from_earlier_ones(tmp_path):
