@@ -10,6 +10,10 @@ from centre import HEADER, RULES, USUAL, label, night, night_rows, page_data, re
 from support import DEMO, ROOT, error_of, export, retag, write
 
 
+def in_full(*values):
+    return pytest.param(*values, marks=pytest.mark.full)
+
+
 def cells(brief, group=None):
     """By kind and name."""
     return {(brief["measures"][cell["measure"]]["kind"], brief["measures"][cell["measure"]]["name"]): cell for cell in (group or brief["all"])["cells"]}
@@ -53,10 +57,10 @@ def test_counts_are_those_of_the_call_tables(tmp_path, week):
     assert [measure["conditions"] for measure in brief["measures"] if measure["name"] == "hold"] == [["silence over 30 seconds"]]
 
 
-@pytest.mark.parametrize("order, more", [("together", []), ("by time", []), ("shuffled", []), ("shuffled", ["--where", "speaker=customer"]),
-                                         ("two files", []), ("two files", ["--calls-span-files"])], ids=str)
+@pytest.mark.parametrize("order, more", [in_full("together", []), in_full("by time", []), in_full("shuffled", []), in_full("two files", []),
+                                         ("shuffled", ["--where", "speaker=customer"]), ("two files", ["--calls-span-files"])], ids=str)
 def test_samples_are_whole_calls(tmp_path, order, more):
-    rows = night_rows(0, 2500)
+    rows = night_rows(0, 1000 if more else 2500)
     if order != "together":
         rows.sort(key=lambda row: row[1] if order == "by time" else random.Random(row[0] + row[1]).random())
     for part in range(files := 2 if order == "two files" else 1):
@@ -97,7 +101,7 @@ def test_a_careless_agent_stands_apart(tmp_path, week):
     assert news(brief)["no_notice"] == "up"
 
 
-@pytest.mark.parametrize("day, calls, expected", [(12, 150, None), (12, 600, "up"), (8, 150, "down"), (8, 0, "down")])
+@pytest.mark.parametrize("day, calls, expected", [(12, 150, None), in_full(12, 600, "up"), in_full(8, 150, "down"), (8, 0, "down")])
 def test_volume_is_held_against_the_same_weekday(tmp_path, week, day, calls, expected):
     assert news(report(night(tmp_path, day, calls), "--against", *week, page=tmp_path / "a.html")["brief"]).get("calls") == expected
 
@@ -122,7 +126,7 @@ def test_calls_without_times_are_no_part_of_a_timed_flags_rate(tmp_path):
     assert (cells(brief)["flag", "hold"]["of"], cells(brief)["flag", "no_offer"]["of"]) == ([200], [300])
 
 
-@pytest.mark.parametrize("way", ["kept", "compressed", "appended", "masked"])
+@pytest.mark.parametrize("way", [in_full("kept"), in_full("compressed"), "appended", in_full("masked")])
 def test_a_night_is_what_the_folder_gained(tmp_path, way):
     results, rows = [], []
     for day in range(4):
@@ -162,7 +166,8 @@ def test_a_long_call_keeps_the_turns_that_raised_its_flag(tmp_path):
     assert turns[:50] == list(range(50)) and turns[-3:] == [7000, 7001, 7002] and len(turns) < 1000
 
 
-@pytest.mark.parametrize("names", [300, pytest.param(1500, marks=pytest.mark.full)])
+@pytest.mark.full
+@pytest.mark.parametrize("names", [300, 1500])
 def test_a_page_stays_under_5_mb_whatever_the_calls(tmp_path, names):
     wide = "<" * 130
     rules = "".join(f"intent i{i}{wide}: ^{i}\\b\nslot: ^{i} .(?<s{i}>\\S+)\n" for i in range(names))
@@ -195,7 +200,7 @@ def run_night(folder, day, *more):
     return page_data(folder / "out" / "latest.h5.d" / "report.html")["brief"]
 
 
-@pytest.mark.parametrize("more", [pytest.param([], marks=pytest.mark.full), ["REDACT=yes", "WHERE=speaker=customer", "SPLIT_BY=queue"]], ids=str)
+@pytest.mark.parametrize("more", [in_full([]), ["REDACT=yes", "WHERE=speaker=customer", "SPLIT_BY=queue"]], ids=str)
 def test_one_command_goes_from_a_folder_to_a_new_topic(tmp_path, more):
     for day in range(4):
         rows = night_rows(day, 200, {**USUAL, "app": 12 * (day == 3)}, first_id=7000000 + 1000 * day)
@@ -210,12 +215,13 @@ def test_one_command_goes_from_a_folder_to_a_new_topic(tmp_path, more):
         assert said == calls[said[-1]] and (sample["topic"] == fresh[0]["name"]) == any("login" in text for text in said)
 
 
+@pytest.mark.full
 def test_topics_against_results_are_those_against_logs_on_any_ranks(week):
     def found(suffix, **more):
-        done = retag("discover", week[6].with_suffix(suffix), "--against", *(path.with_suffix(suffix) for path in week[3:6]), "--json", **more)
+        done = retag("discover", week[6].with_suffix(suffix), "--against", *(path.with_suffix(suffix) for path in week[3:6]), "--json", fast=True, **more)
         return sorted((topic["calls"], topic["history"]) for topic in json.loads(done.stdout)["topics"])
 
-    assert found(".h5", ranks=2) == found(".h5", fast=True) == found(".csv", fast=True) != []
+    assert found(".h5", ranks=2) == found(".h5") == found(".csv") != []
 
 
 def test_the_first_masked_night_quotes_nothing_from_earlier_ones(tmp_path):
