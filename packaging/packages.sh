@@ -8,7 +8,8 @@ packages() {
     case $1 in
     build) echo gcc libc6-dev make pkg-config openmpi-bin libopenmpi-dev libhdf5-dev libpcre2-dev \
         libopenblas-dev libutf8proc-dev zlib1g-dev libdeflate-dev libzstd-dev libxxhash-dev libyajl-dev libyaml-dev ;;
-    test) echo ca-certificates groff-base libcunit1-dev libsimde-dev python3 python3-pytest python3-h5py python3-pandas zstd ;;
+    test) echo ca-certificates groff-base libcunit1-dev libsimde-dev python3 python3-pytest python3-pytest-xdist \
+        python3-h5py python3-pandas zstd ;;
     bench) echo time libsimgrid-dev ;;
     deb) echo dpkg-dev ;;
     fuzz) echo clang libclang-rt-dev ;;

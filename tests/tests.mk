@@ -55,7 +55,7 @@ unit: test-programs
 	@$(TEST_ENVIRONMENT) $(CHECKED)/unit $(ONLY)
 
 e2e: test-programs
-	@$(PYTEST) -m '$(if $(ONLY),,not full)' -k '$(ONLY)' tests/e2e
+	@$(PYTEST) -n $(JOBS) --dist loadfile -m '$(if $(ONLY),,not full)' -k '$(ONLY)' tests/e2e
 
 test: unit e2e
 
@@ -120,11 +120,12 @@ LINTED = $(sort $(SOURCES) src/parquet/absent.c $(wildcard tests/*/*.c))
 SCRIPTS = $(wildcard .ci/run packaging/*.sh slurm/*.sbatch slurm/*.sh tests/*.sh tests/*/*.sh)
 PYTHON_FILES = $(wildcard tests/*/*.py)
 
-# Each file is compiled with warnings as errors and passed through clang-tidy.
+# Each file is compiled with warnings as errors, into the object that a build would make, and passed through clang-tidy.
 $(BUILD)/lint/%.ok: %.c .clang-tidy | libraries
 	@echo "LINT $<"
-	@mkdir -p $(@D)
-	@$(COMPILE) $($(notdir $*)_FLAGS) -g0 -Werror -MT $@ -MF $(@:.ok=.d) -c $< -o /dev/null
+	@mkdir -p $(@D) $(BUILD)/$(*D)
+	@$(COMPILE) $($(notdir $*)_FLAGS) -Werror -c $< -o $(BUILD)/$*.o
+	@sed '1s|^|$@ |' $(BUILD)/$*.d > $(@:.ok=.d)
 	@clang-tidy --quiet $< -- $(LANGUAGE) $(LIBRARY_CFLAGS) $($(notdir $*)_FLAGS) > $@.log 2>&1 || { cat $@.log; exit 1; }
 	@touch $@
 
@@ -139,7 +140,8 @@ lint:
 	@tests/layers.sh
 	@shellcheck -x $(SCRIPTS)
 	@$(PYTHON) -m mypy --config-file tests/mypy.ini --cache-dir $(BUILD)/mypy $(PYTHON_FILES)
-	@$(MAKE) -j$(JOBS) -k lint-c $(BUILD)/result.json
+	@$(MAKE) -j$(JOBS) -k lint-c
+	@$(MAKE) -j$(JOBS) $(BUILD)/result.json
 	@diff schemas/result.json $(BUILD)/result.json || { echo "The column table has changed: run make schemas" >&2; exit 1; }
 
 format:
