@@ -91,10 +91,12 @@ static bool pairs_have_speakers(const Json *list, bool is_sure) {
 /* Elsewhere than in a list of turns, "agent": "Ann" is more likely a name. */
 static bool is_exchange(const Json *item, bool among_turns) {
     int parties = 0;
+    if (role_find(&USUAL, item, ROLE_TEXT) != NULL)
+        return false;
     for (const Json *member = item->child; member != NULL; member = member->next)
         parties += dialogue_party(member).size > 0 && (among_turns || member->kind == JSON_OBJECT ||
                                                        dialogue_party(member).size < member->key.size);
-    return parties > 1 && role_find(&USUAL, item, ROLE_TEXT) == NULL;
+    return parties > 1;
 }
 
 ListKind dialogue_judge(const Json *list) {

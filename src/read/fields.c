@@ -58,9 +58,15 @@ bool names_match(Str a, Str b) {
     }
 }
 
+/* Most names differ at once, and every record's are compared with dozens. */
+static inline bool may_match(Str a, Str b) {
+    return a.size == 0 || b.size == 0 || (a.data[0] | ' ') == (b.data[0] | ' ') ||
+           !ascii_is_letter(a.data[0]) || !ascii_is_letter(b.data[0]);
+}
+
 bool name_is_among(Str name, const char *names) {
     for (Str rest = str_from(names), other; str_next_word(&rest, &other);)
-        if (names_match(name, other))
+        if (may_match(name, other) && names_match(name, other))
             return true;
     return false;
 }
@@ -75,11 +81,13 @@ static const Json *find_member(const Json *parent, Str name) {
             found = found->next;
         return found;
     }
-    for (const Json *field = parent->child; field != NULL; field = field->next)
+    for (const Json *field = parent->child; field != NULL; field = field->next) {
+        if (!may_match(field->key, name))
+            continue;
         if (str_equal(field->key, name))
             return field;
-    for (found = parent->child; found != NULL && !names_match(found->key, name);)
-        found = found->next;
+        found = found == NULL && names_match(field->key, name) ? field : found;
+    }
     return found;
 }
 

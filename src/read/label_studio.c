@@ -92,7 +92,7 @@ static void add_dialogue(const Origin *origin, const Json *task, const Json *tur
     JsonMaker call = json_make(&reader->document, JSON_OBJECT);
     const Json *reason = role_find(&reader->options, choices.root, ROLE_REASON);
     json_add(&call, reason != NULL ? reason->key : STR(""),
-             json_first(reason) != NULL ? reason->child : reason);
+             json_first(reason) != NULL ? json_first(reason) : reason);
     const Json *inherited = origin_inherit(origin, json_member(task, "data"), NULL, call.root->child);
     const Str name = dialogue_id(task).size > 0 ? dialogue_id(task) : origin_name(origin);
     int64_t number = 0;

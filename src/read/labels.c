@@ -195,7 +195,7 @@ void labels_read(Reader *reader, const Json *record, const Roles *roles) {
     reader_note_role(reader, ROLE_SLOTS,
                      roles->fields[ROLE_MARKUP] != NULL ? roles->fields[ROLE_MARKUP] : slots);
     if (json_text(roles->fields[ROLE_MARKUP]).size > 0)
-        spans_from_annotation(reader, roles->fields[ROLE_MARKUP]->text);
+        spans_from_annotation(reader, json_text(roles->fields[ROLE_MARKUP]));
     else if (slots != NULL)
         read_slots(reader, slots);
     else if (reader->dialect == DIALECT_RASA)

@@ -22,6 +22,13 @@ Str origin_name(const Origin *origin) {
                : name;
 }
 
+bool origin_is_flat(const Json *value) {
+    for (const Json *child = value->child; child != NULL; child = child->next)
+        if (child->kind == JSON_ARRAY || child->kind == JSON_OBJECT)
+            return false;
+    return true;
+}
+
 void origin_add(const Origin *origin, const Json *place, Record record) {
     record.line = origin->line + place->line;
     VECTOR_PUSH(origin->reader->records, record);

@@ -22,6 +22,8 @@ typedef struct {
 /* For a call that has no id: the file's name, then whatever tells the document from the others in it. */
 Str origin_name(const Origin *origin);
 
+bool origin_is_flat(const Json *value); /* it holds no list or object */
+
 /* Adds a record to the reader's. `place` is the part of the document that it was made from. */
 void origin_add(const Origin *origin, const Json *place, Record record);
 void origin_reject(const Origin *origin, const Json *place, const char *reason);

@@ -175,7 +175,7 @@ const Recogniser RECOGNISERS[] = {
      .is_common = true},
     {WHISPER, .marks = "text duration language task", .words = "words", .sentence = "text", .text = "word"},
     {.name = "Whisper segments",
-     .marks = "text start end avg_logprob|no_speech_prob|seek",
+     .marks = "start end text avg_logprob|no_speech_prob|seek",
      .text = "text",
      .speaker = "speaker",
      .start = "start",

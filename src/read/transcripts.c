@@ -391,16 +391,16 @@ static void reject_unfinished(const Origin *origin, const char *tool) {
     origin_reject(origin, origin->document, miss.message);
 }
 
+/* Most records of a large list are flat, and have a text, which spares them nearly all of the table. */
 const char *transcript_add_records(const Origin *origin) {
     const char *silent =
         origin->is_file && !origin->is_inner && origin->document->child == NULL ? "an empty response" : NULL;
-    bool is_flat = true; /* as most records of a large list are, which spares them most of the table */
-    for (const Json *field = origin->document->child; field != NULL; field = field->next)
-        is_flat &= field->kind != JSON_ARRAY && field->kind != JSON_OBJECT;
+    const bool is_flat = origin_is_flat(origin->document);
+    const bool is_row = is_flat && json_text(json_member(origin->document, "text")).size > 0;
     for (const Recogniser *row = RECOGNISERS; row->name != NULL; row++) {
         Transcript transcript = {.origin = origin, .tool = row, .arena = &origin->reader->document};
-        if ((is_flat && row->list != NULL) || (origin->is_inner && row->is_common && row->words == NULL) ||
-            !find_items(&transcript))
+        if ((is_flat && row->list != NULL) || (is_row && !(row->is_piece && row->is_common)) ||
+            (origin->is_inner && row->is_common && row->words == NULL) || !find_items(&transcript))
             continue;
         if (row->is_unfinished) {
             reject_unfinished(origin, row->name);

@@ -6,13 +6,6 @@
 
 enum { DEPTH_LIMIT = 6, ITEMS_TRIED = 8 };
 
-static bool is_flat(const Json *value) {
-    for (const Json *child = value->child; child != NULL; child = child->next)
-        if (child->kind == JSON_ARRAY || child->kind == JSON_OBJECT)
-            return false;
-    return true;
-}
-
 static bool has_text(const Json *object) {
     return object != NULL && object->kind == JSON_OBJECT &&
            field_is_text(role_find(&(ReadOptions){0}, object, ROLE_TEXT));
@@ -67,7 +60,7 @@ static const char *add_members(const Origin *origin, int depth) {
     Origin inner = *origin;
     const char *found = NULL;
     for (const Json *member = object->child; member != NULL; member = member->next)
-        json_add(&plain, member->key, is_flat(member) ? member : NULL);
+        json_add(&plain, member->key, origin_is_flat(member) ? member : NULL);
     inner.inherited = origin_inherit(origin, plain.root, NULL, origin->inherited);
     for (const Json *member = object->child; member != NULL; member = member->next) {
         const bool is_name = str_count(member->key, '/') + str_count(member->key, '.') > 0 || found != NULL;
@@ -80,7 +73,7 @@ static const char *add_members(const Origin *origin, int depth) {
 }
 
 static const char *add_within(Origin origin, int depth) {
-    if (depth > DEPTH_LIMIT || is_flat(origin.document) || has_own_rows(origin.document))
+    if (depth > DEPTH_LIMIT || origin_is_flat(origin.document) || has_own_rows(origin.document))
         return NULL;
     return origin.document->kind == JSON_ARRAY ? add_items(&origin, depth) : add_members(&origin, depth);
 }
