@@ -30,7 +30,7 @@ def random_call(seed):
     turns: list[Turn] = [(0, 0.0, ["hello"])]
     while len(turns) < 30:
         party = chance.randrange(2)
-        pause = chance.choice([2, 30] if party == turns[-1][0] else [0, 0.5, 3])
+        pause = chance.choice([2.0, 30.0] if party == turns[-1][0] else [0.0, 0.5, 3.0])
         turns.append((party, end(turns[-1]) + pause, chance.choices(["pay", "it.", "née", "40", "it's"], k=chance.randint(1, 6))))
     return turns
 
