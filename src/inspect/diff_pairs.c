@@ -255,7 +255,8 @@ static SortRecord record_of(const Pairer *pairer, const Side *side, int row, int
         pairer->read_calls_alike ? call_name_untagged(batch_text(batch, COLUMN_CALL, row)) : STR("");
     const uint64_t file = side->paths.items[batch_number(batch, COLUMN_FILE, row)];
     const uint64_t line = (uint64_t)batch_integer(batch, COLUMN_LINE, row);
-    const LastRow now = {index, str_hash(name, file), str_hash(batch_text(batch, COLUMN_TEXT, row), 0)};
+    const LastRow now = {index, str_hash(name.size > 0 ? batch_text(batch, COLUMN_CALL, row) : name, file),
+                         str_hash(batch_text(batch, COLUMN_TEXT, row), 0)};
     uint64_t text = now.text;
     if (name.size > 0) {
         const double time = batch_real(batch, COLUMN_TIME, row);
@@ -288,6 +289,8 @@ static bool record_of_call(const Pairer *pairer, const Side *side, int call, int
             break;
         identity.text = str_hash(batch_text(rows, COLUMN_TEXT, row), identity.text);
     }
+    if (call_name_untagged(identity.id).size < identity.id.size) /* its tag is only its place */
+        identity.id = STR("");
     *record = make_record(pairer, index, identity, hash_labels(side, call));
     return true;
 }

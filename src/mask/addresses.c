@@ -26,6 +26,13 @@ static int find_ending(const Signs *signs, int token) {
     return is_word && !is_letter(signs, token) ? token + 1 : end;
 }
 
+/* As in "on Tuesday at noon.Is that right". */
+static bool is_full_stop(const Signs *signs, int at, int dot) {
+    return signs_among(signs, at, "at") && signs_among(signs, dot, ".") &&
+           !signs_among(signs, dot + 1, "com|org|net|edu|gov|mil|info|biz|co|uk|us|me") &&
+           (signs_key(signs, dot + 1).size > 2 || !signs_unknown(signs, dot + 1));
+}
+
 /* The token after the domain, or `at` if there is none. A written one needs no dot. */
 static int find_domain_end(const Signs *signs, int at) {
     enum { NAME_WORDS = 3, NAME_TOKENS = 40 }; /* between dots; spelled letters are no words */
@@ -39,7 +46,9 @@ static int find_domain_end(const Signs *signs, int at) {
          token++) {
         if (token > name && is_dot(signs, token)) {
             name = token + 1 + signs_among(signs, token + 1, ",");
-            end = find_ending(signs, name) > name ? MAX(end, find_ending(signs, name)) : end;
+            end = find_ending(signs, name) > name && !is_full_stop(signs, at, token)
+                      ? MAX(end, find_ending(signs, name))
+                      : end;
             words = 0;
         } else if (signs_at(signs, token, SIGN_WORD) && !is_at(signs, token)) {
             words += !is_letter(signs, token) && !signs_at(signs, token, SIGN_JOINER | SIGN_GAP);

@@ -230,7 +230,7 @@ static bool read_date(const Signs *signs, Figure *date, Buffer *symbols) {
         token += signs_among(signs, token, "the");
     }
     if (signs_class_at(signs, token, WORD_MASK(WORD_MONTH))) {
-        date->month = signs->words.list.items[token].values[WORD_MONTH];
+        date->month = (uint8_t)signs->words.list.items[token].values[WORD_MONTH];
         date->tokens.end = token + 1;
     } else {
         const FigureGroup month = peek_group(signs, token, symbols);

@@ -101,13 +101,13 @@ static int judge_figures(Sensitive *sensitive, int base, bool is_speech, bool ha
     for (size_t i = first; i < figures->list.count; i++) {
         Figure *figure = &figures->list.items[i];
         const Figure *previous = i > first ? figure - 1 : NULL;
-        const int gap = previous != NULL ? previous->tokens.end : 0;
+        const int gap = i > first ? figure[-1].tokens.end : 0;
         figure->verdict = figure_judge(&scene, figure, symbols_of(sensitive, figure), previous);
         figure->points = points_of(signs->text, widen(&scene, figure), base);
-        figure->continues = is_speech && (previous != NULL || sensitive->pause != NONE) &&
+        figure->continues = is_speech && (i > first || sensitive->pause != NONE) &&
                             only_links(signs, gap, figure->tokens.start) &&
                             (figure->digits > 0 || figure[-1].letters > 0);
-        figure->is_near = is_speech && previous != NULL && figure->tokens.start - gap <= NEAR_TOKENS;
+        figure->is_near = is_speech && i > first && figure->tokens.start - gap <= NEAR_TOKENS;
         if (has_named && sensitive_hides_any(sensitive, points_of(signs->text, figure->tokens, base)))
             secrets_add_figure(&sensitive->secrets, figure, symbols_of(sensitive, figure), true);
         last_secret = figure->verdict == VERDICT_SECRET ? figure->tokens.end - 1 : last_secret;

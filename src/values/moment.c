@@ -57,7 +57,9 @@ size_t moment_read(Str text, int64_t *seconds) {
         return 0;
     date.tm_year -= 1900;
     date.tm_mon--;
-    *seconds = (int64_t)timegm(&date) + take_time_of_day(&rest);
+    const int time = take_time_of_day(&rest);
+    if (seconds != NULL)
+        *seconds = (int64_t)timegm(&date) + time;
     return rest.size > 0 && ascii_is_digit(rest.data[0]) ? 0 : text.size - rest.size;
 }
 
@@ -67,7 +69,6 @@ static bool take_day_or_month(Str *rest, const char *marks, int *value) {
 
 /* A year of two digits needs slashes, since 12-10-31 is as likely a bank's sort code. */
 size_t moment_size(Str text) {
-    int64_t seconds = 0;
     Str rest = text;
     int first = 0;
     int second = 0;
@@ -75,7 +76,7 @@ size_t moment_size(Str text) {
     if (!take_day_or_month(&rest, "", &first) || !take_day_or_month(&rest, "-/.", &second) ||
         MIN(first, second) > 12 ||
         !(take(&rest, "-/.", 4, 1900, 2099, &year) || take(&rest, "/", 2, 0, 99, &year)))
-        return moment_read(text, &seconds);
+        return moment_read(text, NULL);
     take_time_of_day(&rest);
     return rest.size > 0 && ascii_is_digit(rest.data[0]) ? 0 : text.size - rest.size;
 }

@@ -177,7 +177,6 @@ def test_time_is_linear(tmp_path, piece):
 
 
 def test_on_a_public_corpus(tmp_path):
-    """Prints the figures of docs/redaction.md."""
     rows = annotate("--rules", write(tmp_path / "none.rules", ""), data("multidogo/airline/dev.tsv"), "--redact", output=tmp_path / "a.h5", fast=True)
     plain = annotate("--rules", tmp_path / "none.rules", data("multidogo/airline/dev.tsv"), output=tmp_path / "b.h5", fast=True)
     words = Counter((tag, "*" in row["text"][word.start():word.end()]) for row, original in zip(rows, plain, strict=True) if row["status"] == "labelled"

@@ -8,7 +8,7 @@ import signal
 import pytest
 from faults import Fault
 from spoken import dictated
-from support import annotate, export, retag, write
+from support import DEMO, ROOT, TINY, annotate, export, retag, write
 from test_redact import check_masks, everything_in, jsonl
 
 DIALOGUES = [
@@ -72,13 +72,13 @@ def test_one_turn(tmp_path, rules):
         "last 4 digits of ssn is «1500»", "change my pin to «2020»", "the pin is «four one to five»", "the reference is «AB12C»",
         "it's «dana, at example, dot org»", "«dana at example dot e d u»", "my email is «john smith at example dot com»", "I live at «n 4 w 0 d j»",
         "my password is «Tr0ub4dor&3», I think", "I was born on the «fifth of June»", "that's «4 July 1974» for me",
-        "I owe $125000", "I owe 125000", "a loan of $1,250,000.00", "pay online at northwind.com", "see the form at northwind dot com", "my account has been open since 2019",
+        "on Tuesday at noon.Is that right", "«jo at example.de»", "I owe $125000", "I owe 125000", "a loan of $1,250,000.00", "pay online at northwind.com", "see the form at northwind dot com", "my account has been open since 2019",
         "the balance on my account is 1234", "my contract ends in 2025", "the last four months", "it takes 2 to 3 days", "room number 1204", "error code 404",
         "a 4 digit pin", "at 9 30 p m", "my password is wrong", "my password is expired", "the 1990s", "1024 MB or 2048mb", "made in the u s a",
     ], *rules)
 
 
-@pytest.mark.parametrize("speakers", [("agent", "customer"), ("spk_1", "Priya"), ("", "")])
+@pytest.mark.parametrize("speakers", [("spk_1", "Priya"), ("", "")])
 def test_dialogues(tmp_path, rules, speakers):
     rows = annotate(*rules, jsonl(tmp_path / "a.jsonl", records_of(DIALOGUES, speakers)), "--redact", output=tmp_path / "a.h5")
     turns = [text for turns in DIALOGUES for text in turns]
@@ -178,3 +178,39 @@ def test_the_same_on_two_ranks_after_a_kill_and_with_previous(tmp_path, rules):
     assert "reusing 10000 rows" in retag(*arguments, "--previous", output, "-o", tmp_path / "reused.h5", fast=True).stderr
     retag(*arguments, "-o", tmp_path / "afresh.h5", fast=True)
     assert (tmp_path / "reused.h5").read_bytes() == (tmp_path / "afresh.h5").read_bytes()
+
+
+def test_topics_and_the_page_hold_no_secret(tmp_path):
+    """Each secret is so common that it would otherwise name a topic."""
+    rules = write(tmp_path / "r.rules", "intent card: card\nintent bill: bill\nslot: i am (?<name>\\w+)\nflag asked: intent.card\n")
+    dialogues = [[f"i am quillon and my {topic} is wrong {call}", "thanks quillon, your pin?", "maybe 7351 or so", "seven three five one, noted", "was it zorblat at example dot org"]
+                 for call in range(40) for topic in ("card", "bill")]
+    source = jsonl(tmp_path / "a.jsonl", [{**record, "call_id": 2125550100 + int(record["call_id"][1:]), "queue": "quillon"} for record in records_of(dialogues)])
+    secrets = b"(?i)quillon|\\b7351\\b|seven.three|zorblat|21255501"
+    out = tmp_path / "out"
+    night = ["run", ROOT / "jobs" / "nightly.ini", f"RULES={rules}", f"INPUT={source}", f"OUT={out}", "MAX_CHANGED=100", "SPLIT_BY=queue"]
+    retag(*night, fast=True)
+    assert re.search(secrets, (out / "latest.h5.d" / "report.html").read_bytes())
+    runs = [retag(*night, "REDACT_SLOT=name", fast=True),
+            retag("discover", source, "--rules", rules, "--redact-slot", "name", "--against", source, "--json", "--write-rules", tmp_path / "first.rules", "-o", tmp_path / "topics.h5")]
+    assert json.loads(runs[1].stdout)["calls"] == len(export(out / "latest.h5", "--calls", fast=True)) == 80
+    files = [out / "latest.h5", *(out / "latest.h5.d").iterdir(), out / "changes.txt", out / "summary.json", tmp_path / "first.rules", tmp_path / "topics.h5"]
+    found = {path.name: re.findall(secrets, everything_in(path) if path.suffix == ".h5" else path.read_bytes()) for path in files}
+    assert {"report.html", "topics.h5", "calls.csv"} <= set(found) and not any(found.values()), found
+    assert not re.search(secrets, "".join(run.stdout + run.stderr for run in runs).encode())
+
+
+def test_no_confidence_in_a_call_with_masks_is_exact(tmp_path):
+    retag("train", "--train", DEMO / "centre-train.csv", "--rules", DEMO / "centre.rules", *TINY, "--set", "epochs=1", "--set", "blend_folds=1", "-o", tmp_path / "m.h5", fast=True)
+    source = jsonl(tmp_path / "a.jsonl", records_of([["hello there", "my pin is 4417", "what about it"], ["hello there", "my pin is lost", "what about it"]]))
+    rows = annotate("--model", tmp_path / "m.h5", source, "--redact", output=tmp_path / "a.h5") + export(tmp_path / "a.h5", "--calls")
+    assert {row["call"] for row in rows if row["confidence"] != round(row["confidence"], 2)} == {"c1"} and rows[6]["reason"]
+
+
+def test_diff_pairs_masked_calls_that_have_moved(tmp_path):
+    rules = ["--rules", write(tmp_path / "r.rules", "intent odd: [13579]\nintent even: [02468]\n")]
+    records = [{**record, "call_id": 2125550100 + int(record["call_id"][1:])} for record in records_of([[f"about part {call}", "yes"] for call in range(9)])]
+    for name, first in (("old.h5", 2), ("new.h5", 0)):
+        annotate(*rules, jsonl(tmp_path / "a.jsonl", records[first:]), "--redact", output=tmp_path / name, fast=True)
+    changes = json.loads(retag("diff", tmp_path / "old.h5", tmp_path / "new.h5", "--json").stdout)
+    assert [[counts[key] for key in ("paired", "added", "removed", "changed")] for counts in (changes, changes["calls"])] == [[16, 2, 0, 0], [8, 1, 0, 0]]

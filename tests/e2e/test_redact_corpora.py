@@ -54,7 +54,7 @@ def measure(turns, folder):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("turns, most_kept", [(lambda: multidogo("test"), 0.05), (lambda: star("test"), 0.05), (lambda: evi("test", True), 0.05), (lambda: evi("test", False), 0.5)],
+@pytest.mark.parametrize("turns, most_kept", [(lambda: multidogo("test"), 0.05), (lambda: star("test"), 0.05), (lambda: evi("test", True), 0.05), (lambda: evi("test", False), 0.25)],
                          ids=["multidogo", "star", "evi-asked", "evi"])
 def test_secrets_kept_and_ordinary_words_masked(tmp_path, turns, most_kept):
     kept, masked = measure(list(turns()), tmp_path)
