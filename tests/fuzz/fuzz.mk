@@ -3,7 +3,7 @@
 FUZZ = $(BUILD)/fuzz
 FUZZ_PROGRAMS = formats jobs rasa rules text vectors
 FUZZ_TARGETS = $(notdir $(wildcard tests/fuzz/seeds/*))
-FUZZED = $(filter $(addprefix $(BUILD)/src/,base/% text/% config/% par/% values/% batch/% store/% parquet/% rules/% read/% workbench/rasa_import.o) \
+FUZZED = $(filter $(addprefix $(BUILD)/src/,base/% text/% config/% par/% values/% mask/% batch/% store/% parquet/% rules/% read/% workbench/rasa_import.o) \
 	$(BUILD)/presets.o,$(OBJECTS))
 SECONDS = 60
 
