@@ -205,12 +205,13 @@ static void spread_carried(const TableLayout *layout, const Json *carried, Json 
 
 static void spread_row_slots(const TableLayout *layout, const Batch *batch, int row, Json *cells,
                              Arena *arena) {
-    const int32_t *label = batch_list(batch, COLUMN_SLOT_LABEL, row).items;
-    JSON_EACH(slot, batch_show_column(batch, COLUMN_SLOT_LABEL, row, arena)) {
+    const NumberList labels = batch_list(batch, COLUMN_SLOT_LABEL, row);
+    const Json *slot = json_first(batch_show_column(batch, COLUMN_SLOT_LABEL, row, arena));
+    for (int i = 0; i < labels.count; i++, slot = slot->next) {
         const Json *value = json_member(slot, "value");
-        Json *cell = &cells[layout->slot_places[*label]];
+        Json *cell = &cells[layout->slot_places[labels.items[i]]];
         gather(cell, json_text(value != NULL ? value : json_member(slot, "text")), arena);
-        if (layout->has_currency[*label++])
+        if (layout->has_currency[labels.items[i]])
             gather(cell + 1, json_text(json_member(slot, "currency")), arena);
     }
 }

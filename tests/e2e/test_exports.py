@@ -59,7 +59,8 @@ def test_the_suffix_chooses_the_format(tmp_path, result):
     for name, kind, *more in [("a.TSV", "tsv"), ("a.json", "jsonl"), ("a", "jsonl"), ("a.txt", "jsonl"), ("a.csv.2031-01-14", "jsonl"),
                               ("a.xlsx/b", "jsonl"), ("a.xls", "csv", "--format", "csv"), ("a.gz", "jsonl"), ("a.dat.gz", "csv", "--format", "csv")]:
         retag("export", result, "-o", tmp_path / name, *more)
-        assert (gzip.decompress if name.endswith(".gz") else bytes)((tmp_path / name).read_bytes()).decode() == printed[kind], name
+        written = (tmp_path / name).read_bytes()
+        assert (gzip.decompress(written) if name.endswith(".gz") else written).decode() == printed[kind], name
 
 
 @pytest.mark.parametrize("name, more, message", [
@@ -75,7 +76,7 @@ def test_other_programs_decompress_an_export(tmp_path, result):
     chance = random.Random(1)
     texts = write(tmp_path / "a.txt", "\n".join(chance.randbytes(chance.choice([10, 200_000])).hex() for _ in range(8)))
     retag("annotate", "--rules", result.with_name("r.rules"), texts, "-o", tmp_path / "a.h5", fast=True)
-    for more in [], ["--status", "rejected"]:
+    for more in map(str.split, ["", "--status rejected"]):
         plain = retag("export", tmp_path / "a.h5", *more).stdout.encode()
         for program, name in ("gzip", "a.jsonl.gz"), ("zstd", "a.jsonl.zst"):
             retag("export", tmp_path / "a.h5", *more, "-o", tmp_path / name)

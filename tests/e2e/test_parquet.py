@@ -57,7 +57,7 @@ def test_a_build_without_arrow_says_how_to_get_it(tmp_path, monkeypatch):
 
 def test_rows_and_calls_are_those_of_json_lines(peer):
     retag("annotate", "--rules", DEMO / "centre.rules", DEMO / "night-1.csv", "-o", "a.h5", fast=True)
-    choices = [[], ["--calls"], ["--flat"], ["--calls", "--flat"], ["--status", "rejected"]]
+    choices = [line.split() for line in ("", "--calls", "--flat", "--calls --flat", "--status rejected")]
     for number, more in enumerate(choices):
         retag("export", "a.h5", *more, "-o", f"{number}.parquet")
     for rows, more in zip(read_by_both(peer, *(f"{number}.parquet" for number in range(len(choices)))), choices):
@@ -71,8 +71,9 @@ def test_rows_and_calls_are_those_of_json_lines(peer):
 
 
 def test_carried_columns_get_types_that_lose_nothing(peer):
-    columns = {"whole": [1, -2**63], "real": [1, 0.1], "long": [2**53 + 1, 0.5], "huge": [1, 2**64], "mixed": [1, {"a": "b"}], "yes": [True, None],
-               "deep": [{"a": [{"b": 1}]}, {"a": [], "c": "d"}], "none": [{}, {}], "empty": [[], []], "map": [{str(i): i for i in range(300)}, None]}
+    columns: dict[str, list[object]] = {
+        "whole": [1, -2**63], "real": [1, 0.1], "long": [2**53 + 1, 0.5], "huge": [1, 2**64], "mixed": [1, {"a": "b"}], "yes": [True, None],
+        "deep": [{"a": [{"b": 1}]}, {"a": [], "c": "d"}], "none": [{}, {}], "empty": [[], []], "map": [{str(i): i for i in range(300)}, None]}
     lines = [json.dumps({"text": "pay €5", "queue": "q", **{name: values[row] for name, values in columns.items()}}) for row in range(2)]
     retag("annotate", "--rules", "r.rules", write(Path("a.jsonl"), "\n".join(lines)), "-o", "a.h5", fast=True)
     retag("export", "a.h5", "-o", "labels.parquet")
