@@ -58,6 +58,22 @@ static void note_undecoded(Reader *reader, ParquetInput *input) {
     input->noted_undecoded = true;
 }
 
+/* Nothing can lie inside such a row, so the search for its records is spared. */
+static bool is_flat(const Json *row) {
+    for (const Json *cell = row->child; cell != NULL; cell = cell->next)
+        if (cell->kind == JSON_ARRAY || cell->kind == JSON_OBJECT)
+            return false;
+    return true;
+}
+
+static void add_records(Reader *reader, const Json *row) {
+    const Origin origin = {.reader = reader, .document = row, .line = reader->line};
+    if (is_flat(row) && input_part(reader->path).size == 0)
+        origin_add(&origin, row, (Record){.value = row, .text_path = reader->options.text_column});
+    else
+        nested_add_records(&origin);
+}
+
 static bool load_row(Reader *reader) {
     ParquetInput *input = reader->state;
     const int64_t index = reader->line - 1;
@@ -70,7 +86,7 @@ static bool load_row(Reader *reader) {
     note_undecoded(reader, input);
     reader->starts_group = parquet_starts_group(input->file, index);
     if (repair(reader, row) <= RECORD_LIMIT)
-        nested_add_records(&(Origin){.reader = reader, .document = row, .line = reader->line});
+        add_records(reader, row);
     else
         reader_add_rejected(reader, reader->line, json_text(role_find(&reader->options, row, ROLE_TEXT)),
                             "the row holds over 8 MiB; split it, or drop its largest columns");
