@@ -18,7 +18,8 @@ struct Engine {
     GateTable gates;
     Packed recurrent[2], per_token, per_sentence;
     Matrix intent_tags;      /* a REtag's part of the intent logits */
-    Matrix around, contexts; /* the weights on a context vector, and a vector for each sentence */
+    Matrix around;           /* the weights on a context vector: for slot labels, then for intents */
+    Matrix contexts, context_out; /* by sentence: that vector, and its product */
     float *bias, *slot_evidence, *intent_evidence, *cells, *attended;
     States states, pooled;
     Matrix token_out, sentence_out, sentence_bias, intent_out;
@@ -101,13 +102,14 @@ static void pack_context(Engine *engine) {
     const int width = CONTEXT_PARTS * model->settings.embedding;
     const Matrix slot = model_matrix(model, model->weights.slot.around);
     const Matrix intent = model_matrix(model, model->weights.intent.around);
-    engine->around = new_matrix(engine, width, ROUND_UP(engine->tags + engine->intents, engine->set->width));
+    engine->around = new_matrix(engine, width, ROUND_UP(slot.columns + engine->intents, engine->set->width));
+    engine->context_out = new_matrix(engine, BATCH_SENTENCES, engine->around.columns);
     engine->contexts = new_matrix(engine, BATCH_SENTENCES, width);
     for (int row = 0; row < slot.rows; row++)
         memory_copy(matrix_row(engine->around, row), matrix_row(slot, row),
                     (size_t)slot.columns * sizeof(float));
     for (int row = 0; row < intent.rows; row++)
-        memory_copy(matrix_row(engine->around, row) + engine->tags, matrix_row(intent, row),
+        memory_copy(matrix_row(engine->around, row) + slot.columns, matrix_row(intent, row),
                     (size_t)intent.columns * sizeof(float));
 }
 
@@ -219,16 +221,24 @@ static void project_sentences(Engine *engine, const Layout *layout) {
 }
 
 static void add_contexts(Engine *engine, const Sample *samples, int count) {
+    const Kernels *set = engine->set;
+    const int labels = dict_count(&engine->model->slots);
     bool any = false;
     for (int s = 0; s < count; s++)
         any |= !context_is_empty(samples[s].features->context);
-    for (int s = 0; any && s < count; s++)
+    if (!any)
+        return;
+    for (int s = 0; s < count; s++)
         context_vector(matrix_row(engine->contexts, s), samples[s].features->context,
                        engine->model->settings.embedding);
-    if (any)
-        engine->set->multiply(
-            matrix_columns(matrix_rows(engine->sentence_out, 0, count), 0, engine->around.columns),
-            matrix_rows(engine->contexts, 0, count), engine->around);
+    const Matrix out = matrix_rows(engine->context_out, 0, count);
+    memset(out.data, 0, (size_t)(count * out.stride) * sizeof(float));
+    set->multiply(out, matrix_rows(engine->contexts, 0, count), engine->around);
+    for (int s = 0; s < count; s++) {
+        float *logits = matrix_row(engine->sentence_out, s);
+        set->add_scaled(logits + 1, matrix_row(out, s), 1, labels);
+        set->add_scaled(logits + engine->tags - labels, matrix_row(out, s), 1, labels + engine->intents);
+    }
 }
 
 static void project_tokens(Engine *engine, const Layout *layout) {

@@ -143,9 +143,14 @@ typedef struct {
     Tensor pooled, around;
 } Overview;
 
+/* The call says which label is likely, and not where its span starts: B- and I- get the same, and O nothing. */
 static Tensor overview_logits(const Pass *pass, Overview overview, const HeadWeights *head) {
+    Tape *tape = pass->tape;
     const Tensor pooled = product(pass, overview.pooled, head->pooled, NONE);
-    return nn_add(pass->tape, pooled, product(pass, overview.around, head->around, NONE), 1);
+    Tensor around = product(pass, overview.around, head->around, NONE);
+    if (head == &pass->model->weights.slot && tensor_exists(around))
+        around = nn_concat(tape, tape_tensor(tape, around.value.rows, 1), nn_concat(tape, around, around));
+    return nn_add(tape, pooled, around, 1);
 }
 
 static Tensor add_evidence(const Pass *pass, Tensor logits, const HeadWeights *head, BagKind kind) {
