@@ -3,17 +3,39 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-static uint32_t hash_key(Str key) {
-    return (uint32_t)XXH3_64bits(key.size > 0 ? key.data : "", key.size);
+/* A key's tag is the key itself and its size, if it is as short as most words are. Such a key is found
+ * without a look at any other memory. A longer one has a hash, and in place of the size HASHED. */
+enum { TAG_BYTES = 7, HASHED = 0xFF };
+
+struct __attribute__((packed, aligned(4))) DictSlot {
+    uint64_t tag;
+    int id_plus_one; /* 0 marks a free slot */
+};
+
+static inline uint64_t tag_of(Str key) {
+    if (key.size > TAG_BYTES)
+        return XXH3_64bits(key.data, key.size) | (uint64_t)HASHED << 8 * TAG_BYTES;
+    uint64_t tag = key.size;
+    for (size_t i = 0; key.size > 0 && i < TAG_BYTES;
+         i++) /* a loop as long as the key would be mispredicted */
+        tag = tag << 8 | (unsigned char)key.data[MIN(i, key.size - 1)];
+    return tag;
+}
+
+static inline size_t home_of(uint64_t tag) {
+    const uint64_t golden_ratio = 0x9E3779B97F4A7C15;
+    const uint64_t mixed = tag * golden_ratio;
+    return (size_t)((mixed ^ mixed >> 32) * golden_ratio >> 32);
 }
 
 /* The key's slot, or the free one where it belongs. */
-static DictSlot *probe(const Dict *dict, Str key, uint32_t hash) {
+static inline DictSlot *probe(const Dict *dict, Str key, uint64_t tag) {
     const size_t mask = dict->slot_count - 1;
-    for (size_t i = hash & mask;; i = (i + 1) & mask) {
+    for (size_t i = home_of(tag) & mask;; i = (i + 1) & mask) {
         DictSlot *slot = &dict->slots[i];
         if (slot->id_plus_one == 0 ||
-            (slot->hash == hash && str_equal(dict_key(dict, slot->id_plus_one - 1), key)))
+            (slot->tag == tag &&
+             (key.size <= TAG_BYTES || str_equal(dict_key(dict, slot->id_plus_one - 1), key))))
             return slot;
     }
 }
@@ -23,19 +45,19 @@ static void rebuild(Dict *dict, size_t slot_count) {
     dict->slots = NEW_ARRAY(DictSlot, slot_count);
     dict->slot_count = slot_count;
     for (int id = 0; id < dict_count(dict); id++) {
-        const uint32_t hash = hash_key(dict_key(dict, id));
-        *probe(dict, dict_key(dict, id), hash) = (DictSlot){hash, id + 1};
+        const uint64_t tag = tag_of(dict_key(dict, id));
+        *probe(dict, dict_key(dict, id), tag) = (DictSlot){tag, id + 1};
     }
 }
 
 int dict_add(Dict *dict, Str key) {
     if (dict->slots == NULL || 2 * dict->keys.count >= dict->slot_count)
         rebuild(dict, MAX(16, 2 * dict->slot_count));
-    const uint32_t hash = hash_key(key);
-    DictSlot *slot = probe(dict, key, hash);
+    const uint64_t tag = tag_of(key);
+    DictSlot *slot = probe(dict, key, tag);
     if (slot->id_plus_one == 0) {
         VECTOR_PUSH(dict->keys, arena_str(&dict->arena, key));
-        *slot = (DictSlot){hash, dict_count(dict)};
+        *slot = (DictSlot){tag, dict_count(dict)};
     }
     return slot->id_plus_one - 1;
 }
@@ -49,7 +71,7 @@ int dict_append(Dict *dict, Str key) {
 }
 
 int dict_find(const Dict *dict, Str key) {
-    return dict->slots != NULL ? probe(dict, key, hash_key(key))->id_plus_one - 1 : NONE;
+    return dict->slots != NULL ? probe(dict, key, tag_of(key))->id_plus_one - 1 : NONE;
 }
 
 void dict_sort(Dict *dict) {

@@ -6,10 +6,7 @@
 
 enum { NONE = -1 }; /* in place of any id or index */
 
-typedef struct {
-    uint32_t hash;
-    int id_plus_one; /* 0 marks a free slot */
-} DictSlot;
+typedef struct DictSlot DictSlot;
 
 typedef struct {
     StrVector keys; /* NUL-terminated copies, which never move */

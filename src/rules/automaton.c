@@ -59,6 +59,7 @@ void automaton_build(Automaton *automaton, const Dict *strings) {
     *automaton = (Automaton){.class_count = 1};
     for (int id = 0; id < dict_count(strings); id++) {
         const Str string = dict_key(strings, id);
+        automaton->longest = MAX(automaton->longest, string.size);
         for (size_t i = 0; i < string.size; i++)
             if (automaton->classes[(unsigned char)string.data[i]] == 0)
                 automaton->classes[(unsigned char)string.data[i]] = (uint8_t)automaton->class_count++;
@@ -69,17 +70,22 @@ void automaton_build(Automaton *automaton, const Dict *strings) {
     link_suffixes(automaton);
 }
 
+/* Each step waits for the memory of the one before, so two walks share the text. They overlap by the longest
+ * string. */
 void automaton_scan(const Automaton *automaton, Str text, IntVector *ends) {
-
-    VECTOR_RESERVE(*ends, text.size + 1);
+    const size_t steps = MIN(text.size, (text.size + automaton->longest + 1) / 2);
+    const size_t offsets[] = {0, text.size - steps};
+    VECTOR_RESERVE(*ends, 2 * steps + 1);
     int *found = ends->items;
     size_t count = 0;
-    int state = 0;
-    for (size_t i = 0; i < text.size; i++) {
-        state = automaton_step(automaton, state, text.data[i]);
-        found[count] = automaton->output.items[state];
-        count += found[count] != 0;
-    }
+    int states[] = {0, 0};
+    for (size_t i = 0; i < steps; i++)
+        for (size_t walk = 0; walk < COUNT_OF(states); walk++) {
+            states[walk] = automaton_step(automaton, states[walk], text.data[offsets[walk] + i]);
+            const int output = automaton->output.items[states[walk]];
+            found[count] = output;
+            count += output != 0;
+        }
     ends->count = count;
 }
 

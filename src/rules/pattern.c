@@ -203,7 +203,7 @@ void pattern_destroy(Pattern *pattern) {
         return;
     program_free(&pattern->narrow);
     program_free(&pattern->wide);
-    VECTOR_FREE(pattern->shortcuts.leading);
+    openings_free(&pattern->shortcuts.openings);
     VECTOR_FREE(pattern->groups);
     free(pattern);
 }

@@ -58,6 +58,7 @@ typedef struct {
     const Text *text;
     const ListHits *lists;
     PhraseHits phrases;
+    OpeningFinder openings;
     int captured; /* one past the last capture that the last match set */
 } Search;
 

@@ -1,83 +1,103 @@
-/* Each rule is filed under the atoms of one clause, the one that the fewest other rules share.
- * Only when one of those turns up are its other clauses checked, so rules that cannot match cost
- * nothing. */
+/* Rules share equal clauses, and each atom in a text marks those that it meets. A rule is filed under one of
+ * its clauses, whose atoms the fewest other rules share. Only when that holds are its others checked, so
+ * rules that cannot match cost nothing. */
 #include "rules/prefilter.h"
 
 #include "rules/automaton.h"
 
+enum { EMPTY_CLAUSE = 0 }; /* it holds in any text */
+
+typedef struct {
+    int clauses[CLAUSE_LIMIT]; /* then EMPTY_CLAUSE */
+} RuleClauses;
+
 struct Prefilter {
     Dict atoms;
-    IntVector clause_atoms;
-    VECTOR(Range) clauses; /* in clause_atoms */
-    VECTOR(Range) rules;   /* in clauses */
-    IntVector always;      /* rules that require nothing */
-    IntVector *filed;      /* by atom: rules */
-    IntVector list_atoms;  /* by list: its atom, or NONE */
+    Dict clauses;   /* each as the bytes of its atoms' ids */
+    IntVector uses; /* by atom: how many clauses of rules have it */
+    VECTOR(RuleClauses) rules;
+    IntVector *met;       /* by atom: clauses */
+    IntVector *filed;     /* by clause: rules */
+    IntVector list_atoms; /* by list: its atom, or NONE */
     int digit_atom;
     Automaton automaton;
 };
 
 Prefilter *prefilter_create(void) {
-    return NEW(Prefilter);
+    Prefilter *prefilter = NEW(Prefilter);
+    dict_add(&prefilter->clauses, STR(""));
+    return prefilter;
+}
+
+static void free_vectors(IntVector *vectors, int count) {
+    for (int i = 0; vectors != NULL && i < count; i++)
+        VECTOR_FREE(vectors[i]);
+    free(vectors);
 }
 
 void prefilter_destroy(Prefilter *prefilter) {
     if (prefilter == NULL)
         return;
-    for (int atom = 0; prefilter->filed != NULL && atom < dict_count(&prefilter->atoms); atom++)
-        VECTOR_FREE(prefilter->filed[atom]);
-    free(prefilter->filed);
+    free_vectors(prefilter->met, dict_count(&prefilter->atoms));
+    free_vectors(prefilter->filed, dict_count(&prefilter->clauses));
     dict_free(&prefilter->atoms);
-    VECTOR_FREE(prefilter->clause_atoms);
-    VECTOR_FREE(prefilter->clauses);
+    dict_free(&prefilter->clauses);
+    VECTOR_FREE(prefilter->uses);
     VECTOR_FREE(prefilter->rules);
-    VECTOR_FREE(prefilter->always);
     VECTOR_FREE(prefilter->list_atoms);
     automaton_free(&prefilter->automaton);
     free(prefilter);
 }
 
 void prefilter_add(Prefilter *prefilter, const Required *required) {
-    IntVector *atoms = &prefilter->clause_atoms;
-    const int first = (int)prefilter->clauses.count;
+    RuleClauses rule = {{EMPTY_CLAUSE}};
+    IntVector atoms = {0};
     for (int c = 0; c < required->count; c++) {
-        const size_t start = atoms->count;
-        for (int a = 0; a < required->clauses[c].count; a++)
-            VECTOR_PUSH(*atoms, dict_add(&prefilter->atoms, required->clauses[c].atoms[a]));
-        atoms->count = start + ints_sort_unique(atoms->items + start, atoms->count - start);
-        VECTOR_PUSH(prefilter->clauses, (Range){(int)start, (int)atoms->count});
+        VECTOR_RESIZE(atoms, required->clauses[c].count);
+        for (size_t a = 0; a < atoms.count; a++)
+            atoms.items[a] = dict_add(&prefilter->atoms, required->clauses[c].atoms[a]);
+        atoms.count = ints_sort_unique(atoms.items, atoms.count);
+        while (prefilter->uses.count < (size_t)dict_count(&prefilter->atoms))
+            VECTOR_PUSH(prefilter->uses, 0);
+        for (size_t a = 0; a < atoms.count; a++)
+            prefilter->uses.items[atoms.items[a]]++;
+        rule.clauses[c] =
+            dict_add(&prefilter->clauses, (Str){(const char *)atoms.items, atoms.count * sizeof(int)});
     }
-    VECTOR_PUSH(prefilter->rules, (Range){first, first + required->count});
+    VECTOR_PUSH(prefilter->rules, rule);
+    VECTOR_FREE(atoms);
+}
+
+/* Fills `met`, and returns the most uses that an atom of the clause has. */
+static int index_clause(Prefilter *prefilter, int clause) {
+    int most = 0;
+    for (Str rest = dict_key(&prefilter->clauses, clause); rest.size > 0;
+         rest = str_after(rest, sizeof(int))) {
+        int atom = 0;
+        memcpy(&atom, rest.data, sizeof atom);
+        VECTOR_PUSH(prefilter->met[atom], clause);
+        most = MAX(most, prefilter->uses.items[atom]);
+    }
+    return most;
 }
 
 /* Among equals the earlier clause is kept, which is the stronger. */
-static Range rarest_clause(const Prefilter *prefilter, Range clauses, const int *uses) {
-    Range rarest = {0, 0};
-    int fewest = INT32_MAX;
-    for (int c = clauses.start; c < clauses.end; c++) {
-        const Range atoms = prefilter->clauses.items[c];
-        int most = 0;
-        for (int a = atoms.start; a < atoms.end; a++)
-            most = MAX(most, uses[prefilter->clause_atoms.items[a]]);
-        if (most < fewest) {
-            rarest = atoms;
-            fewest = most;
-        }
-    }
+static int rarest_clause(const RuleClauses *rule, const int *uses) {
+    int rarest = rule->clauses[0];
+    for (int c = 1; c < CLAUSE_LIMIT && rule->clauses[c] != EMPTY_CLAUSE; c++)
+        rarest = uses[rule->clauses[c]] < uses[rarest] ? rule->clauses[c] : rarest;
     return rarest;
 }
 
 void prefilter_finish(Prefilter *prefilter, int list_count) {
-    int *uses = NEW_ARRAY(int, dict_count(&prefilter->atoms));
-    for (size_t i = 0; i < prefilter->clause_atoms.count; i++)
-        uses[prefilter->clause_atoms.items[i]]++;
-    prefilter->filed = NEW_ARRAY(IntVector, dict_count(&prefilter->atoms));
+    int *uses = NEW_ARRAY(int, dict_count(&prefilter->clauses));
+    prefilter->met = NEW_ARRAY(IntVector, dict_count(&prefilter->atoms));
+    prefilter->filed = NEW_ARRAY(IntVector, dict_count(&prefilter->clauses));
+    for (int clause = 0; clause < dict_count(&prefilter->clauses); clause++)
+        uses[clause] = index_clause(prefilter, clause);
     for (int rule = 0; rule < (int)prefilter->rules.count; rule++) {
-        const Range atoms = rarest_clause(prefilter, prefilter->rules.items[rule], uses);
-        if (atoms.start == atoms.end)
-            VECTOR_PUSH(prefilter->always, rule);
-        for (int a = atoms.start; a < atoms.end; a++)
-            VECTOR_PUSH(prefilter->filed[prefilter->clause_atoms.items[a]], rule);
+        IntVector *filed = &prefilter->filed[rarest_clause(&prefilter->rules.items[rule], uses)];
+        VECTOR_PUSH(*filed, rule);
     }
     free(uses);
 
@@ -91,11 +111,18 @@ void prefilter_finish(Prefilter *prefilter, int list_count) {
     automaton_build(&prefilter->automaton, &prefilter->atoms);
 }
 
-static inline void note_atom(Candidates *candidates, int atom) {
-    if (atom != NONE && !candidates->has_atom.items[atom]) {
-        candidates->has_atom.items[atom] = true;
-        VECTOR_PUSH(candidates->atoms, atom);
+/* Without branches, which would be mispredicted. */
+static inline void note_atom(const Prefilter *prefilter, Candidates *candidates, int atom) {
+    if (atom == NONE)
+        return;
+    const IntVector met = prefilter->met[atom];
+    size_t count = candidates->clauses.count;
+    for (size_t i = 0; i < met.count; i++) {
+        candidates->clauses.items[count] = met.items[i];
+        count += !candidates->holds.items[met.items[i]];
+        candidates->holds.items[met.items[i]] = true;
     }
+    candidates->clauses.count = count;
 }
 
 /* The two mark_ functions copy folded text with a mark at each word boundary, into room for twice
@@ -144,34 +171,33 @@ static void find_atoms(const Prefilter *prefilter, const Text *text, Candidates 
     automaton_scan(automaton, (Str){candidates->marked.items, size}, &candidates->ends);
     for (size_t i = 0; i < candidates->ends.count; i++)
         for (int end = candidates->ends.items[i]; end != 0; end = automaton->shorter.items[end])
-            note_atom(candidates, automaton->string.items[end]);
+            note_atom(prefilter, candidates, automaton->string.items[end]);
     if (has_digit)
-        note_atom(candidates, prefilter->digit_atom);
+        note_atom(prefilter, candidates, prefilter->digit_atom);
 }
 
-static bool clauses_hold(const Prefilter *prefilter, int rule, const bool *has_atom) {
-    const Range clauses = prefilter->rules.items[rule];
-    for (int c = clauses.start; c < clauses.end; c++) {
-        const Range atoms = prefilter->clauses.items[c];
-        int a = atoms.start;
-        while (a < atoms.end && !has_atom[prefilter->clause_atoms.items[a]])
-            a++;
-        if (a == atoms.end)
-            return false;
+static void choose_rules(const Prefilter *prefilter, int clause, Candidates *candidates) {
+    const IntVector filed = prefilter->filed[clause];
+    for (size_t i = 0; i < filed.count; i++) {
+        const size_t rule = (size_t)filed.items[i];
+        bool all = true;
+        for (int c = 0; c < CLAUSE_LIMIT; c++)
+            all &= candidates->holds.items[prefilter->rules.items[rule].clauses[c]];
+        candidates->chosen.items[rule / 64] |= (uint64_t)all << rule % 64;
     }
-    return true;
 }
 
 static void forget_last_text(const Prefilter *prefilter, Candidates *candidates) {
-    if (candidates->has_atom.items == NULL) {
-        VECTOR_ZERO(candidates->has_atom, dict_count(&prefilter->atoms));
-        VECTOR_ZERO(candidates->was_checked, prefilter->rules.count);
+    if (candidates->holds.items == NULL) {
+        VECTOR_ZERO(candidates->holds, dict_count(&prefilter->clauses));
+        VECTOR_RESERVE(candidates->clauses, dict_count(&prefilter->clauses) + 1);
+        VECTOR_ZERO(candidates->chosen, DIVIDE_UP(prefilter->rules.count, 64));
     }
-    for (size_t i = 0; i < candidates->atoms.count; i++)
-        candidates->has_atom.items[candidates->atoms.items[i]] = false;
-    for (size_t i = 0; i < candidates->checked.count; i++)
-        candidates->was_checked.items[candidates->checked.items[i]] = false;
-    candidates->atoms.count = candidates->checked.count = candidates->rules.count = 0;
+    for (size_t i = 0; i < candidates->clauses.count; i++)
+        candidates->holds.items[candidates->clauses.items[i]] = false;
+    candidates->clauses.count = candidates->rules.count = 0;
+    candidates->holds.items[EMPTY_CLAUSE] = true;
+    VECTOR_PUSH(candidates->clauses, EMPTY_CLAUSE);
 }
 
 void prefilter_run(const Prefilter *prefilter, const Text *text, const ListHits *lists,
@@ -179,30 +205,21 @@ void prefilter_run(const Prefilter *prefilter, const Text *text, const ListHits 
     forget_last_text(prefilter, candidates);
     find_atoms(prefilter, text, candidates);
     for (size_t i = 0; i < lists->hits.count; i++)
-        note_atom(candidates, prefilter->list_atoms.items[lists->hits.items[i].list]);
+        note_atom(prefilter, candidates, prefilter->list_atoms.items[lists->hits.items[i].list]);
 
-    VECTOR_APPEND(candidates->rules, prefilter->always.items, prefilter->always.count);
-    for (size_t i = 0; i < candidates->atoms.count; i++) {
-        const IntVector *filed = &prefilter->filed[candidates->atoms.items[i]];
-        for (size_t r = 0; r < filed->count; r++) {
-            const int rule = filed->items[r];
-            if (candidates->was_checked.items[rule])
-                continue;
-            candidates->was_checked.items[rule] = true;
-            VECTOR_PUSH(candidates->checked, rule);
-            if (clauses_hold(prefilter, rule, candidates->has_atom.items))
-                VECTOR_PUSH(candidates->rules, rule);
-        }
-    }
-    ints_sort_unique(candidates->rules.items, candidates->rules.count);
+    for (size_t i = 0; i < candidates->clauses.count; i++)
+        choose_rules(prefilter, candidates->clauses.items[i], candidates);
+    uint64_t *chosen = candidates->chosen.items;
+    for (int word = 0; (size_t)word < candidates->chosen.count; word++)
+        for (; chosen[word] != 0; chosen[word] &= chosen[word] - 1)
+            VECTOR_PUSH(candidates->rules, 64 * word + __builtin_ctzll(chosen[word]));
 }
 
 void candidates_free(Candidates *candidates) {
     VECTOR_FREE(candidates->rules);
-    VECTOR_FREE(candidates->atoms);
-    VECTOR_FREE(candidates->has_atom);
-    VECTOR_FREE(candidates->was_checked);
-    VECTOR_FREE(candidates->checked);
+    VECTOR_FREE(candidates->clauses);
+    VECTOR_FREE(candidates->holds);
+    VECTOR_FREE(candidates->chosen);
     VECTOR_FREE(candidates->ends);
     VECTOR_FREE(candidates->marked);
 }

@@ -13,10 +13,11 @@ void prefilter_finish(Prefilter *prefilter, int list_count);
 
 /* All zeros is empty. */
 typedef struct {
-    IntVector rules; /* the result, ascending */
-    IntVector atoms; /* those in the text */
-    VECTOR(bool) has_atom, was_checked;
-    IntVector checked, ends;
+    IntVector rules;         /* the result, ascending */
+    IntVector clauses;       /* those that hold */
+    VECTOR(bool) holds;      /* by clause */
+    VECTOR(uint64_t) chosen; /* a bit for each rule */
+    IntVector ends;
     Buffer marked;
 } Candidates;
 

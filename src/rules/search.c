@@ -56,6 +56,7 @@ void search_init(Search *search, int capture_count) {
     search->stack = NULL;
     search->stack_bytes = 0;
     search->phrases = (PhraseHits){0};
+    search->openings = (OpeningFinder){0};
     pcre2_general_context_free(memory);
     pcre2_set_callout(search->context, callout, search);
 }
@@ -64,6 +65,7 @@ void search_free(Search *search) {
     pcre2_match_data_free(search->data);
     pcre2_match_context_free(search->context);
     phrase_hits_free(&search->phrases);
+    opening_finder_free(&search->openings);
     pcre2_jit_stack_free(search->stack);
 }
 
@@ -86,6 +88,7 @@ void search_set_text(Search *search, const Text *text, const ListHits *lists) {
     search->text = text;
     search->lists = lists;
     phrase_hits_set(&search->phrases, text);
+    opening_finder_set(&search->openings, text, lists);
     search->steps_a_start = steps < STEPS_CHEAP ? 0 : (uint32_t)MIN(steps, STEPS_MOST);
     search->metered = NULL;
     set_plain_limit(search);
@@ -136,7 +139,7 @@ static SearchResult match_list(Search *search, const Pattern *pattern, int start
 
 SearchResult search_run(Search *search, Pattern *pattern, size_t start) {
     Range starts;
-    if (!shortcuts_narrow(&pattern->shortcuts, search->lists, (int)start, &starts))
+    if (!shortcuts_narrow(&pattern->shortcuts, &search->openings, (int)start, &starts))
         return SEARCH_NO_MATCH;
     if (pattern->shortcuts.only_list)
         return match_list(search, pattern, starts.start);

@@ -6,26 +6,6 @@ static bool requires_child(const Node *node) {
            (node->kind == NODE_CHOICE && node->child->next == NULL);
 }
 
-static bool add_leading(const Node *node, IntVector *lists) {
-    if (node == NULL)
-        return false;
-    if (node->kind == NODE_LIST) {
-        VECTOR_PUSH(*lists, node->list);
-        return true;
-    }
-    if (node->kind == NODE_CHOICE) {
-        bool all = true;
-        for (const Node *branch = node->child; branch != NULL; branch = branch->next)
-            all = all && add_leading(branch, lists);
-        return all;
-    }
-    const Node *first = node->child;
-    while (node->kind == NODE_SEQUENCE && first != NULL &&
-           (first->kind == NODE_BOUNDARY || first->kind == NODE_LOOK))
-        first = first->next;
-    return (node->kind == NODE_SEQUENCE || requires_child(node)) && add_leading(first, lists);
-}
-
 static int find_needed(const Node *node) {
     if (node->kind == NODE_LIST)
         return node->list;
@@ -56,44 +36,16 @@ Shortcuts shortcuts_derive(const Syntax *syntax) {
     Shortcuts shortcuts = {.needed = NONE};
     if (syntax->settings.size > 0 || steers_the_search(syntax->root))
         return shortcuts;
-    if (!add_leading(syntax->root, &shortcuts.leading))
-        shortcuts.leading.count = 0;
+    shortcuts.openings = openings_derive(syntax->root);
     shortcuts.needed = find_needed(syntax->root);
     shortcuts.only_list = is_only_list(syntax->root);
     return shortcuts;
 }
 
-static bool leads(const Shortcuts *shortcuts, int list) {
-    for (size_t i = 0; i < shortcuts->leading.count; i++)
-        if (shortcuts->leading.items[i] == list)
-            return true;
-    return false;
-}
-
-/* The first hit that starts at or after `start`. */
-static size_t first_hit(const ListHits *lists, int start) {
-    size_t low = 0;
-    for (size_t high = start > 0 ? lists->hits.count : 0; low < high;) {
-        const size_t middle = (low + high) / 2;
-        if (lists->hits.items[middle].bytes.start < start)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-bool shortcuts_narrow(const Shortcuts *shortcuts, const ListHits *lists, int start, Range *starts) {
-    *starts = (Range){start, shortcuts->needed != NONE ? lists->last.items[shortcuts->needed] : INT32_MAX};
-    if (shortcuts->leading.count > 0) {
-        size_t hit = first_hit(lists, start);
-        while (hit < lists->hits.count && !leads(shortcuts, lists->hits.items[hit].list))
-            hit++;
-        if (hit == lists->hits.count)
-            return false;
-        starts->start = lists->hits.items[hit].bytes.start;
-    }
-    return starts->start <= starts->end;
+bool shortcuts_narrow(const Shortcuts *shortcuts, OpeningFinder *finder, int start, Range *starts) {
+    *starts =
+        (Range){start, shortcuts->needed != NONE ? finder->lists->last.items[shortcuts->needed] : INT32_MAX};
+    return starts->start <= starts->end && opening_finder_narrow(finder, &shortcuts->openings, starts);
 }
 
 Range shortcuts_longest(const Shortcuts *shortcuts, const ListHits *lists, int start) {

@@ -145,6 +145,42 @@ static void tokenise(Text *text) {
     }
 }
 
+/* Each token that is an apostrophe takes the next one, if that makes a clitic. */
+static void join_clitics(Text *text) {
+    const Str normal = buffer_str(&text->normal);
+    Token *tokens = text->tokens.items;
+    size_t count = 0;
+    for (size_t i = 0; i < text->tokens.count; i++) {
+        Range bytes = tokens[i].bytes;
+        if (normal.data[bytes.start] == '\'' && starts_clitic(normal, (size_t)bytes.start))
+            bytes.end = tokens[++i].bytes.end;
+        tokens[count++] = (Token){bytes, bytes};
+    }
+    text->tokens.count = count;
+}
+
+/* The same as tokenise, without a branch to mispredict at the end of each word. */
+static void tokenise_ascii(Text *text) {
+    const Str normal = buffer_str(&text->normal);
+    VECTOR_RESERVE(text->tokens, normal.size + 1);
+    Token *tokens = text->tokens.items;
+    size_t started = 0;
+    size_t ended = 0;
+    bool in_word = false;
+    for (int i = 0; (size_t)i < normal.size; i++) {
+        const unsigned c = (unsigned char)normal.data[i];
+        const bool word = (c - '0' < 10) | ((c | ('a' - 'A')) - 'a' < 26) | (c == '_');
+        const bool goes_on = word & in_word;
+        tokens[started].bytes.start = tokens[ended].bytes.end = i;
+        ended = started - goes_on;
+        started += !goes_on & (c != ' ');
+        in_word = word;
+    }
+    tokens[ended].bytes.end = (int)normal.size;
+    text->tokens.count = started;
+    join_clitics(text);
+}
+
 static void fold_ascii(Text *text) {
     const Str normal = buffer_str(&text->normal);
     VECTOR_RESIZE(text->folded, normal.size);
@@ -179,11 +215,13 @@ void text_set(Text *text, Str original) {
     }
     if (text->normal.count > 0 && VECTOR_LAST(text->normal) == ' ')
         text->origins.count = --text->normal.count;
-    tokenise(text);
-    if (text->ascii)
+    if (text->ascii) {
+        tokenise_ascii(text);
         fold_ascii(text);
-    else
+    } else {
+        tokenise(text);
         fold_wide(text);
+    }
 }
 
 void text_free(Text *text) {
@@ -200,13 +238,8 @@ static inline Range token_extent(const Text *text, int token, bool original) {
 
 static inline Range overlapping_tokens(const Text *text, Range range, bool original) {
     int low = 0;
-    for (int high = text_length(text); low < high;) {
-        const int middle = (low + high) / 2;
-        if (token_extent(text, middle, original).end <= range.start)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    for (int places = text_length(text) + 1; places > 1; places -= places / 2) /* a search without branches */
+        low += places / 2 * (token_extent(text, low + places / 2 - 1, original).end <= range.start);
     int end = low;
     while (range.start < range.end && end < text_length(text) &&
            token_extent(text, end, original).start < range.end)

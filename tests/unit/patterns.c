@@ -242,6 +242,7 @@ static void add_choice(PatternMaker *maker, int depth, int most_branches) {
 void pattern_make(PatternMaker *maker) {
     maker->ours.count = maker->plain.count = 0;
     add(maker, one_in(maker, 12) ? PICK(&maker->random, SETTINGS) : "");
+    add(maker, one_in(maker, 3) ? "\\b" : ""); /* as most rules start, which narrows the search */
     add_choice(maker, 2, 2);
 }
 

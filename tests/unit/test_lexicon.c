@@ -47,3 +47,19 @@ TEST(lexicon, shapes_keep_the_spellings_of_saved_models) {
     CHECK_TEXT(word_shape(STR("1234567890123456"), 1, shape), "000000000000");
     CHECK_TEXT(word_shape(STR(""), 3, shape), "");
 }
+
+/* Short keys are known by their tags alone, and longer ones by their bytes. */
+TEST(lexicon, a_dict_tells_apart_keys_that_differ_in_one_byte_or_in_size) {
+    enum { LONGEST = 10 };
+    Dict dict = {0};
+    for (int pass = 0, id = 0; pass < 2; pass++, id = 0)
+        for (size_t size = 0; size <= LONGEST; size++)
+            for (unsigned bits = 0; bits < 1U << size; bits++, id++) {
+                char key[LONGEST];
+                for (size_t i = 0; i < size; i++)
+                    key[i] = (bits >> i & 1) != 0 ? '\xFF' : '\0';
+                CHECK_EQUAL(dict_find(&dict, (Str){key, size}), pass == 0 ? NONE : id);
+                CHECK_EQUAL(dict_add(&dict, (Str){key, size}), id);
+            }
+    dict_free(&dict);
+}
