@@ -92,9 +92,15 @@ $(PEERS)/bin/python:
 	micromamba create -y -q -p $(abspath $(PEERS)) -c conda-forge python=3.12 pytorch-cpu 'onnxruntime=*=*cpu*' onnx numpy \
 		sentence-transformers
 
-bench: $(BUILD)/retag $(BUILD)/timer $(PEERS)/bin/python
+$(BUILD)/hide_avx512.so: tests/bench/hide_avx512.c
+	@$(CC) $(LANGUAGE) $(CFLAGS) -shared -fPIC -o $@ $<
+
+# RETAG_ISA=avx2 holds the peers to AVX2 as well.
+PEER_LIMIT = $(if $(filter avx2,$(RETAG_ISA)),$(abspath $(BUILD)/hide_avx512.so))
+
+bench: $(BUILD)/retag $(BUILD)/timer $(PEERS)/bin/python $(if $(PEER_LIMIT),$(BUILD)/hide_avx512.so)
 	@packaging/packages.sh install bench
-	$(MPI_ALLOW) $(PEERS)/bin/python -B tests/bench/bench.py --build $(BUILD) --data '$(DATA)' $(ONLY)
+	$(MPI_ALLOW) LD_PRELOAD='$(PEER_LIMIT)' $(PEERS)/bin/python -B tests/bench/bench.py --build $(BUILD) --data '$(DATA)' $(ONLY)
 
 # The datasets of a result's columns are listed first, and come from the column table.
 $(BUILD)/columns: $(BUILD)/tests/schema/columns.o $(PRODUCT_OBJECTS)

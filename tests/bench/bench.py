@@ -82,8 +82,8 @@ class Bench:
     def job(self) -> None:
         for precision in ("int8", "fp32"):
             peer = peers.Runtime(self.rows, precision, self.folder)
-            seconds, _ = self.annotate(self.rows_file, "--precision", precision)
-            show(f"annotate, {precision} / ONNX Runtime {precision}, network alone", len(self.rows) / seconds, peer.rows_a_second())
+            ours, theirs = best_of(2, lambda: len(self.rows) / self.annotate(self.rows_file, "--precision", precision)[0], peer.rows_a_second)
+            show(f"annotate, {precision} / ONNX Runtime {precision}, network alone", ours, theirs)
 
     def network(self) -> None:
         """The baseline preset is the peer's network, once it has as many tags: O, and B- and I- of each label."""
@@ -140,13 +140,30 @@ class Bench:
             print(f"annotate, {copies * len(self.rows):,} rows: {seconds:.1f} s, {megabytes:.0f} MB", flush=True)
 
     def repeats(self) -> None:
-        """Trailing white space makes each text unique and leaves its tokens as they are."""
         with open(self.data / "evi-calls" / "dialogues.en.tsv", encoding="utf-8", newline="") as file:
             texts = [row["transcription"] for row in csv.DictReader(file, delimiter="\t")]
         same = self.write("same.txt", "".join(text + "\n" for text in texts))
-        unique = self.write("unique.txt", "".join(text + f"{i:b}".translate({48: " ", 49: "\t"}) + "\n" for i, text in enumerate(texts)))
+        unique = self.write("unique.txt", "".join(corpus.unrepeated(text, i) + "\n" for i, text in enumerate(texts)))
         fixed, cached, uncached = best_of(7, lambda: self.annotate(self.write("one.txt", "yes\n"))[0], lambda: self.annotate(same)[0], lambda: self.annotate(unique)[0], pick=min)
         show(f"evi-calls, {1 - len(set(texts)) / len(texts):.0%} repeats / made unique, less start-up", len(texts) / (cached - fixed), len(texts) / (uncached - fixed))
+
+    def context(self) -> None:
+        """The models have no rules, which would add the same time to each."""
+        examples = self.data / "sgd-travel" / "train.jsonl"
+        plain, full = self.folder / "plain.h5", self.folder / "context.h5"
+        for model, options in ((plain, ["--set", "context=0", "--reason-column", "none"]), (full, [])):
+            self.retag("train", "--train", examples, "--set", "epochs=2", *options, "-o", model)
+        copies = max(self.row_count // 100000, 1)
+        tables = [corpus.copied_calls(examples, copies, speakers) for speakers in (set(), {"customer"}, {"customer", "agent"})]
+        _, own, both = (table.count("\n") - 1 for table in tables)
+        paths = [self.write(f"calls-{i}.csv", table) for i, table in enumerate(tables)]
+
+        def job(model: Path, path: Path) -> Callable[[], float]:
+            return lambda: self.retag("annotate", "--model", model, path, "-o", self.folder / "out.h5")[0]
+
+        fixed, without, within, whole = best_of(5, job(plain, paths[0]), job(plain, paths[1]), job(full, paths[1]), job(full, paths[2]), pick=min)
+        print(f"a customer's turn, with context and reasons / without: {(within - fixed) / (without - fixed):.2f} times as long", flush=True)
+        print(f"an agent's turn, as context / a customer's: {(whole - within) / (both - own) / ((within - fixed) / own):.2f} times as long", flush=True)
 
     def simulated(self) -> None:
         cluster = simulate.Cluster(ROOT, self.build, self.folder)
@@ -166,18 +183,19 @@ class Bench:
             print(f"batch {batch}: intent accuracy {scores['intent']['accuracy']:.2f}, slot F1 {scores['slot']['f1']:.2f}", flush=True)
 
 
-SECTIONS = ["job", "network", "rules", "training", "vocabulary", "ranks", "growth", "repeats", "batches", "simulated"]
+SECTIONS = ["job", "network", "rules", "training", "vocabulary", "ranks", "growth", "repeats", "context", "batches", "simulated"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", default=SECTIONS, help=", ".join(SECTIONS))
     parser.add_argument("--build", type=Path, required=True)
-    parser.add_argument("--data", type=Path, required=True, help="holds atis/ and evi-calls/")
+    parser.add_argument("--data", type=Path, required=True, help="holds atis/, evi-calls/ and sgd-travel/")
     parser.add_argument("--rows", type=int, default=1000000)
     arguments = parser.parse_args()
     if not (arguments.data / "atis" / "train").is_dir() or not set(arguments.sections) <= set(SECTIONS):
         parser.error("DATA must hold atis/train, and ONLY must name sections; see docs/speed.md")
+    os.environ.pop("LD_PRELOAD", None)  # it is for the peers, in this process
     os.sched_setaffinity(0, CPUS[:1])
     bench = Bench(arguments.build.resolve(), arguments.data, arguments.rows)
     subprocess.run([bench.build / "retag", "--version"], check=True)

@@ -1,6 +1,9 @@
 """Benchmark inputs: rows that are all different, and rule files of any size."""
 import collections
+import csv
+import io
 import itertools
+import json
 import random
 import re
 from pathlib import Path
@@ -31,6 +34,20 @@ def distinct_rows(split: Path, count: int) -> list[str]:
         template = generator.choice(templates)
         rows[" ".join(generator.choice(values[label]) if label else words for label, words in template)] = None
     return list(rows)
+
+
+def unrepeated(text: str, number: int) -> str:
+    """Trailing white space makes a text unique and leaves its tokens as they are."""
+    return text + f"{number:b}".translate({48: " ", 49: "\t"})
+
+
+def copied_calls(path: Path, copies: int, speakers: set[str]) -> str:
+    """A table of those speakers' turns, in which no text is repeated."""
+    turns = [turn for turn in map(json.loads, path.read_text(encoding="utf-8").splitlines()) if turn["speaker"] in speakers]
+    rows = ((f"{i // len(turns)}-{turn['call_id']}", turn["speaker"], unrepeated(turn["text"], i)) for i, turn in enumerate(turns * copies))
+    table = io.StringIO()
+    csv.writer(table, lineterminator="\n").writerows([("call_id", "speaker", "text"), *rows])
+    return table.getvalue()
 
 
 def copy_commonest_labels(split: Path, to: Path, count: int) -> None:
