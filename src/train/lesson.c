@@ -231,6 +231,14 @@ static bool check_labels(const Model *model, Error *error) {
                                        most, LABEL_LIMIT);
 }
 
+/* At full size, their noise is enough to tell a few calls apart, and the calls are learnt by heart. */
+static void shrink_context_vectors(const Model *model) {
+    const Matrix table = model_matrix(model, model->weights.words);
+    for (float *value = matrix_row(table, model_context_row(model, 0)); value < matrix_row(table, table.rows);
+         value++)
+        *value /= 10;
+}
+
 static void start_weights(const Preparer *preparer) {
     Model *model = preparer->lesson->model;
     const WordVectors *vectors = preparer->vectors;
@@ -238,6 +246,7 @@ static void start_weights(const Preparer *preparer) {
         vectors->width > 0 ? pretrained_add_words(model, vectors, &preparer->words) : (Range){0, 0};
     model_declare_weights(model);
     parameters_randomise(&model->parameters, train_random(preparer->job, RANDOM_WEIGHTS));
+    shrink_context_vectors(model);
     pretrained_set_rows(model, vectors, rows);
     if (model->settings.vectors_mode == VECTORS_FROZEN)
         preparer->lesson->frozen = rows;

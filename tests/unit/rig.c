@@ -35,12 +35,19 @@ static void draw_weights(Parameters *parameters) {
     parameters_randomise(parameters, (Random){5});
 }
 
-void rig_init(Rig *rig, const char *preset, const char *changes) {
+/* Context knows only the words that two calls have, so the corpus comes twice. */
+static void prepare(Rig *rig, const char *preset, const char *changes, bool in_call) {
     Error error = {0};
     Str corpus = STR("tests/oracle/corpus");
     *rig = (Rig){.rules = ruleset_load("tests/oracle/corpus.rules", &error)};
     insist(rig->rules != NULL, &error);
     insist(dataset_load(&rig->dataset, &(StrVector){&corpus, 1, 1}, &(ReadOptions){0}, &error), &error);
+    if (in_call)
+        insist(dataset_load(&rig->dataset, &(StrVector){&corpus, 1, 1}, &(ReadOptions){0}, &error), &error);
+    for (int row = 0; in_call && row < rig->dataset.rows; row++) {
+        batch_set_integer(&rig->dataset, COLUMN_CALL_KEY, row, 1 + row / RIG_SENTENCES);
+        batch_set_integer(&rig->dataset, COLUMN_TURN, row, row % RIG_SENTENCES);
+    }
     const TrainJob job = {
         .settings = rig_settings(preset, changes), .train = &rig->dataset, .rules = rig->rules};
     insist(lesson_prepare(&rig->lesson, &job, job.train, &error), &error);
@@ -51,6 +58,14 @@ void rig_init(Rig *rig, const char *preset, const char *changes) {
     }
     draw_weights(&rig->model->parameters);
     gradients_init(&rig->gradients, &rig->model->parameters);
+}
+
+void rig_init(Rig *rig, const char *preset, const char *changes) {
+    prepare(rig, preset, changes, false);
+}
+
+void rig_init_in_call(Rig *rig, const char *preset, const char *changes) {
+    prepare(rig, preset, changes, true);
 }
 
 void rig_free(Rig *rig) {

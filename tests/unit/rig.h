@@ -22,6 +22,7 @@ Settings rig_settings(const char *preset, const char *changes);
 
 /* Weights are drawn large enough that none has a negligible effect; memories start empty. */
 void rig_init(Rig *rig, const char *preset, const char *changes);
+void rig_init_in_call(Rig *rig, const char *preset, const char *changes); /* the sentences are its turns */
 void rig_free(Rig *rig);
 
 /* One forward pass with beta = 2, and the same dropout each time. With `training`, tape_backward

@@ -77,8 +77,10 @@ static void fill_memory(const Model *model, const HeadWeights *head) {
 static void check_network(const char *preset, const char *changes) {
     static const WordSight SIGHTS[8] = {[1] = WORD_UNSEEN, [4] = WORD_UNSEEN, [5] = WORD_HIDDEN};
     char *variant = str_format("%s %s", preset, changes);
+    const bool in_call = strstr(changes, "context=") != NULL;
     Rig rig;
-    rig_init(&rig, preset, changes);
+    (in_call ? rig_init_in_call : rig_init)(&rig, preset, changes);
+    CHECK_EQUAL(model_has_context(rig.model), in_call);
     const Parameters *parameters = &rig.model->parameters;
     rig.samples[1].sights = SIGHTS;
     fill_memory(rig.model, &rig.model->weights.intent);
@@ -127,6 +129,11 @@ TEST(gradients, of_each_head_alone_with_everything_on) {
 }
 
 /* Wider than a vector register, and not a multiple of one. */
+TEST(gradients, of_the_turns_around) {
+    check_network("default", "context=3");
+    check_network("baseline", "context=2 heads=slot");
+}
+
 TEST(gradients, of_wide_layers) {
     check_network("default", "hidden=19");
     check_network("mem-both", "hidden=19 cell=gru");

@@ -54,8 +54,11 @@ static Model *random_model(const char *settings_text) {
     Error error = {0};
     CHECK_THAT(settings_read(&settings, str_from(settings_text), "test", &error), "%s", error.message);
     Model *model = model_create(&settings);
-    for (size_t i = 0; i < COUNT_OF(WORDS); i++)
+    for (size_t i = 0; i < COUNT_OF(WORDS); i++) {
         dict_add(&model->words, str_from(WORDS[i]));
+        if (strstr(settings_text, "context") != NULL)
+            dict_add(&model->context_words, str_from(WORDS[i]));
+    }
     for (const char *name = "abc"; *name != '\0' && settings.heads != HEADS_SLOT; name++)
         dict_add(&model->intents, (Str){name, 1});
     for (Str rest = STR("from.city to.city day"), name;
@@ -76,10 +79,16 @@ static void encode(const Model *model, Sample *samples, Arena *arena) {
     Featuriser *featuriser = featuriser_create(model, rules);
     Text text = {0};
     Lexicon lexicon = {0};
+    ContextTurn *turns = ARENA_ARRAY(arena, ContextTurn, SENTENCES);
     for (int s = 0; s < SENTENCES; s++) {
         text_set(&text, str_from(TEXTS[s]));
         Features features = featuriser_run(featuriser, &text, matcher_run(matcher, &text), arena);
         features.numbers = lexicon_number(&lexicon, features.words, features.length, arena);
+        if (model_has_context(model) && s < SENTENCES - 1) { /* the last stands alone */
+            turns[s] = context_turn(model, &text, s % 3 == 0, arena);
+            context_turn_add_vector(&turns[s], model, arena);
+            features.context = context_of(model, turns, SENTENCES - 1, s);
+        }
         samples[s] = (Sample){.features = arena_copy(arena, &features, 1, sizeof features), .intent = NONE};
     }
     lexicon_free(&lexicon);
@@ -151,6 +160,12 @@ TEST(infer, the_engine_agrees_with_the_tape) {
     check_engine("hidden = 16\nheads = slot\ninput = hashing\nbuckets = 16", false);
     check_engine("preset = baseline\nhidden = 12\ninput = onehot", false);
     check_engine("preset = logit\nhidden = 8\nfeat = on\ninput = other", false);
+}
+
+TEST(infer, the_engine_agrees_in_a_call) {
+    check_engine("hidden = 5\nembedding = 19\nbuckets = 16\ncontext = 3", false);
+    check_engine("hidden = 5\nembedding = 4\nbuckets = 16\ncontext = 9\nheads = intent", false);
+    check_engine("preset = baseline\nhidden = 5\nembedding = 4\ncontext = 1\nheads = slot", false);
 }
 
 TEST(infer, the_engine_agrees_after_its_table_starts_afresh) {
