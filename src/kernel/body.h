@@ -24,6 +24,7 @@ const Kernels SET = {
     .drop = drop,
     .add_scaled = add_scaled,
     .add_rows = add_rows,
+    .max_rows = max_rows,
     .tanh = tanh_all,
     .sigmoid = sigmoid_all,
     .exp = exp_all,

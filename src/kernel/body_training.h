@@ -11,24 +11,39 @@ static void add_scaled(float *sum, const float *addend, float scale, int count) 
                      count - i);
 }
 
-static void add_rows(float *sum, const float *const *addends, int rows, float scale, int count) {
-    int i = 0;
-    for (; i + 2 * WIDTH <= count; i += 2 * WIDTH) {
-        Floats low = v_load(sum + i);
-        Floats high = v_load(sum + i + WIDTH);
-        for (int r = 0; r < rows; r++) {
-            low = v_fma(v_load(addends[r] + i), v_set(scale), low);
-            high = v_fma(v_load(addends[r] + i + WIDTH), v_set(scale), high);
+/* Some vectors of `to`, from `column` on, stay in registers while all the rows pass. Without scales, it takes
+ * maxima. Only the last vector may have fewer lanes. */
+INLINE void fold_columns(float *to, const float *const *rows, const float *scales, int count, int column,
+                         int vectors, int lanes) {
+    Floats totals[PANEL_VECTORS];
+    UNROLL for (int v = 0; v < vectors; v++) totals[v] =
+        load_some(to + column + v * WIDTH, v + 1 < vectors ? WIDTH : lanes);
+    for (int r = 0; r < count; r++)
+        UNROLL for (int v = 0; v < vectors; v++) {
+            const Floats value = load_some(rows[r] + column + v * WIDTH, v + 1 < vectors ? WIDTH : lanes);
+            totals[v] = scales != NULL ? v_fma(value, v_set(scales[r]), totals[v]) : v_max(totals[v], value);
         }
-        v_store(sum + i, low);
-        v_store(sum + i + WIDTH, high);
-    }
-    for (; i < count; i += WIDTH) {
-        Floats total = load_some(sum + i, count - i);
-        for (int r = 0; r < rows; r++)
-            total = v_fma(load_some(addends[r] + i, count - i), v_set(scale), total);
-        store_some(sum + i, total, count - i);
-    }
+    UNROLL for (int v = 0; v < vectors; v++)
+        store_some(to + column + v * WIDTH, totals[v], v + 1 < vectors ? WIDTH : lanes);
+}
+
+INLINE void fold_rows(float *to, const float *const *rows, const float *scales, int count, int columns) {
+    int column = 0;
+    for (; column + PANEL_VECTORS * WIDTH <= columns; column += PANEL_VECTORS * WIDTH)
+        fold_columns(to, rows, scales, count, column, PANEL_VECTORS, WIDTH);
+    for (; column + WIDTH < columns; column += 2 * WIDTH)
+        fold_columns(to, rows, scales, count, column, 2, columns - column - WIDTH);
+    if (column < columns)
+        fold_columns(to, rows, scales, count, column, 1, columns - column);
+}
+
+__attribute__((nonnull)) static void add_rows(float *sum, const float *const *addends, const float *scales,
+                                              int rows, int count) {
+    fold_rows(sum, addends, scales, rows, count);
+}
+
+static void max_rows(float *top, const float *const *values, int rows, int count) {
+    fold_rows(top, values, NULL, rows, count);
 }
 
 static void drop(float *restrict sum, const float *restrict addend, const uint16_t *restrict draws,

@@ -88,7 +88,8 @@ typedef struct {
     void (*transpose)(Matrix to, Matrix from);
     void (*add_scaled)(float *sum, const float *addend, float scale, int count);
     /* The same for each of `rows` addends in turn. */
-    void (*add_rows)(float *sum, const float *const *addends, int rows, float scale, int count);
+    void (*add_rows)(float *sum, const float *const *addends, const float *scales, int rows, int count);
+    void (*max_rows)(float *top, const float *const *values, int rows, int count); /* with `top` itself */
     /* sum = addend * scale where draws >= threshold, else 0; with `add`, that is added to it */
     void (*drop)(float *sum, const float *addend, const uint16_t *draws, uint16_t threshold, float scale,
                  int count, bool add);

@@ -17,8 +17,8 @@ struct Engine {
     int scores, values;       /* the first such columns of the token product */
     GateTable gates;
     Packed recurrent[2], per_token, per_sentence;
-    Matrix intent_tags;      /* a REtag's part of the intent logits */
-    Matrix around;           /* the weights on a context vector: for slot labels, then for intents */
+    Matrix intent_tags;           /* a REtag's part of the intent logits */
+    Matrix around;                /* the weights on a context vector: for slot labels, then for intents */
     Matrix contexts, context_out; /* by sentence: that vector, and its product */
     float *bias, *slot_evidence, *intent_evidence, *cells, *attended;
     States states, pooled;

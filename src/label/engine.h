@@ -6,7 +6,7 @@
 #include "model/network.h"
 
 /* A batch holds at most this many sentences and tokens. */
-enum { BATCH_SENTENCES = STEP_SENTENCES, BATCH_TOKENS = 1024 };
+enum { BATCH_SENTENCES = 12, BATCH_TOKENS = 1024 };
 
 typedef struct Engine Engine;
 

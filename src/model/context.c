@@ -1,6 +1,7 @@
 #include "model/context.h"
 
 #include "nn/layers.h"
+#include "nn/row_sum.h"
 
 ContextTurn context_turn(const Model *model, const Text *text, int party, Arena *arena) {
     int *words = ARENA_ARRAY(arena, int, text_length(text));
@@ -67,12 +68,14 @@ Bags context_neighbours(CallView context, Arena *arena) {
 }
 
 void context_vector(float *vector, CallView context, int width) {
-    const Kernels *set = kernels();
     memset(vector, 0, (size_t)(CONTEXT_PARTS * width) * sizeof *vector);
     for (ContextPart part = 0; part < CONTEXT_PARTS; part++, vector += width) {
         const ContextTurn *turns[CONTEXT_LIMIT];
         const int count = context_part(context, SIGHT_WHOLE_CALL, part, turns);
+        RowSum mean;
+        row_sum_start(&mean, vector, width);
         for (int i = 0; i < count; i++)
-            set->add_scaled(vector, turns[i]->vector, 1 / (float)count, width);
+            row_sum_add(&mean, turns[i]->vector, 1 / (float)count);
+        row_sum_settle(&mean);
     }
 }

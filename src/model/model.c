@@ -135,8 +135,9 @@ static HeadWeights declare_head(Model *model, bool intent) {
     weights.output = declare(scope, on && (!intent || settings->feat), "output",
                              linear(intent ? settings->tag_embedding : width, classes));
     weights.pooled = declare(scope, on && settings->pooling, "pooled", linear(width, classes));
-    weights.around = declare(scope, on && model_has_context(model), "around",
-                             uniform(CONTEXT_PARTS * settings->embedding, intent ? classes : dict_count(&model->slots), 0));
+    weights.around = declare(
+        scope, on && model_has_context(model), "around",
+        uniform(CONTEXT_PARTS * settings->embedding, intent ? classes : dict_count(&model->slots), 0));
     weights.bias = declare(scope, on, "bias", uniform(1, classes, 0));
     weights.sides[SIDE_POSITIVE] =
         declare_side(scope, SIDE_POSITIVE, on && (two || intent), contexts, classes);

@@ -143,7 +143,8 @@ typedef struct {
     Tensor pooled, around;
 } Overview;
 
-/* The call says which label is likely, and not where its span starts: B- and I- get the same, and O nothing. */
+/* The call says which label is likely, and not where its span starts: B- and I- get the same, and O nothing.
+ */
 static Tensor overview_logits(const Pass *pass, Overview overview, const HeadWeights *head) {
     Tape *tape = pass->tape;
     const Tensor pooled = product(pass, overview.pooled, head->pooled, NONE);

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/utf8.h"
-#include "kernel/kernel.h"
+#include "nn/row_sum.h"
 
 enum { SHORTEST = 2, LONGEST = 5, CACHE_BYTES = 16 << 20, PAIR_BITS = 13 };
 enum { OWN_KINDS = NGRAM_PREVIOUS, NEIGHBOURS = NGRAM_KINDS - OWN_KINDS, UNSOUGHT = NONE - 1 };
@@ -108,7 +108,7 @@ NgramScorer *ngram_scorer_create(const Ngrams *ngrams, int intents) {
     scorer->ngrams = ngrams;
     scorer->intents = intents;
     scorer->width = ROUND_UP(OWN_KINDS * (intents + 1) + 2, 8);
-    word_cache_init(&scorer->word_sums, scorer->width, CACHE_BYTES, 1);
+    word_cache_init(&scorer->word_sums, scorer->width, CACHE_BYTES, WAITING_ROWS);
     for (size_t i = 0; i < ngrams->idf.count; i++)
         scorer->rarest = MAX(scorer->rarest, ngrams->idf.items[i]);
     return scorer;
@@ -137,6 +137,15 @@ static void add_id(const NgramScorer *scorer, NgramKind kind, int id) {
     part[scorer->intents] += idf * idf;
 }
 
+/* The same for a RowSum, whose squares follow it. */
+static inline void gather_id(const NgramScorer *scorer, RowSum *sum, int id) {
+    if (id == NONE)
+        return;
+    const float idf = scorer->ngrams->idf.items[id];
+    row_sum_add(sum, weights_of(scorer, id), idf);
+    sum->sum[scorer->intents] += idf * idf;
+}
+
 static void add_ngram(void *context, NgramKind kind, Str key) {
     const NgramScorer *scorer = context;
     add_id(scorer, kind, dict_find(&scorer->ngrams->keys, key));
@@ -147,7 +156,6 @@ static const float *word_sum(NgramScorer *scorer, Str word, WordNumber number) {
     if (kept != NULL)
         return kept;
     word = ngrams_clip(word);
-    word_cache_make_room(&scorer->word_sums, 1);
     scorer->target = word_cache_add(&scorer->word_sums, number);
     add_ngram(scorer, NGRAM_WORDS, word);
     visit_characters(word, add_ngram, scorer);
@@ -185,8 +193,11 @@ static int neighbour_id(NgramScorer *scorer, int side, int word) {
 /* It uses the first part of the scorer's sum. */
 static void add_neighbour(NgramScorer *scorer, Bags neighbours, int side, float *logits) {
     float *sum = memset(scorer->target, 0, (size_t)(scorer->intents + 1) * sizeof *sum);
+    RowSum rows;
+    row_sum_start(&rows, sum, scorer->intents);
     for (int i = 0; i < bags_size(neighbours, side); i++)
-        add_id(scorer, NGRAM_WORDS, neighbour_id(scorer, side, bags_ids(neighbours, side)[i]));
+        gather_id(scorer, &rows, neighbour_id(scorer, side, bags_ids(neighbours, side)[i]));
+    row_sum_settle(&rows);
     if (sum[scorer->intents] > 0)
         kernels()->add_scaled(logits, sum, 1 / sqrtf(sum[scorer->intents]), scorer->intents);
 }
@@ -197,12 +208,20 @@ float ngram_scorer_run(NgramScorer *scorer, const Str *words, const WordNumber *
     const int intents = scorer->intents;
     VECTOR_ZERO(scorer->sum, scorer->width);
     float *sum = scorer->sum.items;
-    for (int token = 0; token < length; token++)
-        set->add_scaled(sum, word_sum(scorer, words[token], numbers[token]), 1, scorer->width);
+    RowSum rows;
+    row_sum_start(&rows, sum, scorer->width);
+    for (int token = 0; token < length; token++) {
+        if (rows.waiting == 0)
+            word_cache_make_room(&scorer->word_sums, WAITING_ROWS);
+        row_sum_add(&rows, word_sum(scorer, words[token], numbers[token]), 1);
+    }
+    row_sum_settle(&rows);
     scorer->target = sum;
     visit_bag(evidence, 0, NGRAM_RULES, add_ngram, scorer);
+    row_sum_start(&rows, sum, intents);
     for (int token = 0; token <= length; token++)
-        add_id(scorer, NGRAM_WORDS, pair_id(scorer, words, numbers, length, token));
+        gather_id(scorer, &rows, pair_id(scorer, words, numbers, length, token));
+    row_sum_settle(&rows);
     memory_copy(logits, weights_of(scorer, dict_count(&scorer->ngrams->keys)),
                 (size_t)intents * sizeof *logits);
     for (const float *part = sum; part < sum + OWN_KINDS * (intents + 1); part += intents + 1)

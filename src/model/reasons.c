@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "kernel/kernel.h"
+#include "nn/row_sum.h"
 
 /* In turns. Saved models depend on them. */
 static const double HALF_LIVES[REASON_VIEWS] = {INFINITY, 4, 1};
@@ -18,7 +18,7 @@ void reasons_free(Reasons *reasons) {
 void reason_reader_start(ReasonReader *reader, const Reasons *reasons) {
     if (reader->heard.count == 0)
         VECTOR_ZERO(reader->heard, dict_count(&reasons->words));
-    for (size_t i = 0; i < reader->inputs.count; i++)
+    for (size_t i = 0; i < reader->inputs.count; i += REASON_VIEWS)
         reader->heard.items[reader->inputs.items[i].row / REASON_VIEWS] = false;
     reader->inputs.count = 0;
     reader->turns = 0;
@@ -30,27 +30,30 @@ void reason_reader_add(ReasonReader *reader, const Reasons *reasons, const Text 
         const double share = exp2(-reader->turns / HALF_LIVES[view]);
         shares[view] = share > FAINTEST ? (float)share : 0;
     }
+    VECTOR_RESERVE(reader->inputs, reader->inputs.count + turn->tokens.count * REASON_VIEWS);
     for (int token = 0; token < text_length(turn); token++) {
         const int word = dict_find(&reasons->words, text_key(turn, token));
-        if (word == NONE || reader->heard.items[word])
+        if (word == NONE)
             continue;
+        ReasonInput *next = reader->inputs.items + reader->inputs.count; /* kept only if the word is new */
+        for (int view = 0; view < REASON_VIEWS; view++)
+            next[view] = (ReasonInput){word * REASON_VIEWS + view, reasons->idf.items[word] * shares[view]};
+        reader->inputs.count += (size_t)!reader->heard.items[word] * REASON_VIEWS;
         reader->heard.items[word] = true;
-        for (int view = 0; view < REASON_VIEWS && shares[view] > 0; view++)
-            VECTOR_PUSH(reader->inputs,
-                        (ReasonInput){word * REASON_VIEWS + view, reasons->idf.items[word] * shares[view]});
     }
     reader->turns += text_length(turn) > 0;
 }
 
 void reason_reader_finish(ReasonReader *reader) {
     ReasonInput *inputs = reader->inputs.items;
-    float lengths[REASON_VIEWS] = {0};
-    for (size_t i = 0; i < reader->inputs.count; i++)
-        lengths[inputs[i].row % REASON_VIEWS] += inputs[i].value * inputs[i].value;
-    for (int view = 0; view < REASON_VIEWS; view++)
-        lengths[view] = sqrtf(lengths[view]);
-    for (size_t i = 0; i < reader->inputs.count; i++)
-        inputs[i].value /= lengths[inputs[i].row % REASON_VIEWS];
+    for (size_t view = 0; view < REASON_VIEWS; view++) {
+        float squares = 0;
+        for (size_t i = view; i < reader->inputs.count; i += REASON_VIEWS)
+            squares += inputs[i].value * inputs[i].value;
+        const float scale = squares > 0 ? 1 / sqrtf(squares) : 0;
+        for (size_t i = view; i < reader->inputs.count; i += REASON_VIEWS)
+            inputs[i].value *= scale;
+    }
 }
 
 void reason_reader_free(ReasonReader *reader) {
@@ -59,10 +62,12 @@ void reason_reader_free(ReasonReader *reader) {
 }
 
 void reasons_score(const Reasons *reasons, const ReasonInput *inputs, size_t count, float *logits) {
-    const Kernels *set = kernels();
     const Matrix weights =
         matrix_of(reasons->weights.items, reasons_rows(reasons), dict_count(&reasons->names));
     memory_copy(logits, matrix_row(weights, weights.rows - 1), (size_t)weights.columns * sizeof *logits);
+    RowSum sum;
+    row_sum_start(&sum, logits, weights.columns);
     for (size_t i = 0; i < count; i++)
-        set->add_scaled(logits, matrix_row(weights, inputs[i].row), inputs[i].value, weights.columns);
+        row_sum_add(&sum, matrix_row(weights, inputs[i].row), inputs[i].value);
+    row_sum_settle(&sum);
 }

@@ -33,9 +33,9 @@ typedef struct {
 
 /* Turns one call after another into inputs. All zeros is ready for reason_reader_start. */
 typedef struct {
-    VECTOR(ReasonInput) inputs;
-    VECTOR(bool) heard; /* by word */
-    int turns;          /* that had tokens */
+    VECTOR(ReasonInput) inputs; /* of each word, a view after a view */
+    VECTOR(bool) heard;         /* by word */
+    int turns;                  /* that had tokens */
 } ReasonReader;
 
 void reason_reader_start(ReasonReader *reader, const Reasons *reasons);

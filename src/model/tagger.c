@@ -94,6 +94,7 @@ void tag_scorer_run(TagScorer *scorer, const Str *words, const WordNumber *numbe
                     float *const *scores) {
     const Kernels *set = kernels();
     const float *rows[PLACES] = {0};
+    const float weights[PLACES] = {weight, weight, weight, weight, weight};
     for (int token = 0; token < length; token++) {
         const bool afresh = word_cache_make_room(&scorer->sums, PLACES) || token == 0;
         for (int place = 0; !afresh && place < PLACES - 1; place++)
@@ -105,6 +106,6 @@ void tag_scorer_run(TagScorer *scorer, const Str *words, const WordNumber *numbe
             rows[place] = (kept != NULL ? kept : add_word(scorer, word_at(words, length, from), number)) +
                           place * scorer->stride;
         }
-        set->add_rows(scores[token], rows, PLACES, weight, scorer->tags);
+        set->add_rows(scores[token], rows, weights, PLACES, scorer->tags);
     }
 }

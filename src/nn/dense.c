@@ -3,6 +3,8 @@
 
 #include "nn/layers.h"
 
+#include "nn/row_sum.h"
+
 static void add_matrix(const Tape *tape, Matrix sum, Matrix addend, float scale) {
     for (int r = 0; r < sum.rows; r++)
         tape->kernels->add_scaled(matrix_row(sum, r), matrix_row(addend, r), scale, sum.columns);
@@ -75,8 +77,13 @@ void nn_max_of_rows(float *top, Matrix table, const int *ids, int count) {
         memory_copy(top, matrix_row(table, ids[0]), (size_t)table.columns * sizeof *top);
     else
         memset(top, 0, (size_t)table.columns * sizeof *top);
-    for (int i = 1; i < count; i++)
-        set->state_max(top, matrix_row(table, ids[i]), table.columns, PRECISION_FP32);
+    for (int done = 1; done < count;) {
+        const float *rows[WAITING_ROWS];
+        int waiting = 0;
+        while (waiting < WAITING_ROWS && done < count)
+            rows[waiting++] = matrix_row(table, ids[done++]);
+        set->max_rows(top, rows, waiting, table.columns);
+    }
 }
 
 Tensor nn_embed_max(Tape *tape, int parameter, Bags bags, int rows) {
@@ -111,9 +118,13 @@ static void product_backward(Tape *tape, const void *operands) {
     else
         tape->kernels->multiply(op->x.gradient, op->y.gradient, tape_transposed(tape, op->w.value));
     nn_add_weight_gradient(tape, op->w.gradient, op->x.value, op->y.gradient);
-    for (int r = 0; tensor_exists(op->bias) && r < op->y.value.rows; r++)
-        tape->kernels->add_scaled(op->bias.gradient.data, matrix_row(op->y.gradient, r), 1,
-                                  op->y.value.columns);
+    if (!tensor_exists(op->bias))
+        return;
+    RowSum bias;
+    row_sum_start(&bias, op->bias.gradient.data, op->y.value.columns);
+    for (int r = 0; r < op->y.value.rows; r++)
+        row_sum_add(&bias, matrix_row(op->y.gradient, r), 1);
+    row_sum_settle(&bias);
 }
 
 Tensor nn_product(Tape *tape, Tensor x, Tensor w, Tensor bias) {

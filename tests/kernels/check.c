@@ -62,7 +62,9 @@ static void try_elementwise(const Kernels *set, Random random, FloatVector *out)
     VECTOR_APPEND(*out, top, count + 1);
     set->exp(other, 100, count);
     set->add_scaled(other, values, 0.3F, count);
-    set->add_rows(other, (const float *[]){values, top, claimed}, count % 4, 0.3F, count);
+    set->add_rows(other, (const float *[]){values, top, claimed}, (const float[]){0.3F, -2, 1}, count % 4,
+                  count);
+    set->max_rows(values, (const float *[]){other, top, claimed}, count / 4 % 4, count);
     set->sigmoid(other, count);
     set->tanh(values, count);
     VECTOR_APPEND(*out, values, count + 1);
