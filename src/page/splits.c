@@ -38,7 +38,7 @@ static Str value_of(const Json *field) {
 static void count_field(SplitSearch *search, const Json *field) {
     const Str value = value_of(field);
     int id = dict_find(&search->names, field->key);
-    if (id == NONE) {
+    if (id == NONE || search->columns.count == 0) {
         const int preference = preference_of(search->named, field->key);
         if (value.size == 0 ||
             (search->columns.count >= COLUMNS_WEIGHED && (preference == 0 || search->named->count == 0)))

@@ -128,7 +128,8 @@ def test_calls_without_times_are_no_part_of_a_timed_flags_rate(tmp_path):
 
 @pytest.mark.parametrize("way", [in_full("kept"), in_full("compressed"), "appended", in_full("masked")])
 def test_a_night_is_what_the_folder_gained(tmp_path, way):
-    results, rows = [], []
+    results = []
+    rows: list[list[object]] = []
     for day in range(4):
         for path in (tmp_path / "in").glob("*.csv") if way == "compressed" else []:
             write(path.with_suffix(".csv.gz"), gzip.compress(path.read_bytes()))

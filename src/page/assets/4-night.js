@@ -9,6 +9,8 @@ const many = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s
 const shareText = share => share === 0 ? "0%" : share < 0.00005 ? "under 0.01%" : `${(100 * share).toFixed(share < 0.001 ? 2 : 1)}%`;
 const named = text => html("bdi", {}, text);
 
+const isAgent = speaker => /agent|advis|^rep|system|assist|^bot/i.test(speaker);
+
 function duration(seconds) {
     const whole = Math.round(Math.abs(seconds));
     const minutes = Math.floor(whole / 60);
@@ -22,7 +24,8 @@ function button(attributes, action, ...content) {
 // Links the parts of the brief to one another. A group gains `cells`, a Map from measures, and each cell its
 // measure, its group, tonight's `count` and `share`, a `trend`, and a `series` with its `labels`.
 function readBrief(brief) {
-    const labels = brief.nights.map(night => "day" in night ? shortDay(night.day) : night.name);
+    const labels = brief.nights.map((night, i) =>
+        "day" in night ? shortDay(night.day) : i === brief.nights.length - 1 ? "Latest" : night.name.replace(/\.h5$/, ""));
     const topicLabels = [...brief.topics_against.map(name => labels[brief.nights.findIndex(night => night.name === name)] ?? name), labels.at(-1)];
     const EMPTY = {calls: `All ${brief.unit}s`, flagged: "Any flag", reason: "(no reason)", topic: "(no topic)"};
     for (const measure of brief.measures)
@@ -74,7 +77,7 @@ function tellingTurn(call, {kind, name, phrases = []}) {
     const evidence = call.flags.filter(flag => kind === "flagged" || (kind === "flag" && flag.name === name)).flatMap(flag => flag.turns);
     const merit = turn => evidence.includes(turn.turn) ? 1000 :
         10 * phrases.filter(phrase => turn.text.toLowerCase().includes(phrase.toLowerCase())).length +
-        (turn.intent === call.reason ? 5 : 0) + (turn.intent ? 1 : 0) + (turn.turn > 0 && turn.text.length > 20 ? 0.5 : 0);
+        (turn.intent === call.reason ? 5 : 0) + (turn.intent ? 1 : 0) + (turn.text.length > 20 ? 0.5 : 0) - (isAgent(turn.speaker) ? 15 : 0);
     return call.said.reduce((best, turn) => merit(turn) > merit(best) ? turn : best, call.said[0]);
 }
 

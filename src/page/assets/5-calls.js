@@ -7,7 +7,7 @@ const flagChip = name => html("span", {class: "chip bad"}, "⚑ ", named(name));
 function turnItems(call, measure) {
     const LONG_SILENCE = 10;
     const speakers = [...new Set(call.said.map(turn => turn.speaker.toLowerCase()))]
-        .sort((a, b) => /agent|advis|rep|system|assist/.test(b) - /agent|advis|rep|system|assist/.test(a) || (a < b ? -1 : 1));
+        .sort((a, b) => isAgent(b) - isAgent(a) || (a < b ? -1 : 1));
     const first = call.said.find(turn => "time" in turn)?.time;
     const origin = call.start !== null && Math.abs(first - call.start) < 86400 ? call.start : first < 3600 ? 0 : first;
     const gap = (from, to) => to > from && html("li", {class: "gap"}, `${many(to - from, "turn")} not shown`,
@@ -36,7 +36,7 @@ function transcript(call, measure) {
     return [html("h3", {}, named(call.name)), note(facts.map((fact, i) => [i > 0 && " · ", fact])),
         html("p", {}, call.reason && html("span", {class: "chip"}, "Reason: ", named(call.reason)),
             call.topic && html("span", {class: "chip"}, "Topic: ", named(call.topic)), call.flags.map(flag => flagChip(flag.name))),
-        absences.map(flag => note("No one turn raised ", named(flag.name), ": it is about what is missing from the call.")),
+        absences.map(flag => note("No single turn raised ", named(flag.name), ": it is about what is missing from the call.")),
         html("ol", {class: "turns"}, turnItems(call, measure))];
 }
 
@@ -102,7 +102,7 @@ function openCalls(brief, first) {
                 html("p", {}, figuresText(brief, own), ".", undecided > 0 && ` Another ${count(undecided)} lack the times to say.`, " ",
                     own !== first && button({class: "link"}, () => draw(first), "Back"))),
             button({class: "close"}, () => dialog.close(), "Close")),
-            html("div", {class: "samples"}, note(browser ? `${calls.length < own.count ? `A sample: ${calls.length} of` : "All"} ${many(own.count, brief.unit)}.` :
+            html("div", {class: "samples"}, note(browser ? `${calls.length < own.count ? `A sample: ${calls.length} of` : own.count > 1 ? "All" : "Just"} ${many(own.count, brief.unit)}.` :
                 own.count > 0 ? "The page had no room for a sample of these." : "There are none to show."), browser.node),
             html("aside", {class: "about"},
                 measure.conditions?.length > 0 && titled("Raised by", measure.conditions.map(text => html("p", {}, html("code", {}, text)))),
