@@ -19,7 +19,6 @@ typedef struct {
     WardPartner *partners; /* whose group is NONE until it is found */
     IntVector asking;
     VECTOR(WardPartner) answers; /* by group that is asking */
-    FloatVector costs;
 } WardGroups;
 
 /* Equal costs go by the exclusive or of the two places. Both sides agree on that, and it pairs off many equal
@@ -31,15 +30,19 @@ static void note_partner(void *context, int query, int first, const float *produ
     const float square = groups->squares[own];
     const float *weights = groups->weights + first;
     const float *squares = groups->squares + first;
-    VECTOR_RESIZE(groups->costs, count);
-    float *restrict costs = groups->costs.items;
-    for (int i = 0; i < count; i++)
-        costs[i] = (square + squares[i] - 2 * products[i]) * (weight * weights[i] / (weight + weights[i]));
+    const float least_factor = weight / (weight + 1) * 0.999F; /* spares most pairs the division */
     WardPartner best = groups->answers.items[query];
-    for (int i = 0; i < count; i++)
-        if (costs[i] <= best.cost && first + i != own &&
-            (costs[i] < best.cost || ((first + i) ^ own) < (best.group ^ own)))
-            best = (WardPartner){first + i, costs[i]};
+    float reach = MAX(best.cost, 0) / least_factor;
+    for (int i = 0; i < count; i++) {
+        const float distance = square + squares[i] - 2 * products[i];
+        if (distance > reach || first + i == own)
+            continue;
+        const float cost = distance * (weight * weights[i] / (weight + weights[i]));
+        if (cost < best.cost || (cost == best.cost && ((first + i) ^ own) < (best.group ^ own))) {
+            best = (WardPartner){first + i, cost};
+            reach = MAX(cost, 0) / least_factor;
+        }
+    }
     groups->answers.items[query] = best;
 }
 
@@ -168,7 +171,6 @@ bool ward_build(WardTree *tree, Matrix points, const float *weights, const Par *
     free(groups.partners);
     VECTOR_FREE(groups.asking);
     VECTOR_FREE(groups.answers);
-    VECTOR_FREE(groups.costs);
     return ok;
 }
 

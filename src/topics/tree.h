@@ -19,7 +19,7 @@ typedef struct {
     WardNode *nodes;
 } WardTree;
 
-/* Collective, and fails only on a signal to stop. There is at least one point. */
+/* Collective, and fails only on a signal to stop. There is at least one point, and no weight is under 1. */
 bool ward_build(WardTree *tree, Matrix points, const float *weights, const Par *par, Error *error);
 void ward_free(WardTree *tree);
 

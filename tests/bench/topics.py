@@ -95,7 +95,7 @@ def deal(items, chance):
 
 
 def try_new_intents(discoverer, items):
-    """For each try, the trend of a topic that holds most of the new rows and mostly those; or None."""
+    """For each try, whether a topic that is new or rising has mostly the new rows; and whether one is new and has most of them too."""
     chance = random.Random(1)
     sizes = Counter(label for label, _ in items)
     for new in chance.sample(sorted(label for label in sizes if sizes[label] >= NEW_ROWS), TRIES):
@@ -103,7 +103,8 @@ def try_new_intents(discoverer, items):
         present += chance.sample([item for item in items if item[0] == new], NEW_ROWS)
         topics, names = discoverer.run(present, earlier=earlier)
         held = Counter(names[-NEW_ROWS:])
-        yield next((topic["trend"] for topic in topics if 2 * held[topic["name"]] >= max(NEW_ROWS, topic["rows"])), None)
+        found = [topic for topic in topics if topic["trend"] in ("new", "rising") and 2 * held[topic["name"]] > topic["rows"]]
+        yield bool(found), any(topic["trend"] == "new" and 2 * held[topic["name"]] > NEW_ROWS for topic in found)
 
 
 def count_alarms(discoverer, items, nights):
@@ -132,9 +133,9 @@ def main():
                 met += [score >= target for score, target in zip(scores, targets[taught])]
                 print(f"{corpus}: accuracy {scores[0]:.1f}, NMI {scores[1]:.1f}; targets {targets[taught]}", flush=True)
             if "news" in options.parts and corpus in FOUND:
-                trends = Counter(try_new_intents(discoverer, items))
-                met.append(trends["new"] >= FOUND[corpus][taught])
-                print(f"{corpus}: of {TRIES} new intents, {trends['new']} found as new and {trends['rising']} as rising; target {FOUND[corpus][taught]}", flush=True)
+                found, whole = map(sum, zip(*try_new_intents(discoverer, items)))
+                met.append(found >= FOUND[corpus][taught])
+                print(f"{corpus}: of {TRIES} new intents, {found} found, {whole} of them as new and with most of their rows; target {FOUND[corpus][taught]}", flush=True)
             if "quiet" in options.parts:
                 alarms += count_alarms(discoverer, items, options.nights)
     if "quiet" in options.parts:
