@@ -4,7 +4,7 @@
 #include "rules/rules.h"
 #include "text/display.h"
 
-enum { RULES_A_TOPIC = 8, TRIES_A_TOPIC = 2 * RULES_A_TOPIC };
+enum { RULES_A_TOPIC = 8, TRIES_A_TOPIC = 2 * RULES_A_TOPIC, LEAST_WEIGHT = 3 };
 static const float LEAST_PRECISION = 0.7F, LEAST_SUPPORT = 0.03F; /* the latter is a share of the topic */
 
 /* By its words that carry meaning. Of phrases that cover the same rows, the fuller is less often wrong on
@@ -42,9 +42,10 @@ static int choose_phrase(const RuleDrafter *drafter, bool is_first) {
         const float form =
             FORMS[MIN(facts->content, 2)] * (facts->whole ? 1 : 0.9F) * facts->early / facts->mass;
         const float merit = open * precision * precision * precision * form;
-        const bool serves = is_first ? precision > 0.5F
-                                     : precision >= LEAST_PRECISION &&
-                                           open >= MAX(LEAST_SUPPORT * drafter->topic->mass, 2.5F);
+        const bool serves = is_first
+                                ? precision > 0.5F
+                                : precision >= LEAST_PRECISION && drafter->own.items[p] >= LEAST_WEIGHT &&
+                                      open >= LEAST_SUPPORT * drafter->topic->mass;
         if (serves && merit > best_merit) {
             best = (int)p;
             best_merit = merit;

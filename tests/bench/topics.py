@@ -119,7 +119,7 @@ def main():
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--teacher", type=Path)
     parser.add_argument("--split", choices=["dev", "test"], default="test")
-    parser.add_argument("--nights", type=int, default=40, help="with nothing new, for each corpus")
+    parser.add_argument("--nights", type=int, default=34, help="with nothing new, for each corpus")
     parser.add_argument("--program", type=Path, default=ROOT / "build" / "retag")
     options = parser.parse_args()
     taught = options.teacher is not None
