@@ -121,6 +121,10 @@ bench-teacher: $(BUILD)/encode $(PEERS)/bin/python
 	TEACHERS='$(abspath $(TEACHERS))' PYTHONPATH=tests/e2e $(PEERS)/bin/python -B tests/bench/teacher.py \
 		--build $(BUILD) --data '$(DATA)' $(ONLY)
 
+.PHONY: bench-topics
+bench-topics: $(BUILD)/retag $(PEERS)/bin/python
+	$(PEERS)/bin/python -B tests/bench/topics.py --program $< --data '$(DATA)' $(ONLY)
+
 C_FILES = $(sort $(wildcard src/*/*.[ch] tests/*/*.[ch]))
 LINTED = $(sort $(SOURCES) src/parquet/absent.c $(wildcard tests/*/*.c))
 SCRIPTS = $(wildcard .ci/run packaging/*.sh slurm/*.sbatch slurm/*.sh tests/*.sh tests/*/*.sh)

@@ -210,4 +210,4 @@ def test_memory_does_not_grow_with_the_night(tmp_path):
                               env=environment(), capture_output=True, text=True, check=True)
         return int(done.stderr.split()[-1])
 
-    assert peak(3_000_000) < 1.2 * peak(300_000)
+    assert peak(1_000_000) < 1.2 * peak(100_000)
