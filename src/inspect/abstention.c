@@ -74,13 +74,17 @@ static void write_suggestion(Sheet *sheet, const Answers *answers, double wanted
 static void write_confidence(Sheet *sheet, const Answers *answers, const Operating *point, double wanted) {
     const double error = calibration_error(answers->all.items, answers->all.count, false);
     const double inside = calibration_error(answers->all.items, answers->all.count, true);
+    const double separation = confidence_separation(answers->all.items, answers->all.count);
     sheet_open(sheet, "confidence");
     sheet_put_number(sheet, "calibration_error", error);
     sheet_put_number(sheet, "in_scope_calibration_error", inside);
+    sheet_put_number(sheet, "separation", separation);
     put_point(sheet, point);
     sheet_say(sheet, "trust   calibration error %.2f", error);
     if (answers->outside > 0 && !isnan(inside))
         sheet_say(sheet, " (%.2f in scope)", inside);
+    if (!isnan(separation))
+        sheet_say(sheet, ", separation %.2f", separation);
     if (point->threshold > 0)
         sheet_say(sheet, "; %.2f%% of rows answered", point->coverage);
     if (point->threshold > 0 && point->coverage > 0)

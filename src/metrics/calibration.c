@@ -20,6 +20,29 @@ double calibration_error(const Answer *answers, size_t count, bool in_scope_only
     return rows > 0 ? 100 * sum / (double)rows : NAN;
 }
 
+static int compare_confidences(const void *a, const void *b) {
+    return COMPARE(((const Answer *)a)->confidence, ((const Answer *)b)->confidence);
+}
+
+double confidence_separation(const Answer *answers, size_t count) {
+    VECTOR(Answer) sorted = {0};
+    VECTOR_APPEND(sorted, answers, count);
+    VECTOR_SORT(sorted, compare_confidences);
+    double right = 0;
+    double wrong = 0;
+    double wins = 0;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        double tied[2] = {0};
+        for (; end < count && compare_confidences(&sorted.items[first], &sorted.items[end]) == 0; end++)
+            tied[sorted.items[end].right]++;
+        wins += tied[true] * (wrong + tied[false] / 2);
+        right += tied[true];
+        wrong += tied[false];
+    }
+    VECTOR_FREE(sorted);
+    return right > 0 && wrong > 0 ? wins / (right * wrong) : (double)NAN;
+}
+
 Operating operating_point(const Answer *answers, size_t count, double threshold) {
     int64_t answered = 0;
     int64_t right = 0;

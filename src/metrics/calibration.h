@@ -16,6 +16,9 @@ typedef struct {
  * of equal width, weighted by the bins' rows. NaN for no rows. */
 double calibration_error(const Answer *answers, size_t count, bool in_scope_only);
 
+/* The chance that a right row is more confident than a wrong one, with a tie as half. NaN without both. */
+double confidence_separation(const Answer *answers, size_t count);
+
 /* Percentages, NaN where they are of nothing. A row is answered if its confidence reaches the threshold. */
 typedef struct {
     double threshold;

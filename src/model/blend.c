@@ -46,6 +46,13 @@ void blend_logits(float *logits, const Blend *blend, const Opinions *opinions, i
         logits[opinions->ruled] += (float)(scale * bonus_of(blend, opinions));
 }
 
+void blend_scale_intents(Blend *blend, double factor) {
+    static const BlendPart TERMS[] = {BLEND_NETWORK, BLEND_NGRAMS,  BLEND_RULES,
+                                      BLEND_MATCH,   BLEND_DEFAULT, BLEND_BALANCE};
+    for (size_t i = 0; i < COUNT_OF(TERMS); i++)
+        blend->weights[TERMS[i]] *= factor;
+}
+
 void blend_tags(float *const *scores, const Blend *blend, const RuledTags *ruled) {
     const double *weights = blend->weights;
     const int tags = 1 + 2 * ruled->labels;

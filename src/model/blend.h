@@ -49,6 +49,7 @@ typedef struct {
 } Opinions;
 
 void blend_logits(float *logits, const Blend *blend, const Opinions *opinions, int intents);
+void blend_scale_intents(Blend *blend, double factor); /* multiplies those logits */
 
 /* What the rules say of one text's slots. The members are those of Features. */
 typedef struct {

@@ -3,12 +3,40 @@
 #include "base/pulse.h"
 #include "teacher/smoothing.h"
 
-bool teacher_views_make(TeacherViews *views, Encoder *teacher, const Batch *const *batches, size_t count,
-                        const Par *par, Error *error) {
-    for (size_t i = 0; i < count; i++)
-        for (int row = 0; row < batches[i]->rows; row++)
-            if (!batch_is_context(batches[i], row))
-                dict_add(&views->texts, batch_text(batches[i], COLUMN_TEXT, row));
+#include <ctype.h>
+
+/* `lost_card`, `Lost-Card` and `lostCard` are all "lost card". */
+static Str name_as_words(Buffer *words, Str name) {
+    words->count = 0;
+    for (size_t i = 0; i < name.size; i++) {
+        const unsigned char letter = (unsigned char)name.data[i];
+        if (i > 0 && isupper(letter) && islower((unsigned char)name.data[i - 1]))
+            buffer_push(words, ' ');
+        buffer_push(words, ispunct(letter) ? ' ' : (char)tolower(letter));
+    }
+    return buffer_str(words);
+}
+
+void teacher_views_add_rows(TeacherViews *views, const Batch *batch) {
+    Dict intents = {0};
+    for (int row = 0; row < batch->rows; row++) {
+        if (!batch_is_context(batch, row))
+            dict_add(&views->texts, batch_text(batch, COLUMN_TEXT, row));
+        if (batch_intent(batch, SET_GOLD, row).size > 0)
+            dict_add(&intents, batch_intent(batch, SET_GOLD, row));
+    }
+    teacher_views_add_names(views, &intents);
+    dict_free(&intents);
+}
+
+void teacher_views_add_names(TeacherViews *views, const Dict *intents) {
+    Buffer words = {0};
+    for (int id = 0; id < dict_count(intents); id++)
+        dict_add(&views->texts, name_as_words(&words, dict_key(intents, id)));
+    VECTOR_FREE(words);
+}
+
+bool teacher_views_make(TeacherViews *views, Encoder *teacher, const Par *par, Error *error) {
     const StrVector *texts = &views->texts.keys;
     const size_t size = texts->count * (size_t)encoder_width(teacher);
     for (int view = 0; view < TEACHER_VIEWS; view++)
@@ -26,16 +54,18 @@ void teacher_views_free(TeacherViews *views) {
         free(views->views[view].data);
 }
 
-/* Zeros for a text that was not encoded. The caller frees the data. */
-static Matrix gather_vectors(const TeacherViews *views, int view, const Batch *batch, const int *rows,
-                             int count) {
+static int find_text(const TeacherViews *views, const Batch *batch, int row) {
+    return dict_find(&views->texts, batch_text(batch, COLUMN_TEXT, row));
+}
+
+/* Zeros for NONE. The caller frees the data. */
+static Matrix gather_vectors(const TeacherViews *views, int view, const int *texts, int count) {
     const Matrix all = views->views[view];
     const Matrix vectors = matrix_of(NEW_ARRAY(float, count *all.columns), count, all.columns);
-    for (int i = 0; i < count; i++) {
-        const int text = dict_find(&views->texts, batch_text(batch, COLUMN_TEXT, rows[i]));
-        if (text != NONE)
-            memory_copy(matrix_row(vectors, i), matrix_row(all, text), (size_t)all.columns * sizeof(float));
-    }
+    for (int i = 0; i < count; i++)
+        if (texts[i] != NONE)
+            memory_copy(matrix_row(vectors, i), matrix_row(all, texts[i]),
+                        (size_t)all.columns * sizeof(float));
     return vectors;
 }
 
@@ -68,16 +98,27 @@ void adviser_fit(Adviser *adviser, const TeacherViews *views, const Batch *examp
     *adviser = (Adviser){.views = views};
     if (dict_count(&views->texts) > 0)
         choose_examples(&adviser->rows, examples, intents);
-    const IntVector *rows = &adviser->rows;
-    int *labels = NEW_ARRAY(int, rows->count);
-    for (size_t i = 0; i < rows->count; i++)
-        labels[i] = dict_find(intents, batch_intent(examples, SET_GOLD, rows->items[i]));
-    for (int view = 0; view < TEACHER_VIEWS && adviser_advises(adviser); view++) {
-        const Matrix vectors = gather_vectors(views, view, examples, rows->items, (int)rows->count);
-        ridge_fit(&adviser->ridges[view], vectors, labels, dict_count(intents));
+    if (!adviser_advises(adviser))
+        return;
+    IntVector texts = {0};
+    IntVector labels = {0};
+    Buffer words = {0};
+    for (size_t i = 0; i < adviser->rows.count; i++) {
+        VECTOR_PUSH(texts, find_text(views, examples, adviser->rows.items[i]));
+        VECTOR_PUSH(labels, dict_find(intents, batch_intent(examples, SET_GOLD, adviser->rows.items[i])));
+    }
+    for (int k = 0; k < dict_count(intents) && dict_count(intents) <= ADVISER_EXAMPLES; k++) {
+        VECTOR_PUSH(texts, dict_find(&views->texts, name_as_words(&words, dict_key(intents, k))));
+        VECTOR_PUSH(labels, k);
+    }
+    for (int view = 0; view < TEACHER_VIEWS; view++) {
+        const Matrix vectors = gather_vectors(views, view, texts.items, (int)texts.count);
+        ridge_fit(&adviser->ridges[view], vectors, labels.items, dict_count(intents));
         free(vectors.data);
     }
-    free(labels);
+    VECTOR_FREE(texts);
+    VECTOR_FREE(labels);
+    VECTOR_FREE(words);
 }
 
 void adviser_free(Adviser *adviser) {
@@ -90,10 +131,10 @@ void adviser_score(const Adviser *adviser, int view, Matrix scores, const Batch 
     enum { BLOCK_ROWS = 128 };
     for (int first = 0; first < batch->rows; first += BLOCK_ROWS) {
         const int count = MIN(BLOCK_ROWS, batch->rows - first);
-        int rows[BLOCK_ROWS];
+        int texts[BLOCK_ROWS];
         for (int i = 0; i < count; i++)
-            rows[i] = first + i;
-        const Matrix vectors = gather_vectors(adviser->views, view, batch, rows, count);
+            texts[i] = find_text(adviser->views, batch, first + i);
+        const Matrix vectors = gather_vectors(adviser->views, view, texts, count);
         ridge_score(&adviser->ridges[view], matrix_rows(scores, first, count), vectors);
         free(vectors.data);
         pulse_beat();

@@ -1,5 +1,6 @@
 /* What a pretrained teacher says of intents. Each view of a text is a vector, which is compared with the
- * examples' own: the teacher's, and the same smoothed over the logs. */
+ * examples' own: the teacher's, and the same smoothed over the logs. Each intent's name, read as words, is
+ * one more example of it. */
 #ifndef RETAG_TRAIN_ADVISER_H
 #define RETAG_TRAIN_ADVISER_H
 
@@ -9,7 +10,8 @@
 
 enum { VIEW_PLAIN, VIEW_SMOOTHED, TEACHER_VIEWS };
 
-/* An adviser learns from at most this many examples, taking each intent in turn. */
+/* An adviser learns from at most this many examples, taking each intent in turn. It learns their names
+ * too, unless they are more. */
 enum { ADVISER_EXAMPLES = 2048 };
 
 /* All zeros is empty. */
@@ -18,9 +20,12 @@ typedef struct {
     Matrix views[TEACHER_VIEWS]; /* a row a text */
 } TeacherViews;
 
-/* Collective. For the rows of all the batches but those that are only context. Fails only on a stop. */
-bool teacher_views_make(TeacherViews *views, Encoder *teacher, const Batch *const *batches, size_t count,
-                        const Par *par, Error *error);
+/* Adds the rows that are not only context, and the names of their intents. */
+void teacher_views_add_rows(TeacherViews *views, const Batch *batch);
+void teacher_views_add_names(TeacherViews *views, const Dict *intents);
+
+/* Collective, after those. Fails only on a stop. */
+bool teacher_views_make(TeacherViews *views, Encoder *teacher, const Par *par, Error *error);
 void teacher_views_free(TeacherViews *views);
 
 /* All zeros gives no advice. */

@@ -6,8 +6,14 @@
 #include "train/dials.h"
 #include "train/slot_weights.h"
 
-/* The blend's own parts come first. Sharpness multiplies the network, the n-grams and the advice together. */
-enum { WEIGHT_SHARPNESS = BLEND_COUNT, WEIGHT_ADVICE, WEIGHT_COUNT = WEIGHT_ADVICE + TEACHER_VIEWS };
+/* The blend's own parts come first. Sharpness multiplies the network, the n-grams and the advice together,
+ * and scale every term, so that a fit which only wants more doubt leaves their proportions alone. */
+enum {
+    WEIGHT_SHARPNESS = BLEND_COUNT,
+    WEIGHT_SCALE,
+    WEIGHT_ADVICE,
+    WEIGHT_COUNT = WEIGHT_ADVICE + TEACHER_VIEWS
+};
 
 /* The share of labels that are taken to be slips, so that no one row can force a weight. */
 static const double SLIPS = 0.01;
@@ -31,7 +37,8 @@ static void usual_dials(Dial dials[WEIGHT_COUNT], const IntentFit *fit) {
     const double rules = settings->rule_bonus / settings_default().rule_bonus;
     const double models = (settings->ngrams > 0 ? 0.6 : 1) / (advised ? 2 : 1);
     memset(dials, 0, WEIGHT_COUNT * sizeof *dials);
-    dials[WEIGHT_SHARPNESS] = (Dial){DIAL_MULTIPLIES, 1, 0.4};
+    dials[WEIGHT_SHARPNESS] = (Dial){DIAL_MULTIPLIES, 1, 0.3};
+    dials[WEIGHT_SCALE] = (Dial){DIAL_MULTIPLIES, 1, 0.5};
     dials[BLEND_NETWORK] = (Dial){DIAL_MULTIPLIES, models, 0.3};
     dials[BLEND_NGRAMS] = (Dial){DIAL_MULTIPLIES, settings->ngrams > 0 ? models : 0, 0.3};
     dials[BLEND_RULES] = (Dial){DIAL_MULTIPLIES, 2 * rules, 0.8};
@@ -50,7 +57,8 @@ static void set_weights(IntentFit *fit, const double *weights) {
     fit->blend.weights[BLEND_NETWORK] *= weights[WEIGHT_SHARPNESS];
     fit->blend.weights[BLEND_NGRAMS] *= weights[WEIGHT_SHARPNESS];
     for (int view = 0; view < TEACHER_VIEWS; view++)
-        fit->advice[view] = weights[WEIGHT_ADVICE + view] * weights[WEIGHT_SHARPNESS];
+        fit->advice[view] = weights[WEIGHT_ADVICE + view] * weights[WEIGHT_SHARPNESS] * weights[WEIGHT_SCALE];
+    blend_scale_intents(&fit->blend, weights[WEIGHT_SCALE]);
 }
 
 static void find_logits(float *logits, const IntentFit *fit, const IntentCase *one) {
@@ -165,7 +173,6 @@ void calibrate(Calibration *calibration, Cases *cases, const Settings *settings,
                      .held = ARENA_ARRAY(&arena, double, cases->intents),
                      .shares = ARENA_ARRAY(&arena, double, cases->intents),
                      .balanced = labelled && cases->logged.count > 0,
-
                      .worth = ARENA_ARRAY(&arena, double, cases->intents),
                      .logits = ARENA_ARRAY(&arena, float, cases->intents)};
     calibration->shares.count = 0;
@@ -180,6 +187,7 @@ void calibrate(Calibration *calibration, Cases *cases, const Settings *settings,
     fit.advised = false;
     fit_weights(&fit);
     calibration->own = fit.blend;
+    calibration->doubts = temper_measure(&fit.blend, cases);
     if (underrated && labelled && settings->rule_bonus > 0)
         calibration->own.weights[BLEND_DEFAULT] += log(MAX(cases->intents - 1, 1));
     slot_weights_fit(&calibration->own, cases, settings);

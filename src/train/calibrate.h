@@ -2,7 +2,7 @@
 #ifndef RETAG_TRAIN_CALIBRATE_H
 #define RETAG_TRAIN_CALIBRATE_H
 
-#include "train/cases.h"
+#include "train/temper.h"
 
 /* All zeros is empty. */
 typedef struct {
@@ -10,6 +10,7 @@ typedef struct {
     Blend advised;                /* for one that a teacher helps */
     double advice[TEACHER_VIEWS]; /* the weights of its views, there */
     FloatVector shares;           /* the log of each intent's share in the logs; empty without logs */
+    Doubts doubts;                /* that `own` has of the logs */
 } Calibration;
 
 /* With no cases, each weight has its usual value. It adds `shares` to the cases' balance. An `underrated`

@@ -41,9 +41,11 @@ static Str take_name(Str *bytes) {
     return name;
 }
 
+/* An intent that is more likely wrong than right is left out. */
 static void put_labels(Buffer *bytes, const Batch *batch, int row, bool knows_slots) {
     const int spans = batch_span_count(batch, SET_PREDICTED, row);
-    put_name(bytes, batch_intent(batch, SET_PREDICTED, row));
+    const bool likely = batch_real(batch, COLUMN_CONFIDENCE, row) >= 0.5;
+    put_name(bytes, likely ? batch_intent(batch, SET_PREDICTED, row) : STR(""));
     put_number(bytes, knows_slots ? spans : NONE);
     for (int i = 0; knows_slots && i < spans; i++) {
         const Span span = batch_span(batch, SET_PREDICTED, row, i);

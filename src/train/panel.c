@@ -6,6 +6,8 @@
 #include "train/guess.h"
 #include "train/split.h"
 
+#include <math.h>
+
 typedef struct {
     Batch gold, logs;         /* what it learns from */
     Batch own_gold, own_logs; /* what it speaks for */
@@ -30,8 +32,23 @@ static void deal(Panel *panel, int fold, const int *fold_of_row) {
     }
     int number = 0;
     BATCH_EACH_CALL(call, &course->logs) {
-        batch_append(number++ % panel->count == fold ? &member->own_logs : &member->logs, &course->logs,
-                     call);
+        const int turn = (number++ + fold) % panel->count;
+        if (turn < 2)
+            batch_append(turn == 0 ? &member->logs : &member->own_logs, &course->logs, call);
+    }
+}
+
+/* With stand-ins, a few calls are kept from the model, to be tempered on. */
+static void spare_logs(Panellist *member, const Course *course) {
+    enum { SHORTEST_STRIDE = 12, ENOUGH_ROWS = 1000 };
+    const int stride = MAX(SHORTEST_STRIDE, course->logs.rows / ENOUGH_ROWS);
+    int number = 0;
+    BATCH_EACH_CALL(call, &course->logs) {
+        const bool spared = course->folds > 1 && ++number % stride == 0;
+        if (!spared)
+            batch_append(&member->logs, &course->logs, call);
+        if (spared || course->folds == 1)
+            batch_append(&member->own_logs, &course->logs, call);
     }
 }
 
@@ -41,7 +58,7 @@ Panel *panel_create(Course *course, int members) {
     if (members == 1) {
         batch_append_all(&panel->members->gold, &course->gold);
         batch_append_all(&panel->members->own_gold, &course->dev);
-        batch_append_all(&panel->members->own_logs, &course->logs);
+        spare_logs(panel->members, course);
         return panel;
     }
     int *fold_of_row = split_into_folds(course->job, &course->gold, members);
@@ -87,28 +104,20 @@ static void exchange(const Panel *panel, Buffer *bytes) {
     }
 }
 
-static void write_guesses(Buffer *bytes, const Course *course, Model *model, const Adviser *adviser,
-                          const Batch *logs, Range rows) {
-    if (model != NULL && adviser_advises(adviser))
-        model->blend = course->calibration.advised;
-    const LabelOptions options = {.model = model, .rules = course->job->rules};
-    guess_write(bytes, &(Guesser){&options, adviser, course->calibration.advice}, logs, rows);
-}
-
-void panel_label(const Panel *panel, Batch *guessed) {
+static void label_logs(const Panel *panel, int fold, Batch *guessed) {
     const Course *course = panel->course;
-    Buffer *bytes = NEW_ARRAY(Buffer, panel->count);
-    for (int fold = 0; fold < panel->count; fold++) {
-        const Panellist *member = &panel->members[fold];
-        write_guesses(&bytes[fold], course, member->model, &course->adviser, &member->own_logs,
-                      share_of(panel, fold, &member->own_logs));
-    }
-    exchange(panel, bytes);
-    for (int fold = 0; fold < panel->count; fold++) {
-        guess_read(guessed, &panel->members[fold].own_logs, buffer_str(&bytes[fold]));
-        VECTOR_FREE(bytes[fold]);
-    }
-    free(bytes);
+    const Panellist *member = &panel->members[fold];
+    const Adviser *adviser = panel->count == 1 ? &course->adviser : &member->adviser;
+    if (member->model != NULL && adviser_advises(adviser))
+        member->model->blend = course->calibration.advised;
+    const LabelOptions options = {.model = member->model, .rules = course->job->rules};
+    Buffer bytes = {0};
+    guess_write(&bytes, &(Guesser){&options, adviser, course->calibration.advice}, &member->logs,
+                share_of(panel, fold, &member->logs));
+    if (panel->count == 1)
+        exchange(panel, &bytes);
+    guess_read(guessed, &member->logs, buffer_str(&bytes));
+    VECTOR_FREE(bytes);
 }
 
 static char *checkpoint_path(const Panel *panel, int round, int fold) {
@@ -133,7 +142,7 @@ static bool train_member(Panel *panel, int fold, int round, const Batch *guessed
     job.guessed = guessed->rows;
     job.dev = alone ? &course->dev : &none;
     job.labels = alone ? NULL : &course->gold;
-    job.brief = !alone;
+    job.brief = !alone || (round > 0 && round < course->rounds);
     job.checkpoint = checkpoint;
     model_destroy(member->model);
     member->model = epochs_run(&job, last, alone ? course->par : NULL, error);
@@ -142,57 +151,47 @@ static bool train_member(Panel *panel, int fold, int round, const Batch *guessed
     return member->model != NULL;
 }
 
-bool panel_train_on(Panel *panel, int round, const Batch *guessed, bool last, Error *error) {
+static bool train_whole(Panel *panel, int round, bool last, Error *error) {
     Course *course = panel->course;
-    if (course->gold.rows + guessed->rows == 0 && round > 0)
-        return FAIL(error, "the rules give no unlabelled row a label; check them with `retag rules test`, or "
-                           "add --train");
-    if (!train_member(panel, 0, round, guessed, last, error))
-        return false;
+    Batch guessed = {0};
+    if (round > 0)
+        label_logs(panel, 0, &guessed);
+    const bool ok =
+        (course->gold.rows + guessed.rows > 0 || round == 0 ||
+         FAIL(error, "the rules give no unlabelled row a label; check them with `retag rules test`, or "
+                     "add --train")) &&
+        train_member(panel, 0, round, &guessed, last, error);
     /* Where no example has an intent, the teacher learns from the first guesses. */
-    if (!last && !adviser_advises(&course->adviser))
-        adviser_fit(&course->adviser, &course->views, round == 0 ? &course->gold : guessed,
+    if (ok && round < course->rounds && !adviser_advises(&course->adviser))
+        adviser_fit(&course->adviser, &course->views, round == 0 ? &course->gold : &guessed,
                     &panel->members->model->intents);
-    return true;
+    batch_free(&guessed);
+    return ok;
 }
 
 static bool train_fold(Panel *panel, int fold, int round, Error *error) {
     Panellist *member = &panel->members[fold];
-    Buffer bytes = {0};
     Batch guessed = {0};
-    if (round > 0) {
-        write_guesses(&bytes, panel->course, member->model, &member->adviser, &member->logs,
-                      (Range){0, member->logs.rows});
-        guess_read(&guessed, &member->logs, buffer_str(&bytes));
-    }
+    if (round > 0)
+        label_logs(panel, fold, &guessed);
     log_info("fold %d of %d: a brief model, to be judged on the examples that it has not seen", fold + 1,
              panel->count);
     const LogLevel level = log_set_level(LOG_SILENT);
     const bool ok = train_member(panel, fold, round, &guessed, false, error);
     log_set_level(level);
-    if (ok && round == 0 && panel->course->job->settings.rounds > 1)
+    if (ok && round == 0)
         adviser_fit(&member->adviser, &panel->course->views, &member->gold, &member->model->intents);
-    if (ok && round == 0 && !adviser_advises(&panel->course->adviser))
-        adviser_fit(&panel->course->adviser, &panel->course->views, &panel->course->gold,
-                    &member->model->intents);
     batch_free(&guessed);
-    VECTOR_FREE(bytes);
     return ok;
 }
 
-bool panel_train(Panel *panel, int round, Error *error) {
+bool panel_train(Panel *panel, int round, bool last, Error *error) {
+    if (panel->count == 1)
+        return train_whole(panel, round, last, error);
     bool ok = true;
-    if (panel->count > 1) {
-        for (int fold = 0; ok && fold < panel->count; fold++)
-            ok = !is_mine(panel, fold) || train_fold(panel, fold, round, error);
-        return par_agree(panel->course->par, ok, error);
-    }
-    Batch guessed = {0};
-    if (round > 0)
-        panel_label(panel, &guessed);
-    ok = panel_train_on(panel, round, &guessed, false, error);
-    batch_free(&guessed);
-    return ok;
+    for (int fold = 0; ok && fold < panel->count; fold++)
+        ok = !is_mine(panel, fold) || train_fold(panel, fold, round, error);
+    return par_agree(panel->course->par, ok, error);
 }
 
 static void write_cases(Buffer *bytes, const Panel *panel, int fold) {
@@ -207,19 +206,20 @@ static void write_cases(Buffer *bytes, const Panel *panel, int fold) {
                          .example_rows = member->own_rows.items,
                          .stride = cases_stride(panel->count > 1 ? &course->gold : &course->dev, intents,
                                                 model_tag_count(model), false)};
-    cases_write(bytes, &source, share_of(panel, fold, source.batch));
+    if (panel->count == course->folds)
+        cases_write(bytes, &source, share_of(panel, fold, source.batch));
     bytes += panel->count;
-    source = (CaseSource){.options = &options,
-                          .adviser = &course->adviser,
-                          .batch = &member->own_logs,
-                          .logged = true,
-                          .stride = cases_stride(&course->logs, intents, 0, true)};
-    if (member->own_gold.rows > 0)
+    source = (CaseSource){
+        .options = &options,
+        .adviser = &course->adviser,
+        .batch = &member->own_logs,
+        .logged = true,
+        .stride = cases_stride(panel->count > 1 ? &course->logs : &member->own_logs, intents, 0, true)};
+    if (member->own_gold.rows > 0 || course->folds > 1)
         cases_write(bytes, &source, share_of(panel, fold, source.batch));
 }
 
-void panel_calibrate(Panel *panel) {
-    Course *course = panel->course;
+static Cases gather_cases(const Panel *panel) {
     Buffer *bytes = NEW_ARRAY(Buffer, 2 * panel->count); /* of the labelled rows, then of the logs */
     Cases cases = {0};
     for (int fold = 0; fold < panel->count; fold++)
@@ -231,13 +231,34 @@ void panel_calibrate(Panel *panel) {
         cases_read(&cases, buffer_str(&bytes[i]));
         VECTOR_FREE(bytes[i]);
     }
+    free(bytes);
+    return cases;
+}
+
+void panel_calibrate(Panel *panel) {
+    Course *course = panel->course;
+    Cases cases = gather_cases(panel);
     calibrate(&course->calibration, &cases, &course->job->settings,
               split_default_is_underrated(course->job, &course->gold) && course->logs.rows == 0);
+    panel_apply_calibration(panel);
+    cases_free(&cases);
+}
+
+/* Errors fall about as the fourth root of the examples, of which a stand-in lacks one fold. */
+void panel_temper(Panel *panel) {
+    const Course *course = panel->course;
+    Cases cases = gather_cases(panel);
+    Doubts wanted = course->calibration.doubts;
+    for (size_t i = 0; i < COUNT_OF(wanted.by_match); i++)
+        wanted.by_match[i] *= pow(1 - 1.0 / course->folds, 0.25);
+    temper_blend(&panel->members->model->blend, &cases, wanted);
+    cases_free(&cases);
+}
+
+void panel_apply_calibration(Panel *panel) {
     for (int fold = 0; fold < panel->count; fold++)
         if (is_mine(panel, fold))
-            calibration_apply(&course->calibration, panel->members[fold].model);
-    cases_free(&cases);
-    free(bytes);
+            calibration_apply(&panel->course->calibration, panel->members[fold].model);
 }
 
 Model *panel_take_model(Panel *panel) {

@@ -8,6 +8,10 @@ static const BlendPart PARTS[] = {BLEND_SLOT_RULES, BLEND_SILENCE,     BLEND_OUT
 
 enum { PART_COUNT = COUNT_OF(PARTS) };
 
+/* What one span won or lost counts for against the usual weights. It is little, since the best of many tries
+ * is partly luck. */
+static const double SPAN_EVIDENCE = 0.3;
+
 typedef struct {
     const Cases *cases;
     Blend *blend;
@@ -57,7 +61,7 @@ static double shortfall(void *context, const double *weights) {
                 right += starts_right_span(one, tags, token);
             }
     }
-    return wanted > 0 ? 2 * wanted * (1 - 2 * right / (wanted + found)) : 0;
+    return wanted > 0 ? SPAN_EVIDENCE * 2 * wanted * (1 - 2 * right / (wanted + found)) : 0;
 }
 
 void slot_weights_fit(Blend *blend, const Cases *cases, const Settings *settings) {

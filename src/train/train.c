@@ -1,6 +1,6 @@
-/* The course of training. Models learn from the examples, and then in each round fresh ones also learn from
- * the logs, as the last ones label them. After each round the blend is fitted to labelled rows that its
- * models have not seen: dev, or else the examples, fold by fold. The last model learns from everything. */
+/* The course of training. A model learns from the examples, and then in each round a fresh one also learns
+ * from the logs, as the last one labels them. Its blend is fitted to labelled rows that it has not seen: dev.
+ * Without that, stand-ins go the same way with part of the examples, and are judged on the rest. */
 #include "train/train.h"
 
 #include <inttypes.h>
@@ -12,11 +12,16 @@
 
 static bool read_logs(Course *course, Error *error) {
     const TrainJob *job = course->job;
-    const Batch *const batches[] = {&course->gold, &course->dev, &course->logs};
-    return pool_sample(job->unlabelled, job->settings.unlabelled_rows, train_random(job, RANDOM_SAMPLE),
-                       &course->logs, course->par, error) &&
-           (job->teacher == NULL || job->settings.heads == HEADS_SLOT ||
-            teacher_views_make(&course->views, job->teacher, batches, COUNT_OF(batches), course->par, error));
+    if (!pool_sample(job->unlabelled, job->settings.unlabelled_rows, train_random(job, RANDOM_SAMPLE),
+                     &course->logs, course->par, error))
+        return false;
+    if (job->teacher == NULL || job->settings.heads == HEADS_SLOT)
+        return true;
+    teacher_views_add_rows(&course->views, &course->gold);
+    teacher_views_add_rows(&course->views, &course->dev);
+    teacher_views_add_rows(&course->views, &course->logs);
+    teacher_views_add_names(&course->views, &job->rules->intents);
+    return teacher_views_make(&course->views, job->teacher, course->par, error);
 }
 
 static void log_round(const Course *course, int round, int rounds) {
@@ -27,48 +32,37 @@ static void log_round(const Course *course, int round, int rounds) {
                                                   : "the models and the rules");
 }
 
-static bool train_and_calibrate(Panel *panel, int round, Error *error) {
-    if (!panel_train(panel, round, error))
-        return false;
-    panel_calibrate(panel);
-    return true;
+/* Without examples, a teacher has nothing to learn from before the second round. */
+static int count_rounds(const Course *course) {
+    const TrainJob *job = course->job;
+    return job->unlabelled == NULL
+               ? 0
+               : MAX(job->settings.rounds, course->gold.rows == 0 && job->teacher != NULL ? 2 : 1);
 }
 
-/* `judges` may be `whole`. Without examples, a teacher has nothing to learn from before the second round. */
-static bool learn_from_logs(Course *course, Panel *judges, Panel *whole, Error *error) {
-    const bool taught = course->gold.rows > 0;
-    const int rounds = MAX(course->job->settings.rounds, !taught && course->job->teacher != NULL ? 2 : 1);
-    bool ok = !taught || train_and_calibrate(judges, 0, error);
-    for (int round = 1; ok && round < rounds; round++) {
-        log_round(course, round, rounds);
-        ok = train_and_calibrate(judges, round, error);
-    }
-    Batch guessed = {0};
-    if (ok) {
-        log_round(course, rounds, rounds);
-        panel_label(judges, &guessed);
-        ok = panel_train_on(whole, rounds, &guessed, true, error);
-    }
-    batch_free(&guessed);
-    return ok;
-}
-
+/* Models of later rounds are much like those of the first, so the stand-ins stop there. */
 static Model *run_course(Course *course, Error *error) {
-    const int folds = split_count_folds(course->job, &course->gold, &course->dev);
+    const int folds = course->folds = split_count_folds(course->job, &course->gold, &course->dev);
+    const int rounds = course->rounds = count_rounds(course);
     Panel *whole = panel_create(course, 1);
     Panel *judges = folds > 1 ? panel_create(course, folds) : whole;
-    const bool ok = course->job->unlabelled != NULL
-                        ? learn_from_logs(course, judges, whole, error)
-                        : panel_train_on(whole, 0, &(Batch){0}, judges == whole, error) &&
-                              (judges == whole || train_and_calibrate(judges, 0, error));
-    if (ok && judges == whole)
-        panel_calibrate(whole);
-    Model *model = ok ? panel_take_model(whole) : NULL;
-    if (judges != whole) {
-        if (ok)
-            calibration_apply(&course->calibration, model);
-        panel_destroy(judges);
+    bool ok = true;
+    for (int round = course->gold.rows == 0 && rounds > 0; ok && round <= rounds; round++) {
+        const bool judged = judges == whole || round <= 1;
+        if (round > 0)
+            log_round(course, round, rounds);
+        ok = panel_train(whole, round, round == rounds && (judges == whole || !judged), error) &&
+             (judges == whole || !judged || panel_train(judges, round, false, error));
+        if (ok && judged)
+            panel_calibrate(judges);
+        if (ok && judges != whole)
+            panel_apply_calibration(whole);
     }
+    if (ok && judges != whole && rounds > 0)
+        panel_temper(whole);
+    Model *model = ok ? panel_take_model(whole) : NULL;
+    if (judges != whole)
+        panel_destroy(judges);
     panel_destroy(whole);
     return model;
 }
