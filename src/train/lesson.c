@@ -60,18 +60,21 @@ static bool is_covered(const Dict *labels, Str name, bool slot) {
 static void add_rule_labels(Dict *labels, const RuleSet *rules, bool slot) {
     const Dict *named = slot ? &rules->slots : &rules->intents;
     const IntVector *lines = slot ? &rules->slot_lines : &rules->intent_lines;
-    const int taught = dict_count(labels);
-    for (int pass = 0; pass < 2 && taught > 0; pass++)
+    Dict taught = {0};
+    for (int id = 0; id < dict_count(labels); id++)
+        dict_add(&taught, dict_key(labels, id));
+    for (int pass = 0; pass < 2 && dict_count(&taught) > 0; pass++)
         for (int id = 0; id < dict_count(named); id++) {
             const Str name = dict_key(named, id);
             if ((label_short_form(name).size < name.size) != (pass == 0) || is_covered(labels, name, slot))
                 continue;
-            const int nearest = dict_nearest(labels, name, 1);
-            if (nearest != NONE && nearest < taught)
+            const int nearest = dict_nearest(&taught, name, 1);
+            if (nearest != NONE)
                 log_warning("%s:%d: no example has the label \"%s\"; did you mean \"%s\"?", rules->path,
                             lines->items[id], name.data, dict_key(labels, nearest).data);
             dict_add(labels, name);
         }
+    dict_free(&taught);
     dict_sort(labels);
 }
 

@@ -151,13 +151,17 @@ static void update(Matrix weights, const Input *input, int answer, float rate, f
                         weights.columns);
 }
 
-/* A few rows get more passes, unless they are so long that those would cost more than the network. */
-static size_t count_visits(const Rows *rows) {
+/* A few rows get more passes, unless they are so long that those would cost more than the network.
+ * A visit costs as the classes do, so beyond some hundreds of them there are fewer. */
+static size_t count_visits(const Rows *rows, int classes) {
+    enum { MANY_CLASSES = 256 };
+    const LinearRecipe *recipe = rows->recipe;
+    const size_t most = recipe->passes * recipe->most_rows * MANY_CLASSES / (size_t)classes;
     size_t features = 1;
     for (int kind = 0; kind < NGRAM_KINDS; kind++)
         features += rows->ids[kind].count;
     const size_t affordable = (size_t)FEWEST_VISITS * LONG_ROW_FEATURES * rows->answers.count / features;
-    return MAX(rows->recipe->passes * rows->order.count, MIN(FEWEST_VISITS, affordable));
+    return MAX(MIN(recipe->passes * rows->order.count, most), MIN(FEWEST_VISITS, affordable));
 }
 
 static void descend(Ngrams *ngrams, Rows *rows, int classes, Random *random) {
@@ -166,7 +170,7 @@ static void descend(Ngrams *ngrams, Rows *rows, int classes, Random *random) {
     IntVector *order = &rows->order;
     Input input = {0};
     float *errors = NEW_ARRAY(float, classes);
-    const size_t visits = count_visits(rows);
+    const size_t visits = count_visits(rows, classes);
     for (size_t visit = 0; visit < visits; visit++) {
         if (visit % order->count == 0)
             random_shuffle(random, order->items, (int)order->count);

@@ -7,6 +7,7 @@
 enum { FEWEST_ROWS = 20, HALVINGS = 12 };
 static const double WIDEST_SCALE = 8;
 
+/* NaN for too few rows. */
 static double mean_doubt(const Blend *blend, const Cases *cases, bool matched) {
     float *logits = NEW_ARRAY(float, cases->intents);
     double total = 0;
@@ -21,11 +22,14 @@ static double mean_doubt(const Blend *blend, const Cases *cases, bool matched) {
         rows++;
     }
     free(logits);
-    return rows >= FEWEST_ROWS ? total / rows : 0;
+    return rows >= FEWEST_ROWS ? total / rows : (double)NAN;
 }
 
+/* So many labelled rows cannot show that errors are rarer than one in as many. */
 Doubts temper_measure(const Blend *blend, const Cases *cases) {
-    return (Doubts){{mean_doubt(blend, cases, false), mean_doubt(blend, cases, true)}};
+    const double least = cases->labelled.count > 0 ? 1 / ((double)cases->labelled.count + 2) : 0;
+    return (Doubts){
+        {fmax(mean_doubt(blend, cases, false), least), fmax(mean_doubt(blend, cases, true), least)}};
 }
 
 static Blend scaled(Blend blend, bool matched, double scale) {
@@ -37,10 +41,9 @@ static Blend scaled(Blend blend, bool matched, double scale) {
 
 void temper_blend(Blend *blend, const Cases *cases, Doubts wanted) {
     for (int matched = 0; matched < 2; matched++) {
-        if (wanted.by_match[matched] == 0 || mean_doubt(blend, cases, matched) == 0)
-            continue;
+        const double doubt = mean_doubt(blend, cases, matched);
         double step = WIDEST_SCALE;
-        for (int i = 0; i < HALVINGS; i++) {
+        for (int i = 0; i < HALVINGS && doubt < wanted.by_match[matched]; i++) {
             step = sqrt(step);
             const bool too_sure = mean_doubt(blend, cases, matched) < wanted.by_match[matched];
             *blend = scaled(*blend, matched, too_sure ? 1 / step : step);

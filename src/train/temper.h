@@ -5,7 +5,7 @@
 
 #include "train/cases.h"
 
-/* The mean chance of a wrong intent, where no rule matches and where one does. 0 for too few rows. */
+/* The mean chance of a wrong intent, where no rule matches and where one does. */
 typedef struct {
     double by_match[2];
 } Doubts;
@@ -13,7 +13,7 @@ typedef struct {
 /* Both go by the logged cases, which their models must not have learnt from. */
 Doubts temper_measure(const Blend *blend, const Cases *cases);
 
-/* Scales the blend until it has those doubts. No row's best intent changes. */
+/* Scales the blend down until it has those doubts. No row's best intent changes. */
 void temper_blend(Blend *blend, const Cases *cases, Doubts wanted);
 
 #endif

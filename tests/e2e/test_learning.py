@@ -1,5 +1,6 @@
-"""Few labels: trust in rules, learning from unlabelled logs, and knowing when not to answer."""
+"""Few labels: the fitted blend, a teacher, learning from unlabelled logs, and knowing when not to answer."""
 import csv
+import os
 import random
 import re
 import shutil
@@ -9,7 +10,8 @@ import subprocess
 import h5py
 import numpy
 import pytest
-from support import DEMO, ROOT, TINY, annotate, command, data, environment, error_of, retag, scores, write
+from support import DEMO, ROOT, TINY, annotate, command, data, environment, error_of, parse_json, retag, scores, write
+from teachers import teacher
 
 RULES = ["--rules", DEMO / "demo.rules"]
 ATIS_FILE = ROOT / "conf" / "atis.rules"
@@ -83,9 +85,73 @@ def test_a_rule_that_the_examples_refute_loses_its_trust(tmp_path):
     retag("train", "--train", DEMO / "train.csv", "--shots", 20, "--rules", rules, *SMALL, "-o", tmp_path / "m.h5", fast=True)
     with h5py.File(tmp_path / "m.h5") as file:
         trust = dict(zip(file["trust/rule"].asstr(), file["trust/value"]))
-    assert trust.pop(wrong) == 0 and numpy.median(list(trust.values())) == 1
+    assert trust.pop(wrong) < 0.25 and numpy.median(list(trust.values())) == 1
     [row] = annotate("--model", tmp_path / "m.h5", write(tmp_path / "a.txt", "please cancel my service\n"), output=tmp_path / "a.h5")
     assert row["intent"] == "cancel_service"
+
+
+def test_info_and_explain_put_the_weights_in_words(model):
+    described = retag("info", model).stdout
+    with h5py.File(model) as file:
+        assert f"fitted to {file.attrs['blend_intent_rows']} labelled rows" in described and file.attrs["blend_intent_rows"] > 0
+        assert f"{file['blend'][0]:.2f}  times the network's scores" in described
+    found = parse_json(retag("explain", "--model", model, "--json", "cancel or pay").stdout)
+    best, second = (intent["probability"] for intent in found["intents"][:2])
+    assert 0.01 < second == pytest.approx(best * numpy.exp(-sum(part["lead"] for part in found["blend"])), rel=0.1)
+
+
+def test_confidence_comes_from_rows_that_were_not_learnt(tmp_path):
+    """The labels are drawn by lot, so any model knows its own by heart, and half of all others."""
+    chance = random.Random(1)
+    texts = [" ".join(f"w{chance.randrange(150)}" for _ in range(4)) for _ in range(700)]
+    labelled = [f"{text},{chance.choice('ab')}\n" for text in texts]
+    train, test = (write(tmp_path / f"{name}.csv", "text,intent\n" + "".join(rows)) for name, rows in [("a", labelled[:200]), ("b", labelled[500:])])
+    logs = ["--unlabelled", write(tmp_path / "log.txt", "\n".join(texts[:500]))]
+
+    def error(*more):
+        retag("train", "--train", train, *TINY, *more, "-o", tmp_path / "m.h5", fast=True)
+        return scores("--model", tmp_path / "m.h5", test, fast=True)["confidence"]["calibration_error"]
+
+    assert max(error(), error(*logs)) < 15 < 25 < error("--set", "blend_folds=1")
+
+
+def test_logs_teach_with_their_calls(tmp_path):
+    """No example is in a call, and only the question before tells the two answers apart."""
+    rules = write(tmp_path / "r.rules", "cue asks [speaker=agent]: cancel\nintent cancel [speaker=customer, after=asks]: yes\n"
+                                        "intent agree [speaker=customer]: yes\n")
+    calls = "".join(f"c{i},agent,shall i {['cancel it', 'go on'][i % 2]}\nc{i},customer,yes\n" for i in range(60))
+    log = write(tmp_path / "log.csv", "call_id,speaker,text\n" + calls)
+    retag("train", "--rules", rules, "--unlabelled", log, *TINY, "--set", "rounds=1", "-o", tmp_path / "m.h5")
+    rows = annotate("--model", tmp_path / "m.h5", "--rules", write(tmp_path / "none.rules", ""), log, output=tmp_path / "a.h5")
+    assert [row["intent"] for row in rows[:4]] == [None, "cancel", None, "agree"]
+
+
+def test_a_teacher_gives_the_logs_what_words_alone_cannot(tmp_path):
+    kinds = {"animal": "dog cat horse cow sheep goat rabbit tiger lion wolf monkey bear",
+             "vehicle": "car bus truck train bicycle tram taxi van scooter motorcycle lorry jeep"}
+    rows = [f"{word},{kind}\n" for pair in zip(*(words.split() for words in kinds.values())) for word, kind in zip(pair, kinds)]
+    train, rest = (write(tmp_path / f"{name}.csv", "text,intent\n" + "".join(part)) for name, part in [("a", rows[:6]), ("b", rows[6:] * 3)])
+    common = ["--train", train, "--unlabelled", rest, *TINY]
+    taught = [*common, "--teacher", shutil.copytree(teacher(), tmp_path / "teacher", copy_function=os.symlink)]
+    retag("train", *taught, "-o", tmp_path / "ranks.h5", ranks=2, fast=True)
+    assert trained(tmp_path, rest, *taught)[0] > 90 > trained(tmp_path, rest, *common, name="plain.h5")[0]
+    assert (tmp_path / "m.h5").read_bytes() == (tmp_path / "ranks.h5").read_bytes()
+    assert (tmp_path / "m.h5").stat().st_size < 2 * (tmp_path / "plain.h5").stat().st_size
+    assert "add --unlabelled" in retag("train", "--train", train, *TINY, *taught[-2:], "-o", tmp_path / "m.h5", fast=True).stderr
+    assert "retag downloads nothing" in error_of("train", *common, "--teacher", tmp_path / "gone", "-o", tmp_path / "n.h5")
+
+
+def test_a_sweep_sees_any_change_in_its_logs(tmp_path, log):
+    def cells():
+        retag("sweep", *RULES, *TINY, "--unlabelled", log, "--set", "epochs=1", "--set", "unlabelled_rows=20", "--test", DEMO / "test.csv",
+              "-o", tmp_path / "s.h5", fast=True)
+        return len(list((tmp_path / "s.h5.cells").iterdir()))
+
+    write(log, log.read_text() * 20)
+    first = cells()
+    assert cells() == first
+    write(log, log.read_text()[:-2] + "#\n")
+    assert cells() > first
 
 
 def test_a_sweep_cell_is_train_then_eval(tmp_path, log):

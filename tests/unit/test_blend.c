@@ -1,6 +1,7 @@
 /* The blend's parts, on made-up opinions whose right weights are known. */
 #include <math.h>
 
+#include "batch/calls.h"
 #include "nn/layers.h"
 #include "teacher/smoothing.h"
 #include "test.h"
@@ -8,6 +9,7 @@
 #include "train/calibrate.h"
 #include "train/dials.h"
 #include "train/slot_weights.h"
+#include "train/split.h"
 
 enum { INTENTS = 4 };
 
@@ -248,4 +250,54 @@ static double fit_slots(bool rule_is_right) {
 TEST(blend, slots_follow_whichever_of_the_rule_and_the_network_is_right) {
     CHECK_EQUAL(fit_slots(true), 1);
     CHECK_EQUAL(fit_slots(false), 1);
+}
+
+TEST(blend, tempering_gives_the_wanted_doubts_and_keeps_every_answer) {
+    enum { ROWS = 200 };
+    Cases cases = {.intents = INTENTS};
+    Random random = {4};
+    for (int i = 0; i < ROWS; i++) {
+        const Opinions opinions = {.network = draw_vectors(2, INTENTS, &random, &cases.arena).data,
+                                   .evidence = {NO_STARTS, NO_STARTS},
+                                   .ruled = i % INTENTS,
+                                   .matched = i % 3 == 0,
+                                   .trust = 1,
+                                   .familiarity = 1};
+        VECTOR_PUSH(cases.logged, (IntentCase){.opinions = opinions, .intent = NONE});
+    }
+    const Blend before = {
+        .weights = {[BLEND_NETWORK] = 8, [BLEND_RULES] = 6, [BLEND_DEFAULT] = 2, [BLEND_UNMATCHED] = 1}};
+    Blend after = before;
+    temper_blend(&after, &cases, (Doubts){{0.5, 0.3}});
+    CHECK_NEAR(temper_measure(&after, &cases).by_match[false], 0.5, 0.005);
+    CHECK_NEAR(temper_measure(&after, &cases).by_match[true], 0.3, 0.005);
+    for (int i = 0; i < ROWS; i++) {
+        float logits[2][INTENTS];
+        blend_logits(logits[0], &before, &cases.logged.items[i].opinions, INTENTS);
+        blend_logits(logits[1], &after, &cases.logged.items[i].opinions, INTENTS);
+        CHECK_EQUAL(kernels()->argmax(logits[0], INTENTS), kernels()->argmax(logits[1], INTENTS));
+    }
+    cases_free(&cases);
+}
+
+TEST(blend, folds_keep_calls_whole_and_spread_each_intent) {
+    enum { CALLS = 24, TURNS = 2, FOLDS = 3 };
+    const TrainJob job = {.settings = settings_default(), .seed = 1};
+    Batch batch = {0};
+    for (int row = 0; row < CALLS * TURNS; row++) {
+        batch_add_row(&batch);
+        batch_set_integer(&batch, COLUMN_CALL_KEY, row, 1 + row / TURNS);
+        batch_set_labels(&batch, SET_GOLD, row, &(Labels){.intent = {&"abcd"[row / TURNS % INTENTS], 1}});
+    }
+    batch_group_calls(&batch);
+    int *fold_of_row = split_into_folds(&job, &batch, FOLDS);
+    int counts[INTENTS * FOLDS] = {0};
+    for (int row = 0; row < batch.rows; row += TURNS) {
+        CHECK_EQUAL(fold_of_row[row], fold_of_row[row + 1]);
+        counts[(batch_intent(&batch, SET_GOLD, row).data[0] - 'a') * FOLDS + fold_of_row[row]]++;
+    }
+    for (int i = 0; i < INTENTS * FOLDS; i++)
+        CHECK_EQUAL(counts[i], CALLS / INTENTS / FOLDS);
+    free(fold_of_row);
+    batch_free(&batch);
 }

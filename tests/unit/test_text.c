@@ -1,3 +1,4 @@
+#include "base/dict.h"
 #include "base/random.h"
 #include "test.h"
 #include "text/text.h"
@@ -97,4 +98,27 @@ TEST(text, ascii_is_split_as_any_text_is) {
     VECTOR_FREE(original);
     text_free(&narrow);
     text_free(&wide);
+}
+
+TEST(text, the_nearest_key_is_the_first_at_the_least_distance) {
+    enum { KEYS = 6, LONGEST = 6 };
+    Random random = {1};
+    for (int round = 0; round < 2000; round++) {
+        char letters[KEYS + 1][LONGEST];
+        Str texts[KEYS + 1];
+        Dict dict = {0};
+        for (int i = 0; i <= KEYS; i++) {
+            for (int place = 0; place < LONGEST; place++)
+                letters[i][place] = (char)('a' + random_below(&random, 3));
+            texts[i] = (Str){letters[i], (size_t)random_below(&random, LONGEST + 1)};
+        }
+        int expected = NONE;
+        for (int i = 0, least = round % 4 + 1; i < KEYS; i++) {
+            const int id = dict_add(&dict, texts[i]);
+            expected = str_distance(texts[KEYS], texts[i]) < least ? id : expected;
+            least = MIN(least, str_distance(texts[KEYS], texts[i]));
+        }
+        CHECK_EQUAL(dict_nearest(&dict, texts[KEYS], round % 4), expected);
+        dict_free(&dict);
+    }
 }
