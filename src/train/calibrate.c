@@ -1,5 +1,6 @@
 #include "train/calibrate.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "train/balance.h"
@@ -67,7 +68,15 @@ static void find_logits(float *logits, const IntentFit *fit, const IntentCase *o
         kernels()->add_scaled(logits, one->advice[view], (float)fit->advice[view], fit->cases->intents);
 }
 
-/* The blend is for the logs, so the cases are weighed to have their balance. */
+static double chance_of_others(const float *chances, int count, int intent) {
+    double sum = FLT_MIN;
+    for (int k = 0; k < count; k++)
+        sum += k != intent ? (double)chances[k] : 0;
+    return sum;
+}
+
+/* The blend is for the logs, so the cases are weighed to have their balance. One more case is imagined to be
+ * wrong, a part of it at each, so that cases which are all right do not call for certainty. */
 static double surprise(void *context, const double *weights) {
     IntentFit *fit = context;
     const Cases *cases = fit->cases;
@@ -78,6 +87,9 @@ static double surprise(void *context, const double *weights) {
         find_logits(fit->logits, fit, one);
         nn_softmax(fit->logits, cases->intents);
         total -= fit->worth[one->intent] * log((double)fit->logits[one->intent] + SLIPS / cases->intents);
+        if (cases->intents > 1)
+            total -= log(chance_of_others(fit->logits, cases->intents, one->intent)) /
+                     (double)cases->labelled.count;
     }
     return total;
 }

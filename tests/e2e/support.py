@@ -13,7 +13,7 @@ ROOT = Path(__file__).resolve().parents[2]
 DEMO = ROOT / "jobs" / "demo"
 CHECKED = os.environ.get("RETAG", str(ROOT / "build" / "checked" / "retag"))  # under ASan and UBSan
 FAST = os.environ.get("RETAG_FAST", str(ROOT / "build" / "retag"))  # for real corpora
-TINY = ["--set", "hidden=12", "--set", "embedding=10", "--set", "buckets=64", "--set", "tag_embedding=6"]
+TINY = ["--set", "hidden=12", "--set", "embedding=10", "--set", "buckets=64", "--set", "tag_embedding=6", "--set", "blend_folds=1"]
 SANITISER_EXIT = 99
 
 

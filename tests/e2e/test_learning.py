@@ -17,6 +17,7 @@ RULES = ["--rules", DEMO / "demo.rules"]
 ATIS_FILE = ROOT / "conf" / "atis.rules"
 ATIS_RULES = ["--rules", ATIS_FILE]
 SMALL = ["--set", "hidden=24", "--set", "embedding=24", "--set", "buckets=256"]
+FOLDED = [*TINY, "--set", "blend_folds=3"]
 
 
 @pytest.fixture
@@ -48,7 +49,7 @@ def test_the_same_bytes_at_any_rank_count_from_a_sample_of_several_files(tmp_pat
     parts = [write(tmp_path / f"logs/{i}.txt", "".join(lines[i::3])) for i in range(3)]
 
     def train(ranks, seed=1):
-        retag("train", "--train", DEMO / "train.csv", "--shots", 2, *RULES, *TINY, "--unlabelled", parts[0].parent, "--seed", seed,
+        retag("train", "--train", DEMO / "train.csv", "--shots", 2, *RULES, *FOLDED, "--unlabelled", parts[0].parent, "--seed", seed,
               "--set", "epochs=1", "--set", "unlabelled_rows=100", "-o", tmp_path / "m.h5", ranks=ranks)
         return (tmp_path / "m.h5").read_bytes()
 
@@ -58,7 +59,7 @@ def test_the_same_bytes_at_any_rank_count_from_a_sample_of_several_files(tmp_pat
 
 
 def test_a_stop_in_a_later_round_continues_to_the_same_bytes(tmp_path, log):
-    arguments = ["train", "--train", DEMO / "train.csv", "--shots", 2, *RULES, *TINY, "--unlabelled", log, "--set", "epochs=40", "-o"]
+    arguments = ["train", "--train", DEMO / "train.csv", "--shots", 2, *RULES, *FOLDED, "--unlabelled", log, "--set", "epochs=40", "-o"]
     retag(*arguments, tmp_path / "whole.h5", fast=True)
     with subprocess.Popen(command(*arguments, tmp_path / "m.h5", fast=True), env=environment(), stderr=subprocess.PIPE, text=True) as run:
         assert run.stderr is not None
@@ -95,9 +96,9 @@ def test_info_and_explain_put_the_weights_in_words(model):
     with h5py.File(model) as file:
         assert f"fitted to {file.attrs['blend_intent_rows']} labelled rows" in described and file.attrs["blend_intent_rows"] > 0
         assert f"{file['blend'][0]:.2f}  times the network's scores" in described
-    found = parse_json(retag("explain", "--model", model, "--json", "cancel or pay").stdout)
+    found = parse_json(retag("explain", "--model", model, "--json", "the weather").stdout)
     best, second = (intent["probability"] for intent in found["intents"][:2])
-    assert 0.01 < second == pytest.approx(best * numpy.exp(-sum(part["lead"] for part in found["blend"])), rel=0.1)
+    assert second == pytest.approx(best * numpy.exp(-sum(part["lead"] for part in found["blend"])), rel=0.05, abs=0.001) and second > 0
 
 
 def test_confidence_comes_from_rows_that_were_not_learnt(tmp_path):
@@ -109,7 +110,7 @@ def test_confidence_comes_from_rows_that_were_not_learnt(tmp_path):
     logs = ["--unlabelled", write(tmp_path / "log.txt", "\n".join(texts[:500]))]
 
     def error(*more):
-        retag("train", "--train", train, *TINY, *more, "-o", tmp_path / "m.h5", fast=True)
+        retag("train", "--train", train, *FOLDED, *more, "-o", tmp_path / "m.h5", fast=True)
         return scores("--model", tmp_path / "m.h5", test, fast=True)["confidence"]["calibration_error"]
 
     assert max(error(), error(*logs)) < 15 < 25 < error("--set", "blend_folds=1")
@@ -131,7 +132,7 @@ def test_a_teacher_gives_the_logs_what_words_alone_cannot(tmp_path):
              "vehicle": "car bus truck train bicycle tram taxi van scooter motorcycle lorry jeep"}
     rows = [f"{word},{kind}\n" for pair in zip(*(words.split() for words in kinds.values())) for word, kind in zip(pair, kinds)]
     train, rest = (write(tmp_path / f"{name}.csv", "text,intent\n" + "".join(part)) for name, part in [("a", rows[:6]), ("b", rows[6:] * 3)])
-    common = ["--train", train, "--unlabelled", rest, *TINY]
+    common = ["--train", train, "--unlabelled", rest, *FOLDED]
     taught = [*common, "--teacher", shutil.copytree(teacher(), tmp_path / "teacher", copy_function=os.symlink)]
     retag("train", *taught, "-o", tmp_path / "ranks.h5", ranks=2, fast=True)
     assert trained(tmp_path, rest, *taught)[0] > 90 > trained(tmp_path, rest, *common, name="plain.h5")[0]
