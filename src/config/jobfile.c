@@ -139,10 +139,18 @@ static bool read_step(JobFile *file, JobSteps *steps, StepFinder *find, Error *e
     return ok;
 }
 
+/* The jobs of a study share one set of variables, of which each uses some, and they publish no rows. */
+static bool only_sweeps(const JobFile *file) {
+    for (size_t i = file->next; i < file->ini.entries.count; i++)
+        if (file->ini.entries.items[i].is_section && !str_is(file->ini.entries.items[i].key, "sweep"))
+            return false;
+    return true;
+}
+
 bool jobfile_read_steps(JobFile *file, JobSteps *steps, StepFinder *find, Error *error) {
     if (file->next == file->ini.entries.count)
         return FAIL_USAGE(error, "%s has no steps; start one with a line such as [annotate]", file->path);
-    if (!variables_check(&file->variables, file->path, error))
+    if (!variables_check(&file->variables, file->path, only_sweeps(file), error))
         return false;
     while (file->next < file->ini.entries.count)
         if (!read_step(file, steps, find, error))

@@ -117,19 +117,23 @@ static bool refuse(const Variables *variables, Str name, const char *path, Error
         error_set(error, STATUS_USAGE, "%s has no variable \"%.*s\"; did you mean %s?", path, STR_BRIEF(name),
                   dict_key(&variables->named, nearest).data);
     else
-        error_set(error, STATUS_USAGE, "%s has no variable \"%.*s\"; it has %s", path, STR_BRIEF(name),
-                  known.count > 0 ? buffer_terminated(&known) : "none");
+        error_set(error, STATUS_USAGE,
+                  "%s has no variable \"%.*s\"; it has %s. Leave it out, or list it under `ignore` in [job]",
+                  path, STR_BRIEF(name), known.count > 0 ? buffer_terminated(&known) : "none");
     VECTOR_FREE(known);
     return false;
 }
 
-bool variables_check(const Variables *variables, const char *path, Error *error) {
+bool variables_check(const Variables *variables, const char *path, bool lenient, Error *error) {
     for (size_t i = 0; i < variables->given.count; i++) {
         const Str name = name_of(variables->given.items[i]);
         if (name.size == variables->given.items[i].size)
             return FAIL_USAGE(error, "\"%.*s\" is not a variable; write NAME=VALUE", STR_BRIEF(name));
-        if (!is_clock(name) && dict_find(&variables->named, name) == NONE)
+        if (is_clock(name) || dict_find(&variables->named, name) != NONE)
+            continue;
+        if (!lenient)
             return refuse(variables, name, path, error);
+        log_warning("%s has no variable \"%.*s\", so that has no effect", path, STR_BRIEF(name));
     }
     return true;
 }
@@ -137,7 +141,8 @@ bool variables_check(const Variables *variables, const char *path, Error *error)
 void variables_warn_of_unused(const Variables *variables, const char *path) {
     for (size_t i = 0; i < variables->given.count; i++) {
         const Str name = name_of(variables->given.items[i]);
-        if (!is_clock(name) && dict_find(&variables->used, name) == NONE)
+        if (!is_clock(name) && dict_find(&variables->named, name) != NONE &&
+            dict_find(&variables->used, name) == NONE)
             log_warning("%.*s has no effect, since the steps of %s that use it are left out", STR_BRIEF(name),
                         path);
     }

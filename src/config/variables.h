@@ -29,8 +29,9 @@ void variables_ignore(Variables *variables, Str name); /* lets it be given, to n
  * just ${NAME...}. What is put in stays text: it is neither split nor expanded. */
 bool variables_expand(Variables *variables, Str text, Expansions *values, Error *error);
 
-/* Of those given: fails if the file does not name one; and warns of each that was never put in. */
-bool variables_check(const Variables *variables, const char *path, Error *error);
+/* Of those given: fails if the file does not name one, or if `lenient` warns; and warns of each that it names
+ * and that was never put in. */
+bool variables_check(const Variables *variables, const char *path, bool lenient, Error *error);
 void variables_warn_of_unused(const Variables *variables, const char *path);
 
 void variables_free(Variables *variables);

@@ -65,6 +65,12 @@ static bool write_rows(Writer *writer, ExportCursor *cursor, const ExportFilter 
     return (format->finish != NULL ? format->finish(writer, ok, error) : ok) && flush(writer, true, error);
 }
 
+/* Times alone add no column to a table. */
+static bool has_calls_or_speakers(const Result *result) {
+    return result->header.has_turns && (store_length(result->store, COLUMNS[COLUMN_CALL].path) > 0 ||
+                                        store_length(result->store, COLUMNS[COLUMN_SPEAKER].path) > 0);
+}
+
 bool export_result(Result *result, const ExportOptions *options, Sink *sink, Error *error) {
     const WriteFormat *format = options->format;
     const bool flat = options->write.flat;
@@ -74,7 +80,8 @@ bool export_result(Result *result, const ExportOptions *options, Sink *sink, Err
     Writer writer = {
         .format = format,
         .options = &options->write,
-        .layout = {.shown = columns_shown(options->table, format->is_table || flat, result->header.has_turns),
+        .layout = {.shown =
+                       columns_shown(options->table, format->is_table || flat, has_calls_or_speakers(result)),
                    .legend = &result->header.legend,
                    .flat = flat,
                    .typed = format->is_typed},
