@@ -187,7 +187,8 @@ static void write_scores(JsonWriter *json, const Survey *survey) {
 
 bool survey_write(JsonWriter *json, const Survey *survey, Attender *attender, Error *error) {
     const Counter *intents = &survey->intents;
-    if (survey->options.time_column != NULL && survey->timeline.rows == 0 && intents->counts.count > 0)
+    if (survey->options.time_column != NULL && strcmp(survey->options.time_column, "none") != 0 &&
+        survey->timeline.rows == 0 && intents->counts.count > 0)
         return FAIL_USAGE(error,
                           "no row has a time in a column \"%s\"; name one that holds ISO 8601 or Unix times, "
                           "as `retag export` shows them",

@@ -104,6 +104,13 @@ def test_a_page_stays_under_5_mb_whatever_the_rows(tmp_path):
     assert (tmp_path / "a.html").stat().st_size < 5_000_000
 
 
+def test_the_time_column_may_be_turned_off(tmp_path):
+    timed_calls(tmp_path / "calls.csv", 30, 3)
+    retag("annotate", "--rules", DEMO / "demo.rules", tmp_path / "calls.csv", "-o", tmp_path / "a.h5", fast=True)
+    assert report(tmp_path / "a.h5", page=tmp_path / "a.html")["survey"].get("timeline")
+    assert not report(tmp_path / "a.h5", "--time-column", "none", page=tmp_path / "a.html")["survey"].get("timeline")
+
+
 def test_what_a_page_cannot_show_is_an_error(tmp_path, model):
     old, new = two_results(tmp_path)
     page = ["-o", tmp_path / "a.html"]
