@@ -66,7 +66,7 @@ static const Json *show_list(const Batch *batch, Column column, int row, Arena *
     return list.root;
 }
 
-static const Json *show_date(double seconds, Arena *arena) {
+const Json *date_show(double seconds, Arena *arena) {
     char text[32];
     struct tm parts;
     if (!isfinite(seconds) || gmtime_r(&(time_t){(time_t)floor(seconds)}, &parts) == NULL)
@@ -98,7 +98,7 @@ const Json *batch_show_column(const Batch *batch, Column column, int row, Arena 
     if (column == COLUMN_CALL_NAME)
         return json_of(arena, JSON_STRING, batch_call_name(batch, row, arena));
     if (column == COLUMN_CALL_START)
-        return show_date(batch_real(batch, column, row), arena);
+        return date_show(batch_real(batch, column, row), arena);
     if (column == COLUMN_FLAGS)
         return show_flags(batch, row, arena);
     if (column == COLUMN_SLOT_LABEL) {

@@ -23,4 +23,6 @@ const Json *batch_show_row(const Batch *batch, const ShownColumns *shown, int ro
 /* `values` is as COLUMN_SLOT_VALUES has them. */
 const Json *spans_show(Str text, const Span *spans, int count, Str values, Arena *arena);
 
+const Json *date_show(double seconds, Arena *arena); /* from 1970, as ISO 8601 in UTC; null for NaN */
+
 #endif

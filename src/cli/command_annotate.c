@@ -13,7 +13,7 @@ static const Option INPUT = {"input", 0, "INPUT", OPTION_PATH | OPTION_LIST | OP
 static const Option OUTPUT = {"output", 'o', "OUT.h5", OPTION_PATH | OPTION_REQUIRED,
                               "the result file to write"};
 static const Option EXCLUDE = {"exclude", 0, "FILE", OPTION_PATH | OPTION_REPEATS | OPTION_MAY_BE_OUTPUT,
-                               "pass over this file in an input folder; may be repeated"};
+                               "pass over this file, folder or pattern; may be repeated"};
 static const Option PREVIOUS = {"previous", 0, "OLD.h5", OPTION_PATH | OPTION_REPEATS | OPTION_MAY_BE_OUTPUT,
                                 "reuse this result's rows wherever nothing has changed; may be repeated"};
 

@@ -20,7 +20,7 @@ static const Option WRITE_RULES = {"write-rules", 0, "FILE", OPTION_PATH,
 static const Option OUTPUT = {"output", 'o', "OUT.h5", OPTION_PATH,
                               "write a result whose intents are the topics"};
 static const Option EXCLUDE = {"exclude", 0, "FILE", OPTION_PATH | OPTION_REPEATS | OPTION_MAY_BE_OUTPUT,
-                               "pass over this file in a folder of INPUT or OLD; may be repeated"};
+                               "pass over this file, folder or pattern in INPUT and OLD; may be repeated"};
 static const Option MODEL = {"model", 0, "MODEL.h5", OPTION_PATH, "finds the slots for --redact-slot"};
 static const Option RULES = {"rules", 0, "FILE", OPTION_PATH, "likewise"};
 

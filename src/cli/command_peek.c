@@ -2,6 +2,7 @@
 #include "cli/options.h"
 #include "inspect/peek.h"
 #include "read/inputs.h"
+#include "read/listing.h"
 
 static const Option INPUT = {"input", 0, "INPUT", OPTION_PATH | OPTION_LIST | OPTION_REQUIRED,
                              "files, folders or patterns, labelled or not"};
@@ -14,6 +15,7 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
     bool ok = options_sheet(arguments, &sheet, error) && options_read(arguments, &read, error) &&
               inputs_expand(arguments_list(arguments, &INPUT), &sheet.arena, &paths, error);
     if (ok) {
+        listing_warn_of_twins(&paths);
         ok = peek_write(&sheet, &paths, &read, error);
         ok = print_output(sheet_finish(&sheet), error) && ok;
     }

@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "batch/calls.h"
+#include "batch/shown.h"
 #include "read/glance.h"
 #include "read/notes.h"
 
@@ -113,6 +114,15 @@ static const Batch *choose_rows(const Glance *glance) {
     return has_labels ? examples : &glance->rows;
 }
 
+/* JSON keeps a date as seconds from 1970, as a result does. */
+static void write_time(Sheet *sheet, const Batch *rows, Column column, int row) {
+    const double seconds = batch_real(rows, column, row);
+    if (sheet->json || isnan(batch_real(rows, COLUMN_DATE, row)))
+        table_number(sheet, seconds, 2);
+    else
+        table_text(sheet, json_text(date_show(seconds, &sheet->arena)));
+}
+
 static void write_rows(Sheet *sheet, const Batch *rows) {
     const int count = MIN(rows->rows, FIRST_ROWS);
     bool has_turns = false;
@@ -142,8 +152,8 @@ static void write_rows(Sheet *sheet, const Batch *rows) {
         table_count(sheet, batch_integer(rows, COLUMN_LINE, row));
         table_text(sheet, batch_text(rows, COLUMN_CALL, row));
         table_text(sheet, batch_text(rows, COLUMN_SPEAKER, row));
-        table_number(sheet, batch_real(rows, COLUMN_TIME, row), 2);
-        table_number(sheet, batch_real(rows, COLUMN_END, row), 2);
+        write_time(sheet, rows, COLUMN_TIME, row);
+        write_time(sheet, rows, COLUMN_END, row);
         table_text(sheet, labels.intent);
         table_spans(sheet, text, labels.spans, labels.span_count, STR(""));
         table_text(sheet, text);

@@ -1,19 +1,11 @@
 #include "job/planner.h"
 
-#include "base/file.h"
 #include "base/stop.h"
 #include "job/first_pass.h"
 #include "par/post.h"
 #include "read/census.h"
 #include "read/inputs.h"
-
-static bool is_among(const char *path, const StrVector *files) {
-    for (size_t i = 0; i < files->count; i++)
-        if (strcmp(path_name(path), path_name(files->items[i].data)) == 0 &&
-            path_is_same_file(path, files->items[i].data))
-            return true;
-    return false;
-}
+#include "read/listing.h"
 
 /* Rank 0 lists the files, so that all ranks have one list however the folders change. */
 static bool list_files(Plan *plan, const StrVector *inputs, const StrVector *excluded, const Par *par,
@@ -22,9 +14,10 @@ static bool list_files(Plan *plan, const StrVector *inputs, const StrVector *exc
     StrVector paths = {0};
     Arena arena = {0};
     const bool ok = par_agree(par, par_rank(par) != 0 || inputs_expand(inputs, &arena, &paths, error), error);
+    listing_exclude(&paths, excluded);
+    listing_warn_of_twins(&paths);
     for (size_t i = 0; i < paths.count; i++)
-        if (!is_among(paths.items[i].data, excluded))
-            buffer_append_bytes(&joined, paths.items[i].data, paths.items[i].size + 1);
+        buffer_append_bytes(&joined, paths.items[i].data, paths.items[i].size + 1);
     par_broadcast(par, &joined);
     for (Str rest = buffer_str(&joined), path; ok && str_next_piece(&rest, '\0', &path) && path.size > 0;)
         VECTOR_PUSH(plan->files, (InputFile){.path = arena_str(&plan->arena, path).data});

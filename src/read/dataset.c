@@ -201,7 +201,10 @@ static bool judge(const DatasetLoader *loader, const char *name, Error *error) {
                     " labelled rows are bad, more than the %d%% allowed. The first is %s",
                     loader->bad, good + loader->bad, BAD_PERCENT_ALLOWED, loader->first_bad.message);
     if (good == 0)
-        return FAIL(error, "%s has no labelled rows with any text; check the path and the format", name);
+        return FAIL(error,
+                    "%s has no labelled rows with any text; check the path and the format, and name a "
+                    "column of labels with --intent-column or --reason-column",
+                    name);
     if (loader->bad > WARNINGS_SHOWN)
         log_warning("%" PRId64 " bad rows were skipped in all", loader->bad);
     if (loader->blank > 0)

@@ -1,6 +1,7 @@
 #include "read/labels.h"
 
 #include "read/spans.h"
+#include "read/utf16.h"
 
 bool labels_were_declined(const Json *record) {
     const Str answer = json_text(json_member(record, "answer"));
@@ -39,9 +40,14 @@ static TagTally tally_field(Reader *reader, const Json *field) {
     return tally_tags(field_is_text(field) ? field_text(field, ' ', &reader->arena) : STR(""), reader->text);
 }
 
+static void read_spans(Reader *reader, const Json *record, const Json *list) {
+    spans_from_json(reader, list);
+    utf16_recount_spans(reader, record, list);
+}
+
 /* A text with markup, which may have no slots to mark; or a tag for each word; or spans, which spaCy puts in
  * groups. */
-static void read_slots(Reader *reader, const Json *slots) {
+static void read_slots(Reader *reader, const Json *record, const Json *slots) {
     slots = slots->kind == JSON_OBJECT && slots->child != NULL && slots->child->kind == JSON_ARRAY &&
                     (slots->child->child == NULL || has_spans(slots->child))
                 ? slots->child
@@ -53,7 +59,7 @@ static void read_slots(Reader *reader, const Json *slots) {
         reader_reject(reader,
                       "the labels are numbers; write them as names, like \"refund\", or O and B-city");
     else if (!field_is_text(slots))
-        spans_from_json(reader, slots);
+        read_spans(reader, record, slots);
     else if (tally.count == 0)
         reader->slots_known = slots->kind != JSON_NULL;
     else if (slots->kind == JSON_STRING && str_find(text, '[') < text.size)
@@ -197,7 +203,7 @@ void labels_read(Reader *reader, const Json *record, const Roles *roles) {
     if (json_text(roles->fields[ROLE_MARKUP]).size > 0)
         spans_from_annotation(reader, json_text(roles->fields[ROLE_MARKUP]));
     else if (slots != NULL)
-        read_slots(reader, slots);
+        read_slots(reader, record, slots);
     else if (reader->dialect == DIALECT_RASA)
         spans_from_markup(reader, MARKUP_RASA);
     else if (options->slots_column == NULL && !is_sparse)

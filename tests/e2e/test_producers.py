@@ -280,3 +280,46 @@ def test_damaged_files_get_rows_or_a_reason(tmp_path, rules, count):
     files = peek(tmp_path / "in", status=3)
     retag("annotate", *rules, tmp_path / "in", "-o", tmp_path / "a.h5", status=3)
     assert len(files) == count and len(export(tmp_path / "a.h5")) == sum(file["rows"] for file in files) > count
+
+
+@pytest.mark.parametrize("emoji", range(4))
+def test_offsets_may_count_an_emoji_as_two(tmp_path, emoji):
+    text = "😀" * emoji + " fly to oslo on monday please"
+    wanted = [("city", "oslo"), ("day", "monday")]
+
+    def read(encoding, width):
+        starts = [len(text[:text.index(words)].encode(encoding)) // width for _, words in wanted]
+        record = {"id": 1, "text": text, "label": [[start, start + len(words), label] for start, (label, words) in zip(starts, wanted, strict=True)]}
+        [file] = peek(write(tmp_path / "a.jsonl", json.dumps(record)))
+        return [(slot["label"], slot["text"]) for slot in file["first_rows"][0]["slots"]], len(file["warnings"])
+
+    assert read("utf-32-le", 4) == (wanted, 0)
+    assert read("utf-16-le", 2) == (wanted, int(emoji > 0))
+
+
+@pytest.mark.parametrize("unit, offset", [("Utf16CodeUnit", 3), ("UnicodeCodePoint", 2)])
+def test_a_file_may_say_what_its_offsets_count(tmp_path, unit, offset):
+    utterance = {"text": "😀去北京吧", "intent": "book", "entities": [{"category": "city", "offset": offset, "length": 2}]}
+    [file] = peek(write(tmp_path / "a.json", json.dumps({"stringIndexType": unit, "assets": {"utterances": [utterance]}})))
+    assert [slot["text"] for slot in file["first_rows"][0]["slots"]] == ["北京"] and not file["warnings"]
+
+
+def test_one_recording_in_several_formats(tmp_path, rules):
+    logs = tmp_path / "logs"
+    write(logs / "a.srt", "1\n00:00:00,000 --> 00:00:01,000\nfly\n")
+    write(logs / "old" / "a.txt", "cat\n")
+
+    def run(*options):
+        stderr = retag("annotate", *rules, logs, *options, "-o", tmp_path / "a.h5").stderr
+        return "may be one recording" in stderr, [row["text"] for row in export(tmp_path / "a.h5")]
+
+    assert run() == (False, ["fly", "cat"])
+    write(logs / "a.txt", "fly\n")
+    assert run() == (True, ["fly", "fly", "cat"]) and f"'{logs}/*.txt'" in retag("peek", logs).stderr
+    assert run("--exclude", logs / "*.txt", "--exclude", logs / "none*") == (False, ["fly", "cat"])
+    assert run("--exclude", logs / ".." / "logs" / "old", "--exclude", logs / "a.txt") == (False, ["fly"])
+
+
+def test_peek_shows_a_date_as_one(tmp_path):
+    table = write(tmp_path / "a.csv", "call_id,time,text\nc1,2031-01-14 10:30:00+01:00,fly\n")
+    assert "2031-01-14T09:30:00Z" in retag("peek", table).stdout and peek(table)[0]["first_rows"][0]["start"] == 1926149400
