@@ -55,7 +55,8 @@ static bool is_due(const Scan *scan) {
             call_is_too_long((uint64_t)stretch->rows / 2, bytes / 2));
 }
 
-/* Gives up, and sets `*has_calls`, if a file that can be read again has a call in its first stretch. */
+/* Gives up, and sets `*has_calls`, if a file that can be read again shows any sign of calls in its first
+ * stretch. */
 static bool stream_file(Scan *scan, Str path, bool *has_calls, Error *error) {
     struct stat status;
     bool may_restart = input_stat(path.data, &status) == 0 && S_ISREG(status.st_mode);
@@ -64,7 +65,7 @@ static bool stream_file(Scan *scan, Str path, bool *has_calls, Error *error) {
         return false;
     Batch *row = &scan->row;
     for (int64_t place = 0; !*has_calls && reader_next(reader, row); batch_clear(row)) {
-        *has_calls = may_restart && batch_in_call(row, 0);
+        *has_calls = may_restart && reader_has_turns(reader);
         if (!*has_calls && is_due(scan)) {
             end_stretch(scan);
             may_restart = false;
@@ -90,8 +91,9 @@ static bool read_calls(Scan *scan, const StrVector *paths, Error *error) {
 static bool scan_file(Scan *scan, Str path, Error *error) {
     bool has_calls = false;
     scan->first_place = scan->next_place;
-    if (stream_file(scan, path, &has_calls, error))
-        return !has_calls || read_calls(scan, &(StrVector){.items = &path, .count = 1}, error);
+    if (stream_file(scan, path, &has_calls, error) &&
+        (!has_calls || read_calls(scan, &(StrVector){.items = &path, .count = 1}, error)))
+        return true;
     if (error->status != STATUS_PARTIAL && (error->status != STATUS_FAILED || ++scan->misfits == scan->files))
         return false;
     log_warning("%s", error->message);

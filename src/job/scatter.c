@@ -63,6 +63,12 @@ static void choose_share(Scatter *scatter, int rank) {
     free(is_needed);
 }
 
+bool scatter_post_turn(void *post, uint64_t call, Str wrapped, Error *error) {
+    (void)error;
+    post_send(post, call, wrapped);
+    return true;
+}
+
 static bool send_turns(void *context, Post *post, bool *more, Error *error) {
     Scatter *scatter = context;
     Batch *batch = scatter->work.batch;
@@ -70,17 +76,9 @@ static bool send_turns(void *context, Post *post, bool *more, Error *error) {
     if (!*more)
         return true;
     const int unit = scatter->share.items[scatter->done++];
-    if (!stop_check(error) ||
-        !unit_read(scatter->work.reader, &scatter->work.plan->units.items[unit], unit, batch, error))
-        return false;
-    batch_print_fields(batch);
-    for (int row = 0; row < batch->rows; row++) {
-        scatter->bytes.count = 0;
-        const uint64_t call = regrouper_wrap(
-            batch, row, scatter->is_pending[unit] && !batch_is_context(batch, row), &scatter->bytes);
-        post_send(post, call, buffer_str(&scatter->bytes));
-    }
-    return true;
+    return stop_check(error) &&
+           unit_read(scatter->work.reader, &scatter->work.plan->units.items[unit], unit, batch, error) &&
+           regrouper_wrap(batch, scatter->is_pending[unit], scatter_post_turn, post, error);
 }
 
 static bool receive_turn(void *context, Str letter, Error *error) {

@@ -18,6 +18,7 @@ typedef struct {
     Journal *journal;
 } ScatterWork;
 
-bool scatter_run(const ScatterWork *work, const Par *par, Error *error); /* collective */
+bool scatter_run(const ScatterWork *work, const Par *par, Error *error);      /* collective */
+bool scatter_post_turn(void *post, uint64_t call, Str wrapped, Error *error); /* a TurnCarrier */
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/stop.h"
 #include "batch/calls.h"
+#include "batch/carried.h"
 #include "batch/copy.h"
 
 enum { TAKEN_ROWS = 4096, TAKEN_BYTES = 2 << 20 };
@@ -12,13 +13,21 @@ typedef struct {
     int64_t place, wanted;
 } Wrapping;
 
-uint64_t regrouper_wrap(const Batch *batch, int row, bool wanted, Buffer *bytes) {
-    const int64_t place = batch_integer(batch, COLUMN_PLACE, row);
-    const int64_t key = batch_in_call(batch, row) ? batch_integer(batch, COLUMN_CALL_KEY, row) : 2 * place;
-    const Wrapping wrapping = {(uint64_t)key, place, wanted};
-    buffer_append(bytes, STR_OF(wrapping));
-    batch_pack_row(batch, row, bytes);
-    return wrapping.key >> 1;
+bool regrouper_wrap(Batch *batch, bool wanted, TurnCarrier *carry, void *target, Error *error) {
+    Buffer bytes = {0};
+    bool ok = true;
+    batch_print_fields(batch);
+    for (int row = 0; ok && row < batch->rows; row++, bytes.count = 0) {
+        const int64_t place = batch_integer(batch, COLUMN_PLACE, row);
+        const int64_t key =
+            batch_in_call(batch, row) ? batch_integer(batch, COLUMN_CALL_KEY, row) : 2 * place;
+        const Wrapping wrapping = {(uint64_t)key, place, wanted && !batch_is_context(batch, row)};
+        buffer_append(&bytes, STR_OF(wrapping));
+        batch_pack_row(batch, row, &bytes);
+        ok = carry(target, wrapping.key >> 1, buffer_str(&bytes), error);
+    }
+    VECTOR_FREE(bytes);
+    return ok;
 }
 
 bool regrouper_add(Regrouper *regrouper, Str wrapped, Error *error) {
@@ -83,4 +92,5 @@ void regrouper_free(Regrouper *regrouper) {
     sorter_free(&regrouper->by_call);
     sorter_free(&regrouper->by_start);
     VECTOR_FREE(regrouper->bytes);
+    *regrouper = (Regrouper){0};
 }

@@ -14,9 +14,11 @@ typedef struct {
     Buffer bytes;
 } Regrouper;
 
-/* Appends a row in the form that regrouper_add takes, and gives a number that all rows of its call share. A
- * call comes out only if one of its rows is `wanted`. COLUMN_FIELDS must have been printed. */
-uint64_t regrouper_wrap(const Batch *batch, int row, bool wanted, Buffer *bytes);
+/* Takes a row, in the form for regrouper_add, to a regrouper: the same for all that share `call`. */
+typedef bool TurnCarrier(void *target, uint64_t call, Str wrapped, Error *error);
+
+/* Hands over each of the rows. A call comes out only if one of its rows is `wanted`, and is not context. */
+bool regrouper_wrap(Batch *batch, bool wanted, TurnCarrier *carry, void *target, Error *error);
 
 bool regrouper_add(Regrouper *regrouper, Str wrapped, Error *error);
 
@@ -24,6 +26,6 @@ bool regrouper_add(Regrouper *regrouper, Str wrapped, Error *error);
  * their first rows. At the end it leaves the batch empty. */
 bool regrouper_take(Regrouper *regrouper, Batch *batch, Error *error);
 
-void regrouper_free(Regrouper *regrouper);
+void regrouper_free(Regrouper *regrouper); /* leaves it empty */
 
 #endif

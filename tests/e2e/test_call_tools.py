@@ -241,3 +241,19 @@ def test_the_queue_samples_whole_calls_from_all_of_a_large_input(tmp_path):
     sheet = read_sheet(done.stdout)
     assert "in 50000 of 150000 rows" in done.stderr and {int(row["call"][1:]) // 50_000 for row in sheet} == {0, 1, 2}
     assert all((row["text"], row["before"]) == (f"reply {row['call'][1:]}", f"agent: ask {row['call'][1:]}") for row in sheet)
+
+
+def test_calls_that_start_late_in_a_file_are_whole(tmp_path):
+    lone = ",ivr,press one\n" * 5000
+    logs = write(tmp_path / "a.csv", f"call_id,speaker,text\n{lone}a,agent,your zip?\n{lone}a,customer,10027\n")
+    rules = write(tmp_path / "r.rules", "intent pay: pay\n")
+    assert [turn["text"] for turn in findings("explain", "--rules", rules, "--call", "a", logs)["turns"]] == ["your zip?", "10027"]
+
+
+@pytest.mark.parametrize("call", ["", '"call_id": "a", '])
+def test_a_file_that_the_options_do_not_fit_is_passed_over_with_or_without_calls(tmp_path, call):
+    misfit = write(tmp_path / "a.jsonl", f'{{{call}"text": "pay"}}\n')
+    fitting = write(tmp_path / "b.jsonl", f'{{{call}"text": "pay", "queue": "x"}}\n')
+    done = retag("rules", "grep", "pay", misfit, fitting, "--where", "queue=x", "--json", status=3)
+    assert parse_json(done.stdout)["matched"] == 1 and done.stderr.count('no row has a column "queue"') == 1
+    assert error_of("rules", "grep", "pay", misfit, "--where", "queue=x").count('no row has a column "queue"') == 1
