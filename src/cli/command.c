@@ -51,13 +51,20 @@ static bool share_standard_input(const Par *par, Error *error) {
     return ok || FAIL_WITHIN(error, "standard input is copied to the folder that TMPDIR names: ");
 }
 
+/* Collective. */
+static bool run_on_first_rank(const Command *command, const Arguments *arguments, const Par *par,
+                              Error *error) {
+    const bool ok = par_rank(par) != 0 || command->run(arguments, NULL, error);
+    par_rest(par);
+    return par_agree(par, ok, error);
+}
+
 bool command_run(const Command *command, const Arguments *arguments, const Par *par, Error *error) {
     const LogLevel level = log_set_level(LOG_WARNINGS);
     log_set_level(arguments_text(arguments, &OPTION_QUIET) != NULL ? MIN(level, LOG_WARNINGS) : level);
     const bool ok = (!options_name_standard_input(arguments) || share_standard_input(par, error)) &&
-                    (command->collective
-                         ? command->run(arguments, par, error)
-                         : par_agree(par, par_rank(par) != 0 || command->run(arguments, NULL, error), error));
+                    (command->collective ? command->run(arguments, par, error)
+                                         : run_on_first_rank(command, arguments, par, error));
     log_set_level(level);
     return ok;
 }
