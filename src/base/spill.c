@@ -7,18 +7,18 @@
 
 enum { TAIL_LIMIT = 1 << 20 };
 
-static const char *scratch_folder(void) {
+const char *spill_folder(void) {
     const char *folder = getenv("TMPDIR");
     return folder != NULL && *folder != '\0' ? folder : "/tmp";
 }
 
 int spill_open_file(Error *error) {
-    char *path = str_format("%s/retag-XXXXXX", scratch_folder());
+    char *path = str_format("%s/retag-XXXXXX", spill_folder());
     const int descriptor = mkostemp(path, O_CLOEXEC);
     if (descriptor >= 0)
         unlink(path);
     else
-        file_describe_failure(error, "write in", scratch_folder());
+        file_describe_failure(error, "write in", spill_folder());
     free(path);
     return descriptor;
 }
@@ -35,8 +35,8 @@ bool spill_append(Spill *spill, Str bytes, Error *error) {
         return true;
     }
     const bool ok = (spill->has_file || create_file(spill, error)) &&
-                    file_write_all(spill->descriptor, buffer_str(&spill->tail), scratch_folder(), error) &&
-                    file_write_all(spill->descriptor, bytes, scratch_folder(), error);
+                    file_write_all(spill->descriptor, buffer_str(&spill->tail), spill_folder(), error) &&
+                    file_write_all(spill->descriptor, bytes, spill_folder(), error);
     spill->tail.count = 0;
     return ok || FAIL_WITHIN(error, "scratch space is taken in the folder that TMPDIR names: ");
 }
@@ -46,8 +46,7 @@ bool spill_read(const Spill *spill, void *bytes, size_t size, int64_t offset, Er
     const size_t from_file = (size_t)MIN(MAX(file_size - offset, 0), (int64_t)size);
     memory_copy((char *)bytes + from_file, buffer_str(&spill->tail).data + MAX(offset - file_size, 0),
                 size - from_file);
-    return from_file == 0 ||
-           file_read_at(spill->descriptor, bytes, from_file, offset, scratch_folder(), error);
+    return from_file == 0 || file_read_at(spill->descriptor, bytes, from_file, offset, spill_folder(), error);
 }
 
 void spill_free(Spill *spill) {

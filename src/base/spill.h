@@ -17,6 +17,7 @@ bool spill_append(Spill *spill, Str bytes, Error *error);
 bool spill_read(const Spill *spill, void *bytes, size_t size, int64_t offset, Error *error);
 void spill_free(Spill *spill);
 
+const char *spill_folder(void);
 int spill_open_file(Error *error); /* the descriptor of a new such file, or -1 */
 
 #endif

@@ -7,19 +7,13 @@ static const Option PROJECT = {"input", 0, "RASA", OPTION_PATH | OPTION_LIST | O
                                "Rasa NLU data: YAML or JSON files, folders or patterns"};
 static const Option OUTPUT = {"output", 'o', "FILE", OPTION_PATH, "write here, not to standard output"};
 
-static bool write_file(Str text, const char *path, Error *error) {
-    Draft draft;
-    return file_prepare_output(path, error) && draft_open(&draft, path, error) &&
-           draft_finish(&draft, file_write_all(draft.descriptor, text, path, error), error);
-}
-
 static bool run(const Arguments *arguments, const Par *par, Error *error) {
     (void)par;
     const char *output = arguments_text(arguments, &OUTPUT);
     Buffer rules = {0};
     const bool ok = options_protect_inputs(arguments, &OUTPUT, error) &&
                     rasa_import_rules(arguments_list(arguments, &PROJECT), &rules, error) &&
-                    (output != NULL ? write_file(buffer_str(&rules), output, error)
+                    (output != NULL ? file_replace(output, buffer_str(&rules), error)
                                     : print_output(buffer_str(&rules), error));
     VECTOR_FREE(rules);
     return ok;

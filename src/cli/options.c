@@ -61,6 +61,11 @@ const Option OPTION_TEXT_COLUMN = {"text-column", 0, "NAME", 0,
 const Option OPTION_ID_COLUMN = {"id-column", 0, "NAME", 0, "the column that identifies a row (default: id)"};
 const Option OPTION_INTENT_COLUMN = {"intent-column", 0, "NAME", 0,
                                      "the column with the intent (default: intent, label)"};
+const Option OPTION_SLOTS_COLUMN = {
+    "slots-column", 0, "NAME", 0,
+    "the column with spans, tags or marked-up text, or none (default: slots, tags)"};
+const Option OPTION_INTENT_SEPARATOR = {"intent-separator", 0, "TEXT", 0,
+                                        "what joins a row's intents in the data, if not #"};
 
 bool options_stall_limit(const Arguments *arguments, int *seconds, Error *error) {
     int64_t value = 600;
@@ -68,11 +73,6 @@ bool options_stall_limit(const Arguments *arguments, int *seconds, Error *error)
     *seconds = (int)value;
     return ok;
 }
-const Option OPTION_SLOTS_COLUMN = {
-    "slots-column", 0, "NAME", 0,
-    "the column with spans, tags or marked-up text, or none (default: slots, tags)"};
-const Option OPTION_INTENT_SEPARATOR = {"intent-separator", 0, "TEXT", 0,
-                                        "what joins a row's intents in the data, if not #"};
 
 bool options_settings(const Arguments *arguments, Settings *settings, Error *error) {
     const char *preset = arguments_text(arguments, &OPTION_PRESET);
@@ -135,27 +135,17 @@ bool options_read(const Arguments *arguments, ReadOptions *options, Error *error
     return true;
 }
 
-static bool load_data(Batch *dataset, const Arguments *arguments, const Option *option,
-                      const Settings *settings, bool whole_calls, Error *error) {
+bool options_load_calls(Batch *dataset, const Arguments *arguments, const Option *option,
+                        const Settings *settings, Error *error) {
     const StrVector *names = arguments_list(arguments, option);
     ReadOptions read;
     const bool ok = options_read(arguments, &read, error);
-    read.whole_calls = whole_calls;
+    read.whole_calls = true;
     if (!ok || (names->count > 0 && !dataset_load(dataset, names, &read, error)))
         return false;
     if (settings != NULL && settings->joined == JOINED_FIRST)
         batch_keep_first_intent(dataset);
     return true;
-}
-
-bool options_load_data(Batch *dataset, const Arguments *arguments, const Option *option,
-                       const Settings *settings, Error *error) {
-    return load_data(dataset, arguments, option, settings, false, error);
-}
-
-bool options_load_calls(Batch *dataset, const Arguments *arguments, const Option *option,
-                        const Settings *settings, Error *error) {
-    return load_data(dataset, arguments, option, settings, true, error);
 }
 
 bool options_check_teaching(const Arguments *arguments, bool has_examples, bool has_rules, Error *error) {

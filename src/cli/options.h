@@ -33,12 +33,8 @@ bool options_seed(const Arguments *arguments, int64_t *seed, Error *error);
 bool options_read(const Arguments *arguments, ReadOptions *options, Error *error);
 bool options_name_standard_input(const Arguments *arguments); /* among the files to read rows from */
 
-/* The labelled data that `option` names, if any, with its intents as a model of those `settings` has them.
- * They may be NULL. */
-bool options_load_data(Batch *dataset, const Arguments *arguments, const Option *option,
-                       const Settings *settings, Error *error);
-
-/* The same as whole calls, with the turns that are only context. */
+/* The labelled data that `option` names, if any, as whole calls, with its intents as a model of those
+ * `settings` has them. They may be NULL. */
 bool options_load_calls(Batch *dataset, const Arguments *arguments, const Option *option,
                         const Settings *settings, Error *error);
 

@@ -90,7 +90,7 @@ static bool gather_turns(Batch *turns, Result *result, int call, Error *error) {
     const Batch *rows = &result->batch;
     const int64_t first = batch_integer(calls, COLUMN_CALL_ROW, call);
     const int64_t end = result_header_rows(&result->header);
-    const bool any_file = result_has_calls_across_files(result);
+    const bool any_file = result_calls_span_files(result);
     for (int64_t i = first; i < end && turns->rows < batch_number(calls, COLUMN_CALL_TURNS, call); i++) {
         int row = 0;
         if (!result_row(result, i, &row, error))

@@ -51,7 +51,7 @@ void call_diff_start(CallDiff *diff, Result *const results[SIDES], const RuleDif
         diff->counts[side] = results[side]->call_count;
     }
     diff->rules = rules;
-    diff->span_files = result_has_calls_across_files(results[NEW]);
+    diff->span_files = result_calls_span_files(results[NEW]);
 }
 
 void call_diff_note_row(CallDiff *diff, const RowPair *pair, bool slots_changed, Blame blame) {

@@ -18,10 +18,6 @@ typedef struct {
 
 typedef void ChangeVisitor(void *context, const RowPair *pair);
 
-static inline bool result_has_calls_across_files(const Result *result) {
-    return str_search(result->header.options, "calls-span-files = yes\n") < result->header.options.size;
-}
-
 /* Whether the input files that this column names differ in any way. */
 bool pair_has_other_input(const ResultHeader *const headers[SIDES], const RowPair *pair, Column file);
 

@@ -141,7 +141,7 @@ void table_integers(Sheet *sheet, NumberList numbers) {
     JsonMaker list = json_make(&sheet->arena, JSON_ARRAY);
     for (int i = 0; i < numbers.count; i++) {
         buffer_printf(&text, "%s%d", i > 0 ? ", " : "", numbers.items[i]);
-        json_add_text(&list, "", JSON_NUMBER, arena_printf(&sheet->arena, "%d", numbers.items[i]));
+        json_add(&list, STR(""), json_of_integer(&sheet->arena, numbers.items[i]));
     }
     add_cell(sheet, keep(sheet, &text), list.root, false);
 }

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/spill.h"
 
 static int kept_input = -1; /* the copy of standard input, which a process has only one of */
 
@@ -13,22 +14,12 @@ bool input_is_standard(const char *path) {
     return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdin") == 0;
 }
 
-static const char *copy_folder(void) {
-    const char *variable = getenv("TMPDIR");
-    return variable != NULL && *variable != '\0' ? variable : "/tmp";
-}
-
 bool input_has_copy(void) {
     return kept_input >= 0;
 }
 
 bool input_start_copy(Error *error) {
-    const char *folder = copy_folder();
-    char *name = str_format("%s/retag-input-XXXXXX", folder);
-    kept_input = mkostemp(name, O_CLOEXEC);
-    const bool ok = (kept_input >= 0 && unlink(name) == 0) || FAIL_FILE(error, "write in", folder);
-    free(name);
-    return ok;
+    return (kept_input = spill_open_file(error)) >= 0;
 }
 
 bool input_read_standard(Buffer *piece, Error *error) {
@@ -43,7 +34,7 @@ bool input_read_standard(Buffer *piece, Error *error) {
 }
 
 bool input_extend_copy(Str piece, Error *error) {
-    return file_write_all(kept_input, piece, copy_folder(), error);
+    return file_write_all(kept_input, piece, spill_folder(), error);
 }
 
 Str input_part(const char *path) {

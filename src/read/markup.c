@@ -114,9 +114,7 @@ void spans_from_annotation(Reader *reader, Str annotated) {
     if (str_equal_caseless(text, reader->text))
         reader->text = text;
     else if (reader->spans.count == 0 && str_find(annotated, '[') < annotated.size)
-        reader_reject(
-            reader,
-            "the slots are not understood; write them like [{\"label\":\"city\",\"start\":3,\"end\":9}]");
+        spans_reject(reader);
     reader->slots_known = true;
     reader->marked_up = false;
 }

@@ -16,10 +16,6 @@ static bool add_rasa(const Origin *origin) {
     return data != NULL;
 }
 
-static void add_number(JsonMaker *object, const char *key, int value) {
-    json_add_text(object, key, JSON_NUMBER, arena_printf(object->arena, "%d", value));
-}
-
 /* The text comes in pieces, of which some are slots. */
 static void add_snips_utterance(const Origin *origin, const Json *utterance, Str intent) {
     Reader *reader = origin->reader;
@@ -37,8 +33,9 @@ static void add_snips_utterance(const Origin *origin, const Json *utterance, Str
         JsonMaker slot = json_make(arena, JSON_OBJECT);
         whole &= words != NULL;
         json_add(&slot, STR("label"), label);
-        add_number(&slot, "start", length);
-        add_number(&slot, "end", length += utf8_length(json_text(words)));
+        json_add(&slot, STR("start"), json_of_integer(arena, length));
+        length += utf8_length(json_text(words));
+        json_add(&slot, STR("end"), json_of_integer(arena, length));
         json_add(&slots, STR(""), json_text(label).size > 0 ? slot.root : NULL);
         buffer_append(text, json_text(words));
     }

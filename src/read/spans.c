@@ -196,6 +196,11 @@ static void drop_guard(Reader *reader, const Span *span, Str words) {
         reader->text = str_after(reader->text, 1);
 }
 
+void spans_reject(Reader *reader) {
+    reader_reject(
+        reader, "the slots are not understood; write them like [{\"label\":\"city\",\"start\":3,\"end\":9}]");
+}
+
 void spans_from_json(Reader *reader, const Json *list) {
     enum { QUOTES_CHECKED = 32 }; /* each check walks the text */
     bool valid = list->kind == JSON_ARRAY;
@@ -221,9 +226,7 @@ void spans_from_json(Reader *reader, const Json *list) {
     }
     reader->slots_known = true;
     if (!valid)
-        reader_reject(
-            reader,
-            "the slots are not understood; write them like [{\"label\":\"city\",\"start\":3,\"end\":9}]");
+        spans_reject(reader);
 }
 
 Str intent_rejoin(Reader *reader, Str intent, const char *separator) {

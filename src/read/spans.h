@@ -33,6 +33,7 @@ void spans_from_annotation(Reader *reader, Str annotated);
 
 /* A list of objects with a label, a start and an end, or of [start, end, label]. */
 void spans_from_json(Reader *reader, const Json *list);
+void spans_reject(Reader *reader); /* as not understood */
 
 /* The label of such an object, after its role and a dot if it has one; or empty. */
 Str span_label(Arena *arena, const Json *object);

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "config/settings.h"
 #include "read/source.h"
+#include "read/spans.h"
 #include "text/text.h"
 
 /* A plain decimal of up to 15 digits is a quotient of two exact doubles, so this gives what strtod
@@ -41,13 +42,6 @@ static bool parse_value(Str field, float *value) {
     return true;
 }
 
-static int count_fields(Str text) {
-    int count = 0;
-    for (Str field; str_next_word(&text, &field);)
-        count++;
-    return count;
-}
-
 static size_t word_size(Str line) {
     size_t size = 0;
     while (size < line.size && line.data[size] != ' ' && line.data[size] != '\t')
@@ -60,7 +54,7 @@ static bool continues_word(Str rest, int width) {
     Str field = {0};
     float value = 0;
     return str_next_word(&rest, &field) && !parse_value(field, &value) &&
-           !str_equal_caseless(field, STR("nan")) && count_fields(rest) >= width;
+           !str_equal_caseless(field, STR("nan")) && words_count(rest) >= width;
 }
 
 static bool parse_values(float *values, int width, Str rest, Error *error) {
@@ -102,7 +96,7 @@ static bool add_first_line(WordVectors *vectors, Text *text, Str line, Error *er
     int64_t width = 0;
     const bool header = str_to_integer(str_slice(line, 0, size), &count) &&
                         str_to_integer(str_trim(str_after(line, size)), &width);
-    width = header ? width : count_fields(str_after(line, size));
+    width = header ? width : words_count(str_after(line, size));
     if (width < 1 || width > EMBEDDING_LIMIT)
         return FAIL(error,
                     "a vector needs from 1 to %d numbers, not %" PRId64

@@ -36,7 +36,7 @@ static Json *add_value(YamlBuilder *builder, Json value, int height) {
     level->height = MAX(level->height, height + 1);
     builder->weight += 1 + value.text.size;
     if (++builder->values > JSON_VALUE_LIMIT)
-        builder->fault = "more than 8000000 values";
+        builder->fault = arena_printf(builder->arena, "more than %d values", JSON_VALUE_LIMIT).data;
     if (level->value->kind == JSON_OBJECT && level->key == NULL)
         return (Json *)(level->key = copy);
     copy->key = level->key != NULL && level->key->text.size > 0 ? level->key->text : STR("");
@@ -66,6 +66,10 @@ static void add_scalar(YamlBuilder *builder, const yaml_event_t *event) {
     set_anchor(builder, event->data.scalar.anchor, (Anchor){add_value(builder, value, 0), text.size, 0});
 }
 
+static void refuse_depth(YamlBuilder *builder) {
+    builder->fault = arena_printf(builder->arena, "nested more than %d deep", JSON_DEPTH_LIMIT).data;
+}
+
 static void add_alias(YamlBuilder *builder, const yaml_char_t *name) {
     const int id = dict_find(&builder->anchor_names, str_from((const char *)name));
     const Anchor anchor =
@@ -74,16 +78,17 @@ static void add_alias(YamlBuilder *builder, const yaml_char_t *name) {
     if (anchor.value == NULL)
         builder->fault = "an alias has no anchor before it, or lies inside its own anchor";
     else if (builder->weight > builder->weight_limit)
-        builder->fault = "aliases make it more than 10 times as large";
+        builder->fault =
+            arena_printf(builder->arena, "aliases make it more than %d times as large", GROWTH_LIMIT).data;
     else if (builder->depth + anchor.height > JSON_DEPTH_LIMIT)
-        builder->fault = "nested more than 100 deep";
+        refuse_depth(builder);
     else
         add_value(builder, *anchor.value, anchor.height);
 }
 
 static void open_container(YamlBuilder *builder, JsonKind kind, const yaml_char_t *anchor, size_t line) {
     if (builder->depth == JSON_DEPTH_LIMIT) {
-        builder->fault = "nested more than 100 deep";
+        refuse_depth(builder);
         return;
     }
     Json *value = add_value(builder, (Json){.kind = kind, .line = (int)line}, 0);

@@ -26,13 +26,4 @@ typedef struct {
 bool nights_find(Nights *nights, Result *tonight, const char *path, const StrVector *earlier, Error *error);
 void nights_free(Nights *nights);
 
-static inline bool result_has_calls(const Result *result) {
-    return result->call_count > 0;
-}
-
-/* Otherwise a call's rows are those of one file. */
-static inline bool result_calls_span_files(const Result *result) {
-    return str_search(result->header.options, "calls-span-files = yes\n") < result->header.options.size;
-}
-
 #endif

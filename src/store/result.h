@@ -64,6 +64,15 @@ void result_close(Result *result);
 bool result_has_column(const Result *result,
                        Column column); /* an older format lacks some, and so do lone rows */
 
+static inline bool result_has_calls(const Result *result) {
+    return result->call_count > 0;
+}
+
+/* Otherwise a call's rows are those of one file. */
+static inline bool result_calls_span_files(const Result *result) {
+    return str_search(result->header.options, "calls-span-files = yes\n") < result->header.options.size;
+}
+
 /* Brings a row into result->batch, where it is `*row`. Quick when rows are asked for in order. Its numbers
  * are within the legend's tables. */
 bool result_row(Result *result, int64_t index, int *row, Error *error);
