@@ -1,5 +1,5 @@
 /* Which change to the rules explains a changed row, reason or flag. */
-#include "inspect/diff_book.h"
+#include "inspect/diff_rules.h"
 #include "metrics/metrics.h"
 
 static NumberList rules_of(const RowPair *pair, int side, Column column) {

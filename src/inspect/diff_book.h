@@ -2,11 +2,11 @@
 #ifndef RETAG_INSPECT_DIFF_BOOK_H
 #define RETAG_INSPECT_DIFF_BOOK_H
 
-#include "inspect/diff_rules.h"
+#include "inspect/diff_pairs.h"
 #include "rules/conditions.h"
 #include "rules/statement.h"
 
-struct RuleEntry {
+typedef struct {
     Str name, source;
     Statement statement;
     uint64_t meaning;
@@ -14,7 +14,15 @@ struct RuleEntry {
     int change;  /* or NONE */
     int relies;  /* the change to its speaker's names, or to the cue that it comes after; or NONE */
     ConditionVector conditions; /* of a flag */
-};
+} RuleEntry;
+
+/* The rules, followed by the statements that hold for every row, such as `default`. */
+typedef struct {
+    VECTOR(RuleEntry) entries;
+    size_t rules;
+    Dict definitions, cues;
+    VECTOR(uint64_t) meanings; /* by definition: a hash of it and of all that it calls */
+} RuleBook;
 
 void rule_book_read(RuleBook *book, const ResultHeader *header, Arena *arena);
 void rule_book_free(RuleBook *book);
@@ -23,11 +31,5 @@ Str rule_books_changed_call(const RuleBook books[SIDES], Str source);
 
 bool names_include(Str list, Str name); /* the list is written `a | "b" | c` */
 bool statement_names_speaker(const Statement *statement, Str speaker);
-
-/* The change that bears on where a rule matches. */
-static inline int rule_diff_change_behind(const RuleDiff *diff, const RuleEntry *entry) {
-    return entry->change != NONE && diff->changes.items[entry->change].kind != RULE_REORDERED ? entry->change
-                                                                                              : entry->relies;
-}
 
 #endif

@@ -1,8 +1,6 @@
 /* Pairs the entries of two rule files, and lists the changes. */
 #include "inspect/diff_rules.h"
 
-#include "inspect/diff_book.h"
-
 const char *const RULE_CHANGE_NAMES[RULE_CHANGE_KINDS] = {"added", "removed", "edited", "reordered"};
 
 static void join(RuleDiff *diff, int old, int new) {

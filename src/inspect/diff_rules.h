@@ -3,6 +3,7 @@
 #ifndef RETAG_INSPECT_DIFF_RULES_H
 #define RETAG_INSPECT_DIFF_RULES_H
 
+#include "inspect/diff_book.h"
 #include "inspect/diff_findings.h"
 
 typedef enum { RULE_ADDED, RULE_REMOVED, RULE_EDITED, RULE_REORDERED, RULE_CHANGE_KINDS } RuleChangeKind;
@@ -16,16 +17,6 @@ typedef struct {
     Str through;        /* the list or definition that changed, if the rule's own text did not */
 } RuleChange;
 
-typedef struct RuleEntry RuleEntry;
-
-/* The rules, followed by the statements that hold for every row, such as `default`. */
-typedef struct {
-    VECTOR(RuleEntry) entries;
-    size_t rules;
-    Dict definitions, cues;
-    VECTOR(uint64_t) meanings; /* by definition: a hash of it and of all that it calls */
-} RuleBook;
-
 /* Borrows from the headers. All zeros is empty. */
 typedef struct {
     RuleBook books[SIDES];
@@ -35,6 +26,12 @@ typedef struct {
 
 void rule_diff_make(RuleDiff *diff, const ResultHeader *old, const ResultHeader *new);
 void rule_diff_free(RuleDiff *diff);
+
+/* The change that bears on where a rule matches. */
+static inline int rule_diff_change_behind(const RuleDiff *diff, const RuleEntry *entry) {
+    return entry->change != NONE && diff->changes.items[entry->change].kind != RULE_REORDERED ? entry->change
+                                                                                              : entry->relies;
+}
 
 /* What happened to a row: its intent changed or else its spans, from and to these labels. */
 typedef struct {

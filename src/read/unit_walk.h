@@ -3,14 +3,13 @@
 #ifndef RETAG_READ_UNIT_WALK_H
 #define RETAG_READ_UNIT_WALK_H
 
-#include "read/calls.h"
 #include "read/regroup.h"
 #include "read/units.h"
 
 /* Set the first three; the rest start as zeros. */
 typedef struct {
     UnitReader reader;
-    CallVisitor *visit;
+    bool (*visit)(void *context, Batch *batch, Error *error); /* a CallVisitor */
     void *context;
     Regrouper regrouper;
     Batch batch;
