@@ -102,6 +102,11 @@ void labeller_destroy(Labeller *labeller) {
     free(labeller);
 }
 
+/* A rule's span is exact, and a model of format 1 keeps the spans that it always gave. */
+static bool widens_spans(const Labeller *labeller, const Pending *pending) {
+    return !pending->ruled_slots && !labeller->options.model->blend.format_1;
+}
+
 /* The rules' part: what fired, the network's input, and their own labels where those are needed. */
 static void take_matches(Labeller *labeller, Str text, const Matches *matches, Pending *pending,
                          Sentence *sentence) {
@@ -115,7 +120,7 @@ static void take_matches(Labeller *labeller, Str text, const Matches *matches, P
         if (sentence->constraints != NULL)
             pending->bound = constraints_rule_labels(sentence->constraints, &labeller->text, matches);
     }
-    if (!pending->ruled_slots)
+    if (widens_spans(labeller, pending))
         pending->numbers = sentence_numbers(&labeller->phrases, &labeller->text, arena);
     if (!pending->ruled_intent || !pending->ruled_slots)
         sentence->features = featuriser_run(labeller->featuriser, &labeller->text, matches, arena);
@@ -354,7 +359,8 @@ static void finish_row(Labeller *labeller, Batch *batch, int row) {
         batch_set_name(batch, COLUMN_BEST_INTENT, row, choice.intent);
         batch_set_real(batch, COLUMN_CONFIDENCE, row, choice.confidence);
         set_rules(labeller, sentence->constraints, pending, batch, row);
-        valuer_run(&labeller->valuer, batch, row, pending->ruled_slots || sentence->constraints != NULL);
+        valuer_run(&labeller->valuer, batch, row,
+                   !widens_spans(labeller, pending) || sentence->constraints != NULL);
     }
     repeats_remember(&labeller->repeats, pending->repeat, batch, row);
 }
