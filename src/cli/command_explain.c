@@ -38,13 +38,27 @@ static bool explain_turns(const ExplainJob *job, Batch *turns, int usual_turn, E
     return ok;
 }
 
+/* To other rules and models, ` // ` is text like any other. */
+static bool knows_calls(const LabelOptions *options) {
+    const RuleSet *rules = options->rules;
+    const Model *model = options->model;
+    return dict_count(&rules->speakers) + dict_count(&rules->cues) + dict_count(&rules->flags) +
+                   dict_count(&rules->fillers) >
+               0 ||
+           (model != NULL && (model_has_context(model) ||
+                              dict_count(&model->speakers) + dict_count(&model->reasons.names) > 0));
+}
+
 static bool explain(const ExplainJob *job, Str text, Error *error) {
     if (text.size > TEXT_LIMIT)
         return FAIL(error, "explain takes a text of at most %d bytes; give a part of this one", TEXT_LIMIT);
     Buffer repaired = {0};
     utf8_repair(&repaired, text);
     Batch turns = {0};
-    const bool ok = call_from_line(&turns, buffer_str(&repaired), job->options, error) &&
+    const bool may_be_call = job->turn != NONE || knows_calls(job->options);
+    if (!may_be_call)
+        batch_set_text(&turns, COLUMN_TEXT, batch_add_row(&turns), buffer_str(&repaired));
+    const bool ok = (!may_be_call || call_from_line(&turns, buffer_str(&repaired), job->options, error)) &&
                     explain_turns(job, &turns, turns.rows - 1, error);
     batch_free(&turns);
     VECTOR_FREE(repaired);

@@ -2,9 +2,10 @@
 import json
 
 import pytest
-from support import DEMO, TINY, error_of, retag, write
+from support import DEMO, ROOT, TINY, annotate, error_of, parse_json, retag, write
 
 RULES = ["--rules", DEMO / "demo.rules"]
+MODEL = ["--model", ROOT / "tests" / "fixtures" / "model-1.h5"]
 COLUMNS = "id,file,line,text,status,reason,intent,confidence,slots,rules,columns"
 
 
@@ -26,3 +27,14 @@ def test_a_job_of_sweeps_takes_the_variables_of_its_study(tmp_path):
     assert 'has no variable "SHOTS"' in retag("run", write(tmp_path / "a.ini", sweep), "SHOTS=5", fast=True).stderr
     assert (tmp_path / "a.h5").exists()
     assert "`ignore`" in error_of("run", write(tmp_path / "b.ini", sweep + "[info]\ninput = a.h5\n"), "SHOTS=5", status=2)
+
+
+def test_an_old_model_keeps_a_span_that_cuts_a_number_but_gives_it_no_value(tmp_path):
+    [row] = annotate(*MODEL, write(tmp_path / "a.txt", "pay 12.50 dollars\n"), output=tmp_path / "a.h5")
+    assert row["slots"] == [{"label": "amount", "start": 7, "end": 17, "text": "50 dollars"}]
+
+
+@pytest.mark.parametrize("labeller", [RULES, MODEL], ids=["rules", "model"])
+def test_explain_takes_slashes_for_text(labeller):
+    text = "note: pay my bill // see ticket@12: closed"
+    assert parse_json(retag("explain", *labeller, "--json", text).stdout)["text"] == text
