@@ -36,9 +36,9 @@ const Option OPTION_PRECISION = {"precision", 0, "fp32|int8", 0, "of the network
 const Option OPTION_THRESHOLD = {"threshold", 0, "P", 0, "give no intent below this confidence, from 0 to 1"};
 const Option OPTION_NOW = {"now", 0, "DATE", 0, "what \"tomorrow\" counts from, in turns that have no date"};
 
-const Option OPTION_INPUT_FORMAT = {
-    "input-format", 0, "NAME", 0,
-    "text, csv, tsv, jsonl, json, yaml, conll, iob, seq, vtt or srt (default: detected)"};
+const Option OPTION_INPUT_FORMAT = {"input-format", 0, "NAME", 0,
+                                    "text, csv, tsv, jsonl, json, parquet, yaml, markdown, conll, iob, seq, "
+                                    "vtt, srt or captions (default: detected)"};
 const Option OPTION_ENCODING = {"encoding", 0, "NAME", 0,
                                 "of the input, as iconv names it (default: UTF-8, UTF-16 or Windows-1252)"};
 const Option OPTION_HEADER = {"header", 0, "NAME,NAME...", 0,
