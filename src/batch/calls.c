@@ -97,13 +97,14 @@ void batch_group_calls(Batch *batch) {
         return;
     TurnRank *turns = NEW_ARRAY(TurnRank, batch->rows);
     Dict keys = {0};
-    IntVector firsts = {0}; /* by key */
+    int *firsts = NEW_ARRAY(int, batch->rows); /* by key */
     for (int row = 0; row < batch->rows; row++) {
         const int64_t key = batch_integer(batch, COLUMN_CALL_KEY, row);
+        const int known = dict_count(&keys);
         const int id = key != 0 ? dict_add(&keys, STR_OF(key)) : NONE;
-        if (id == (int)firsts.count)
-            VECTOR_PUSH(firsts, row);
-        turns[row] = (TurnRank){.call = id != NONE ? firsts.items[id] : row, .row = row};
+        if (id == known)
+            firsts[id] = row;
+        turns[row] = (TurnRank){.call = id != NONE ? firsts[id] : row, .row = row};
     }
     sort_turns(turns, batch->rows);
     for (int start = 0, end = 0; start < batch->rows; start = end) {
@@ -116,7 +117,7 @@ void batch_group_calls(Batch *batch) {
     }
     gather_turns(batch, turns, batch->rows);
     dict_free(&keys);
-    VECTOR_FREE(firsts);
+    free(firsts);
     free(turns);
 }
 
@@ -215,7 +216,9 @@ NumberList batch_flag_turns(const Batch *calls, int row, int index) {
     const NumberList sizes = batch_list(calls, COLUMN_FLAG_SIZES, row);
     const NumberList turns = batch_list(calls, COLUMN_FLAG_TURNS, row);
     int start = 0;
+    if (index >= sizes.count || turns.count == 0)
+        return (NumberList){0};
     for (int i = 0; i < index; i++)
         start += sizes.items[i];
-    return sizes.items[index] > 0 ? (NumberList){turns.items + start, sizes.items[index]} : (NumberList){0};
+    return (NumberList){turns.items + start, sizes.items[index]};
 }

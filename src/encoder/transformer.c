@@ -23,7 +23,8 @@ static int stride_for(int columns) {
 
 static Matrix apply_dense(const TransformerPass *pass, const TransformerDense *dense, Matrix in,
                           float *room) {
-    const Matrix out = {room, in.rows, dense->weights.columns, stride_for(dense->weights.columns)};
+    Matrix out = {NULL, in.rows, dense->weights.columns, stride_for(dense->weights.columns)};
+    out.data = room;
     pass->set->affine(out, in, &dense->weights, dense->bias);
     return out;
 }

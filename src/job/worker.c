@@ -30,8 +30,9 @@ typedef struct {
 
 static UnitTasks group_units(const Plan *plan, const IntVector *pending) {
     UnitTasks tasks = {0};
+    VECTOR_PUSH(tasks, (UnitTask){0});
     for (int i = 0; (size_t)i < pending->count; i++) {
-        if (i == 0 || VECTOR_LAST(tasks).turns >= TASK_ROWS || VECTOR_LAST(tasks).bytes >= TASK_BYTES ||
+        if (VECTOR_LAST(tasks).turns >= TASK_ROWS || VECTOR_LAST(tasks).bytes >= TASK_BYTES ||
             i - VECTOR_LAST(tasks).units.start >= TASK_UNITS)
             VECTOR_PUSH(tasks, (UnitTask){.units.start = i});
         UnitTask *task = &VECTOR_LAST(tasks);
@@ -84,6 +85,8 @@ static bool label_unit(Worker *worker, int index, Error *error) {
 }
 
 static bool label_closed_units(Worker *worker, const IntVector *units, const Par *par, Error *error) {
+    if (units->count == 0)
+        return true;
     UnitTasks tasks = group_units(worker->plan, units);
     order_last_tasks(&tasks, worker->plan, units, par_size(par));
     worker->queue = par_queue_create(par, (int64_t)tasks.count);

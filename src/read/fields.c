@@ -1,5 +1,6 @@
 #include "read/fields.h"
 
+#include "base/dict.h"
 #include "read/yaml.h"
 
 enum { NAMES_A_ROLE = 10 };
@@ -196,6 +197,55 @@ Roles roles_find(const ReadOptions *options, const Json *record) {
             if (roles.fields[earlier] == roles.fields[role])
                 roles.fields[role] = NULL;
     }
+    return roles;
+}
+
+/* Whether the shape has that name at `*place`. If not, the name replaces all from there on. */
+static bool note_name(Buffer *shape, size_t *place, int kind, Str name) {
+    const uint64_t head = (uint64_t)name.size << 8 | (uint64_t)kind;
+    const size_t start = *place;
+    *place += sizeof head + name.size;
+    if (*place <= shape->count && memcmp(shape->items + start, &head, sizeof head) == 0 &&
+        str_equal((Str){shape->items + start + sizeof head, name.size}, name))
+        return true;
+    shape->count = start;
+    buffer_append(shape, STR_OF(head));
+    buffer_append(shape, name);
+    return false;
+}
+
+static bool note_shape(Buffer *shape, const ReadOptions *options, const Json *record) {
+    size_t place = 0;
+    bool same = note_name(shape, &place, options->text_column != NULL, str_from(options->text_column));
+    for (const Json *field = record->child; field != NULL; field = field->next)
+        same &= note_name(shape, &place, (int)field->kind, field->key);
+    same &= place == shape->count;
+    shape->count = place;
+    return same;
+}
+
+static bool names_a_path(const ReadOptions *options) {
+    for (Role role = 0; role < ROLE_COUNT; role++)
+        if (given_name(options, role) != NULL && strchr(given_name(options, role), '.') != NULL)
+            return true;
+    return false;
+}
+
+Roles roles_recall(RoleMemo *memo, const ReadOptions *options, const Json *record) {
+    if (names_a_path(options))
+        return roles_find(options, record);
+    const bool is_known = note_shape(&memo->shape, options, record);
+    Roles roles = is_known ? (Roles){.exported = memo->exported} : roles_find(options, record);
+    for (Role role = 0; !is_known && role < ROLE_COUNT; role++)
+        memo->places[role] = NONE;
+    memo->exported = roles.exported;
+    int place = 0;
+    for (const Json *field = record->child; field != NULL; field = field->next, place++)
+        for (Role role = 0; role < ROLE_COUNT; role++)
+            if (is_known ? memo->places[role] == place : roles.fields[role] == field) {
+                memo->places[role] = place;
+                roles.fields[role] = field;
+            }
     return roles;
 }
 

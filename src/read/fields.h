@@ -43,6 +43,16 @@ typedef struct {
 const Json *role_find(const ReadOptions *options, const Json *record, Role role);
 Roles roles_find(const ReadOptions *options, const Json *record);
 
+/* Where the roles lay in the last record. All zeros is empty; free `shape`. */
+typedef struct {
+    Buffer shape;           /* the text column that was asked for, and each member's kind and name */
+    int places[ROLE_COUNT]; /* among the members, or NONE */
+    bool exported;
+} RoleMemo;
+
+/* As roles_find, but quick for a record like the last. Of the options, only the text column may change. */
+Roles roles_recall(RoleMemo *memo, const ReadOptions *options, const Json *record);
+
 /* Fails if the text, or a column that the options name, is missing. The message lists the fields. */
 bool roles_check(const Roles *roles, const ReadOptions *options, const Json *record, Error *error);
 

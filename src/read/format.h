@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "base/span.h"
 #include "read/clock.h"
+#include "read/fields.h"
 #include "read/options.h"
 #include "read/position.h"
 #include "read/source.h"
@@ -87,6 +88,7 @@ struct Reader {
     Buffer notes; /* warnings, one a line */
     int64_t moved_spans;
     Fit fit;
+    RoleMemo role_memo;
 
     Buffer scratch;
     bool met_markup, met_tags, omits_empty_slots;

@@ -101,7 +101,7 @@ static void read_record(Reader *reader, Str line) {
     JsonFault fault = {STR("it is another kind of value"), 0};
     const Json *record = parse_line(line, &reader->arena, &fault);
     if (record != NULL && record->kind == JSON_OBJECT) {
-        const Roles roles = roles_find(&reader->options, record);
+        const Roles roles = roles_recall(&reader->role_memo, &reader->options, record);
         record_to_row(reader, record, &roles);
     } else {
         reader_reject(reader, "the line is not a whole JSON object (%.*s)", STR_ARGS(fault.message));

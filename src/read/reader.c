@@ -171,6 +171,7 @@ void reader_close(Reader *reader) {
     VECTOR_FREE(reader->shape);
     VECTOR_FREE(reader->own_where);
     dict_free(&reader->fit.passed_over);
+    VECTOR_FREE(reader->role_memo.shape);
     VECTOR_FREE(reader->scratch);
     VECTOR_FREE(reader->spans);
     VECTOR_FREE(reader->records);

@@ -137,7 +137,7 @@ void record_take(Reader *reader, const Record *record) {
     ReadOptions options = reader->options;
     Error miss;
     options.text_column = record->text_path;
-    Roles roles = roles_find(&options, value);
+    Roles roles = roles_recall(&reader->role_memo, &options, value);
     if (record->inherited != NULL)
         prefer_own_fields(&roles, &options, record->value, value);
     if (!reader->fit.fitted && !(reader->fit.fitted = roles_check(&roles, &options, value, &miss)))
