@@ -98,9 +98,9 @@ static int judge_figures(Sensitive *sensitive, int base, bool is_speech, bool ha
     const FigureScene scene =
         first < figures->list.count ? describe(sensitive, first, is_speech) : (FigureScene){0};
     int last_secret = NONE;
-    for (size_t i = first; i < figures->list.count; i++) {
+    const Figure *previous = NULL;
+    for (size_t i = first; i < figures->list.count; previous = &figures->list.items[i++]) {
         Figure *figure = &figures->list.items[i];
-        const Figure *previous = i > first ? figure - 1 : NULL;
         const int gap = i > first ? figure[-1].tokens.end : 0;
         figure->verdict = figure_judge(&scene, figure, symbols_of(sensitive, figure), previous);
         figure->points = points_of(signs->text, widen(&scene, figure), base);

@@ -103,11 +103,11 @@ static bool write_data(JsonWriter *json, const Page *page, Error *error) {
     if (page->results[NEW] != NULL)
         write_result(json, &page->results[NEW]->header);
     bool ok = page->results[OLD] == NULL || write_diff(json, page->results, error);
+    ok = ok && (!page_has_brief(page) || brief_write(json, page, error)); /* before gold adds to the labels */
     if (page->results[NEW] != NULL)
         ok = ok && page_survey_result(json, page, error);
     else if (page->model != NULL && page->gold != NULL)
         ok = ok && page_survey_gold(json, page, error);
-    ok = ok && (!page_has_brief(page) || brief_write(json, page, error));
     json_close(json);
     return ok;
 }

@@ -152,6 +152,12 @@ def test_lone_rows_count_by_intent(tmp_path, week):
     assert {(sample["reason"], sample["said"][0]["text"]) for sample in brief["samples"]} == {("a", "a"), ("b", "b"), ("", "c")}
 
 
+def test_gold_with_another_intent_is_no_change_of_rules(tmp_path):
+    old, new = (label(write(tmp_path / f"{name}.txt", text), tmp_path / f"{name}.h5", rules="intent a: a\n") for name, text in (("old", "a\n"), ("new", "a a\nb\n")))
+    gold = write(tmp_path / "gold.csv", "text,intent\nb,other\n")
+    assert report(new, "--against", old, "--gold", gold, page=tmp_path / "a.html")["brief"]["changed"] is None
+
+
 def test_results_of_the_first_format_are_earlier_nights(tmp_path):
     old = ROOT / "tests" / "fixtures" / "result-1.h5"
     retag("annotate", "--rules", DEMO / "demo.rules", write(tmp_path / "a.txt", "I want to pay\n"), "-o", tmp_path / "a.h5", fast=True)
