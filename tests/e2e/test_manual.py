@@ -27,7 +27,8 @@ def follow(page, folder, settings):
 def test_the_readme(tmp_path, settings):
     printed = follow(ROOT / "README.md", tmp_path, settings)
     assert "intent  accuracy" in printed
-    assert len([json.loads(line) for line in printed.splitlines() if line.startswith('{"id"')]) == 300
+    assert len([json.loads(line) for line in printed.splitlines() if line.startswith('{"call"')]) == 9
+    assert (tmp_path / "results" / "latest.h5.d" / "report.html").is_file()
 
 
 @pytest.mark.parametrize("settings", SIZES)
