@@ -11,7 +11,7 @@ PLACES = {"where from?": "origin", "where to?": "destination"}
 OFFERS = {"shall i book it?": "book", "shall i cancel it?": "cancel"}
 REPLIES = {"that is on its way": "order", "that is in the post": "letter"}
 OPENINGS = {"travel": "i want a flight", "billing": "my bill is wrong", "lost": "you lost my bag"}
-QUICK = [*TINY, "--set", "blend_folds=1", "--set", "steps=200"]
+QUICK = [*TINY, "--set", "blend_folds=1"]
 NO_CALL, STRANGER = "rows that have no call", "has never met the speaker"
 
 
