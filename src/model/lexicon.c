@@ -1,5 +1,9 @@
 #include "model/lexicon.h"
 
+#include <sys/mman.h>
+
+enum { HUGE_PAGE = 2 << 20 };
+
 /* Kept words count up from WORD_EDGE, and overlong ones down from this. */
 static const WordNumber NO_WORD = UINT64_MAX;
 
@@ -28,12 +32,16 @@ void word_cache_init(WordCache *cache, int width, size_t bytes, int least) {
     const size_t fitting = bytes / ((size_t)width * sizeof(float) + sizeof(WordNumber));
     const int capacity = MAX(least, (int)MIN(fitting, LEXICON_WORDS));
     /* One more row, because kernels prefetch past the one they read. */
-    float *values = memory_aligned((size_t)(capacity + 1) * (size_t)width, sizeof(float));
-    *cache = (WordCache){.rows = matrix_of(values, capacity, width)};
+    const size_t size = (size_t)(capacity + 1) * (size_t)width * sizeof(float);
+    /* Each word of a text reads another row, and in small pages each would cost a look-up of its address. */
+    char *block = memory_aligned(size + HUGE_PAGE, 1);
+    void *values = block + -(uintptr_t)block % HUGE_PAGE;
+    madvise(values, size, MADV_HUGEPAGE);
+    *cache = (WordCache){.block = block, .rows = matrix_of(values, capacity, width)};
 }
 
 void word_cache_free(WordCache *cache) {
-    free(cache->rows.data);
+    free(cache->block);
     VECTOR_FREE(cache->owners);
     VECTOR_FREE(cache->places);
 }

@@ -35,6 +35,7 @@ static inline WordNumber word_number_at(const WordNumber *numbers, int length, i
 
 /* A row of floats for each word of one lexicon. */
 typedef struct {
+    void *block;
     Matrix rows;               /* in the order they were added */
     VECTOR(WordNumber) owners; /* of the rows in use */
     IntVector places;          /* by number, modulo WORD_CACHE_PLACES: the row that it may own */
