@@ -42,7 +42,7 @@ static const Setting SETTINGS[] = {
     {SWITCH(pooling), "on", "a max-pooled sentence vector feeds both heads"},
     {INTEGER(context, 0, CONTEXT_LIMIT), "8",
      "turns on each side that feed both heads, if the examples are in calls"},
-    {NUMBER(context_dropout, 0, 1), "0.2", "share of training turns that are seen without their call"},
+    {NUMBER(context_dropout, 0, 1), "0.1", "share of training turns that are seen without their call"},
     {INTEGER(ngrams, 0, 10000000), "100000", "the most features in each linear model; 0 has neither"},
     {CHOICE(slot_loss, "tokens|sequence"), "sequence",
      "whether slot tags are learned one by one, or as a CRF"},

@@ -246,10 +246,11 @@ static const Opinions *gather_opinions(Labeller *labeller, const Sentence *sente
                            .trust = features->trust,
                            .familiarity = 1};
     if (labeller->ngrams != NULL) {
-        float *logits = ARENA_ARRAY(&labeller->arena, float, dict_count(&labeller->options.model->intents));
-        opinions->familiarity = ngram_scorer_run(
-            labeller->ngrams, features->words, features->numbers, features->length, features->intent_evidence,
-            context_neighbours(features->context, &labeller->arena), logits);
+        const int intents = dict_count(&labeller->options.model->intents);
+        float *logits = ARENA_ARRAY(&labeller->arena, float, intents);
+        opinions->familiarity = ngram_scorer_run(labeller->ngrams, features->words, features->numbers,
+                                                 features->length, features->intent_evidence, logits);
+        context_add_ngrams(logits, intents, features->context, labeller->ngrams, &labeller->arena);
         opinions->ngrams = logits;
     }
     return opinions;

@@ -26,6 +26,8 @@ struct Listener {
     int turn_count;
     IntVector places; /* by turn of the call: among those, or NONE */
     ReasonReader reader;
+    IntVector reason_ids;   /* by context word: its id among the words of reasons, or NONE */
+    IntVector reason_words; /* of one turn */
     Arena *arena;
     Text scratch;
 };
@@ -42,6 +44,9 @@ Listener *listener_create(const LabelOptions *options) {
     listener->model = options->model != NULL ? options->model : &NO_MODEL;
     add_parties(listener, &listener->learnt, &listener->model->speakers);
     add_parties(listener, &listener->others, &listener->model->other_speakers);
+    for (int id = 0; id < dict_count(&listener->model->context_words); id++)
+        VECTOR_PUSH(listener->reason_ids, dict_find(&listener->model->reasons.words,
+                                                    dict_key(&listener->model->context_words, id)));
     return listener;
 }
 
@@ -53,6 +58,8 @@ void listener_destroy(Listener *listener) {
     dict_free(&listener->spellings);
     VECTOR_FREE(listener->voices);
     VECTOR_FREE(listener->places);
+    VECTOR_FREE(listener->reason_ids);
+    VECTOR_FREE(listener->reason_words);
     reason_reader_free(&listener->reader);
     text_free(&listener->scratch);
     free(listener);
@@ -133,14 +140,30 @@ bool listener_enter(Listener *listener, Str speaker) {
     return listener->voices.items[id].learnt;
 }
 
+/* Most words are looked up once, for both the context and the reason. */
 void listener_hear(Listener *listener, const Text *text) {
+    if (text_length(text) == 0)
+        return;
+    const Model *model = listener->model;
+    int *words = ARENA_ARRAY(listener->arena, int, text_length(text));
+    VECTOR_RESERVE(listener->reason_words, text_length(text));
+    int *reason_words = listener->reason_words.items;
+    int count = 0;
+    int reason_count = 0;
+    for (int token = 0; token < text_length(text); token++) {
+        const int id = words[count] = dict_find(&model->context_words, text_key(text, token));
+        reason_words[reason_count] = id != NONE ? listener->reason_ids.items[id]
+                                                : dict_find(&model->reasons.words, text_key(text, token));
+        count += id != NONE;
+        reason_count += reason_words[reason_count] != NONE;
+    }
     if (label_options_predict_reasons(listener->options))
-        reason_reader_add(&listener->reader, &listener->model->reasons, text);
-    if (!listener->gives_context || text_length(text) == 0)
+        reason_reader_add_words(&listener->reader, &model->reasons, reason_words, reason_count);
+    if (!listener->gives_context)
         return;
     ContextTurn *turn = &listener->turns[listener->turn_count];
-    *turn = context_turn(listener->model, text, listener->party, listener->arena);
-    context_turn_add_vector(turn, listener->model, listener->arena);
+    *turn = (ContextTurn){.words = words, .count = count, .party = listener->party};
+    context_turn_add_vector(turn, model, listener->arena);
     VECTOR_LAST(listener->places) = listener->turn_count++;
 }
 

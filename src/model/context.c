@@ -3,6 +3,8 @@
 #include "nn/layers.h"
 #include "nn/row_sum.h"
 
+#include <math.h>
+
 ContextTurn context_turn(const Model *model, const Text *text, int party, Arena *arena) {
     int *words = ARENA_ARRAY(arena, int, text_length(text));
     int count = 0;
@@ -10,7 +12,7 @@ ContextTurn context_turn(const Model *model, const Text *text, int party, Arena 
         words[count] = dict_find(&model->context_words, text_key(text, token));
         count += words[count] != NONE;
     }
-    return (ContextTurn){words, count, party, NULL};
+    return (ContextTurn){words, count, party, NULL, NULL};
 }
 
 void context_turn_add_vector(ContextTurn *turn, const Model *model, Arena *arena) {
@@ -18,6 +20,8 @@ void context_turn_add_vector(ContextTurn *turn, const Model *model, Arena *arena
                                      dict_count(&model->context_words));
     float *vector = ARENA_ARRAY(arena, float, table.columns);
     nn_max_of_rows(vector, table, turn->words, turn->count);
+    turn->ngram_sum = ARENA_ARRAY(arena, float, dict_count(&model->intents) + 1);
+    turn->ngram_sum[0] = NAN;
     turn->vector = vector;
 }
 
@@ -53,18 +57,50 @@ int context_part(CallView context, CallSight sight, ContextPart part,
     return single ? 1 : count - 1;
 }
 
-Bags context_neighbours(CallView context, Arena *arena) {
+static const ContextTurn *neighbour(CallView context, ContextPart part) {
     static const ContextTurn NOBODY = {0};
     const ContextTurn *turns[CONTEXT_LIMIT];
-    const ContextTurn *previous =
-        context_part(context, SIGHT_WHOLE_CALL, CONTEXT_PREVIOUS, turns) > 0 ? turns[0] : &NOBODY;
-    const ContextTurn *next =
-        context_part(context, SIGHT_WHOLE_CALL, CONTEXT_NEXT, turns) > 0 ? turns[0] : &NOBODY;
-    const int starts[] = {0, previous->count, previous->count + next->count};
-    int *ids = ARENA_ARRAY(arena, int, starts[2]);
-    memory_copy(ids, previous->words, (size_t)previous->count * sizeof *ids);
-    memory_copy(ids + starts[1], next->words, (size_t)next->count * sizeof *ids);
-    return (Bags){arena_copy(arena, starts, COUNT_OF(starts), sizeof *starts), ids};
+    return context_part(context, SIGHT_WHOLE_CALL, part, turns) > 0 ? turns[0] : &NOBODY;
+}
+
+Bags context_neighbours(CallView context, Arena *arena) {
+    const ContextTurn *previous = neighbour(context, CONTEXT_PREVIOUS);
+    const ContextTurn *next = neighbour(context, CONTEXT_NEXT);
+    IntVector ids = {0};
+    VECTOR_APPEND(ids, previous->words, previous->count);
+    VECTOR_APPEND(ids, next->words, next->count);
+    for (int place = -context.before; place <= context.after; place++)
+        if (place != 0)
+            VECTOR_APPEND(ids, context.own[place].words, context.own[place].count);
+    const int starts[] = {0, previous->count, previous->count + next->count, (int)ids.count};
+    const Bags bags = {arena_copy(arena, starts, COUNT_OF(starts), sizeof *starts), ARENA_VECTOR(arena, ids)};
+    VECTOR_FREE(ids);
+    return bags;
+}
+
+/* A turn lies around many others, so its own share of that bag is kept. */
+void context_add_ngrams(float *logits, int intents, CallView context, NgramScorer *scorer, Arena *arena) {
+    if (context_is_empty(context))
+        return;
+    float *sum = ARENA_ARRAY(arena, float, intents + 1);
+    for (NgramKind kind = NGRAM_PREVIOUS; kind <= NGRAM_NEXT; kind++) {
+        const ContextTurn *turn =
+            neighbour(context, kind == NGRAM_PREVIOUS ? CONTEXT_PREVIOUS : CONTEXT_NEXT);
+        ngram_scorer_sum_words(scorer, kind, turn->words, turn->count, sum);
+        ngram_scorer_add_sum(scorer, sum, logits);
+    }
+    RowSum around;
+    row_sum_start(&around, memset(sum, 0, (size_t)(intents + 1) * sizeof *sum), intents + 1);
+    for (const ContextTurn *turn = context.own - context.before; turn <= context.own + context.after;
+         turn++) {
+        if (turn == context.own)
+            continue;
+        if (isnan(turn->ngram_sum[0]))
+            ngram_scorer_sum_words(scorer, NGRAM_AROUND, turn->words, turn->count, turn->ngram_sum);
+        row_sum_add(&around, turn->ngram_sum, 1);
+    }
+    row_sum_settle(&around);
+    ngram_scorer_add_sum(scorer, sum, logits);
 }
 
 void context_vector(float *vector, CallView context, int width) {

@@ -10,6 +10,7 @@ typedef struct {
     int count;
     int party;           /* from context_party */
     const float *vector; /* for the engine; NULL in training */
+    float *ngram_sum;    /* likewise, for context_add_ngrams, which fills it at first need */
 } ContextTurn;
 
 /* A turn among those of its call that are in reach and have tokens. All zeros is a row that stands alone. */
@@ -39,8 +40,11 @@ CallView context_of(const Model *model, const ContextTurn *turns, int count, int
 int context_part(CallView context, CallSight sight, ContextPart part,
                  const ContextTurn *turns[CONTEXT_LIMIT]);
 
-/* Two bags: the words of PREVIOUS, and those of NEXT. */
+/* For the linear model, three bags: the words of PREVIOUS, of NEXT, and of all the turns around. */
 Bags context_neighbours(CallView context, Arena *arena);
+
+/* Adds the linear model's terms for those bags. */
+void context_add_ngrams(float *logits, int intents, CallView context, NgramScorer *scorer, Arena *arena);
 
 /* The parts' vectors side by side, from those of the turns. */
 void context_vector(float *vector, CallView context, int width);

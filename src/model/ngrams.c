@@ -15,7 +15,7 @@ void ngrams_free(Ngrams *ngrams) {
 }
 
 /* Words hold no spaces, so the spellings cannot meet: `w`, `v w`, `<space><space>run`, `<tab>id`, and
- * `<tab><id` and `<tab>>id` for the neighbours. */
+ * `<tab><id`, `<tab>>id` and `<tab>=id` for the neighbours. */
 typedef struct {
     char data[2 * NGRAM_WORD_BYTES + 4];
     size_t size;
@@ -58,7 +58,10 @@ static void visit_characters(Str word, NgramVisitor *visit, void *context) {
 
 /* The id's digits go backwards. */
 static Str id_key(Key *key, NgramKind kind, int id) {
-    *key = (Key){{'\t', kind == NGRAM_PREVIOUS ? '<' : '>'}, kind == NGRAM_RULES ? 1 : 2};
+    *key = (Key){{'\t', kind == NGRAM_PREVIOUS ? '<'
+                        : kind == NGRAM_NEXT   ? '>'
+                                               : '='},
+                 kind == NGRAM_RULES ? 1 : 2};
     for (; id > 0; id /= 10)
         key->data[key->size++] = (char)('0' + id % 10);
     return (Str){key->data, key->size};
@@ -190,21 +193,21 @@ static int neighbour_id(NgramScorer *scorer, int side, int word) {
     return ids->items[word];
 }
 
-/* It uses the first part of the scorer's sum. */
-static void add_neighbour(NgramScorer *scorer, Bags neighbours, int side, float *logits) {
-    float *sum = memset(scorer->target, 0, (size_t)(scorer->intents + 1) * sizeof *sum);
+void ngram_scorer_sum_words(NgramScorer *scorer, NgramKind kind, const int *words, int count, float *sum) {
     RowSum rows;
-    row_sum_start(&rows, sum, scorer->intents);
-    for (int i = 0; i < bags_size(neighbours, side); i++)
-        gather_id(scorer, &rows, neighbour_id(scorer, side, bags_ids(neighbours, side)[i]));
+    row_sum_start(&rows, memset(sum, 0, (size_t)(scorer->intents + 1) * sizeof *sum), scorer->intents);
+    for (int i = 0; i < count; i++)
+        gather_id(scorer, &rows, neighbour_id(scorer, (int)kind - OWN_KINDS, words[i]));
     row_sum_settle(&rows);
+}
+
+void ngram_scorer_add_sum(const NgramScorer *scorer, const float *sum, float *logits) {
     if (sum[scorer->intents] > 0)
         kernels()->add_scaled(logits, sum, 1 / sqrtf(sum[scorer->intents]), scorer->intents);
 }
 
 float ngram_scorer_run(NgramScorer *scorer, const Str *words, const WordNumber *numbers, int length,
-                       Bags evidence, Bags neighbours, float *logits) {
-    const Kernels *set = kernels();
+                       Bags evidence, float *logits) {
     const int intents = scorer->intents;
     VECTOR_ZERO(scorer->sum, scorer->width);
     float *sum = scorer->sum.items;
@@ -225,10 +228,6 @@ float ngram_scorer_run(NgramScorer *scorer, const Str *words, const WordNumber *
     memory_copy(logits, weights_of(scorer, dict_count(&scorer->ngrams->keys)),
                 (size_t)intents * sizeof *logits);
     for (const float *part = sum; part < sum + OWN_KINDS * (intents + 1); part += intents + 1)
-        if (part[intents] > 0)
-            set->add_scaled(logits, part, 1 / sqrtf(part[intents]), intents);
-    for (int side = 0; side < NEIGHBOURS; side++)
-        if (bags_size(neighbours, side) > 0)
-            add_neighbour(scorer, neighbours, side, logits);
+        ngram_scorer_add_sum(scorer, part, logits);
     return sum[scorer->width - 2] / sum[scorer->width - 1];
 }

@@ -16,6 +16,7 @@ typedef enum {
     NGRAM_RULES,
     NGRAM_PREVIOUS,
     NGRAM_NEXT,
+    NGRAM_AROUND,
     NGRAM_KINDS
 } NgramKind;
 
@@ -36,7 +37,7 @@ Str ngrams_clip(Str word); /* to the part of it that features see */
 typedef void NgramVisitor(void *context, NgramKind kind, Str key);
 
 /* Every word, each pair of neighbours, each word's runs of 2 to 5 characters, and each id in the one bag of
- * the intent rules' evidence and in the two of context_neighbours. */
+ * the intent rules' evidence and in the three of context_neighbours. */
 void ngrams_visit(const Str *words, int length, Bags evidence, Bags neighbours, NgramVisitor *visit,
                   void *context);
 
@@ -46,9 +47,14 @@ typedef struct NgramScorer NgramScorer;
 NgramScorer *ngram_scorer_create(const Ngrams *ngrams, int intents);
 void ngram_scorer_destroy(NgramScorer *scorer);
 
-/* Sets the logits. Returns how familiar the text is: the share of its words, weighed by idf, that the
- * model knows. */
+/* Sets the logits, as of a text with no call. Returns how familiar the text is: the share of its words,
+ * weighed by idf, that the model knows. */
 float ngram_scorer_run(NgramScorer *scorer, const Str *words, const WordNumber *numbers, int length,
-                       Bags evidence, Bags neighbours, float *logits);
+                       Bags evidence, float *logits);
+
+/* For a kind of the call, over some context words: sets `sum` to their weighted rows, and after those their
+ * squares. */
+void ngram_scorer_sum_words(NgramScorer *scorer, NgramKind kind, const int *words, int count, float *sum);
+void ngram_scorer_add_sum(const NgramScorer *scorer, const float *sum, float *logits);
 
 #endif

@@ -24,24 +24,34 @@ void reason_reader_start(ReasonReader *reader, const Reasons *reasons) {
     reader->turns = 0;
 }
 
-void reason_reader_add(ReasonReader *reader, const Reasons *reasons, const Text *turn) {
+void reason_reader_add_words(ReasonReader *reader, const Reasons *reasons, const int *words, int count) {
     float shares[REASON_VIEWS];
     for (int view = 0; view < REASON_VIEWS; view++) {
         const double share = exp2(-reader->turns / HALF_LIVES[view]);
         shares[view] = share > FAINTEST ? (float)share : 0;
     }
-    VECTOR_RESERVE(reader->inputs, reader->inputs.count + turn->tokens.count * REASON_VIEWS);
-    for (int token = 0; token < text_length(turn); token++) {
-        const int word = dict_find(&reasons->words, text_key(turn, token));
-        if (word == NONE)
-            continue;
+    VECTOR_RESERVE(reader->inputs, reader->inputs.count + (size_t)count * REASON_VIEWS);
+    for (int i = 0; i < count; i++) {
+        const int word = words[i];
         ReasonInput *next = reader->inputs.items + reader->inputs.count; /* kept only if the word is new */
         for (int view = 0; view < REASON_VIEWS; view++)
             next[view] = (ReasonInput){word * REASON_VIEWS + view, reasons->idf.items[word] * shares[view]};
         reader->inputs.count += (size_t)!reader->heard.items[word] * REASON_VIEWS;
         reader->heard.items[word] = true;
     }
-    reader->turns += text_length(turn) > 0;
+    reader->turns++;
+}
+
+void reason_reader_add(ReasonReader *reader, const Reasons *reasons, const Text *turn) {
+    int *words = NEW_ARRAY(int, text_length(turn));
+    int count = 0;
+    for (int token = 0; token < text_length(turn); token++) {
+        words[count] = dict_find(&reasons->words, text_key(turn, token));
+        count += words[count] != NONE;
+    }
+    if (text_length(turn) > 0)
+        reason_reader_add_words(reader, reasons, words, count);
+    free(words);
 }
 
 void reason_reader_finish(ReasonReader *reader) {

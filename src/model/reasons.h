@@ -40,6 +40,8 @@ typedef struct {
 
 void reason_reader_start(ReasonReader *reader, const Reasons *reasons);
 void reason_reader_add(ReasonReader *reader, const Reasons *reasons, const Text *turn);
+/* The same for a turn that has tokens, given the ids of its known words. */
+void reason_reader_add_words(ReasonReader *reader, const Reasons *reasons, const int *words, int count);
 void reason_reader_finish(ReasonReader *reader); /* scales the views; the bias is left out */
 void reason_reader_free(ReasonReader *reader);
 

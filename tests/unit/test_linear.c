@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/random.h"
+#include "model/context.h"
 #include "model/tagger.h"
 #include "test.h"
 
@@ -90,9 +91,14 @@ static void reference_free(Reference *reference) {
 
 TEST(linear, intent_logits_are_the_normalised_sums) {
     const Bags evidence = {(const int[]){0, 3}, (const int[]){0, 12, 21}};
-    const Bags neighbours = {(const int[]){0, 3, 5}, (const int[]){12, 0, 12, 21, 7}};
-    const Bags others = {(const int[]){0, 0, 3}, (const int[]){12, 7, 30}};
+    float sums[4][CLASSES + 1] = {{NAN}, {NAN}, {NAN}, {NAN}};
+    const ContextTurn turns[] = {{(const int[]){12, 0, 12}, 3, 1, NULL, sums[0]},
+                                 {(const int[]){5}, 1, 2, NULL, sums[1]},
+                                 {(const int[]){21, 7}, 2, 2, NULL, sums[2]},
+                                 {(const int[]){12, 7, 30}, 3, 1, NULL, sums[3]}};
+    const CallView views[] = {{turns + 1, 1, 2}, {turns, 0, 3}, {turns + 3, 2, 0}, {0}};
     Reference reference = {.random = {1}};
+    const Bags neighbours = context_neighbours(views[0], &reference.arena);
     Str words[LONGEST];
     for (int i = 0; i < TEXTS / 10; i++)
         ngrams_visit(words, draw_text(words, &reference.random), evidence, neighbours, learn, &reference);
@@ -102,10 +108,11 @@ TEST(linear, intent_logits_are_the_normalised_sums) {
         float logits[CLASSES];
         const int length = draw_text(words, &reference.random);
         const float familiarity =
-            ngram_scorer_run(scorer, words, number_text(&reference, words, length), length, evidence,
-                             i % 2 == 0 ? neighbours : others, logits);
+            ngram_scorer_run(scorer, words, number_text(&reference, words, length), length, evidence, logits);
+        context_add_ngrams(logits, CLASSES, views[i % 4], scorer, &reference.arena);
         CHECK(familiarity >= 0 && familiarity <= 1);
-        ngrams_visit(words, length, evidence, i % 2 == 0 ? neighbours : others, add, &reference);
+        ngrams_visit(words, length, evidence, context_neighbours(views[i % 4], &reference.arena), add,
+                     &reference);
         check_logits(&reference, logits);
     }
     ngram_scorer_destroy(scorer);
