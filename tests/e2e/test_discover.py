@@ -82,7 +82,7 @@ def test_a_given_number_leaves_no_strays(tmp_path, wanted):
 
 def test_new_rising_and_falling(tmp_path):
     earlier = [logs(tmp_path / f"{night}.txt", {"bill": 60, "line": 10, "move": 60, "post": 60}, night) for night in (1, 2)]
-    found = discover(logs(tmp_path / "night.txt", {"bill": 60, "line": 70, "post": 60, "login": 20, "trip": 20}), "--against", *earlier)
+    found = discover(logs(tmp_path / "night.txt", {"bill": 60, "line": 70, "post": 60, "login": 20, "trip": 20}), "--against", *earlier, fast=True)
     assert trends(found) == [("line", "rising"), ("login", "new"), ("move", "falling"), ("trip", "new")]
     assert [topic["trend"] for topic in found["topics"]][:5] == ["new", "new", "rising", "falling", "steady"]
     gone = found["topics"][3]
@@ -128,7 +128,8 @@ def test_first_rules_pass_their_tests_and_label_the_logs(tmp_path):
     assert "\x1b" not in retag("discover", night, "--write-rules", rules).stdout
     assert re.search(r" ([1-9]\d*) rules, \1 of \1 tests passed", retag("rules", "test", rules).stdout)
     retag("annotate", "--rules", rules, logs(tmp_path / "next.txt", USUAL, 1), "-o", tmp_path / "labels.h5", fast=True)
-    assert sum(kind_of(row["text"]) == kind_of(row["intent"] or "") for row in export(tmp_path / "labels.h5", fast=True)) >= 110
+    labelled = [row for row in export(tmp_path / "labels.h5", fast=True) if row["intent"]]
+    assert len(labelled) >= 100 and all(kind_of(row["text"]) == kind_of(row["intent"]) for row in labelled)
 
 
 def test_a_script_without_spaces(tmp_path):

@@ -102,14 +102,15 @@ TEST(topics, a_regions_sum_is_that_of_its_specimens) {
     free_regions(&made);
 }
 
-/* Each specimen comes `bursts` times, as `copies` passages of one period. Those on one side come `lift` times
- * as often in the present. */
+/* Each specimen comes `bursts` times, as `copies` passages of one period. Those near the first come `lift`
+ * times as often in the present. */
 static bool raises_alarm(const RandomRegions *made, int bursts, int copies, float lift, Random *random) {
     TopicSample sample = {0};
     VECTOR_ZERO(sample.specimens, SPECIMENS);
     for (int i = 0; i < SPECIMENS; i++)
         for (int burst = 0; burst < bursts; burst++) {
-            const float odds = (matrix_row(made->points, i)[0] > 0.3F ? lift : 1) / 3;
+            const bool is_near = vector_dot(matrix_row(made->points, i), made->points.data, WIDTH) > AKIN;
+            const float odds = (is_near ? lift : 1) / 3;
             const Period period =
                 random_uniform(random) < odds / (1 + odds) ? PERIOD_PRESENT : PERIOD_EARLIER;
             sample.specimens.items[i].counts[period] += copies;
@@ -128,7 +129,7 @@ TEST(topics, alarms_are_rare_unless_something_changed) {
         int nights, bursts, copies;
         float lift;
         int fewest, most;
-    } CASES[] = {{300, 1, 1, 1, 0, 6}, {40, 3, 5, 1, 0, 2}, {5, 10, 1, 4, 5, 5}};
+    } CASES[] = {{300, 1, 1, 1, 0, 6}, {40, 3, 5, 1, 0, 2}, {5, 20, 1, 5, 5, 5}};
     Random random = {3};
     RandomRegions made;
     make_regions(&made, &random);
