@@ -20,7 +20,7 @@ typedef struct {
 /* A topic need not be round, so it is split along a fine cut of the tree. Gives each specimen's group, or
  * NONE where that was too small to keep. */
 static void find_groups(TopicAssigner *assigner, const WardTree *tree, int *of) {
-    VECTOR(SpecimenGroup) groups = {0};
+    SpecimenGroup *groups = NEW_ARRAY(SpecimenGroup, tree->leaves);
     Dict pairs = {0};
     int *fine = NEW_ARRAY(int, tree->leaves);
     int *largest = NEW_ARRAY(int, topic_count(&assigner->topics));
@@ -28,13 +28,13 @@ static void find_groups(TopicAssigner *assigner, const WardTree *tree, int *of) 
     for (int i = 0; i < tree->leaves; i++) {
         const int pair[] = {assigner->topics.of.items[i], fine[i]};
         of[i] = dict_add(&pairs, STR_OF(pair));
-        if ((size_t)of[i] == groups.count)
-            VECTOR_PUSH(groups, (SpecimenGroup){pair[0], 0, NONE});
-        const int size = groups.items[of[i]].size += specimen_count(&assigner->sample->specimens.items[i]);
+        if (groups[of[i]].size == 0)
+            groups[of[i]] = (SpecimenGroup){pair[0], 0, NONE};
+        const int size = groups[of[i]].size += specimen_count(&assigner->sample->specimens.items[i]);
         largest[pair[0]] = MAX(largest[pair[0]], size);
     }
     for (int i = 0; i < tree->leaves; i++) {
-        SpecimenGroup *group = &groups.items[of[i]];
+        SpecimenGroup *group = &groups[of[i]];
         if (group->column == NONE && group->size >= MIN(FEWEST_IN_GROUP, largest[group->topic])) {
             group->column = (int)assigner->group_topics.count;
             VECTOR_PUSH(assigner->group_topics, group->topic);
@@ -44,7 +44,7 @@ static void find_groups(TopicAssigner *assigner, const WardTree *tree, int *of) 
     free(largest);
     free(fine);
     dict_free(&pairs);
-    VECTOR_FREE(groups);
+    free(groups);
 }
 
 static Matrix cosines_with_groups(const TopicAssigner *assigner, Matrix vectors) {
@@ -222,7 +222,7 @@ static void choose_nearest(TopicAssigner *assigner, const StrVector *passages, c
 
 void assigner_run(TopicAssigner *assigner, const StrVector *passages, TopicChoice *choices) {
     StrVector unknown = {0};
-    int places[PASSAGES_A_STEP];
+    int places[PASSAGES_A_STEP] = {0};
     for (size_t i = 0; i < passages->count; i++) {
         if (!recall(assigner, passages->items[i], &choices[i])) {
             places[unknown.count] = (int)i;
