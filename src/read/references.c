@@ -58,7 +58,9 @@ void references_decode(Buffer *out, Str text) {
     enum { REFERENCE_BYTES = 12 };
     for (size_t mark; (mark = str_find(text, '&')) < text.size;) {
         const Str head = str_slice(text, mark + 1, MIN(mark + REFERENCE_BYTES, text.size));
-        const Str name = str_slice(head, 0, str_find(head, ';'));
+        Str rest = head;
+        Str name = head;
+        str_next_piece(&rest, ';', &name);
         const int32_t code = name.size == head.size       ? 0
                              : str_starts_with(name, "#") ? code_of_number(str_after(name, 1))
                                                           : code_of_name(name);

@@ -220,7 +220,7 @@ static bool channels_share_speakers(const SpeechVector *turns) {
         if (turn->speaker == NULL || turn->channel == NULL)
             continue;
         const size_t speaker = (size_t)dict_add(&speakers, turn->speaker->text);
-        if (speaker == channels.count)
+        if (speaker >= channels.count)
             VECTOR_PUSH(channels, turn->channel->text);
         shared = !str_equal(channels.items[speaker], turn->channel->text);
     }
