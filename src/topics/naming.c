@@ -102,7 +102,7 @@ static void spell_name(Buffer *name, const StrVector *words) {
         buffer_append(name, i > 0 ? STR("_") : STR(""));
         for (size_t at = 0; at < words->items[i].size; at++)
             if (words->items[i].data[at] != '\'')
-                buffer_push(name, words->items[i].data[at] == '-' ? '_' : words->items[i].data[at]);
+                buffer_push(name, (char)(words->items[i].data[at] == '-' ? '_' : words->items[i].data[at]));
     }
 }
 

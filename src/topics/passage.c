@@ -75,7 +75,7 @@ static void split_turn(PassageWords *split, const PassageTurn *turn) {
         const bool is_word = !is_number && (class == CHARACTER_WORD || class == CHARACTER_UNSPACED);
         if (is_word || (is_number && (last == NULL || !last->is_number))) {
             if (split->text.count > 0 && !(follows && touches && is_word && gap == ' '))
-                buffer_push(&split->text, last == NULL ? '\n' : touches ? gap : ' ');
+                buffer_push(&split->text, (char)(last == NULL ? '\n' : touches ? gap : ' '));
             const int start = (int)split->text.count;
             buffer_append(&split->text, is_number ? STR("0") : token);
             VECTOR_PUSH(split->words, (PassageWord){{start, (int)split->text.count},

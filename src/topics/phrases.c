@@ -68,6 +68,7 @@ static void gather_candidates(PhraseIndex *index, const Topic *topic, const Topi
                               PassageWords *split) {
     Counter counter = {0};
     IntVector latest = {0}; /* by phrase: the member that had it */
+    VECTOR_RESERVE(latest, 1);
     const int members = (int)topic->members.count;
     for (int m = 0; m < members; m += DIVIDE_UP(members, MINED_SPECIMENS)) {
         const Specimen *specimen = &sample->specimens.items[topic->members.items[m]];

@@ -9,14 +9,13 @@ enum { TAUGHT_TURNS = 4, SHORTEST_TAUGHT = 4, PASSAGES_A_STEP = 128 };
 static const float WORD_SHARE_OF_ROWS = 0.3F, WORD_SHARE_OF_CALLS = 0.75F;
 
 typedef struct {
-    int passage;
+    int passage, text;
     float weight;
 } TaughtTurn;
 
 /* What the teacher is to read. Equal turns are read once. */
 typedef struct {
     Dict texts;
-    IntVector ids; /* by turn */
     VECTOR(TaughtTurn) turns;
 } TeacherReading;
 
@@ -32,8 +31,8 @@ static void choose_turns(TeacherReading *reading, const PassageWords *split, Str
             for (; word < split->words.count && split->words.items[word].turn == turn.number; word++)
                 length++;
             if (pass == 0 ? length >= SHORTEST_TAUGHT && !turn.is_agents : length > 0) {
-                VECTOR_PUSH(reading->ids, dict_add(&reading->texts, turn.text));
-                VECTOR_PUSH(reading->turns, (TaughtTurn){index, turn.weight});
+                const int text = dict_add(&reading->texts, turn.text);
+                VECTOR_PUSH(reading->turns, (TaughtTurn){index, text, turn.weight});
             }
         }
     }
@@ -46,8 +45,8 @@ static void add_teacher_view(Encoder *teacher, const TeacherReading *reading, Ma
         vector_normalise(matrix_row(encoded, row), view.columns);
     for (size_t i = 0; i < reading->turns.count; i++)
         kernels()->add_scaled(matrix_row(view, reading->turns.items[i].passage),
-                              matrix_row(encoded, reading->ids.items[i]), reading->turns.items[i].weight,
-                              view.columns);
+                              matrix_row(encoded, reading->turns.items[i].text),
+                              reading->turns.items[i].weight, view.columns);
     for (int row = 0; row < view.rows; row++)
         vector_normalise(matrix_row(view, row), view.columns);
     free(encoded.data);
@@ -58,6 +57,7 @@ static PassageVectors take_views(TopicSpace *space, const StrVector *passages) {
     const PassageVectors embedded = {matrix_create((int)passages->count, space->width),
                                      NEW_ARRAY(float, passages->count + 1)};
     TeacherReading reading = {0};
+    VECTOR_RESERVE(reading.turns, 1);
     for (int i = 0; i < embedded.vectors.rows; i++) {
         passage_split(&space->split, passages->items[i]);
         const float known = wordspace_embed(space->words, &space->split, matrix_row(embedded.vectors, i));
@@ -69,7 +69,6 @@ static PassageVectors take_views(TopicSpace *space, const StrVector *passages) {
         add_teacher_view(space->teacher, &reading,
                          matrix_columns(embedded.vectors, WORDSPACE_WIDTH, space->width - WORDSPACE_WIDTH));
     dict_free(&reading.texts);
-    VECTOR_FREE(reading.ids);
     VECTOR_FREE(reading.turns);
     return embedded;
 }

@@ -48,6 +48,8 @@ static void note_partner(void *context, int query, int first, const float *produ
 
 static bool find_partners(WardGroups *groups, const Par *par, Error *error) {
     groups->asking.count = groups->answers.count = 0;
+    VECTOR_RESERVE(groups->asking, groups->centres.rows);
+    VECTOR_RESERVE(groups->answers, groups->centres.rows);
     for (int i = 0; i < groups->centres.rows; i++)
         if (groups->partners[i].group == NONE) {
             VECTOR_PUSH(groups->asking, i);

@@ -31,7 +31,7 @@ static IntVector members_of(const ChangeSearch *search, int region) {
 static float likeness(const SampleMap *map, const IntVector *first, const IntVector *second) {
     const IntVector *const groups[] = {first, second};
     const Matrix centres = matrix_create(2, map->smooth.columns);
-    for (int g = 0; g < centres.rows; g++) {
+    for (int g = 0; g < (int)COUNT_OF(groups); g++) {
         for (size_t i = 0; i < groups[g]->count; i++)
             kernels()->add_scaled(matrix_row(centres, g), matrix_row(map->smooth, groups[g]->items[i]),
                                   sample_weight(map->sample, groups[g]->items[i]), centres.columns);

@@ -97,6 +97,13 @@ static float weigh_features(WordSpace *space, Str word, SparseRows *rows) {
     return square;
 }
 
+static SparseRows sparse_create(void) {
+    SparseRows rows = {0};
+    VECTOR_RESERVE(rows.entries, 1);
+    VECTOR_RESERVE(rows.ends, 1);
+    return rows;
+}
+
 static size_t row_start(const SparseRows *rows, size_t row) {
     return row > 0 ? rows->ends.items[row - 1] : 0;
 }
@@ -157,7 +164,7 @@ static float rarity(int64_t passages, int64_t all, double share_of_calls) {
 static void choose_features(WordSpace *space, const TopicSample *sample, const Dict *words,
                             const SparseRows *passages) {
     Dict all = {0};
-    SparseRows parts = {0};
+    SparseRows parts = sparse_create();
     for (int w = 0; w < dict_count(words); w++) {
         const StrVector *features = list_features(space, dict_key(words, w));
         for (size_t i = 0; i < features->count; i++)
@@ -230,9 +237,10 @@ static void find_directions(Matrix directions, const SparseRows *passages, const
 WordSpace *wordspace_learn(const TopicSample *sample) {
     WordSpace *space = NEW(WordSpace);
     Dict words = {0};
-    SparseRows passages = {0}; /* [specimen][word] */
-    SparseRows parts = {0};    /* [word][feature] */
+    SparseRows passages = sparse_create(); /* [specimen][word] */
+    SparseRows parts = sparse_create();    /* [word][feature] */
     FloatVector squares = {0};
+    VECTOR_RESERVE(squares, 1);
     count_words(space, sample, &words, &passages);
     choose_features(space, sample, &words, &passages);
     for (int w = 0; w < dict_count(&words); w++)
@@ -270,7 +278,7 @@ static size_t cache_word(WordSpace *space, Str word) {
     }
     const size_t id = (size_t)dict_add(&space->cached, word);
     if (id == space->squares.count) {
-        SparseRows parts = {0};
+        SparseRows parts = sparse_create();
         VECTOR_PUSH(space->squares, weigh_features(space, word, &parts));
         VECTOR_RESIZE(space->vectors, (id + 1) * WORDSPACE_WIDTH);
         sparse_multiply(matrix_of(space->vectors.items + id * WORDSPACE_WIDTH, 1, WORDSPACE_WIDTH), &parts,
