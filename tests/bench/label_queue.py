@@ -1,9 +1,10 @@
 """Do 300 queued rows teach a model more than 300 random ones?
 
-    python3 tests/bench/label_queue.py --data DIR [--corpus banking77|airline] [--split dev|test]
+    python3 tests/bench/label_queue.py --data DIR [--corpus banking77|sgd-travel|airline] [--split dev|test] [--seeds N]
 
 Each seed starts from 10 examples an intent, and the rest of train is the pool. The corpus's own labels stand in
-for the person who would correct the queue. It exits with 1 unless the queue's mean intent accuracy is the best.
+for the person who would correct the queue. sgd-travel has its first rule file, with a default intent.
+It exits with 1 unless the queue's mean intent accuracy is the best.
 """
 import argparse
 import csv
@@ -17,7 +18,8 @@ from pathlib import Path
 from statistics import mean, stdev
 
 ROOT = Path(__file__).resolve().parents[2]
-SHOTS, ROWS, SEEDS = 10, 300, 5
+SHOTS, ROWS = 10, 300
+RULES = {"sgd-travel": ["--rules", ROOT / "jobs" / "accuracy" / "sgd-travel-first.rules"]}
 
 
 def read_airline(path):
@@ -32,10 +34,17 @@ def read_banking(path):
         return [{"text": row["text"], "intent": row["category"]} for row in csv.DictReader(file)]
 
 
+def read_travel(path):
+    turns = map(json.loads, path.read_text().splitlines())
+    return [{"text": turn["text"], "intent": turn["intent"]} for turn in turns if turn["speaker"] == "customer"]
+
+
 def load(data, corpus, split):
     """banking77 has no dev set, so 2,000 rows of train serve as one."""
     if corpus == "airline":
         return [read_airline(data / "multidogo" / "airline" / f"{name}.tsv") for name in ("train", split)]
+    if corpus == "sgd-travel":
+        return [read_travel(data / corpus / f"{name}.jsonl") for name in ("train", split)]
     train = read_banking(data / "banking77" / "train.csv")
     if split == "test":
         return [train, read_banking(data / "banking77" / "test.csv")]
@@ -46,8 +55,8 @@ def load(data, corpus, split):
 class Loop:
     """One seed's first examples and pool."""
 
-    def __init__(self, program, folder, train, held_out, seed):
-        self.program, self.folder, self.seed = program, folder, seed
+    def __init__(self, program, folder, train, held_out, seed, rules):
+        self.program, self.folder, self.seed, self.rules = program, folder, seed, rules
         self.first: list[dict] = []
         self.pool: list[dict] = []
         counts: Counter[str] = Counter()
@@ -71,8 +80,9 @@ class Loop:
         return done.stdout
 
     def score(self, added, model="model.h5"):
+        """The blend keeps its usual weights, which halves the time."""
         self.write("train.csv", self.first + added)
-        self.retag("train", "--train", "train.csv", "--seed", self.seed, "-o", model)
+        self.retag("train", "--train", "train.csv", *self.rules, "--seed", self.seed, "--set", "blend_folds=1", "-o", model)
         scores = json.loads(self.retag("eval", "--model", model, "held-out.csv", "--json"))
         return scores["intent"]["accuracy"], scores["slot"]["f1"]
 
@@ -94,15 +104,16 @@ class Loop:
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--corpus", choices=["banking77", "airline"], default="banking77")
+    parser.add_argument("--corpus", choices=["banking77", "sgd-travel", "airline"], default="banking77")
     parser.add_argument("--split", choices=["dev", "test"], default="test")
+    parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--program", type=Path, default=ROOT / "build" / "retag")
     options = parser.parse_args()
     train, held_out = load(options.data, options.corpus, options.split)
     results = []
-    for seed in range(1, SEEDS + 1):
+    for seed in range(1, options.seeds + 1):
         with tempfile.TemporaryDirectory() as folder:
-            loop = Loop(options.program.resolve(), Path(folder), train, held_out, seed)
+            loop = Loop(options.program.resolve(), Path(folder), train, held_out, seed, RULES.get(options.corpus, []))
             results.append({"none": loop.score([], "first.h5"), "random": loop.score(loop.drawn(False)), "queued": loop.score(loop.queued())})
             if options.corpus == "airline":  # banking77 hardly repeats a text
                 results[-1]["distinct"] = loop.score(loop.drawn(True))
