@@ -248,6 +248,7 @@ void linear_train(const Lesson *lesson, Random random, bool brief, const Par *pa
         if (classes[i] > 0 && i % par_size(par) == par_rank(par))
             fit(targets[i], &recipes[i], lesson, classes[i], random);
     }
+    par_rest(par);
     for (int i = 0; i < 2; i++)
         share(targets[i], par);
 }

@@ -191,6 +191,7 @@ bool panel_train(Panel *panel, int round, bool last, Error *error) {
     bool ok = true;
     for (int fold = 0; ok && fold < panel->count; fold++)
         ok = !is_mine(panel, fold) || train_fold(panel, fold, round, error);
+    par_rest(panel->course->par);
     return par_agree(panel->course->par, ok, error);
 }
 
