@@ -57,8 +57,7 @@ static PassageVectors take_views(TopicSpace *space, const StrVector *passages) {
     const PassageVectors embedded = {matrix_create((int)passages->count, space->width),
                                      NEW_ARRAY(float, passages->count + 1)};
     TeacherReading reading = {0};
-    VECTOR_RESERVE(reading.turns, 1);
-    for (int i = 0; i < embedded.vectors.rows; i++) {
+    for (int i = 0; (size_t)i < passages->count; i++) {
         passage_split(&space->split, passages->items[i]);
         const float known = wordspace_embed(space->words, &space->split, matrix_row(embedded.vectors, i));
         embedded.known[i] = 1 - space->word_share * (1 - known);
