@@ -103,12 +103,10 @@ static size_t find_seq_file(const StrVector *entries) {
  * itself. */
 static bool is_passed_over(const char *path) {
     const Str name = input_bare_name(path);
-    Str after_stem = name;
-    Str stem = name;
-    str_next_piece(&after_stem, '.', &stem);
+    const Str stem = str_slice(name, 0, str_find(name, '.'));
     for (Str rest = STR("README LICENSE LICENCE NOTICE _metadata _common_metadata"), paper;
          str_next_word(&rest, &paper);)
-        if (str_equal(paper.data[0] == '_' ? name : stem, paper))
+        if (str_compare(paper.data[0] == '_' ? name : stem, paper) == 0)
             return true;
     for (Str rest = STR(INTENT_SUFFIXES " .h5"), suffix; str_next_word(&rest, &suffix);)
         if (name_has_suffix(name, suffix))

@@ -100,7 +100,7 @@ static void choose_words(const ReasonLesson *lesson) {
             text_set(&text, batch_text(lesson->examples, COLUMN_TEXT, rows.start));
             for (int token = 0; token < text_length(&text); token++) {
                 const int id = dict_add(&words, text_key(&text, token));
-                if ((size_t)id == calls_with.count) {
+                if (last_call.items == NULL || (size_t)id == last_call.count) {
                     VECTOR_PUSH(calls_with, 0);
                     VECTOR_PUSH(last_call, NONE);
                 }
@@ -110,7 +110,7 @@ static void choose_words(const ReasonLesson *lesson) {
         }
     IntVector *order = &last_call;
     order_longest_first(order, &calls_with);
-    for (size_t i = 0; i < MIN(order->count, WEIGHT_LIMIT / REASON_VIEWS / lesson->counts.count); i++) {
+    for (size_t i = 0; i < MIN(words.keys.count, WEIGHT_LIMIT / REASON_VIEWS / lesson->counts.count); i++) {
         dict_add(&reasons->words, dict_key(&words, order->items[i]));
         VECTOR_PUSH(reasons->idf, 1 + logf((float)(lesson->calls.count + 1) /
                                            (float)(calls_with.items[order->items[i]] + 1)));

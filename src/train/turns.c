@@ -37,7 +37,7 @@ static void choose_context_words(Model *model, const Batch *examples, const bool
             text_set(text, batch_text(examples, COLUMN_TEXT, row));
             for (int token = 0; token < text_length(text); token++) {
                 const size_t id = (size_t)dict_add(&met, text_key(text, token));
-                if (id == first_calls.count)
+                if (first_calls.items == NULL || id == first_calls.count)
                     VECTOR_PUSH(first_calls, call.start);
                 else if (first_calls.items[id] != call.start)
                     dict_add(&model->context_words, text_key(text, token));

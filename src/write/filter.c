@@ -15,7 +15,7 @@ static bool mark_wanted(IntVector *wanted, Str name, const Dict *labels, NameTab
     for (int id = 0; id < dict_count(labels); id++)
         if (names_label(name, dict_key(labels, id), table == NAMES_SLOTS ? '.' : '#'))
             wanted->items[id] = found = true;
-    const int near = found ? NONE : dict_nearest(labels, name, 2);
+    const int near = found || dict_count(labels) == 0 ? NONE : dict_nearest(labels, name, 2);
     if (near != NONE)
         return FAIL_USAGE(error, "the result has no %s \"%s\"; did you mean `%s`?", NAME_TABLES[table].noun,
                           name.data, dict_key(labels, near).data);

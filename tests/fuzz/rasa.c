@@ -11,7 +11,7 @@ void fuzz_one(Str input, const char *variant) {
     if (str_find(input, '/') < input.size || str_search(input, "\\u002") < input.size)
         return;
     Str path = str_from(fuzz_file("nlu.yml", input));
-    if (export_rasa_rules(&(StrVector){&path, 1, 1}, &text, &error)) {
+    if (rasa_import_rules(&(StrVector){&path, 1, 1}, &text, &error)) {
         RuleSet *rules = ruleset_load(fuzz_file("nlu.rules", buffer_str(&text)), &error);
         fuzz_require(rules != NULL, error.message);
         ruleset_destroy(rules);
