@@ -151,10 +151,10 @@ class Bench:
         """The models have no rules, which would add the same time to each."""
         examples = self.data / "sgd-travel" / "train.jsonl"
         plain, full = self.folder / "plain.h5", self.folder / "context.h5"
-        for model, options in ((plain, ["--set", "context=0", "--reason-column", "none"]), (full, [])):
+        for model, options in ((plain, ["--set", "context=0", "--reason-column", "none"]), (full, list[str]())):
             self.retag("train", "--train", examples, "--set", "epochs=2", *options, "-o", model)
         copies = max(self.row_count // 100000, 1)
-        tables = [corpus.copied_calls(examples, copies, speakers) for speakers in (set(), {"customer"}, {"customer", "agent"})]
+        tables = [corpus.copied_calls(examples, copies, speakers) for speakers in (set[str](), {"customer"}, {"customer", "agent"})]
         _, own, both = (table.count("\n") - 1 for table in tables)
         paths = [self.write(f"calls-{i}.csv", table) for i, table in enumerate(tables)]
 

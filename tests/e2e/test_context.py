@@ -98,10 +98,11 @@ def test_a_strange_speaker_is_labelled_with_a_warning_until_the_rules_name_it(tm
     assert [row["intent"] for row in export(tmp_path / "out.h5")] == expected
 
 
-def test_the_model_does_not_depend_on_the_ranks_or_on_how_calls_are_interleaved(tmp_path, listener):
+def test_the_model_does_not_depend_on_the_ranks_or_on_how_calls_are_interleaved(tmp_path, examples):
     interleaved = write_turns(tmp_path / "train.jsonl", sorted(make_calls(40, 1), key=lambda turn: turn["turn"]))
-    retag("train", "--train", interleaved, *QUICK, "-o", tmp_path / "model.h5", ranks=2, fast=True)
-    assert (tmp_path / "model.h5").read_bytes() == listener.read_bytes()
+    for ranks, path in ((None, examples), (2, interleaved)):
+        retag("train", "--train", path, *QUICK, "--set", "epochs=2", "-o", tmp_path / f"{ranks}.h5", ranks=ranks)
+    assert (tmp_path / "2.h5").read_bytes() == (tmp_path / "None.h5").read_bytes()
 
 
 def test_context_can_be_turned_off(tmp_path, examples):
