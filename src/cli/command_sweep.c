@@ -127,12 +127,10 @@ static bool write_outputs(const Sweep *sweep, const Arguments *arguments, Error 
     bool ok = sweep_save(sweep, arguments_text(arguments, &OUTPUT), error);
     for (size_t i = 0; ok && i < COUNT_OF(OUTPUTS); i++) {
         const char *path = arguments_text(arguments, OUTPUTS[i].option);
-        Draft draft;
         if (path == NULL || OUTPUTS[i].write == NULL)
             continue;
         OUTPUTS[i].write(&text, sweep);
-        ok = draft_open(&draft, path, error) &&
-             draft_finish(&draft, file_write_all(draft.descriptor, buffer_str(&text), path, error), error);
+        ok = file_replace(path, buffer_str(&text), error);
         text.count = 0;
     }
     sweep_write_markdown(&text, sweep);
