@@ -161,8 +161,8 @@ class Bench:
         def job(model: Path, path: Path) -> Callable[[], float]:
             return lambda: self.retag("annotate", "--model", model, path, "-o", self.folder / "out.h5")[0]
 
-        fixed, without, within, whole = best_of(5, job(plain, paths[0]), job(plain, paths[1]), job(full, paths[1]), job(full, paths[2]), pick=min)
-        print(f"a customer's turn, with context and reasons / without: {(within - fixed) / (without - fixed):.2f} times as long", flush=True)
+        plain_start, without, fixed, within, whole = best_of(5, *(job(plain, path) for path in paths[:2]), *(job(full, path) for path in paths), pick=min)
+        print(f"a customer's turn, with context and reasons / without: {(within - fixed) / (without - plain_start):.2f} times as long", flush=True)
         print(f"an agent's turn, as context / a customer's: {(whole - within) / (both - own) / ((within - fixed) / own):.2f} times as long", flush=True)
 
     def simulated(self) -> None:
