@@ -65,3 +65,14 @@ def test_files_of_version_1_still_open(tmp_path):
     new = annotate("--model", "model-1.h5", "--precision", "fp32", "rows-1.csv", output=tmp_path / "out.h5", cwd=FIXTURES)
     assert new == [{**row, "confidence": pytest.approx(row["confidence"], abs=1e-4)} for row in old]
     assert "retag-model, version 1" in retag("info", FIXTURES / "model-1.h5").stdout
+
+
+def test_files_of_version_2_still_open(tmp_path):
+    """make-2.sh made them."""
+    for name, options in (("result-2.jsonl", []), ("calls-2.jsonl", ["--calls"])):
+        assert retag("export", FIXTURES / "result-2.h5", *options).stdout == (FIXTURES / name).read_text(encoding="utf-8")
+    annotate("--model", "model-2.h5", "--precision", "fp32", "rows-2.csv", output=tmp_path / "out.h5", cwd=FIXTURES)
+    for options in ([], ["--calls"]):
+        old = export(FIXTURES / "result-2.h5", *options)
+        assert export(tmp_path / "out.h5", *options) == [{**row, "confidence": pytest.approx(row["confidence"], abs=1e-4)} for row in old]
+    assert "retag-model, version 2" in retag("info", FIXTURES / "model-2.h5").stdout
