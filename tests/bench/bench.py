@@ -12,6 +12,7 @@ from pathlib import Path
 
 import corpus
 import peers
+import scale
 import simulate
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -134,10 +135,11 @@ class Bench:
         if len(CPUS) > 1:
             show("annotate, 2 ranks / 1 rank", len(self.rows) / self.annotate(self.rows_file, ranks=2)[0], len(self.rows) / self.annotate(self.rows_file)[0])
 
+    def sharing(self) -> None:
+        scale.Scale(self.build / "retag", self.folder, self.rows, CPUS, "--model", self.model).cpu_time()
+
     def growth(self) -> None:
-        for copies in (1, 10):
-            seconds, megabytes = self.annotate(*[self.rows_file] * copies)
-            print(f"annotate, {copies * len(self.rows):,} rows: {seconds:.1f} s, {megabytes:.0f} MB", flush=True)
+        scale.Scale(self.build / "retag", self.folder, self.rows, CPUS, "--rules", RULES).memory()
 
     def repeats(self) -> None:
         with open(self.data / "evi-calls" / "dialogues.en.tsv", encoding="utf-8", newline="") as file:
@@ -169,7 +171,7 @@ class Bench:
         cluster = simulate.Cluster(ROOT, self.build, self.folder)
         split = self.data / "atis" / "train"
         cluster.annotate("default model", (2, 16, 128), self.rows, "--model", self.model)
-        cluster.annotate("rules alone", (2, 16, 128, 1024), self.rows, "--rules", RULES)
+        cluster.serial((128, 1024), self.rows, "--rules", self.write("one.rules", "intent fare: cheapest\n"))
         cluster.train("baseline preset", (2, 16, 128), split, 100)
         cluster.train("48 units, 4 words", (2, 16, 128, 1024), split, 4, "hidden=48", "embedding=48", "buckets=64")
 
@@ -183,7 +185,7 @@ class Bench:
             print(f"batch {batch}: intent accuracy {scores['intent']['accuracy']:.2f}, slot F1 {scores['slot']['f1']:.2f}", flush=True)
 
 
-SECTIONS = ["job", "network", "rules", "training", "vocabulary", "ranks", "growth", "repeats", "context", "batches", "simulated"]
+SECTIONS = ["job", "network", "rules", "training", "vocabulary", "ranks", "sharing", "growth", "repeats", "context", "batches", "simulated"]
 
 
 def main() -> None:

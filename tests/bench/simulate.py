@@ -12,7 +12,7 @@ from pathlib import Path
 
 MOST_RANKS = 1024
 CORES = 16
-ROWS_A_RANK = 4096
+ROWS_A_RANK = 25000
 GRAIN = 16
 # Logarithmic algorithms, as real MPIs use. SimGrid's own send a message between every two ranks.
 COLLECTIVES = [f"--cfg=smpi/{choice}" for choice in ("allreduce:rab_rdb", "allgather:bruck", "allgatherv:ompi_bruck", "barrier:ompi_bruck")]
@@ -43,17 +43,31 @@ class Cluster:
             raise RuntimeError(done.stderr)
         return float(found[1])
 
+    def annotate_seconds(self, ranks: int, count: int, rows: list[str], *options: object) -> float:
+        """The rows are all in one file."""
+        path = self.folder / "night.txt"
+        with open(path, "w", encoding="utf-8") as file:
+            for start in range(0, count, len(rows)):
+                file.write("\n".join(rows[:count - start]) + "\n")
+        return self.seconds(ranks, "annotate", *options, path)
+
     def annotate(self, what: str, rank_counts: tuple[int, ...], rows: list[str], *options: object) -> None:
         times = []
         for ranks in rank_counts:
-            count = ranks * ROWS_A_RANK
-            files = [self.folder / f"part-{start}.txt" for start in range(0, count, len(rows))]
-            for number, file in enumerate(files):
-                file.write_text("\n".join(rows[:count - number * len(rows)]) + "\n", encoding="utf-8")
-            times.append(self.seconds(ranks, "annotate", *options, *files))
-            print(f"simulated annotate, {what}, {ranks} ranks, {count:,} rows: {times[-1]:.3f} s, efficiency {times[0] / times[-1]:.0%}", flush=True)
-            for file in files:
-                file.unlink()
+            times.append(self.annotate_seconds(ranks, ranks * ROWS_A_RANK, rows, *options))
+            print(f"simulated annotate, {what}, {ranks} ranks, {ranks * ROWS_A_RANK:,} rows: {times[-1]:.3f} s, efficiency {times[0] / times[-1]:.0%}", flush=True)
+
+    def serial(self, rank_counts: tuple[int, ...], rows: list[str], *options: object) -> None:
+        """What further rows add to a run, less their share of the work that two ranks do for them."""
+        def seconds_a_million(ranks: int, few: int, many: int) -> tuple[float, float]:
+            short, long = (self.annotate_seconds(ranks, count, rows, *options) for count in (few, many))
+            slope = (long - short) / (many - few)
+            return slope * 1e6, short - slope * few
+
+        work = 2 * seconds_a_million(2, 100000, 1000000)[0]
+        for ranks in rank_counts:
+            added, fixed = seconds_a_million(ranks, 1000000, 6000000)
+            print(f"simulated annotate, {ranks} ranks: {added - work / ranks:.3f} serial seconds a million rows, and {fixed:.2f} s a run", flush=True)
 
     def train(self, what: str, rank_counts: tuple[int, ...], split: Path, longest: int, *settings: str) -> None:
         """An epoch is one batch, so the difference between two runs is the time of their extra steps.
