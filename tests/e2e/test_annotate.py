@@ -28,6 +28,7 @@ def test_a_row_is_as_the_interface_says(tmp_path):
         "id": "calls.csv:2", "file": "calls.csv", "line": 2, "columns": {"speaker": "caller"},
         "text": "Leave Taipei on November 2nd", "status": "labelled", "intent": "book", "confidence": 1,
         "slots": [{"label": "origin", "start": 6, "end": 12, "text": "Taipei"}], "rules": ["travel.rules:1", "from"],
+        "speaker": "caller",
     }]
 
 

@@ -42,17 +42,17 @@ def test_a_failure_on_one_rank_ends_all_with_one_message(tmp_path, model, fault)
     for folder in ("0", "1"):
         write(tmp_path / folder / "r.rules", "intent a: (" if (fault, folder) == ("rule", "1") else "intent a: b")
         write(tmp_path / folder / "m.h5", model.read_bytes()[:-1 if (fault, folder) == ("model", "1") else None])
-        write(tmp_path / folder / "a.csv", "text\nhello\n")
-        write(tmp_path / folder / "b.csv", "words\nhello\n" if fault == "column" else "text\nhello\n")
+        write(tmp_path / folder / "a.csv", "text,chat\nhello,1\n")
+        write(tmp_path / folder / "b.csv", "text,chat\n" + "hello,1\n" * (10001 if fault == "column" else 1))
     if fault == "file":
         (tmp_path / "1" / "r.rules").unlink()
     earlier = write(tmp_path / "out.h5", "earlier")
     output = earlier / "below.h5" if fault == "folder" else earlier
-    arguments = [CHECKED, "annotate", "--model", "m.h5", "--rules", "r.rules", "a.csv", "b.csv", "-o", str(output)]
+    arguments = [CHECKED, "annotate", "--model", "m.h5", "--rules", "r.rules", "--call-column", "chat", "a.csv", "b.csv", "-o", str(output)]
     rank = ["sh", "-c", 'cd "$OMPI_COMM_WORLD_RANK" && "$@"; echo "exit $?"', "rank", *arguments]
     done = subprocess.run(["mpirun", "-n", "2", *rank], cwd=tmp_path, env=environment(2), capture_output=True, text=True, timeout=300)
     assert done.stdout == "exit 1\nexit 1\n" and done.stderr.count("error") == 1, done.stderr
-    assert {"file": "cannot read r.rules", "rule": "r.rules:1:11", "column": 'b.csv:1: there is no column "text"',
+    assert {"file": "cannot read r.rules", "rule": "r.rules:1:11", "column": 'b.csv:2: the column "chat" puts over',
             "model": "m.h5 is damaged", "folder": "cannot create the folder"}[fault] in done.stderr
     assert earlier.read_text() == "earlier"
 

@@ -63,7 +63,7 @@ def test_files_of_version_1_still_open(tmp_path):
     old = export(FIXTURES / "result-1.h5")
     assert retag("export", FIXTURES / "result-1.h5").stdout == (FIXTURES / "result-1.jsonl").read_text(encoding="utf-8")
     new = annotate("--model", "model-1.h5", "--precision", "fp32", "rows-1.csv", output=tmp_path / "out.h5", cwd=FIXTURES)
-    assert new == [{**row, "confidence": pytest.approx(row["confidence"], abs=1e-4)} for row in old]
+    assert new == [{**row, **({"speaker": "caller"} if row["status"] != "rejected" else {}), "confidence": pytest.approx(row["confidence"], abs=1e-4)} for row in old]
     assert "retag-model, version 1" in retag("info", FIXTURES / "model-1.h5").stdout
 
 

@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import random
+import re
 
 import pytest
 from support import retag, unit_rows, write
@@ -60,7 +61,7 @@ def rules(tmp_path):
 
 
 def warnings_of(done):
-    return [line for line in done.stderr.splitlines() if "warning" in line]
+    return re.findall("warning: .*", done.stderr)
 
 
 @pytest.mark.parametrize("name", CASES)

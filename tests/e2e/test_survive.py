@@ -102,7 +102,7 @@ def test_a_changed_file_does_not_discard_the_others(job):
     write(job.inputs / "a.txt", calls(ROWS, 1).replace("ref", "reg"))
     write(job.inputs / "0-new.txt", "hello\n")
     job.expected = job.undisturbed()
-    assert job.complete() == ROWS
+    assert job.complete() == sum(job.units[:8]) - ROWS > 0
 
 
 @pytest.mark.parametrize("change", ["list", "option", "model"])
