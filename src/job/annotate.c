@@ -72,11 +72,7 @@ static bool check_same_setup(const AnnotateJob *job, const Par *par, Error *erro
     const uint64_t mine[] = {options->model != NULL ? options->model->checksum : 0,
                              ruleset_hash(options->rules), masks != NULL ? ruleset_hash(masks) : 0,
                              masks != NULL ? job->label.redaction->rules_stamp : 0};
-    Buffer first = {0};
-    buffer_append_bytes(&first, mine, sizeof mine);
-    par_broadcast(par, &first);
-    const bool same = str_equal(buffer_str(&first), (Str){(const char *)mine, sizeof mine});
-    VECTOR_FREE(first);
+    const bool same = par_is_as_first(par, STR_OF(mine));
     return par_agree(par,
                      same || FAIL(error,
                                   "rank %d read a different model or rule file from rank 0; keep them on a "

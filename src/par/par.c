@@ -126,6 +126,15 @@ void par_broadcast(const Par *par, Buffer *bytes) {
         MPI_Bcast(bytes->items + done, (int)MIN(size - done, MESSAGE_LIMIT), MPI_BYTE, 0, par->communicator);
 }
 
+bool par_is_as_first(const Par *par, Str bytes) {
+    Buffer first = {0};
+    buffer_append(&first, bytes);
+    par_broadcast(par, &first);
+    const bool same = str_equal(buffer_str(&first), bytes);
+    VECTOR_FREE(first);
+    return same;
+}
+
 static size_t lay_out(const int *sizes, int *offsets, int count) {
     size_t total = 0;
     for (int rank = 0; rank < count; total += (size_t)sizes[rank++])

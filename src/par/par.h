@@ -37,6 +37,9 @@ void par_union(const Par *par, uint64_t *bits, int count);
 /* Replaces each rank's bytes by those of rank 0. */
 void par_broadcast(const Par *par, Buffer *bytes);
 
+/* Whether this rank has the bytes that rank 0 has. */
+bool par_is_as_first(const Par *par, Str bytes);
+
 /* Sets `all` to every rank's bytes, joined in rank order; together they stay below 2 GiB. */
 void par_gather(const Par *par, Str mine, Buffer *all);
 

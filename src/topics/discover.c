@@ -38,11 +38,7 @@ static uint64_t hash_topics(const DiscoverRun *run) {
 }
 
 static bool check_ranks_agree(uint64_t hash, const Par *par, Error *error) {
-    Buffer first = {0};
-    buffer_append(&first, STR_OF(hash));
-    par_broadcast(par, &first);
-    const bool same = str_equal(buffer_str(&first), STR_OF(hash));
-    VECTOR_FREE(first);
+    const bool same = par_is_as_first(par, STR_OF(hash));
     return par_agree(par,
                      same || FAIL(error,
                                   "rank %d differs from rank 0 in its teacher or its build of retag; keep "

@@ -52,16 +52,12 @@ bool pool_open(Pool *pool, const StrVector *names, const ReadOptions *options, c
     pool->options.bare = true;
     bool ok = inputs_expand(names, &pool->arena, &pool->paths, error);
     Buffer mine = {0};
-    Buffer first = {0};
     for (size_t file = 0; file < pool->paths.count; file++)
         buffer_append_bytes(&mine, pool->paths.items[file].data, pool->paths.items[file].size + 1);
-    buffer_append(&first, buffer_str(&mine));
-    par_broadcast(par, &first);
-    ok = ok && (str_equal(buffer_str(&mine), buffer_str(&first)) ||
-                FAIL(error, "the ranks see different files under %s; run again, or name the files",
-                     names->items[0].data));
+    const bool same = par_is_as_first(par, buffer_str(&mine));
+    ok = ok && (same || FAIL(error, "the ranks see different files under %s; run again, or name the files",
+                             names->items[0].data));
     VECTOR_FREE(mine);
-    VECTOR_FREE(first);
     VECTOR_ZERO(pool->files, pool->paths.count);
     for (size_t file = (size_t)par_rank(par); ok && file < pool->paths.count; file += (size_t)par_size(par))
         ok = count_rows(pool, file, error);
