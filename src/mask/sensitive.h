@@ -11,8 +11,8 @@
 
 /* Reused from call to call; all zeros is empty. */
 typedef struct {
-    VECTOR(bool)
-        hidden; /* by code point of the turns, one after another, and then of the last string scanned */
+    /* by code point of the turns, one after another, and then of the last string scanned */
+    VECTOR(bool) hidden;
     Secrets secrets;
     bool hides_speech; /* once settled: something in a turn is hidden */
 
