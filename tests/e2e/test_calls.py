@@ -60,7 +60,8 @@ def intent_of(turn):
 
 def expect(turns, chosen):
     """The rows and the calls, worked out plainly."""
-    calls, rows = {}, {}
+    calls: dict[str, list[dict[str, str]]] = {}
+    rows = {}
     for turn in sorted(turns, key=lambda turn: turn["time"]):
         call = calls.setdefault(turn["call_id"], [])
         zips = ["10027"] if turn["text"] == "10027" and call[-1]["text"] == "your zip?" else []
@@ -69,7 +70,7 @@ def expect(turns, chosen):
     sums = []
     for name in dict.fromkeys(turn["call_id"] for turn in turns if chosen(turn)):
         call = calls[name]
-        intents = list(dict.fromkeys(filter(None, (intent_of(turn) for turn in call if chosen(turn)))))
+        intents: list[str] = list(dict.fromkeys(filter(None, (intent_of(turn) for turn in call if chosen(turn)))))
         quits = [place for place, turn in enumerate(call) if intent_of(turn) == "cancel"]
         times = [datetime.fromisoformat(turn["time"]) for turn in call]
         sums.append({

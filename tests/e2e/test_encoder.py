@@ -79,7 +79,7 @@ def edit(path, **changes):
 
 def draw_weights(config):
     width, inner = config["hidden_size"], config["intermediate_size"]
-    shapes = {f"embeddings.{name}_embeddings.weight": (config[size], width)
+    shapes: dict[str, tuple[int, ...]] = {f"embeddings.{name}_embeddings.weight": (config[size], width)
               for name, size in [("word", "vocab_size"), ("position", "max_position_embeddings"), ("token_type", "type_vocab_size")]}
     layers = {"embeddings.LayerNorm": (width,)} | {f"encoder.layer.{layer}.{name}": shape for layer in range(config["num_hidden_layers"]) for name, shape in [
         *((f"attention.{name}", (width, width)) for name in ("self.query", "self.key", "self.value", "output.dense")),
@@ -194,7 +194,8 @@ def test_an_unsupported_model_is_refused(tiny, file, changes, said):
 def spoil(value, generator):
     """Replaces one value somewhere in a JSON tree."""
     if not isinstance(value, (dict, list)) or not value or generator.random() < 0.1:
-        return generator.choice([None, True, -1, 0, 1, 3, 2**31, 2**63 - 1, 2**64, 0.5, "", "x", [], {}, [[]], [0, 2**62]])
+        odd: list[object] = [None, True, -1, 0, 1, 3, 2**31, 2**63 - 1, 2**64, 0.5, "", "x", [], {}, [[]], [0, 2**62]]
+        return generator.choice(odd)
     key = generator.choice(list(value) if isinstance(value, dict) else range(len(value)))
     value[key] = spoil(value[key], generator)
     return value

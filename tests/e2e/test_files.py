@@ -63,16 +63,17 @@ def test_files_of_version_1_still_open(tmp_path):
     old = export(FIXTURES / "result-1.h5")
     assert retag("export", FIXTURES / "result-1.h5").stdout == (FIXTURES / "result-1.jsonl").read_text(encoding="utf-8")
     new = annotate("--model", "model-1.h5", "--precision", "fp32", "rows-1.csv", output=tmp_path / "out.h5", cwd=FIXTURES)
-    assert new == [{**row, **({"speaker": "caller"} if row["status"] != "rejected" else {}), "confidence": pytest.approx(row["confidence"], abs=1e-4)} for row in old]
+    assert [row.pop("speaker", None) for row in new] == ["caller", "caller", "caller", None, "caller"]
+    assert new == [{**row, "confidence": pytest.approx(row["confidence"], abs=1e-4)} for row in old]
     assert "retag-model, version 1" in retag("info", FIXTURES / "model-1.h5").stdout
 
 
 def test_files_of_version_2_still_open(tmp_path):
     """make-2.sh made them."""
-    for name, options in (("result-2.jsonl", []), ("calls-2.jsonl", ["--calls"])):
+    for name, options in {"result-2.jsonl": ["--format=jsonl"], "calls-2.jsonl": ["--calls"]}.items():
         assert retag("export", FIXTURES / "result-2.h5", *options).stdout == (FIXTURES / name).read_text(encoding="utf-8")
     annotate("--model", "model-2.h5", "--precision", "fp32", "rows-2.csv", output=tmp_path / "out.h5", cwd=FIXTURES)
-    for options in ([], ["--calls"]):
+    for options in (["--format=jsonl"], ["--calls"]):
         old = export(FIXTURES / "result-2.h5", *options)
         assert export(tmp_path / "out.h5", *options) == [{**row, "confidence": pytest.approx(row["confidence"], abs=1e-4)} for row in old]
     assert "retag-model, version 2" in retag("info", FIXTURES / "model-2.h5").stdout

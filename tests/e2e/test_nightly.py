@@ -201,7 +201,7 @@ def test_the_lock_of_another_user(mask):
         site.out.chmod(0o777)
         Path(name).chmod(0o755)
         program = shutil.copy(FAST, name)
-        arguments = ["run", shutil.copy(site.arguments[1], name), *(word for word in site.arguments[2:] if not word.startswith(("GOLD", "MIN")))]
+        arguments = ["run", shutil.copy(str(site.arguments[1]), name), *(word for word in map(str, site.arguments[2:]) if not word.startswith(("GOLD", "MIN")))]
 
         def night():
             return subprocess.run([program, *arguments], user=65534, group=65534, extra_groups=[], capture_output=True, text=True, timeout=600)

@@ -5,6 +5,7 @@ import io
 import json
 import random
 import re
+from collections.abc import Callable
 
 import pytest
 from support import retag, unit_rows, write
@@ -41,7 +42,7 @@ def transcripts():
                    for i in range(0, len(rows), 9))
 
 
-CASES = {
+CASES: dict[str, tuple[Callable[[], str], list[str]]] = {
     "lines.txt": (lambda: "\n".join(texts()), []),
     "same.txt": (lambda: "hello again, and again, and again\n" * ROWS, []),
     "old-mac.txt": (lambda: "\r".join(texts()), []),
