@@ -216,7 +216,7 @@ NumberList batch_flag_turns(const Batch *calls, int row, int index) {
     const NumberList sizes = batch_list(calls, COLUMN_FLAG_SIZES, row);
     const NumberList turns = batch_list(calls, COLUMN_FLAG_TURNS, row);
     int start = 0;
-    if (index >= sizes.count || turns.count == 0)
+    if (sizes.items == NULL || turns.items == NULL)
         return (NumberList){0};
     for (int i = 0; i < index; i++)
         start += sizes.items[i];
