@@ -160,7 +160,11 @@ def test_accuracy_on_travel_calls(tmp_path):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("shots, least", [([], 99), (["--shots", 3], 97)])
+@pytest.mark.parametrize("shots, least", [([], 99), (["--shots", 3], 98)])
 def test_accuracy_of_reasons(tmp_path, shots, least):
-    retag("train", "--train", data("star/train.csv"), *shots, "-o", tmp_path / "model.h5", fast=True)
-    assert scores("--model", tmp_path / "model.h5", data("star/test.csv"), fast=True)["reason"]["accuracy"] > least
+    """One draw of three calls a reason may be several points off, so this takes the mean that the manual gives."""
+    accuracies = []
+    for seed in range(1, 11 if shots else 2):
+        retag("train", "--train", data("star/train.csv"), *shots, "--seed", seed, "-o", tmp_path / "model.h5", fast=True)
+        accuracies.append(scores("--model", tmp_path / "model.h5", data("star/test.csv"), fast=True)["reason"]["accuracy"])
+    assert sum(accuracies) / len(accuracies) > least

@@ -37,7 +37,8 @@ TEXTS = [(text, 1) for text in [
 def tokens_of(model: SentenceTransformer, text: str) -> list[list[int]]:
     """The ids are the library's own. Its tokenizer gives the ranges, within the text as the library strips it."""
     ids = model.tokenize([text])["input_ids"][0].tolist()
-    ranges = model.tokenizer(text.strip(), truncation=True, max_length=model.max_seq_length, return_offsets_mapping=True)["offset_mapping"]
+    given = text.strip().lower() if model[0].do_lower_case else text.strip()
+    ranges = model.tokenizer(given, truncation=True, max_length=model.max_seq_length, return_offsets_mapping=True)["offset_mapping"]
     lead = len(text) - len(text.lstrip())
     inner = [[token, start + lead, end + lead] for token, (start, end) in zip(ids[1:-1], ranges[1:-1])]
     return [[ids[0], 0, 0], *inner, [ids[-1], 0, 0]]
