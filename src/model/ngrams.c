@@ -58,10 +58,8 @@ static void visit_characters(Str word, NgramVisitor *visit, void *context) {
 
 /* The id's digits go backwards. */
 static Str id_key(Key *key, NgramKind kind, int id) {
-    *key = (Key){{'\t', kind == NGRAM_PREVIOUS ? '<'
-                        : kind == NGRAM_NEXT   ? '>'
-                                               : '='},
-                 kind == NGRAM_RULES ? 1 : 2};
+    const char side = (char)(kind == NGRAM_PREVIOUS ? '<' : kind == NGRAM_NEXT ? '>' : '=');
+    *key = (Key){{'\t', side}, kind == NGRAM_RULES ? 1 : 2};
     for (; id > 0; id /= 10)
         key->data[key->size++] = (char)('0' + id % 10);
     return (Str){key->data, key->size};

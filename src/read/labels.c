@@ -9,8 +9,8 @@ bool labels_were_declined(const Json *record) {
 }
 
 static bool has_numbers(const Json *list) {
-    return json_first(list) != NULL &&
-           (list->child->kind == JSON_NUMBER || list->child->kind == JSON_BOOLEAN);
+    const Json *first = json_first(list);
+    return first != NULL && (first->kind == JSON_NUMBER || first->kind == JSON_BOOLEAN);
 }
 
 static bool has_spans(const Json *list) {
