@@ -37,7 +37,7 @@ $(TEST_ARROW)/complete:
 .PHONY: test-arrow checked test-programs unit e2e
 test-arrow: $(TEST_ARROW)/complete
 
-CHECKED_MAKE = $(MAKE) -j$(JOBS) BUILD=$(CHECKED) CFLAGS='-O2 -g1' CHECKS='$(SANITISERS)'
+CHECKED_MAKE = $(MAKE) -j$(JOBS) BUILD=$(CHECKED) CFLAGS='-O1 -g1' CHECKS='$(SANITISERS)'
 checked:
 	@+$(CHECKED_MAKE) $(CHECKED)/retag $(CHECKED)/unit $(CHECKED)/kernels \
 		$(CHECKED)/encode
@@ -55,7 +55,7 @@ unit: test-programs
 	@$(TEST_ENVIRONMENT) $(CHECKED)/unit $(ONLY)
 
 e2e: test-programs
-	@$(PYTEST) -n $(JOBS) --dist loadfile -m '$(if $(ONLY),,not full)' -k '$(ONLY)' tests/e2e
+	@$(PYTEST) -n $$(($(JOBS) + 1)) --dist loadfile -m '$(if $(ONLY),,not full)' -k '$(ONLY)' tests/e2e
 
 test: unit e2e
 

@@ -297,7 +297,7 @@ TEST(blend, folds_keep_calls_whole_and_spread_each_intent) {
         counts[(batch_intent(&batch, SET_GOLD, row).data[0] - 'a') * FOLDS + fold_of_row[row]]++;
     }
     for (int i = 0; i < INTENTS * FOLDS; i++)
-        CHECK_EQUAL(counts[i], CALLS / INTENTS / FOLDS);
+        CHECK_EQUAL(counts[i] * INTENTS * FOLDS, CALLS);
     free(fold_of_row);
     batch_free(&batch);
 }
