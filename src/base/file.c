@@ -63,6 +63,11 @@ bool file_write_all(int descriptor, Str bytes, const char *path, Error *error) {
     return true;
 }
 
+bool file_write_at(int descriptor, Str bytes, int64_t offset, const char *path, Error *error) {
+    return (lseek(descriptor, offset, SEEK_SET) >= 0 || FAIL_FILE(error, "write", path)) &&
+           file_write_all(descriptor, bytes, path, error);
+}
+
 bool file_read_at(int descriptor, void *bytes, size_t size, int64_t offset, const char *path, Error *error) {
     for (size_t done = 0; done < size;) {
         const ssize_t got = pread(descriptor, (char *)bytes + done, size - done, offset + (off_t)done);
@@ -74,6 +79,10 @@ bool file_read_at(int descriptor, void *bytes, size_t size, int64_t offset, cons
         pulse_beat();
     }
     return true;
+}
+
+bool file_flush(int descriptor, const char *path, Error *error) {
+    return fdatasync(descriptor) == 0 || errno == EINVAL || FAIL_FILE(error, "write", path);
 }
 
 /* A process id would not do: two nodes, or two containers, can have the same one. */

@@ -15,7 +15,9 @@ bool file_read(const char *path, size_t limit, Buffer *content, Error *error);
 
 /* `path` only names the file in a message. */
 bool file_write_all(int descriptor, Str bytes, const char *path, Error *error);
+bool file_write_at(int descriptor, Str bytes, int64_t offset, const char *path, Error *error);
 bool file_read_at(int descriptor, void *bytes, size_t size, int64_t offset, const char *path, Error *error);
+bool file_flush(int descriptor, const char *path, Error *error); /* to disk, where the file system can */
 
 /* An output is written under its draft name, then published: flushed to disk and renamed, so that
  * `path` is only ever whole. The caller frees the name. */

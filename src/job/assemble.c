@@ -1,16 +1,16 @@
 #include "job/assemble.h"
 
+#include "job/spool.h"
+
 typedef struct {
     const Plan *plan;
     Journal *journal;
     JournalExtent *extents[ARRAY_KINDS]; /* of the column at hand, by unit */
     ResultHeader *header;
-    const Par *par;
-    Store *store; /* on rank 0 */
+    Spool *spool;
     Compressor *compressor;
-    Buffer values, received;
-    int64_t chunks; /* dealt so far */
-    bool ok;        /* on this rank */
+    Buffer values;
+    bool ok; /* on this rank */
     Error *error;
 } Assembler;
 
@@ -69,8 +69,8 @@ static void count_values(ResultHeader *header, Column column, const void *values
             counts->items[numbers[i]]++;
 }
 
-/* The chunk of the values from `first` on, compressed; empty after a failure. */
-static Str build_chunk(Assembler *assembler, UnitCursor *cursor, int64_t first, int64_t length) {
+/* Gives the spool the chunk of the values from `first` on. */
+static void build_chunk(Assembler *assembler, UnitCursor *cursor, int64_t first, int64_t length) {
     const ItemType type = cursor->type;
     const size_t size = item_size(type);
     VECTOR_ZERO(assembler->values, (size_t)length * size);
@@ -91,33 +91,21 @@ static Str build_chunk(Assembler *assembler, UnitCursor *cursor, int64_t first, 
             break;
         next_unit(assembler, cursor);
     }
-    return assembler->ok ? compressor_run(assembler->compressor, buffer_str(&assembler->values), type)
-                         : STR("");
+    assembler->ok = assembler->ok &&
+                    spool_give(assembler->spool,
+                               compressor_run(assembler->compressor, buffer_str(&assembler->values), type),
+                               assembler->error);
 }
 
 static void write_array(Assembler *assembler, Column column, int array, const char *path) {
-    const int rank = par_rank(assembler->par);
     UnitCursor cursor = first_unit(column, array);
     while (cursor.unit < assembler->plan->units.count)
         next_unit(assembler, &cursor);
-    const int64_t total = cursor.start;
-    const int64_t length = store_chunk_length(cursor.type, total);
-    if (rank == 0)
-        store_put_column(assembler->store, path, cursor.type, total);
-
+    const int64_t length = store_chunk_length(cursor.type, cursor.start);
+    const Range mine = spool_declare(assembler->spool, path, cursor.type, cursor.start);
     cursor = first_unit(column, array);
-    for (int64_t first = 0; first < total; first += length) {
-        const int builder = (int)(assembler->chunks++ % par_size(assembler->par));
-        Str chunk = builder == rank ? build_chunk(assembler, &cursor, first, length) : STR("");
-        if (rank != 0 && builder == rank)
-            par_send(assembler->par, 0, chunk);
-        if (rank == 0 && builder != 0) {
-            par_receive(assembler->par, builder, &assembler->received);
-            chunk = buffer_str(&assembler->received);
-        }
-        if (rank == 0 && chunk.size > 0)
-            store_put_chunk(assembler->store, path, first, chunk);
-    }
+    for (int chunk = mine.start; assembler->ok && chunk < mine.end; chunk++)
+        build_chunk(assembler, &cursor, chunk * length, length);
 }
 
 static void write_column(Assembler *assembler, Column column) {
@@ -143,37 +131,43 @@ static void sum_counts(ResultHeader *header, const Par *par) {
             par_sum(par, header->counts[column].items, header->counts[column].count);
 }
 
-bool assemble_result(const AnnotateJob *job, ResultHeader *header, const Plan *plan, Journal *journal,
-                     const Par *par, Error *error) {
-    Assembler assembler = {
-        .plan = plan, .journal = journal, .header = header, .par = par, .ok = true, .error = error};
+static bool write_file(const char *output, const ResultHeader *header, Spool *spool, const Par *par,
+                       Error *error) {
     const bool leader = par_rank(par) == 0;
-    if (!journal_end_writing(journal, error) ||
-        !par_agree(par,
-                   !leader || (assembler.store = store_create(job->output, &RESULT_FORMAT, error)) != NULL,
-                   error))
+    Store *store = leader ? store_create(output, &RESULT_FORMAT, error) : NULL;
+    bool ok = par_agree(par, !leader || store != NULL, error) && spool_lay_out(spool, store, error);
+    if (ok && leader)
+        result_header_write(header, store);
+    ok = ok && spool_publish(spool, store, error);
+    store_close(store);
+    return ok;
+}
+
+bool assemble_result(const AnnotateJob *job, ResultHeader *header, const Plan *plan, Journal *journal,
+                     const char *folder, const Par *par, Error *error) {
+    if (!journal_end_writing(journal, error))
         return false;
-    assembler.compressor = compressor_create();
+    Assembler assembler = {.plan = plan,
+                           .journal = journal,
+                           .header = header,
+                           .spool = spool_open(folder, job->output, par),
+                           .compressor = compressor_create(),
+                           .ok = true,
+                           .error = error};
     for (int array = 0; array < ARRAY_KINDS; array++)
         assembler.extents[array] = NEW_ARRAY(JournalExtent, plan->units.count);
     for (Column column = 0; column < COLUMN_COUNT; column++)
         if (column_is_stored(column))
             write_column(&assembler, column);
+    compressor_destroy(assembler.compressor);
+    VECTOR_FREE(assembler.values);
+    for (int array = 0; array < ARRAY_KINDS; array++)
+        free(assembler.extents[array]);
     sum_counts(header, par);
     if (job->hook != NULL)
         job->hook->finish(job->hook->context, header);
-
-    bool ok = par_agree(par, assembler.ok, error);
-    if (ok && leader) {
-        result_header_write(header, assembler.store);
-        ok = store_publish(assembler.store, error);
-    }
-    store_close(assembler.store);
-    compressor_destroy(assembler.compressor);
-    VECTOR_FREE(assembler.values);
-    VECTOR_FREE(assembler.received);
-    for (int array = 0; array < ARRAY_KINDS; array++)
-        free(assembler.extents[array]);
-    par_rest(par);
-    return par_agree(par, ok, error);
+    const bool ok =
+        par_agree(par, assembler.ok, error) && write_file(job->output, header, assembler.spool, par, error);
+    spool_close(assembler.spool);
+    return ok;
 }

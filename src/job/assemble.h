@@ -1,5 +1,5 @@
-/* Builds the result file from the journal. The ranks take turns to gather and compress a chunk, and
- * rank 0 writes the chunks in order, so the file's bytes do not depend on the number of ranks. */
+/* Builds the result file from the journal. The ranks share the gathering and compressing of its chunks, whose
+ * bounds and order, and so the file's bytes, do not depend on the number of ranks. */
 #ifndef RETAG_JOB_ASSEMBLE_H
 #define RETAG_JOB_ASSEMBLE_H
 
@@ -10,6 +10,6 @@
 
 /* Collective. Completes the header with the counts of what the rows hold. */
 bool assemble_result(const AnnotateJob *job, ResultHeader *header, const Plan *plan, Journal *journal,
-                     const Par *par, Error *error);
+                     const char *folder, const Par *par, Error *error);
 
 #endif

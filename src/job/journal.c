@@ -190,8 +190,7 @@ static bool flush_if_due(Journal *journal, Error *error) {
     if (!cadence_is_due(journal->flush))
         return true;
     const double began = clock_seconds();
-    const bool ok = fdatasync(journal->own.descriptor) == 0 || errno == EINVAL ||
-                    FAIL_FILE(error, "write", journal->own.path);
+    const bool ok = file_flush(journal->own.descriptor, journal->own.path, error);
     journal->flush = cadence_after(began);
     return ok;
 }

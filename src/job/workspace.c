@@ -20,20 +20,32 @@ void workspace_remove_tree(const char *path) {
     nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
-/* Tidying only: what cannot be removed does no harm. */
-static void remove_files(const char *path, NameTest *is_doomed, const char *subject) {
+/* Appends the paths, each ending in NUL. */
+static void list_files(const char *path, NameTest *is_doomed, const char *subject, Buffer *paths) {
     DIR *folder = opendir(path);
     if (folder == NULL)
         return;
     for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
         const Str name = str_from(entry->d_name);
-        if (str_is(name, ".") || str_is(name, "..") || !is_doomed(name, subject))
-            continue;
-        char *doomed = str_format("%s/%s", path, name.data);
-        workspace_remove_tree(doomed);
-        free(doomed);
+        if (!str_is(name, ".") && !str_is(name, "..") && is_doomed(name, subject))
+            buffer_printf(paths, "%s/%s%c", path, name.data, '\0');
     }
     closedir(folder);
+}
+
+/* Collective, since freeing a file takes time in proportion to its size. Tidying only: what cannot be removed
+ * does no harm. */
+static void remove_files(const char *path, NameTest *is_doomed, const char *subject, const Par *par) {
+    Buffer paths = {0};
+    if (par_rank(par) == 0)
+        list_files(path, is_doomed, subject, &paths);
+    par_broadcast(par, &paths);
+    int count = 0;
+    for (Str rest = buffer_str(&paths), doomed; str_next_piece(&rest, '\0', &doomed) && doomed.size > 0;)
+        if (count++ % par_size(par) == par_rank(par))
+            workspace_remove_tree(doomed.data);
+    VECTOR_FREE(paths);
+    par_rest(par);
 }
 
 static bool has_suffix(Str name, const char *suffix) {
@@ -45,7 +57,7 @@ static bool is_other_than(Str name, const char *kept) {
 }
 
 void workspace_remove_drafts(const char *folder) {
-    remove_files(folder, has_suffix, ".draft");
+    remove_files(folder, has_suffix, ".draft", NULL);
 }
 
 static bool take(Workspace *workspace, const char *output, Error *error) {
@@ -53,7 +65,7 @@ static bool take(Workspace *workspace, const char *output, Error *error) {
         (workspace->lock = lock_take(workspace->folder, output, &workspace->busy, error)) == NULL)
         return false;
     char *parent = path_folder(output);
-    remove_files(parent, file_is_draft_of, output);
+    remove_files(parent, file_is_draft_of, output, NULL);
     workspace_remove_drafts(lock_folder(workspace->lock));
     free(parent);
     return true;
@@ -80,10 +92,12 @@ void workspace_close(Workspace *workspace, bool finished) {
     if (workspace->folder == NULL)
         return;
     Error unused;
-    par_agree(workspace->par, true, &unused); /* every rank has closed its files */
+    const bool is_ours = par_rank(workspace->par) != 0 || workspace->lock != NULL;
+    finished =
+        par_agree(workspace->par, finished && is_ours, &unused); /* and every rank has closed its files */
     watchdog_stop(workspace->watchdog);
-    if (workspace->lock != NULL && finished)
-        remove_files(workspace->folder, is_other_than, LOCK_NAME);
+    if (finished)
+        remove_files(workspace->folder, is_other_than, LOCK_NAME, workspace->par);
     else if (workspace->lock != NULL)
         unlink(workspace->pulse_path);
     lock_release(workspace->lock);

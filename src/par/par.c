@@ -183,17 +183,3 @@ void par_exchange(const Par *par, const Buffer *outgoing, Buffer *incoming) {
     free(sent);
     free(received);
 }
-
-void par_send(const Par *par, int to, Str bytes) {
-    assert(bytes.size <= INT_MAX);
-    MPI_Send(bytes.data, (int)bytes.size, MPI_BYTE, to, TAG_BYTES, par->communicator);
-}
-
-void par_receive(const Par *par, int from, Buffer *bytes) {
-    MPI_Status status;
-    int size = 0;
-    MPI_Probe(from, TAG_BYTES, par->communicator, &status);
-    MPI_Get_count(&status, MPI_BYTE, &size);
-    VECTOR_RESIZE(*bytes, size);
-    MPI_Recv(bytes->items, size, MPI_BYTE, from, TAG_BYTES, par->communicator, MPI_STATUS_IGNORE);
-}

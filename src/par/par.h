@@ -47,10 +47,6 @@ void par_gather(const Par *par, Str mine, Buffer *all);
  * below 2 GiB. */
 void par_exchange(const Par *par, const Buffer *outgoing, Buffer *incoming);
 
-/* Between two ranks, in order; not collective. */
-void par_send(const Par *par, int to, Str bytes);
-void par_receive(const Par *par, int from, Buffer *bytes);
-
 /* Hands the tasks 0 to count - 1 to ranks as they become free, each rank getting rising numbers.
  * Rank 0 works too, and calls par_queue_serve every few milliseconds meanwhile. Every rank calls
  * par_queue_next until it returns false. */

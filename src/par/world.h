@@ -12,6 +12,6 @@ struct Par {
     int rank, size;
 };
 
-enum { TAG_BYTES = 1, TAG_REQUEST, TAG_TASK };
+enum { TAG_REQUEST = 1, TAG_TASK };
 
 #endif

@@ -7,20 +7,26 @@
 #include "store/store.h"
 
 /* The first bytes of a file are HDF5's user block, which holds the seal as a line of text. */
-enum { SEAL_BYTES = 512 };
+enum { SEAL_BYTES = 512, CHUNK_BYTES = 1 << 19 };
 
 typedef struct {
     char format[32];
     int version;
     int64_t size;
-    uint64_t checksum; /* XXH3 of everything after the user block */
+    uint64_t checksum; /* of everything after the user block */
 } Seal;
 
-/* `path` is the name for messages. Fills in the size and the checksum. */
-bool seal_write(Seal *seal, const char *draft, const char *path, Error *error);
+/* `path` is the name for messages. Fills in the checksum: from the hash of each part, or without those by
+ * reading the file. */
+bool seal_write(Seal *seal, const uint64_t *parts, const char *draft, const char *path, Error *error);
 
 /* With `known`, the content is taken to have that checksum, and is not read. */
 bool seal_check(Seal *seal, const char *path, const uint64_t *known, Error *error);
+
+void driver_choose(hid_t access); /* for a file that is to be created */
+
+/* Makes room for a compressed chunk, and returns its offset in the file, or NONE. */
+int64_t driver_leave_hole(hid_t dataset, hsize_t first, size_t size);
 
 typedef struct Inflater Inflater;
 

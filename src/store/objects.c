@@ -225,17 +225,14 @@ void store_get_dict(Store *store, const char *name, Dict *dict) {
 }
 
 int64_t store_chunk_length(ItemType type, int64_t length) {
-    return MIN(length, (int64_t)((1 << 19) / item_size(type)));
+    return MIN(length, (int64_t)(CHUNK_BYTES / item_size(type)));
 }
 
 void store_put_column(Store *store, const char *name, ItemType type, int64_t length) {
     create_dataset(store, name, native_type(type), length, 0, store_chunk_length(type, length));
 }
 
-void store_put_chunk(Store *store, const char *name, int64_t first, Str compressed) {
+int64_t store_reserve_chunk(Store *store, const char *name, int64_t first, size_t size) {
     const hid_t dataset = store_find_dataset(store, name);
-    const hsize_t offset = (hsize_t)first;
-    if (dataset >= 0)
-        store_track(store, H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, &offset, compressed.size, compressed.data),
-                    name);
+    return dataset >= 0 ? store_track(store, driver_leave_hole(dataset, (hsize_t)first, size), name) : NONE;
 }

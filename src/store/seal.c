@@ -1,4 +1,5 @@
-/* The checksum over a whole file. */
+/* The checksum over a whole file: the hash of its one part, or else the hash of its parts' hashes. A file of
+ * format version 1 is one part, however long. */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -11,19 +12,50 @@
 #include "base/file.h"
 #include "store/internal.h"
 
-static bool hash_content(int descriptor, int64_t size, uint64_t *checksum, const char *path, Error *error) {
+int64_t store_count_parts(int64_t file_size) {
+    return MAX((file_size + STORE_PART_BYTES - 1) / STORE_PART_BYTES, 1);
+}
+
+StorePart store_part(int64_t file_size, int64_t number) {
+    const int64_t offset = MAX(number * STORE_PART_BYTES, SEAL_BYTES);
+    return (StorePart){offset, (size_t)MAX(MIN((number + 1) * STORE_PART_BYTES, file_size) - offset, 0)};
+}
+
+uint64_t store_hash_part(Str bytes) {
+    return XXH3_64bits(bytes.data, bytes.size);
+}
+
+static uint64_t join_hashes(const uint64_t *hashes, int64_t count) {
+    return count == 1 ? hashes[0] : XXH3_64bits(hashes, (size_t)count * sizeof *hashes);
+}
+
+static bool read_and_hash(int descriptor, StorePart part, uint64_t *hash, const char *path, Error *error) {
     enum { PIECE = 1 << 18 };
     char *piece = memory_aligned(PIECE, 1);
     XXH3_state_t state;
     XXH3_64bits_reset(&state);
     bool ok = true;
-    for (int64_t offset = SEAL_BYTES; ok && offset < size; offset += PIECE) {
-        const size_t bytes = (size_t)MIN(size - offset, PIECE);
-        ok = file_read_at(descriptor, piece, bytes, offset, path, error);
+    for (size_t done = 0; ok && done < part.size; done += PIECE) {
+        const size_t bytes = MIN(part.size - done, PIECE);
+        ok = file_read_at(descriptor, piece, bytes, part.offset + (int64_t)done, path, error);
         XXH3_64bits_update(&state, piece, ok ? bytes : 0);
     }
-    *checksum = XXH3_64bits_digest(&state);
+    *hash = XXH3_64bits_digest(&state);
     free(piece);
+    return ok;
+}
+
+static bool hash_content(Seal *seal, int descriptor, const char *path, Error *error) {
+    if (seal->version == 1)
+        return read_and_hash(descriptor, (StorePart){SEAL_BYTES, (size_t)MAX(seal->size - SEAL_BYTES, 0)},
+                             &seal->checksum, path, error);
+    const int64_t count = store_count_parts(seal->size);
+    uint64_t *hashes = NEW_ARRAY(uint64_t, count);
+    bool ok = true;
+    for (int64_t part = 0; ok && part < count; part++)
+        ok = read_and_hash(descriptor, store_part(seal->size, part), &hashes[part], path, error);
+    seal->checksum = join_hashes(hashes, count);
+    free(hashes);
     return ok;
 }
 
@@ -33,16 +65,14 @@ static void format_seal(const Seal *seal, char block[SEAL_BYTES]) {
              seal->size, seal->checksum);
 }
 
-bool seal_write(Seal *seal, const char *draft, const char *path, Error *error) {
+bool seal_write(Seal *seal, const uint64_t *parts, const char *draft, const char *path, Error *error) {
     const int descriptor = open(draft, O_RDWR | O_CLOEXEC);
     if (descriptor < 0)
         return FAIL_FILE(error, "write", path);
-    struct stat status;
     char block[SEAL_BYTES];
-    bool ok = fstat(descriptor, &status) == 0 || FAIL_FILE(error, "write", path);
-    seal->size = ok ? status.st_size : 0;
-    sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE); /* the disk works while the file is hashed */
-    ok = ok && hash_content(descriptor, seal->size, &seal->checksum, path, error);
+    if (parts != NULL)
+        seal->checksum = join_hashes(parts, store_count_parts(seal->size));
+    bool ok = parts != NULL || hash_content(seal, descriptor, path, error);
     format_seal(seal, block);
     ok = ok && file_write_all(descriptor, (Str){block, SEAL_BYTES}, path, error);
     const bool closed = close(descriptor) == 0;
@@ -84,7 +114,7 @@ static bool check_open_file(Seal *seal, int descriptor, const char *path, const 
                     path, (int64_t)status.st_size, seal->size);
     if (known != NULL)
         seal->checksum = *known;
-    else if (!hash_content(descriptor, seal->size, &seal->checksum, path, error))
+    else if (!hash_content(seal, descriptor, path, error))
         return false;
     format_seal(seal, expected);
     return memcmp(block, expected, SEAL_BYTES) == 0 ||

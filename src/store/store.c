@@ -74,6 +74,7 @@ Store *store_create(const char *path, const StoreFormat *format, Error *error) {
     const hid_t creation = H5Pcreate(H5P_FILE_CREATE);
     H5Pset_userblock(creation, SEAL_BYTES);
     H5Pset_obj_track_times(creation, false);
+    driver_choose(access);
     store->file = store_track(store, H5Fcreate(store->draft, H5F_ACC_TRUNC, creation, access), "/");
     H5Pclose(creation);
     H5Pclose(access);
@@ -129,14 +130,28 @@ static void close_handles(Store *store) {
     store->file = H5I_INVALID_HID;
 }
 
-bool store_publish(Store *store, Error *error) {
+const char *store_end_layout(Store *store, int64_t *file_size, Error *error) {
+    struct stat status;
     close_handles(store);
-    if (!store_check(store, error) || !seal_write(&store->seal, store->draft, store->path, error) ||
+    if (!store_check(store, error) ||
+        (stat(store->draft, &status) != 0 && !FAIL_FILE(error, "write", store->path)))
+        return NULL;
+    *file_size = store->seal.size = status.st_size;
+    return store->draft;
+}
+
+bool store_publish_parts(Store *store, const uint64_t *hashes, Error *error) {
+    if (!seal_write(&store->seal, hashes, store->draft, store->path, error) ||
         !file_publish(store->draft, store->path, error))
         return false;
     free(store->draft);
     store->draft = NULL;
     return true;
+}
+
+bool store_publish(Store *store, Error *error) {
+    int64_t size = 0;
+    return store_end_layout(store, &size, error) != NULL && store_publish_parts(store, NULL, error);
 }
 
 void store_close(Store *store) {

@@ -51,10 +51,27 @@ void store_get_slice(Store *store, const char *name, ItemType type, void *values
 void store_get_strings(Store *store, const char *name, StrVector *strings, Arena *arena);
 void store_get_dict(Store *store, const char *name, Dict *dict);
 
-/* A long, compressed dataset. Any rank can prepare its chunks, with a Compressor. */
+/* A long, compressed dataset. Any rank can prepare its chunks, with a Compressor. The store only leaves room
+ * for each, and says at what offset in the file. */
 int64_t store_chunk_length(ItemType type, int64_t length);
 void store_put_column(Store *store, const char *name, ItemType type, int64_t length);
-void store_put_chunk(Store *store, const char *name, int64_t first, Str compressed);
+int64_t store_reserve_chunk(Store *store, const char *name, int64_t first, size_t size);
+
+/* A file is hashed in parts, each ending at a multiple of STORE_PART_BYTES, so that ranks can share the work.
+ * Once the layout has ended, they fill in the chunks of the draft, and hash and flush its parts. */
+enum { STORE_PART_BYTES = 4 << 20 };
+
+typedef struct {
+    int64_t offset;
+    size_t size;
+} StorePart;
+
+int64_t store_count_parts(int64_t file_size);
+StorePart store_part(int64_t file_size, int64_t number);
+uint64_t store_hash_part(Str bytes);
+
+const char *store_end_layout(Store *store, int64_t *file_size, Error *error); /* the draft's path, or NULL */
+bool store_publish_parts(Store *store, const uint64_t *hashes, Error *error);
 
 /* As store_get_slice, and quicker when the slices come in order. */
 void store_get_column(Store *store, const char *name, ItemType type, void *values, int64_t first,

@@ -1,5 +1,6 @@
 """Runs retag as a user would."""
 import csv
+import ctypes
 import json
 import os
 import re
@@ -99,6 +100,16 @@ def read_marked(path):
                 marks += [(label, len(text) - len(words), len(text))] if label else []
             examples.append((text, row["intent"], marks))
     return examples
+
+
+def xxh3(content):
+    function = ctypes.CDLL("libxxhash.so.0").XXH3_64bits
+    function.restype = ctypes.c_uint64
+    return function(content, ctypes.c_size_t(len(content)))
+
+
+def seal(version, size, checksum):
+    return f"retag result {version} {size} {checksum:016x}\n".encode().ljust(512, b"\0")
 
 
 def write(path, content):

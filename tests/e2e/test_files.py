@@ -1,13 +1,15 @@
 """Model and result files, seen from outside retag."""
 import ast
+import random
 import re
+import struct
 import subprocess
 import sys
 
 import h5py
 import pytest
 from schema import check_schema
-from support import DEMO, ROOT, annotate, error_of, export, retag, write
+from support import DEMO, ROOT, annotate, error_of, export, retag, seal, write, xxh3
 
 FIXTURES = ROOT / "tests" / "fixtures"
 
@@ -52,6 +54,26 @@ def test_a_damaged_model_is_refused_before_any_output(tmp_path, model, damage):
     message = error_of("annotate", "--model", bad, DEMO / "calls.csv", "-o", tmp_path / "out.h5", ranks=2)
     assert str(bad) in message and "damaged" in message
     assert list(tmp_path.iterdir()) == [bad]
+
+
+def test_ranks_write_and_seal_a_long_result_in_parts(tmp_path):
+    chance = random.Random(1)
+    texts = [chance.randbytes(400).hex() for _ in range(24000)]
+    arguments = ["annotate", "--rules", write(tmp_path / "a.rules", "intent beef: beef\n"), write(tmp_path / "a.txt", "\n".join(texts))]
+    for ranks in (1, 2, 5):
+        retag(*arguments, "-o", tmp_path / f"{ranks}.h5", ranks=ranks, fast=ranks != 2)
+    content = (tmp_path / "1.h5").read_bytes()
+    assert content == (tmp_path / "2.h5").read_bytes() == (tmp_path / "5.h5").read_bytes()
+    with h5py.File(tmp_path / "5.h5") as file:
+        assert file["rows/text/values"][:].tobytes().decode() == "".join(texts)
+
+    part = 4 << 20
+    hashes = [xxh3(content[max(start, 512):start + part]) for start in range(0, len(content), part)]
+    assert len(hashes) == 3 and content[:512] == seal(2, len(content), xxh3(struct.pack("3Q", *hashes)))
+    for at in (part - 1, part, len(content) - 1):
+        assert "checksum" in error_of("info", write(tmp_path / "bad.h5", content[:at] + bytes([content[at] ^ 1]) + content[at + 1:]), fast=True)
+    whole = write(tmp_path / "old.h5", seal(1, len(content), xxh3(content[512:])) + content[512:])
+    assert "24000" in retag("info", whole, fast=True).stdout.replace(",", "")
 
 
 def test_the_wrong_kind_of_file_is_named(model):

@@ -1,5 +1,4 @@
 """jobs/nightly.ini, publish and verify."""
-import ctypes
 import gzip
 import itertools
 import json
@@ -15,7 +14,7 @@ from pathlib import Path
 import h5py
 import pytest
 from faults import Fault, calls, finish, names
-from support import DEMO, FAST, ROOT, error_of, export, retag, write
+from support import DEMO, FAST, ROOT, error_of, export, retag, seal, write, xxh3
 
 OUTPUTS = ["calls.csv", "report.html", "scores.json", "topics.h5"]
 
@@ -296,10 +295,8 @@ def test_verify_finds_a_cut_or_changed_file(tmp_path, model, result):
 
 def reseal(path):
     """Makes the checksum right again, as a faulty writer would have."""
-    xxh3 = ctypes.CDLL("libxxhash.so.0").XXH3_64bits
-    xxh3.restype = ctypes.c_uint64
     body = path.read_bytes()[512:]
-    path.write_bytes(f"retag result 1 {len(body) + 512} {xxh3(body, ctypes.c_size_t(len(body))):016x}\n".encode().ljust(512, b"\0") + body)
+    path.write_bytes(seal(1, len(body) + 512, xxh3(body)) + body)
 
 
 @pytest.mark.parametrize("name, change, blamed", [
