@@ -183,7 +183,8 @@ bool spool_publish(Spool *spool, Store *store, Error *error) {
     if (!par_agree(par, draft != NULL, error))
         return false;
     Buffer path = {0};
-    buffer_append_bytes(&path, draft, strlen(draft) + 1);
+    buffer_append(&path, str_from(draft));
+    buffer_push(&path, 0);
     par_broadcast(par, &path);
     par_sum(par, &file_size, 1);
 
