@@ -55,15 +55,19 @@ Str arena_str(Arena *arena, Str str) {
     return (Str){copy, str.size};
 }
 
+Str arena_keep(Arena *arena, Buffer *buffer) {
+    const Str copy = arena_str(arena, buffer_str(buffer));
+    VECTOR_FREE(*buffer);
+    return copy;
+}
+
 Str arena_printf(Arena *arena, const char *format, ...) {
     Buffer buffer = {0};
     va_list arguments;
     va_start(arguments, format);
     buffer_vprintf(&buffer, format, arguments);
     va_end(arguments);
-    const Str copy = arena_str(arena, buffer_str(&buffer));
-    VECTOR_FREE(buffer);
-    return copy;
+    return arena_keep(arena, &buffer);
 }
 
 void arena_reset(Arena *arena) {

@@ -16,7 +16,8 @@ typedef struct {
 __attribute__((returns_nonnull)) void *arena_alloc(Arena *arena, size_t count, size_t size); /* not zeroed */
 __attribute__((returns_nonnull)) void *arena_zeroed(Arena *arena, size_t count, size_t size);
 __attribute__((returns_nonnull)) void *arena_copy(Arena *arena, const void *items, size_t count, size_t size);
-Str arena_str(Arena *arena, Str str); /* a NUL-terminated copy */
+Str arena_str(Arena *arena, Str str);         /* a NUL-terminated copy */
+Str arena_keep(Arena *arena, Buffer *buffer); /* the same, and frees the buffer */
 Str arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
 
 /* Forgets every allocation and keeps the memory, so that a steady state allocates nothing. */

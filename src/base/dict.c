@@ -16,8 +16,8 @@ static inline uint64_t tag_of(Str key) {
     if (key.size > TAG_BYTES)
         return XXH3_64bits(key.data, key.size) | (uint64_t)HASHED << 8 * TAG_BYTES;
     uint64_t tag = key.size;
-    for (size_t i = 0; key.size > 0 && i < TAG_BYTES;
-         i++) /* a loop as long as the key would be mispredicted */
+    /* A loop as long as the key would be mispredicted. */
+    for (size_t i = 0; key.size > 0 && i < TAG_BYTES; i++)
         tag = tag << 8 | (unsigned char)key.data[MIN(i, key.size - 1)];
     return tag;
 }
@@ -94,27 +94,10 @@ void dict_free(Dict *dict) {
     *dict = (Dict){0};
 }
 
-/* Whether str_distance is at most `edits`. It gives up on most pairs at their first difference. */
-static bool is_within(Str a, Str b, int edits) {
-    if (MAX(a.size, b.size) - MIN(a.size, b.size) > (size_t)edits)
-        return false;
-    size_t same = 0;
-    while (same < MIN(a.size, b.size) && a.data[same] == b.data[same])
-        same++;
-    if (same == MIN(a.size, b.size))
-        return true;
-    const bool swapped = same + 1 < MIN(a.size, b.size) && a.data[same] == b.data[same + 1] &&
-                         a.data[same + 1] == b.data[same];
-    return edits > 0 && (is_within(str_after(a, same + 1), str_after(b, same + 1), edits - 1) ||
-                         is_within(str_after(a, same + 1), str_after(b, same), edits - 1) ||
-                         is_within(str_after(a, same), str_after(b, same + 1), edits - 1) ||
-                         (swapped && is_within(str_after(a, same + 2), str_after(b, same + 2), edits - 1)));
-}
-
 int dict_nearest(const Dict *dict, Str key, int edits) {
     int nearest = NONE;
     for (int id = 0; id < dict_count(dict); id++)
-        for (; edits >= 0 && is_within(key, dict_key(dict, id), edits); edits--)
+        for (; str_is_within(key, dict_key(dict, id), edits); edits--)
             nearest = id;
     return nearest;
 }

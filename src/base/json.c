@@ -132,9 +132,7 @@ static Str replace_non_numbers(Str text, Arena *arena) {
         const bool replaced = str_is(word, "NaN") || str_is(word, "Infinity") || str_is(word, "-Infinity");
         buffer_append(&mended, replaced ? STR("null") : word);
     }
-    text = arena_str(arena, buffer_str(&mended));
-    VECTOR_FREE(mended);
-    return text;
+    return arena_keep(arena, &mended);
 }
 
 static Str describe_fault(const JsonBuilder *builder, yajl_handle parser, yajl_status status) {
@@ -176,8 +174,7 @@ const Json *json_parse(Str text, Arena *arena, JsonFault *fault) {
 
 const Json *json_member(const Json *object, const char *key) {
     const Str name = str_from(key);
-    for (const Json *member = object != NULL && object->kind == JSON_OBJECT ? object->child : NULL;
-         member != NULL; member = member->next)
+    JSON_EACH_MEMBER(member, object)
         if (str_equal(member->key, name))
             return member;
     return NULL;
@@ -185,6 +182,10 @@ const Json *json_member(const Json *object, const char *key) {
 
 const Json *json_first(const Json *list) {
     return list != NULL && list->kind == JSON_ARRAY ? list->child : NULL;
+}
+
+const Json *json_first_member(const Json *object) {
+    return object != NULL && object->kind == JSON_OBJECT ? object->child : NULL;
 }
 
 Str json_text(const Json *value) {

@@ -40,9 +40,12 @@ size_t json_extent(Str text);
 
 const Json *json_member(const Json *object, const char *key); /* or NULL; `object` may be anything */
 const Json *json_first(const Json *list);                     /* or NULL; `list` may be anything */
+const Json *json_first_member(const Json *object);            /* likewise */
 Str json_text(const Json *value);                             /* empty for NULL */
 
 #define JSON_EACH(item, list) for (const Json *item = json_first(list); item != NULL; item = item->next)
+#define JSON_EACH_MEMBER(member, object) \
+    for (const Json *member = json_first_member(object); member != NULL; member = member->next)
 
 const Json *json_of(Arena *arena, JsonKind kind, Str text); /* borrows `text` */
 const Json *json_of_integer(Arena *arena, int64_t value);

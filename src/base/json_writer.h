@@ -6,8 +6,7 @@
 
 enum { JSON_WRITER_DEPTH = JSON_DEPTH_LIMIT + 20 };
 
-/* Set `out`, and the bounds if any are wanted. It holds nothing to free once all that was opened is closed.
- */
+/* Set `out`, and any bounds. It holds nothing to free once all that was opened is closed. */
 typedef struct {
     Buffer *out;
     bool for_html;     /* no < is written, so the text is safe inside a script element */
@@ -34,9 +33,9 @@ void json_put_text_or_null(JsonWriter *json, const char *key, Str text); /* null
 void json_put_lines(JsonWriter *json, const char *key, Str text);        /* as a list */
 
 void json_put_integer(JsonWriter *json, const char *key, int64_t value);
-void json_put_real(JsonWriter *json, const char *key,
-                   double value); /* to 6 digits; null unless it is finite */
-void json_put_fixed(JsonWriter *json, const char *key, double value, int decimals); /* likewise */
+/* To 6 digits, or to so many decimals; null unless it is finite. */
+void json_put_real(JsonWriter *json, const char *key, double value);
+void json_put_fixed(JsonWriter *json, const char *key, double value, int decimals);
 void json_put_value(JsonWriter *json, const char *key, const Json *value);
 
 /* Appends one whole value. */

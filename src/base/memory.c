@@ -28,6 +28,10 @@ void *memory_aligned(size_t count, size_t size) {
     return checked(aligned_alloc(MEMORY_ALIGNMENT, ROUND_UP(total_bytes(count, size), MEMORY_ALIGNMENT)));
 }
 
+void *memory_aligned_zeroed(size_t count, size_t size) {
+    return memset(memory_aligned(count, size), 0, count * size);
+}
+
 void *memory_resize(void *block, size_t count, size_t size) {
     return checked(realloc(block, total_bytes(count, size)));
 }
@@ -61,4 +65,12 @@ size_t ints_sort_unique(int *values, size_t count) {
         if (kept == 0 || values[i] != values[kept - 1])
             values[kept++] = values[i];
     return kept;
+}
+
+static int compare_doubles(const void *a, const void *b) {
+    return COMPARE(*(const double *)a, *(const double *)b);
+}
+
+void doubles_sort(double *values, size_t count) {
+    memory_sort(values, count, sizeof *values, compare_doubles);
 }

@@ -18,6 +18,7 @@ enum { MEMORY_ALIGNMENT = 64 };
 /* All are released with free(). */
 __attribute__((returns_nonnull)) void *memory_zeroed(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *memory_aligned(size_t count, size_t size); /* not zeroed */
+__attribute__((returns_nonnull)) void *memory_aligned_zeroed(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *memory_resize(void *block, size_t count, size_t size);
 __attribute__((returns_nonnull)) void *memory_grow(void *block, size_t *capacity, size_t needed, size_t size);
 
@@ -37,6 +38,21 @@ static inline void memory_sort(void *items, size_t count, size_t size,
 }
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* Binary search. Moves `place` on to the first place where `is_before`, an expression of it, is false; or to
+ * `end`. */
+#define BISECT(place, end, is_before)                          \
+    do {                                                       \
+        __typeof__(place) low_ = (place);                      \
+        for (__typeof__(place) high_ = (end); low_ < high_;) { \
+            (place) = low_ + (high_ - low_) / 2;               \
+            if (is_before)                                     \
+                low_ = (place) + 1;                            \
+            else                                               \
+                high_ = (place);                               \
+        }                                                      \
+        (place) = low_;                                        \
+    } while (0)
 
 /* A growable array; all zeros is empty. The macros evaluate `vector` more than once. */
 #define VECTOR(type)            \
@@ -73,5 +89,6 @@ typedef VECTOR(float) FloatVector;
 
 /* Sorts ascending and drops repeats. Returns the new count. */
 size_t ints_sort_unique(int *values, size_t count);
+void doubles_sort(double *values, size_t count); /* ascending */
 
 #endif

@@ -118,24 +118,22 @@ bool str_to_number(Str str, double *value) {
     return end == digits + str.size && isfinite(*value);
 }
 
-int str_distance(Str a, Str b) {
-    enum { LONGEST = 64 };
-    if (a.size > LONGEST || b.size > LONGEST)
-        return LONGEST;
-    int cost[LONGEST + 1][LONGEST + 1];
-    for (size_t i = 0; i <= a.size; i++)
-        for (size_t j = 0; j <= b.size; j++) {
-            if (i == 0 || j == 0) {
-                cost[i][j] = (int)(i + j);
-                continue;
-            }
-            int best = MIN(cost[i - 1][j], cost[i][j - 1]) + 1;
-            best = MIN(best, cost[i - 1][j - 1] + (a.data[i - 1] != b.data[j - 1]));
-            if (i > 1 && j > 1 && a.data[i - 1] == b.data[j - 2] && a.data[i - 2] == b.data[j - 1])
-                best = MIN(best, cost[i - 2][j - 2] + 1);
-            cost[i][j] = best;
-        }
-    return cost[a.size][b.size];
+/* It gives up on most pairs at their first difference. */
+bool str_is_within(Str a, Str b, int edits) {
+    if (edits < 0 || MAX(a.size, b.size) - MIN(a.size, b.size) > (size_t)edits)
+        return false;
+    size_t same = 0;
+    while (same < MIN(a.size, b.size) && a.data[same] == b.data[same])
+        same++;
+    if (same == MIN(a.size, b.size))
+        return true;
+    const bool swapped = same + 1 < MIN(a.size, b.size) && a.data[same] == b.data[same + 1] &&
+                         a.data[same + 1] == b.data[same];
+    return edits > 0 &&
+           (str_is_within(str_after(a, same + 1), str_after(b, same + 1), edits - 1) ||
+            str_is_within(str_after(a, same + 1), str_after(b, same), edits - 1) ||
+            str_is_within(str_after(a, same), str_after(b, same + 1), edits - 1) ||
+            (swapped && str_is_within(str_after(a, same + 2), str_after(b, same + 2), edits - 1)));
 }
 
 uint64_t str_hash(Str str, uint64_t seed) {

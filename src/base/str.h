@@ -79,8 +79,9 @@ bool str_next_word(Str *rest, Str *word); /* pieces between runs of white space 
 bool str_to_integer(Str str, int64_t *value);
 bool str_to_number(Str str, double *value); /* finite numbers only */
 
-/* Edits (insert, delete, replace, swap neighbours) between two names; large for long ones. */
-int str_distance(Str a, Str b);
+/* Whether so few edits (insert, delete, replace, swap neighbours) turn one into the other. For a small
+ * number. */
+bool str_is_within(Str a, Str b, int edits);
 uint64_t str_hash(Str str, uint64_t seed);                /* the same on every machine and in every release */
 char *str_copy(Str str);                                  /* NUL-terminated; the caller frees it */
 char *str_format(const char *format, ...) PRINTF_LIKE(1); /* the caller frees it */

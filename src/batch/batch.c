@@ -72,8 +72,7 @@ void *batch_place_items(Batch *batch, Column column, int row, size_t count) {
     const size_t size = item_size(COLUMNS[column].type);
     ColumnData *data = &batch->columns[column];
     assert(row < batch->rows);
-    if (row == data->rows && COLUMNS[column].shape == SHAPE_ONE) /* the usual case, which needs no blank */
-    {
+    if (row == data->rows && COLUMNS[column].shape == SHAPE_ONE) { /* the usual case: no blank is needed */
         VECTOR_RESIZE(data->items, (size_t)(row + 1) * size);
         data->rows++;
     } else {
@@ -126,6 +125,14 @@ void batch_set_text(Batch *batch, Column column, int row, Str text) {
 void batch_set_list(Batch *batch, Column column, int row, const int32_t *items, size_t count) {
     if (count > 0 || row < batch->columns[column].rows)
         memory_copy(batch_place_items(batch, column, row, count), items, count * sizeof *items);
+}
+
+int batch_find_name(const Batch *batch, Column column, int row, Str name) {
+    const NumberList list = batch_list(batch, column, row);
+    for (int i = 0; i < list.count; i++)
+        if (str_equal(legend_name(batch->legend, COLUMNS[column].names, list.items[i]), name))
+            return i;
+    return NONE;
 }
 
 Range batch_call(const Batch *batch, int row) {

@@ -115,6 +115,8 @@ static inline NumberList batch_list(const Batch *batch, Column column, int row) 
     return (NumberList){items, items != NULL ? (int)count : 0};
 }
 
+int batch_find_name(const Batch *batch, Column column, int row, Str name); /* its place in a list, or NONE */
+
 /* Of a list, or else of a column of one number, which is then put in `*one` and left out if it is NONE. */
 static inline NumberList batch_numbers(const Batch *batch, Column column, int row, int32_t *one) {
     if (COLUMNS[column].shape != SHAPE_ONE)

@@ -36,7 +36,7 @@ static bool are_equal(const Json *a, const Json *b) {
 
 /* Turns mostly have the same fields in the same order, so the search starts after the last find. */
 static void keep_shared(Json *shared, const Json *fields) {
-    const Json *first = fields != NULL ? fields->child : NULL;
+    const Json *first = json_first_member(fields);
     const Json *hint = first;
     for (Json **link = &shared->child; *link != NULL;) {
         const Json *field = hint != NULL && str_equal(hint->key, (*link)->key) ? hint : first;
@@ -54,8 +54,7 @@ static void sum_up_columns(Batch *batch, Range call, int first, Arena *arena) {
     const Json *fields = batch_fields(batch, first, arena);
     uint64_t roles = (uint64_t)batch_integer(batch, COLUMN_ROLE_FIELDS, first);
     JsonMaker shared = json_make(arena, JSON_OBJECT);
-    for (const Json *field = fields != NULL ? fields->child : NULL; field != NULL;
-         field = field->next, roles >>= 1)
+    for (const Json *field = json_first_member(fields); field != NULL; field = field->next, roles >>= 1)
         if ((roles & 1) == 0)
             json_add(&shared, field->key, field);
     for (int row = call.start; row < call.end && shared.root->child != NULL; row++)

@@ -1,5 +1,4 @@
-/* The column table. The journal, the HDF5 layout, schemas/result.json, `verify` and the exports all go by it.
- */
+/* The column table, which the journal, the HDF5 layout, the schema, `verify` and the exports all go by. */
 #ifndef RETAG_BATCH_COLUMNS_H
 #define RETAG_BATCH_COLUMNS_H
 
@@ -24,7 +23,7 @@ typedef enum {
 typedef enum { SET_INPUT, SET_PREDICTED, SET_GOLD, SET_CALL } ColumnSet;
 
 /* A result file has two tables. */
-typedef enum { TABLE_ROWS, TABLE_CALLS, TABLE_COUNT } ResultTable;
+typedef enum { TABLE_ROWS, TABLE_CALLS } ResultTable;
 
 enum { LAST_PLACE = 40 };
 

@@ -209,6 +209,8 @@ void batch_unpack(Batch *batch, Str *bytes) {
     batch->rows += (int)layout.rows;
 }
 
+_Static_assert(COLUMN_COUNT <= 0x100, "a packed row names a column in one byte");
+
 /* Each column that has items is a number, which holds it and their count, and then the items. */
 void batch_pack_row(const Batch *batch, int row, Buffer *bytes) {
     for (Column column = 0; column < COLUMN_COUNT; column++) {

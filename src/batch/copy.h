@@ -1,4 +1,4 @@
-/* Moving rows between batches, and through bytes.  */
+/* Moving rows between batches, and through bytes. */
 #ifndef RETAG_BATCH_COPY_H
 #define RETAG_BATCH_COPY_H
 

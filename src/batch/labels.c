@@ -46,18 +46,10 @@ void batch_set_labels(Batch *batch, ColumnSet set, int row, const Labels *labels
     }
 }
 
-static Str without_last_blanks(Str lines) {
+void batch_set_slot_lines(Batch *batch, Column column, int row, Str lines) {
     while (str_ends_with(lines, "\n"))
         lines.size--;
-    return lines;
-}
-
-void batch_set_slot_values(Batch *batch, int row, Str lines) {
-    batch_set_text(batch, COLUMN_SLOT_VALUES, row, without_last_blanks(lines));
-}
-
-void batch_set_slot_currencies(Batch *batch, int row, Str lines) {
-    batch_set_text(batch, COLUMN_SLOT_CURRENCIES, row, without_last_blanks(lines));
+    batch_set_text(batch, column, row, lines);
 }
 
 void batch_keep_first_intent(Batch *batch) {

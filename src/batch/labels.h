@@ -35,9 +35,8 @@ static inline Str slot_values_next(Str *rest) {
     return value;
 }
 
-/* Sets that column from a line for each slot. */
-void batch_set_slot_values(Batch *batch, int row, Str lines);
-void batch_set_slot_currencies(Batch *batch, int row, Str lines); /* COLUMN_SLOT_CURRENCIES, which is alike */
+/* Sets that column, or COLUMN_SLOT_CURRENCIES, from a line for each slot. */
+void batch_set_slot_lines(Batch *batch, Column column, int row, Str lines);
 
 /* Cuts each joined gold intent, a#b, down to its first label. */
 void batch_keep_first_intent(Batch *batch);

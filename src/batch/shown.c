@@ -38,8 +38,8 @@ static const Json *show_spans(Str text, const Span *spans, int count, Str values
     return list.root;
 }
 
-const Json *spans_show(Str text, const Span *spans, int count, Str values, Arena *arena) {
-    return show_spans(text, spans, count, values, STR(""), arena);
+const Json *spans_show(Str text, const Span *spans, int count, Arena *arena) {
+    return show_spans(text, spans, count, STR(""), STR(""), arena);
 }
 
 static const Json *show_integer(const Batch *batch, const ColumnSpec *spec, int64_t item, Arena *arena) {

@@ -13,15 +13,12 @@ typedef struct {
 
 ShownColumns columns_shown(ResultTable table, bool in_table, bool has_turns);
 
-/* These borrow from the batch. A SHAPE_JSON column comes as JSON_VERBATIM, and is empty where the row has
- * none.
- */
+/* These borrow from the batch. A SHAPE_JSON column comes as JSON_VERBATIM, which may be empty. */
 const Json *batch_show_column(const Batch *batch, Column column, int row, Arena *arena);
 const Json *batch_show_row(const Batch *batch, const ShownColumns *shown, int row,
                            Arena *arena); /* an object */
 
-/* `values` is as COLUMN_SLOT_VALUES has them. */
-const Json *spans_show(Str text, const Span *spans, int count, Str values, Arena *arena);
+const Json *spans_show(Str text, const Span *spans, int count, Arena *arena); /* as slots without values */
 
 const Json *date_show(double seconds, Arena *arena); /* from 1970, as ISO 8601 in UTC; null for NaN */
 

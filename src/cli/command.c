@@ -23,7 +23,7 @@ const Command *command_find(Str name, Error *error) {
         const Str known = str_from((*command)->signature.name);
         if (str_equal_caseless(name, known))
             return *command;
-        if (nearest == NULL && (str_distance(name, known) <= 2 ||
+        if (nearest == NULL && (str_is_within(name, known, 2) ||
                                 str_equal_caseless(name, str_slice(known, 0, str_find(known, ' ')))))
             nearest = known.data;
     }
@@ -61,7 +61,7 @@ static bool run_on_first_rank(const Command *command, const Arguments *arguments
 
 bool command_run(const Command *command, const Arguments *arguments, const Par *par, Error *error) {
     const LogLevel level = log_set_level(LOG_WARNINGS);
-    log_set_level(arguments_text(arguments, &OPTION_QUIET) != NULL ? MIN(level, LOG_WARNINGS) : level);
+    log_set_level(arguments_have(arguments, &OPTION_QUIET) ? MIN(level, LOG_WARNINGS) : level);
     const bool ok = (!options_name_standard_input(arguments) || share_standard_input(par, error)) &&
                     (command->collective ? command->run(arguments, par, error)
                                          : run_on_first_rank(command, arguments, par, error));

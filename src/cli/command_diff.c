@@ -35,7 +35,7 @@ static bool open_results(Result *results[SIDES], const Arguments *arguments, Err
     if (paths->count != SIDES)
         return FAIL_USAGE(error, "diff needs two results, the old and the new; see `retag diff --help`");
     results[OLD] = result_open(paths->items[OLD].data, error);
-    if (results[OLD] == NULL && arguments_text(arguments, &ALLOW_MISSING) != NULL) {
+    if (results[OLD] == NULL && arguments_have(arguments, &ALLOW_MISSING)) {
         if (!is_absent(paths->items[OLD].data))
             log_warning("%s; meanwhile there is nothing to compare with, so every row counts as added",
                         error->message);
@@ -50,7 +50,7 @@ static bool write_diff(const Diff *diff, const Arguments *arguments, Error *erro
     JsonWriter *offer = summary_offer();
     diff_write_json(offer, diff);
     json_close(offer);
-    if (arguments_text(arguments, &OPTION_JSON) != NULL) {
+    if (arguments_have(arguments, &OPTION_JSON)) {
         JsonWriter json = {.out = &text};
         json_open(&json, NULL, JSON_OBJECT);
         diff_write_json(&json, diff);

@@ -92,7 +92,7 @@ static void log_result(const ResultHeader *header, const char *output) {
 
 static bool show(const Discovery *discovery, const Arguments *arguments, Error *error) {
     const char *rules = arguments_text(arguments, &WRITE_RULES);
-    if (arguments_text(arguments, &OUTPUT) != NULL)
+    if (arguments_have(arguments, &OUTPUT))
         log_result(&discovery->header, arguments_text(arguments, &OUTPUT));
     offer_counts(&discovery->findings);
     Sheet sheet = {0};

@@ -48,12 +48,12 @@ typedef struct {
 } Evaluation;
 
 static bool check_combination(const Arguments *arguments, Error *error) {
-    const bool folds = arguments_text(arguments, &FOLDS) != NULL;
+    const bool folds = arguments_have(arguments, &FOLDS);
     const Option *const *unfit = folds
                                      ? OPTIONS(&OPTION_MODEL, &OPTION_TRAINED_ON, &BASELINE, &BASELINE_RULES)
                                      : OPTIONS(&OPTION_PRESET, &OPTION_SET);
     for (; *unfit != NULL; unfit++)
-        if (arguments_text(arguments, *unfit) != NULL)
+        if (arguments_have(arguments, *unfit))
             return folds ? FAIL_USAGE(error, "--folds trains its own models on DATA; leave out --%s",
                                       (*unfit)->name)
                          : FAIL_USAGE(
@@ -64,10 +64,8 @@ static bool check_combination(const Arguments *arguments, Error *error) {
 }
 
 static bool parse(Evaluation *evaluation, const Arguments *arguments, Error *error) {
-    evaluation->details =
-        arguments_text(arguments, &DETAILS) != NULL || arguments_text(arguments, &OPTION_TOP) != NULL;
-    evaluation->compares =
-        arguments_text(arguments, &BASELINE) != NULL || arguments_text(arguments, &BASELINE_RULES) != NULL;
+    evaluation->details = arguments_have(arguments, &DETAILS) || arguments_have(arguments, &OPTION_TOP);
+    evaluation->compares = arguments_have(arguments, &BASELINE) || arguments_have(arguments, &BASELINE_RULES);
     evaluation->abstention = (Abstention){arguments_list(arguments, &OUT_OF_SCOPE), 95};
     evaluation->finds_floor = str_is(str_from(arguments_text(arguments, &MIN_ACCURACY)), "auto");
     return check_combination(arguments, error) && options_protect_inputs(arguments, &SAVE_SCORES, error) &&

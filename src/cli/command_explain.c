@@ -157,7 +157,7 @@ static bool show_from_results(ExplainJob *job, const Arguments *arguments, Error
 static bool run(const Arguments *arguments, const Par *par, Error *error) {
     (void)par;
     const StrVector *words = arguments_list(arguments, &TEXT);
-    const bool of_call = arguments_text(arguments, &CALL) != NULL;
+    const bool of_call = arguments_have(arguments, &CALL);
     Labelling labelling = {0};
     ExplainJob job = {.options = &labelling.options, .turn = NONE};
     int64_t top = 5;
@@ -169,8 +169,7 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
     if (of_call && words->count == 0)
         return FAIL_USAGE(error,
                           "--call needs the files to look in, as in `retag explain --call c1 labels.h5`");
-    if (of_call && arguments_text(arguments, &OPTION_MODEL) == NULL &&
-        arguments_text(arguments, &OPTION_RULES) == NULL)
+    if (of_call && !arguments_have(arguments, &OPTION_MODEL) && !arguments_have(arguments, &OPTION_RULES))
         return show_from_results(&job, arguments, error);
     bool ok = labelling_load(&labelling, arguments, error);
     if (ok) {

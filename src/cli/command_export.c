@@ -33,17 +33,17 @@ static const Option OUTPUT = {"output", 'o', "FILE", OPTION_PATH,
 
 static bool choose_format(ExportChoice *choice, const Arguments *arguments, Error *error) {
     const char *name = arguments_text(arguments, &FORMAT);
-    const bool has_gold = arguments_list(arguments, &GOLD)->count > 0;
+    const bool has_gold = arguments_have(arguments, &GOLD);
     return export_choose(choice, name == NULL && has_gold ? WRITE_CONLL.name : name,
                          arguments_text(arguments, &OUTPUT),
-                         arguments_text(arguments, &FLAT) != NULL ? &WRITE_CSV : &WRITE_JSONL, error);
+                         arguments_have(arguments, &FLAT) ? &WRITE_CSV : &WRITE_JSONL, error);
 }
 
 static bool parse_options(ExportOptions *options, const WriteFormat *format, const Arguments *arguments,
                           Error *error) {
     ExportFilter *filter = &options->filter;
-    const bool calls = arguments_text(arguments, &CALLS) != NULL ||
-                       arguments_text(arguments, &FLAG) != NULL || arguments_text(arguments, &REASON) != NULL;
+    const bool calls = arguments_have(arguments, &CALLS) || arguments_have(arguments, &FLAG) ||
+                       arguments_have(arguments, &REASON);
     *options = (ExportOptions){
         .format = format,
         .table = calls ? TABLE_CALLS : TABLE_ROWS,
@@ -54,14 +54,14 @@ static bool parse_options(ExportOptions *options, const WriteFormat *format, con
                    .confidence = calls ? COLUMN_REASON_CONFIDENCE : COLUMN_CONFIDENCE,
                    .least_confidence = -1,
                    .most_confidence = 2},
-        .write = {.flat = arguments_text(arguments, &FLAT) != NULL,
-                  .without_mark = arguments_text(arguments, &NO_BOM) != NULL},
+        .write = {.flat = arguments_have(arguments, &FLAT),
+                  .without_mark = arguments_have(arguments, &NO_BOM)},
     };
     filter->names[calls ? COLUMN_CALL_INTENTS : COLUMN_INTENT] = arguments_list(arguments, &INTENT);
-    if (calls && (options->format == &WRITE_CONLL || arguments_text(arguments, &SLOT) != NULL ||
-                  arguments_text(arguments, &STATUS) != NULL))
+    if (calls && (options->format == &WRITE_CONLL || arguments_have(arguments, &SLOT) ||
+                  arguments_have(arguments, &STATUS)))
         return FAIL_USAGE(error, "CoNLL, --slot and --status are for rows; leave them out, or --calls");
-    if (arguments_list(arguments, &GOLD)->count > 0 && options->format != &WRITE_CONLL)
+    if (arguments_have(arguments, &GOLD) && options->format != &WRITE_CONLL)
         return FAIL_USAGE(error, "--gold goes only with --format conll");
     if (options->write.flat && format == &WRITE_CONLL)
         return FAIL_USAGE(error, "CoNLL has no columns for --flat; leave that out, or use --format csv");

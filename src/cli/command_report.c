@@ -188,7 +188,7 @@ static bool load_gold(Sources *sources, const Arguments *arguments, Error *error
     Page *page = &sources->page;
     const Model *model = page->results[NEW] != NULL ? page->labelled_by : page->model;
     ReadOptions read;
-    if (arguments_text(arguments, &GOLD) == NULL)
+    if (!arguments_have(arguments, &GOLD))
         return true;
     if (page->results[NEW] == NULL && page->model == NULL)
         return FAIL_USAGE(error, "--gold goes with a result or a model; a sweep holds its own scores");

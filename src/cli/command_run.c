@@ -118,7 +118,7 @@ static bool read_steps(Job *job, Error *error) {
     if (!jobfile_read_steps(&job->file, &job->steps, find_step, error))
         return false;
     for (size_t i = 0; i < job->steps.count; i++)
-        if (arguments_text(&job->steps.items[i].arguments, &OPTION_RANKS) != NULL)
+        if (arguments_have(&job->steps.items[i].arguments, &OPTION_RANKS))
             return FAIL_USAGE(
                 error,
                 "%s:%d: a step cannot set ranks; give --ranks to `retag run`, or start it under mpirun",
@@ -222,7 +222,7 @@ static void announce(const Arguments *arguments) {
 }
 
 static bool run(const Arguments *arguments, const Par *par, Error *error) {
-    if (arguments_text(arguments, &ANNOUNCE) != NULL) {
+    if (arguments_have(arguments, &ANNOUNCE)) {
         if (par_rank(par) == 0)
             announce(arguments);
         return true;

@@ -34,8 +34,7 @@ static bool parse_job(TrainJob *job, const Arguments *arguments, Error *error) {
 
 static bool load(TrainSetup *setup, const Arguments *arguments, Error *error) {
     const StrVector *train = arguments_list(arguments, &TRAIN);
-    if (!options_check_teaching(arguments, train->count > 0, arguments_text(arguments, &OPTION_RULES) != NULL,
-                                error))
+    if (!options_check_teaching(arguments, train->count > 0, arguments_have(arguments, &OPTION_RULES), error))
         return false;
     setup->job.train = &setup->train;
     setup->job.dev = &setup->dev;

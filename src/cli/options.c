@@ -87,7 +87,7 @@ bool options_settings(const Arguments *arguments, Settings *settings, Error *err
 bool options_sheet(const Arguments *arguments, Sheet *sheet, Error *error) {
     int64_t top = 20;
     const bool ok = arguments_integer(arguments, &OPTION_TOP, 0, INT32_MAX, &top, error);
-    *sheet = (Sheet){.json = arguments_text(arguments, &OPTION_JSON) != NULL,
+    *sheet = (Sheet){.json = arguments_have(arguments, &OPTION_JSON),
                      .colour = isatty(STDOUT_FILENO) && str_from(getenv("NO_COLOR")).size == 0 &&
                                !str_is(str_from(getenv("TERM")), "dumb"),
                      .top = (size_t)top};
@@ -123,8 +123,8 @@ bool options_read(const Arguments *arguments, ReadOptions *options, Error *error
         .speaker_column = arguments_text(arguments, &OPTION_SPEAKER_COLUMN),
         .time_column = arguments_text(arguments, &OPTION_TIME_COLUMN),
         .reason_column = arguments_text(arguments, &OPTION_REASON_COLUMN),
-        .calls_span_files = arguments_text(arguments, &OPTION_CALLS_SPAN_FILES) != NULL,
-        .day_first = arguments_text(arguments, &OPTION_DAY_FIRST) != NULL,
+        .calls_span_files = arguments_have(arguments, &OPTION_CALLS_SPAN_FILES),
+        .day_first = arguments_have(arguments, &OPTION_DAY_FIRST),
         .encoding = arguments_text(arguments, &OPTION_ENCODING),
         .header = arguments_text(arguments, &OPTION_HEADER),
         .where = arguments_list(arguments, &OPTION_WHERE),
@@ -149,7 +149,7 @@ bool options_load_calls(Batch *dataset, const Arguments *arguments, const Option
 }
 
 bool options_check_teaching(const Arguments *arguments, bool has_examples, bool has_rules, Error *error) {
-    return has_examples || (has_rules && arguments_list(arguments, &OPTION_UNLABELLED)->count > 0) ||
+    return has_examples || (has_rules && arguments_have(arguments, &OPTION_UNLABELLED)) ||
            FAIL_USAGE(error, "%s needs --train, or else --rules and --unlabelled",
                       arguments->signature->name);
 }
@@ -173,7 +173,7 @@ static bool parse_precision(const Arguments *arguments, Precision *precision, Er
 static bool parse_calendar(const Arguments *arguments, ValueContext *calendar, Error *error) {
     enum { DAY = 86400 };
     const char *text = arguments_text(arguments, &OPTION_NOW);
-    *calendar = (ValueContext){.day_first = arguments_text(arguments, &OPTION_DAY_FIRST) != NULL};
+    *calendar = (ValueContext){.day_first = arguments_have(arguments, &OPTION_DAY_FIRST)};
     if (text == NULL)
         return true;
     const TurnTime time = turn_time_read(str_from(text), calendar->day_first);

@@ -13,7 +13,7 @@ bool options_redaction(AnnotateJob *job, Redaction *redaction, const Arguments *
     const char *rules = arguments_text(arguments, &OPTION_REDACT_RULES);
     redaction->slots = arguments_list(arguments, &OPTION_REDACT_SLOT);
     redaction->kept = arguments_list(arguments, &OPTION_REDACT_KEEP);
-    if (arguments_text(arguments, &OPTION_REDACT) == NULL && rules == NULL && redaction->slots->count == 0)
+    if (!arguments_have(arguments, &OPTION_REDACT) && rules == NULL && redaction->slots->count == 0)
         return redaction->kept->count == 0 ||
                FAIL_USAGE(error, "--redact-keep masks nothing by itself; add --redact");
     job->label.redaction = redaction;

@@ -13,7 +13,7 @@ const Option *signature_find(const Signature *signature, Str name, Error *error)
     for (const Option *const *option = signature->options; *option != NULL; option++) {
         if (ini_key_is(name, (*option)->name))
             return *option;
-        if (name.size > 2 && str_distance(name, str_from((*option)->name)) <= 2)
+        if (name.size > 2 && str_is_within(name, str_from((*option)->name), 2))
             nearest = *option;
     }
     if (nearest != NULL)
@@ -55,7 +55,7 @@ bool arguments_add(Arguments *arguments, const Option *option, Str value, Error 
 /* The option that takes the next bare word. */
 static const Option *next_operand(const Arguments *arguments) {
     for (const Option *const *option = arguments->signature->options; *option != NULL; option++)
-        if (has_flag(*option, OPTION_LEADS) && find_argument(arguments, *option) == NULL)
+        if (has_flag(*option, OPTION_LEADS) && !arguments_have(arguments, *option))
             return *option;
     return arguments->signature->operands;
 }
@@ -63,10 +63,10 @@ static const Option *next_operand(const Arguments *arguments) {
 bool arguments_check_required(const Arguments *arguments, Error *error) {
     const Signature *signature = arguments->signature;
     const Option *operands = next_operand(arguments);
-    if (operands != NULL && has_flag(operands, OPTION_REQUIRED) && find_argument(arguments, operands) == NULL)
+    if (operands != NULL && has_flag(operands, OPTION_REQUIRED) && !arguments_have(arguments, operands))
         return FAIL_USAGE(error, "%s needs %s: %s", signature->name, operands->value, operands->help);
     for (const Option *const *option = signature->options; *option != NULL; option++)
-        if (has_flag(*option, OPTION_REQUIRED) && find_argument(arguments, *option) == NULL)
+        if (has_flag(*option, OPTION_REQUIRED) && !arguments_have(arguments, *option))
             return FAIL_USAGE(error, "%s needs --%s %s: %s", signature->name, (*option)->name,
                               (*option)->value, (*option)->help);
     return true;
@@ -123,6 +123,10 @@ void arguments_free(Arguments *arguments) {
         VECTOR_FREE(arguments->given.items[i].values);
     VECTOR_FREE(arguments->given);
     arena_free(&arguments->arena);
+}
+
+bool arguments_have(const Arguments *arguments, const Option *option) {
+    return find_argument(arguments, option) != NULL;
 }
 
 const StrVector *arguments_list(const Arguments *arguments, const Option *option) {

@@ -49,6 +49,7 @@ const Option *signature_find(const Signature *signature, Str name, Error *error)
 bool arguments_add(Arguments *arguments, const Option *option, Str value, Error *error);
 bool arguments_check_required(const Arguments *arguments, Error *error);
 
+bool arguments_have(const Arguments *arguments, const Option *option);
 const StrVector *arguments_list(const Arguments *arguments, const Option *option); /* may be empty */
 const char *arguments_text(const Arguments *arguments, const Option *option);      /* or NULL */
 const char *arguments_text_by_name(const Arguments *arguments, const char *name);  /* of any command */

@@ -150,7 +150,7 @@ bool settings_set(Settings *settings, Str key, Str value, Error *error) {
         if (ini_key_is(key, SETTINGS[i].name))
             return set_value(settings, &SETTINGS[i], value, error);
     for (size_t i = 0; i < COUNT_OF(SETTINGS); i++)
-        if (str_distance(key, str_from(SETTINGS[i].name)) <= 2)
+        if (str_is_within(key, str_from(SETTINGS[i].name), 2))
             return FAIL_USAGE(error, "unknown setting \"%.*s\"; did you mean %s?", STR_BRIEF(key),
                               SETTINGS[i].name);
     return FAIL_USAGE(error, "unknown setting \"%.*s\"; `retag train --help` lists them", STR_BRIEF(key));

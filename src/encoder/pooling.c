@@ -18,7 +18,7 @@ bool pooling_load(SubwordPooling *pooling, HubFolder *folder, Str module, Error 
     if (config == NULL)
         return false;
     int flags = 0;
-    for (const Json *member = config->child; member != NULL; member = member->next)
+    JSON_EACH_MEMBER(member, config)
         flags += str_starts_with(member->key, "pooling_mode_") && str_is(member->text, "true");
     const Json *named = json_member(config, "pooling_mode");
     for (size_t i = 0; i < COUNT_OF(MODES); i++)

@@ -54,7 +54,7 @@ static bool check_extents(const Safetensors *file, Error *error) {
     if (file->header->kind != JSON_OBJECT)
         return FAIL_DAMAGED(error, file->path, "its header lists no tensors");
     int64_t needed = 0;
-    for (const Json *entry = file->header->child; entry != NULL; entry = entry->next) {
+    JSON_EACH_MEMBER(entry, file->header) {
         int64_t start = 0;
         int64_t end = 0;
         if (!str_is(entry->key, "__metadata__") && !read_offsets(entry, &start, &end))
@@ -95,7 +95,7 @@ bool safetensors_open(Safetensors *file, HubFolder *folder, Str module, Error *e
 
 /* A checkpoint that was saved with a task's head puts the model's kind before each name. */
 static const Json *find_entry(const Safetensors *file, const char *name) {
-    for (const Json *entry = file->header->child; entry != NULL; entry = entry->next) {
+    JSON_EACH_MEMBER(entry, file->header) {
         const size_t dot = str_find(entry->key, '.');
         if (str_is(entry->key, name) ||
             (dot < entry->key.size && str_is(str_after(entry->key, dot + 1), name)))

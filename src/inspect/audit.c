@@ -103,7 +103,7 @@ static void write_conflicts(Sheet *sheet, const Audit *audit) {
             table_place(sheet, pair[side].batch, pair[side].row);
             table_text(sheet, gold.intent);
             table_spans(sheet, batch_text(pair[side].batch, COLUMN_TEXT, pair[side].row), gold.spans,
-                        gold.span_count, STR(""));
+                        gold.span_count);
         }
         table_text(sheet, batch_text(pair[0].batch, COLUMN_TEXT, pair[0].row));
     }

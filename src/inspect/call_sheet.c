@@ -153,12 +153,7 @@ static void write_reasons(Sheet *sheet, const LabelledCall *call) {
 
 /* The flag's place in that column of the call, or NONE. */
 static int find_flag(const LabelledCall *call, Column column, int flag) {
-    const NumberList flags = batch_list(call->calls, column, call->call);
-    for (int i = 0; i < flags.count; i++)
-        if (str_equal(legend_name(call->calls->legend, NAMES_FLAGS, flags.items[i]),
-                      dict_key(&call->rules->flags, flag)))
-            return i;
-    return NONE;
+    return batch_find_name(call->calls, column, call->call, dict_key(&call->rules->flags, flag));
 }
 
 static void add_source(Sheet *sheet, const RuleSet *rules, int flag) {

@@ -70,14 +70,6 @@ static Str flag_of(const CallDiff *diff, const Trace *trace) {
     return name_of(diff, NAMES_FLAGS, trace, trace->items[NEW] != NONE ? NEW : OLD);
 }
 
-static bool raises(const RowPair *pair, int side, Str flag) {
-    const NumberList flags = batch_list(pair->batches[side], COLUMN_FLAGS, pair->rows[side]);
-    for (int i = 0; i < flags.count; i++)
-        if (str_equal(legend_name(pair->batches[side]->legend, NAMES_FLAGS, flags.items[i]), flag))
-            return true;
-    return false;
-}
-
 static Trace with_blame(const CallDiff *diff, const RowPair *pair, Trace trace, Suspect suspect,
                         bool by_labels) {
     const bool resized = batch_number(pair->batches[OLD], COLUMN_CALL_TURNS, pair->rows[OLD]) !=
@@ -112,7 +104,7 @@ static bool trace_flags(CallDiff *diff, const RowPair *pair, uint64_t key, int64
             Trace trace = {TRACE_FLAG, .items = {NONE, NONE}};
             trace.items[side] = flags.items[i];
             const Str flag = flag_of(diff, &trace);
-            if (raises(pair, !side, flag))
+            if (batch_find_name(pair->batches[!side], COLUMN_FLAGS, pair->rows[!side], flag) != NONE)
                 continue;
             const bool by_labels = rule_diff_flag_reads_intent(diff->rules, flag, STR("")) ||
                                    rule_diff_flag_reads_slots(diff->rules, flag);

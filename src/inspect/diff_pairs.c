@@ -57,12 +57,9 @@ static void hash_names(Hashes *hashes, const StrVector *names) {
 }
 
 static size_t file_of(const Side *side, int64_t index) {
-    size_t low = 0;
-    for (size_t high = side->file_starts.count; high - low > 1;) {
-        const size_t middle = (low + high) / 2;
-        *(side->file_starts.items[middle] <= index ? &low : &high) = middle;
-    }
-    return low;
+    size_t next = 1;
+    BISECT(next, side->file_starts.count, side->file_starts.items[next] <= index);
+    return next - 1;
 }
 
 static void find_starts(CountVector *starts, const CountVector *sizes) {

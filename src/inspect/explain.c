@@ -189,7 +189,7 @@ static void add_findings(const Explainer *explainer, Sheet *sheet, int rule) {
     add_hits(explainer, &spans, rule, matches->binding_hits.items, matches->binding_hits.count);
     table_names(sheet, clues.items, clues.count);
     table_style(sheet, STYLE_MATCH);
-    table_spans(sheet, explainer->original, spans.items, (int)spans.count, STR(""));
+    table_spans(sheet, explainer->original, spans.items, (int)spans.count);
     table_style(sheet, STYLE_SLOT);
     VECTOR_FREE(clues);
     VECTOR_FREE(spans);

@@ -142,7 +142,7 @@ static void add_unmatched_spans(Sheet *sheet, Str text, const Labels *labels, co
     for (int i = 0; i < labels->span_count; i++)
         if (!span_is_same(&labels->spans[i], find_partner(&labels->spans[i], others)))
             spans[count++] = labels->spans[i];
-    table_spans(sheet, text, spans, count, STR(""));
+    table_spans(sheet, text, spans, count);
 }
 
 static void write_slot_errors(Sheet *sheet, const Trial *trial, const Trial *baseline, const char *title) {

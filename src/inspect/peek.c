@@ -67,7 +67,7 @@ static void write_contents(Sheet *sheet, const Glance *glance) {
     int rejected = 0;
     for (int row = 0; row < rows->rows; row++) {
         const Json *fields = batch_pointer(rows, COLUMN_FIELDS, row);
-        for (const Json *field = fields != NULL ? fields->child : NULL; field != NULL; field = field->next)
+        JSON_EACH_MEMBER(field, fields)
             add_name(&columns, field->key);
         add_name(&speakers, batch_text(rows, COLUMN_SPEAKER, row));
         add_name(&calls, batch_text(rows, COLUMN_CALL, row));
@@ -155,7 +155,7 @@ static void write_rows(Sheet *sheet, const Batch *rows) {
         write_time(sheet, rows, COLUMN_TIME, row);
         write_time(sheet, rows, COLUMN_END, row);
         table_text(sheet, labels.intent);
-        table_spans(sheet, text, labels.spans, labels.span_count, STR(""));
+        table_spans(sheet, text, labels.spans, labels.span_count);
         table_text(sheet, text);
         table_text(sheet, batch_text(rows, COLUMN_FAULT, row));
     }

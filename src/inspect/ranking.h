@@ -15,12 +15,6 @@ typedef VECTOR(Ranked) Ranking;
 /* Keeps the best `limit`: the highest score first, and among equals the lowest id. */
 void ranking_sort(Ranking *ranking, size_t limit);
 
-/* More uses of a counter. */
-int counter_add_pair(Counter *counter, Str first, Str second, int64_t count);
-void counter_pair(const Counter *counter, int id, Str *first, Str *second);
-int64_t counter_count(const Counter *counter, Str key);
-int64_t counter_count_pair(const Counter *counter, Str first, Str second);
-int64_t counter_total(const Counter *counter);
 Ranking counter_ranking(const Counter *counter, size_t limit); /* the commonest; the caller frees it */
 
 /* A table of three columns: each count and its pair, the commonest first. */

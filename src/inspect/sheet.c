@@ -66,13 +66,6 @@ static void put(Sheet *sheet, const char *key, const Json *value) {
         json_put_value(sheet_writer(sheet), key, value);
 }
 
-/* Empties the buffer. */
-static Str keep(Sheet *sheet, Buffer *buffer) {
-    const Str kept = arena_str(&sheet->arena, buffer_str(buffer));
-    VECTOR_FREE(*buffer);
-    return kept;
-}
-
 static const Json *json_of_number(Sheet *sheet, double value) {
     return json_of(&sheet->arena, isfinite(value) ? JSON_NUMBER : JSON_NULL,
                    arena_printf(&sheet->arena, "%.15g", round(value * 1e6) / 1e6));
@@ -133,7 +126,7 @@ void table_names(Sheet *sheet, const Str *names, size_t count) {
         buffer_append(&text, names[i]);
         json_add_text(&list, "", JSON_STRING, arena_str(&sheet->arena, names[i]));
     }
-    add_cell(sheet, keep(sheet, &text), list.root, false);
+    add_cell(sheet, arena_keep(&sheet->arena, &text), list.root, false);
 }
 
 void table_integers(Sheet *sheet, NumberList numbers) {
@@ -143,11 +136,11 @@ void table_integers(Sheet *sheet, NumberList numbers) {
         buffer_printf(&text, "%s%d", i > 0 ? ", " : "", numbers.items[i]);
         json_add(&list, STR(""), json_of_integer(&sheet->arena, numbers.items[i]));
     }
-    add_cell(sheet, keep(sheet, &text), list.root, false);
+    add_cell(sheet, arena_keep(&sheet->arena, &text), list.root, false);
 }
 
-void table_spans(Sheet *sheet, Str text, const Span *spans, int count, Str values) {
-    table_slots(sheet, spans_show(text, spans, count, values, &sheet->arena));
+void table_spans(Sheet *sheet, Str text, const Span *spans, int count) {
+    table_slots(sheet, spans_show(text, spans, count, &sheet->arena));
 }
 
 void table_slots(Sheet *sheet, const Json *slots) {
@@ -161,7 +154,7 @@ void table_slots(Sheet *sheet, const Json *slots) {
                       STR_ARGS(json_text(json_member(slot, "label"))), value.size > 0 ? ":" : "",
                       STR_ARGS(value), currency.size > 0 ? " " : "", STR_ARGS(currency));
     }
-    add_cell(sheet, keep(sheet, &shown), list, false);
+    add_cell(sheet, arena_keep(&sheet->arena, &shown), list, false);
 }
 
 void table_style(Sheet *sheet, Style style) {
@@ -187,13 +180,13 @@ void table_highlight(Sheet *sheet, Str text, const Range *ranges, size_t count) 
         done = ranges[i].end;
     }
     buffer_append(&shown, display_str(&sheet->arena, text));
-    VECTOR_LAST(sheet->cells).shown = keep(sheet, &shown);
+    VECTOR_LAST(sheet->cells).shown = arena_keep(&sheet->arena, &shown);
 }
 
 void table_place(Sheet *sheet, const Batch *batch, int row) {
     Buffer place = {0};
     utf8_repair(&place, batch_row_place(batch, row, &sheet->arena));
-    table_text(sheet, keep(sheet, &place));
+    table_text(sheet, arena_keep(&sheet->arena, &place));
 }
 
 static const SheetCell *row_at(const Sheet *sheet, size_t row) {

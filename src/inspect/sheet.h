@@ -55,7 +55,7 @@ void table_number(Sheet *sheet, double value, int decimals);
 void table_count(Sheet *sheet, int64_t count);
 void table_names(Sheet *sheet, const Str *names, size_t count);
 void table_integers(Sheet *sheet, NumberList numbers);
-void table_spans(Sheet *sheet, Str text, const Span *spans, int count, Str values); /* as spans_show */
+void table_spans(Sheet *sheet, Str text, const Span *spans, int count);
 void table_slots(Sheet *sheet, const Json *slots); /* as batch_show_column gives them */
 void table_style(Sheet *sheet, Style style);       /* of the last cell */
 void table_place(Sheet *sheet, const Batch *batch, int row);

@@ -88,8 +88,8 @@ void kernel_pack(Packed *packed, const Kernels *set, Matrix weights, Precision p
         .depth = precision == PRECISION_INT8 ? ROUND_UP(weights.rows, DEPTH_STEP) : weights.rows,
         .columns = ROUND_UP(weights.columns, PANEL_VECTORS * set->width),
     };
-    const size_t bytes = (size_t)packed->depth * (size_t)packed->columns * state_bytes(precision);
-    packed->panels = memset(memory_aligned(bytes, 1), 0, bytes);
+    packed->panels =
+        memory_aligned_zeroed((size_t)packed->depth * (size_t)packed->columns, state_bytes(precision));
     if (precision == PRECISION_INT8)
         pack_bytes(packed, set, weights);
     else

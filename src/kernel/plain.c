@@ -66,9 +66,10 @@ INLINE Floats v_fma(Floats a, Floats b, Floats c) {
     return delicate ? fmaf(a, b, c) : (float)sum;
 }
 
+/* Ties go to even. */
 INLINE Ints v_round(Floats a) {
     return (Ints)lrintf(a);
-} /* ties to even */
+}
 INLINE Floats v_from_ints(Ints a) {
     return (float)a;
 }

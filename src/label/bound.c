@@ -16,15 +16,9 @@ static int stretch_length(const Stretch *stretch) {
 
 /* The first hard span that reaches the stretch. */
 static int first_hard_span(const Constraints *constraints, int token) {
-    int low = 0;
-    for (int high = constraints->hard_count; low < high;) {
-        const int middle = low + (high - low) / 2;
-        if (constraints->hard[middle].tokens.end <= token)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    int place = 0;
+    BISECT(place, constraints->hard_count, constraints->hard[place].tokens.end <= token);
+    return place;
 }
 
 static Range within(const Stretch *stretch, Range tokens) {

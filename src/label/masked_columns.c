@@ -123,7 +123,7 @@ static bool keeps_name(const ColumnMasker *masker, const Batch *batch, int row, 
     if (masker->kept->count == 0)
         return false;
     const Json *fields = batch_fields(batch, row, &masker->veil->arena);
-    for (const Json *field = fields != NULL ? fields->child : NULL; field != NULL; field = field->next)
+    JSON_EACH_MEMBER(field, fields)
         if (is_kept(masker, field->key) && str_equal(str_trim(field->text), name))
             return true;
     return is_kept(masker, str_from(COLUMNS[column].key)) ||

@@ -70,7 +70,7 @@ static void keep_values_outside_masks(Masker *masker, const Batch *batch, int ro
             buffer_append(&masker->values, value);
         buffer_push(&masker->values, '\n');
     }
-    batch_set_slot_values(&masker->masks, row, buffer_str(&masker->values));
+    batch_set_slot_lines(&masker->masks, COLUMN_SLOT_VALUES, row, buffer_str(&masker->values));
 }
 
 /* Only its place and reason are kept, without what that quotes. */

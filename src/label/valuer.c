@@ -2,7 +2,7 @@
 
 #include "base/utf8.h"
 
-static ValueContext context_of(const Valuer *valuer, const Batch *batch, int row) {
+static ValueContext calendar_of(const Valuer *valuer, const Batch *batch, int row) {
     const double date = batch_real(batch, COLUMN_DATE, row);
     if (isnan(date))
         return valuer->calendar;
@@ -77,7 +77,7 @@ void valuer_run(Valuer *valuer, Batch *batch, int row, bool may_cut) {
         const Span span = batch_span(batch, SET_PREDICTED, row, i);
         SpanCursor after = search.cursor;
         const ValueQuestion question = {span.label, span_cursor_take(&after, span.start, span.end),
-                                        context_of(valuer, batch, row)};
+                                        calendar_of(valuer, batch, row)};
         const PhraseValue value = value_finder_answer(&valuer->finder, valuer->values, &question);
         const size_t start = valuer->texts.count;
         buffer_append(&valuer->texts, value.text);
@@ -91,8 +91,8 @@ void valuer_run(Valuer *valuer, Batch *batch, int row, bool may_cut) {
         buffer_push(&valuer->currencies, '\n');
         search.cursor = after;
     }
-    batch_set_slot_values(batch, row, buffer_str(&valuer->texts));
-    batch_set_slot_currencies(batch, row, buffer_str(&valuer->currencies));
+    batch_set_slot_lines(batch, COLUMN_SLOT_VALUES, row, buffer_str(&valuer->texts));
+    batch_set_slot_lines(batch, COLUMN_SLOT_CURRENCIES, row, buffer_str(&valuer->currencies));
 }
 
 void valuer_free(Valuer *valuer) {

@@ -13,10 +13,6 @@ static double gain(const RowScore *ours, const RowScore *theirs, int headline) {
     return row_score_percent(ours, (Headline)headline) - row_score_percent(theirs, (Headline)headline);
 }
 
-static int compare_doubles(const void *a, const void *b) {
-    return COMPARE(*(const double *)a, *(const double *)b);
-}
-
 void resample_intervals(Interval intervals[HEADLINE_COUNT], const RowScore *rows, const RowScore *baseline,
                         size_t count, Random random) {
     const size_t rounds = rounds_for(count);
@@ -35,7 +31,7 @@ void resample_intervals(Interval intervals[HEADLINE_COUNT], const RowScore *rows
     }
     const size_t tail = rounds / 40;
     for (int h = 0; h < HEADLINE_COUNT; h++) {
-        memory_sort(values[h], rounds, sizeof(double), compare_doubles);
+        doubles_sort(values[h], rounds);
         intervals[h] = (Interval){values[h][tail], values[h][rounds - 1 - tail]};
     }
 }

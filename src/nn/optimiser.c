@@ -18,10 +18,9 @@ void optimiser_init(Optimiser *optimiser, Parameters *parameters) {
         .mean = NEW_ARRAY(float, parameters->count),
         .variance = NEW_ARRAY(float, parameters->count),
         .places = NEW_ARRAY(int, table->rows),
-        .second = memory_aligned(parameters->dense_count, sizeof(float)),
+        .second = memory_aligned_zeroed(parameters->dense_count, sizeof(float)),
     };
     gradients_init(&optimiser->gradients, parameters);
-    memset(optimiser->second, 0, parameters->dense_count * sizeof(float));
     VECTOR_ZERO(optimiser->sums, dense_end(optimiser));
     VECTOR_ZERO(optimiser->touched, DIVIDE_UP(table->rows, 64));
 }

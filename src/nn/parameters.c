@@ -21,16 +21,12 @@ static void place(Parameters *parameters, ParameterKind kind) {
     }
 }
 
-static float *zeroed_block(size_t count) {
-    return memset(memory_aligned(count, sizeof(float)), 0, count * sizeof(float));
-}
-
 void parameters_allocate(Parameters *parameters) {
     place(parameters, PARAMETER_DENSE);
     parameters->dense_count = parameters->count;
     place(parameters, PARAMETER_STATE);
     place(parameters, PARAMETER_TABLE);
-    parameters->values = zeroed_block(parameters->count);
+    parameters->values = memory_aligned_zeroed(parameters->count, sizeof(float));
 }
 
 void parameters_randomise(Parameters *parameters, Random random) {
@@ -58,7 +54,7 @@ const Parameter *parameters_table(const Parameters *parameters) {
 }
 
 void gradients_init(Gradients *gradients, const Parameters *parameters) {
-    float *values = zeroed_block(parameters->count);
+    float *values = memory_aligned_zeroed(parameters->count, sizeof(float));
     *gradients = (Gradients){.values = values, .dense = values};
 }
 

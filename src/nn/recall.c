@@ -57,15 +57,10 @@ static void recall_backward(Tape *tape, const void *operands) {
 /* [rows, M]. Prediction avoids BLAS, like nn_product. */
 static Matrix similarities(Tape *tape, Matrix queries, Matrix keys) {
     const Matrix result = tape_matrix(tape, queries.rows, keys.rows);
-    if (tape->gradients != NULL) {
+    if (tape->gradients != NULL)
         kernel_blas(result, queries, keys, BLAS_TRANSPOSE_B);
-        return result;
-    }
-    const Matrix columns = tape_matrix(tape, keys.columns, keys.rows);
-    for (int place = 0; place < keys.rows; place++)
-        for (int c = 0; c < keys.columns; c++)
-            matrix_row(columns, c)[place] = matrix_row(keys, place)[c];
-    tape->kernels->multiply(result, queries, columns);
+    else
+        tape->kernels->multiply(result, queries, tape_transposed(tape, keys));
     return result;
 }
 

@@ -45,8 +45,8 @@ Matrix tape_matrix(Tape *tape, int rows, int columns);
 Tensor tape_tensor(Tape *tape, int rows, int columns);
 Matrix tape_scratch(Tape *tape, int rows, int columns); /* not zeroed */
 Tensor tape_output(Tape *tape, int rows, int columns);  /* only its gradient is zeroed */
-Matrix tape_transposed(Tape *tape,
-                       Matrix matrix); /* until the next, whose memory is then still in the cache */
+/* Each lasts until the next, which finds that memory still in the cache. */
+Matrix tape_transposed(Tape *tape, Matrix matrix);
 void tape_record(Tape *tape, Backward *backward, const void *operands, size_t size);
 
 #endif

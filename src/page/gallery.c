@@ -62,15 +62,9 @@ static Kept keep(Gallery *gallery, const Batch *batch, int row, uint64_t hash) {
 }
 
 static size_t find_place(const GalleryGroup *group, uint64_t hash) {
-    size_t low = 0;
-    for (size_t high = group->count; low < high;) {
-        const size_t middle = (low + high) / 2;
-        if (group->items[middle].hash < hash)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t place = 0;
+    BISECT(place, group->count, group->items[place].hash < hash);
+    return place;
 }
 
 void gallery_offer(Gallery *gallery, int group_number, const Batch *batch, int row) {

@@ -111,10 +111,6 @@ static int compare_steps(const void *a, const void *b) {
     return COMPARE(((const RateStep *)a)->change, ((const RateStep *)b)->change);
 }
 
-static int compare_drifts(const void *a, const void *b) {
-    return COMPARE(*(const double *)a, *(const double *)b);
-}
-
 static double sampling_of(NightRate night) {
     return 1 / MAX(night.count, 0.5) + 1 / MAX(night.of - night.count, 0.5);
 }
@@ -141,7 +137,7 @@ double news_assume_drift(const RateHistory *rates, int count) {
                 VECTOR_PUSH(drifts, (gap * gap / MEDIAN_SQUARE - steps.items[i].sampling) / 2);
         }
     }
-    VECTOR_SORT(drifts, compare_drifts);
+    doubles_sort(drifts.items, drifts.count);
     /* Half a standard error below the median, since a few noisy steps would else hide real news. */
     const double steps_below = (double)drifts.count / 2 - sqrt((double)drifts.count) / 4;
     const double drift = drifts.count > 0 ? drifts.items[(size_t)steps_below] : 0;

@@ -59,7 +59,7 @@ static bool count_values(SplitSearch *search, NightWalk *walk, Arena *scratch, E
     while (night_walk_next(walk, error)) {
         arena_reset(scratch);
         const Json *columns = night_walk_columns(walk, scratch);
-        for (const Json *field = columns != NULL ? columns->child : NULL; field != NULL; field = field->next)
+        JSON_EACH_MEMBER(field, columns)
             count_field(search, field);
         search->calls++;
     }

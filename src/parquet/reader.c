@@ -89,12 +89,9 @@ int64_t parquet_row_count(const ParquetReader *reader) {
 
 /* The last group that starts at or before the row, so never an empty one. */
 static int group_of(const ParquetReader *reader, int64_t row) {
-    size_t low = 0;
-    for (size_t high = reader->starts.count; high - low > 1;) {
-        const size_t middle = (low + high) / 2;
-        *(reader->starts.items[middle] <= row ? &low : &high) = middle;
-    }
-    return (int)low;
+    size_t next = 1;
+    BISECT(next, reader->starts.count, reader->starts.items[next] <= row);
+    return (int)next - 1;
 }
 
 bool parquet_starts_group(const ParquetReader *reader, int64_t row) {

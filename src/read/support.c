@@ -12,9 +12,7 @@ static Str repair(const Reader *reader, Arena *arena, Str bytes, bool *repaired)
         return bytes;
     Buffer copy = {0};
     *repaired |= !decoder_mend(source_decoder(reader->source), bytes, &copy);
-    const Str text = arena_str(arena, buffer_str(&copy));
-    VECTOR_FREE(copy);
-    return text;
+    return arena_keep(arena, &copy);
 }
 
 void reader_start_row(Reader *reader) {
@@ -55,9 +53,7 @@ bool reader_line(Reader *reader, Str *line) {
 __attribute__((format(printf, 2, 0))) static Str print(Arena *arena, const char *format, va_list arguments) {
     Buffer text = {0};
     buffer_vprintf(&text, format, arguments);
-    const Str copy = arena_str(arena, buffer_str(&text));
-    VECTOR_FREE(text);
-    return copy;
+    return arena_keep(arena, &text);
 }
 
 bool reader_reject(Reader *reader, const char *format, ...) {

@@ -243,8 +243,7 @@ static void add_own_fields(JsonMaker *record, const Transcript *transcript, cons
                            const Json *text) {
     const Recogniser *tool = transcript->tool;
     const ReadOptions *options = &transcript->origin->reader->options;
-    for (const Json *field = object != NULL && object->kind == JSON_OBJECT ? object->child : NULL;
-         field != NULL; field = field->next) {
+    JSON_EACH_MEMBER(field, object) {
         const bool is_counter = tool->ids_count && field->kind == JSON_NUMBER && str_is(field->key, "id");
         const bool is_tags =
             field->child != NULL && field_is_text(field) && !name_is_among(field->key, "words tokens");

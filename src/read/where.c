@@ -8,13 +8,13 @@ enum { CONDITION_LIMIT = 64 }; /* the bits of Fit.where_found */
 typedef struct {
     Str column, value;
     bool negated;
-} Condition;
+} WhereClause;
 
-static Condition parse_condition(Str text) {
+static WhereClause parse_condition(Str text) {
     const size_t equals = str_find(text, '=');
     const bool negated = equals > 0 && text.data[equals - 1] == '!';
     const Str value = str_after(text, MIN(equals + 1, text.size));
-    return (Condition){str_trim(str_slice(text, 0, equals - negated)), str_trim(value), negated};
+    return (WhereClause){str_trim(str_slice(text, 0, equals - negated)), str_trim(value), negated};
 }
 
 bool where_check(const ReadOptions *options, Error *error) {
@@ -22,7 +22,7 @@ bool where_check(const ReadOptions *options, Error *error) {
         return FAIL_USAGE(error, "--where may be given up to %d times", CONDITION_LIMIT);
     for (size_t i = 0; i < where_count(options); i++) {
         const Str text = options->where->items[i];
-        const Condition condition = parse_condition(text);
+        const WhereClause condition = parse_condition(text);
         if (str_find(text, '=') == text.size || condition.column.size == 0 ||
             str_search(text, "==") == str_find(text, '='))
             return FAIL_USAGE(error, "--where cannot be \"%.*s\"; write COLUMN=VALUE or COLUMN!=VALUE",
@@ -50,7 +50,7 @@ static bool has_value(const Json *field, Str value) {
 
 static bool any_holds(const ReadOptions *options, Str column, const Json *field) {
     for (size_t i = 0; i < where_count(options); i++) {
-        const Condition other = parse_condition(options->where->items[i]);
+        const WhereClause other = parse_condition(options->where->items[i]);
         if (!other.negated && names_match(other.column, column) && has_value(field, other.value))
             return true;
     }
@@ -75,7 +75,7 @@ static const Json *find_column(const ReadOptions *options, const Json *record, S
 bool where_selects(Reader *reader, const Json *record) {
     bool selected = true;
     for (size_t i = 0; i < where_count(&reader->options); i++) {
-        const Condition condition = parse_condition(reader->options.where->items[i]);
+        const WhereClause condition = parse_condition(reader->options.where->items[i]);
         const Json *field = find_column(&reader->options, record, condition.column);
         reader->fit.where_found |= (uint64_t)(field != NULL) << i;
         const bool holds = condition.negated ? !has_value(field, condition.value)
@@ -104,9 +104,7 @@ static Str bare_value(Text *text, Str value, Arena *arena) {
         if (unicode_class(code) != CHARACTER_OTHER && code != '_')
             utf8_append(&bare, code);
     }
-    const Str copy = arena_str(arena, buffer_str(&bare));
-    VECTOR_FREE(bare);
-    return copy;
+    return arena_keep(arena, &bare);
 }
 
 /* Values that differ in a digit, such as spk_0 and spk_1, are meant to. */
@@ -117,7 +115,7 @@ static bool is_near(Str value, Str wanted) {
         has_digit |= ascii_is_digit(wanted.data[i]);
     const bool is_long = wanted.size >= TYPO_LETTERS && !has_digit;
     return str_equal(value, wanted) || (is_long && value.size >= TYPO_LETTERS &&
-                                        value.data[0] == wanted.data[0] && str_distance(value, wanted) <= 1);
+                                        value.data[0] == wanted.data[0] && str_is_within(value, wanted, 1));
 }
 
 static bool may_be_meant(const ReadOptions *options, Str value) {
@@ -126,7 +124,7 @@ static bool may_be_meant(const ReadOptions *options, Str value) {
     const Str bare = bare_value(&text, value, &arena);
     bool near = false;
     for (size_t i = 0; i < where_count(options); i++) {
-        const Condition condition = parse_condition(options->where->items[i]);
+        const WhereClause condition = parse_condition(options->where->items[i]);
         const Str wanted = bare_value(&text, condition.value, &arena);
         near |= !condition.negated &&
                 (is_near(bare, wanted) || (str_ends_with(value, ".0") &&

@@ -44,10 +44,8 @@ static Str nearest_among(Str word, const char *choices) {
     Str nearest = STR("");
     int edits = word.size > 3 ? SUGGESTION_EDITS : 1;
     for (Str rest = str_from(choices), choice; str_next_piece(&rest, '|', &choice);)
-        if (choice.size > 0 && str_distance(word, choice) <= edits) {
+        for (; choice.size > 0 && str_is_within(word, choice, edits); edits--)
             nearest = choice;
-            edits = str_distance(word, choice) - 1;
-        }
     return nearest;
 }
 

@@ -58,19 +58,13 @@ int constraints_intent_veto(const Constraints *constraints, Str intent) {
 int constraints_span_veto(const Constraints *constraints, Str label, Range origin) {
     const Demand *vetoes = constraints->vetoes;
     for (int group = 0; group < constraints->veto_group_count; group++) {
-        int low = constraints->veto_groups[group];
+        int place = constraints->veto_groups[group];
         const int end = constraints->veto_groups[group + 1];
-        if (label.size > 0 && !label_stands_for(vetoes[low].label, label))
+        if (label.size > 0 && !label_stands_for(vetoes[place].label, label))
             continue;
-        for (int high = end; low < high;) {
-            const int middle = low + (high - low) / 2;
-            if (vetoes[middle].origin.end <= origin.start)
-                low = middle + 1;
-            else
-                high = middle;
-        }
-        if (low < end && vetoes[low].origin.start < origin.end)
-            return vetoes[low].rule;
+        BISECT(place, end, vetoes[place].origin.end <= origin.start);
+        if (place < end && vetoes[place].origin.start < origin.end)
+            return vetoes[place].rule;
     }
     return NONE;
 }

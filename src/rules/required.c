@@ -86,9 +86,7 @@ static NodeSummary summary_of_atom(Arena *arena, Str atom) {
 static Str folded_character(Arena *arena, int32_t code) {
     Buffer bytes = {0};
     utf8_append(&bytes, unicode_fold(code));
-    const Str result = arena_str(arena, buffer_str(&bytes));
-    VECTOR_FREE(bytes);
-    return result;
+    return arena_keep(arena, &bytes);
 }
 
 static NodeSummary summarise_class(Arena *arena, const Node *node) {

@@ -101,6 +101,11 @@ typedef struct {
 /* Both return NULL on failure. A NULL path, or no files, gives the empty rule set. */
 RuleSet *ruleset_load(const char *path, Error *error);
 RuleSet *ruleset_restore(const RuleFiles *files, Error *error);
+
+/* Of a rule file that is only in memory, and names no other. `name` is for messages. */
+static inline RuleSet *ruleset_from_text(Str name, Str text, Error *error) {
+    return ruleset_restore(&(RuleFiles){{&name, 1, 1}, {&text, 1, 1}}, error);
+}
 void ruleset_destroy(RuleSet *rules);
 uint64_t ruleset_hash(const RuleSet *rules); /* of its files */
 

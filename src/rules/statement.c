@@ -46,7 +46,7 @@ static bool parse_keyword(Statement *statement, Str *rest, Error *error) {
             return true;
         }
     for (size_t kind = 0; kind < COUNT_OF(KEYWORDS); kind++)
-        if (word.size > 2 && str_distance(word, str_from(KEYWORDS[kind].word)) <= 1 + (word.size > 4))
+        if (word.size > 2 && str_is_within(word, str_from(KEYWORDS[kind].word), 1 + (word.size > 4)))
             return FAIL_AT(statement, word, "unknown keyword \"%.*s\"; did you mean `%s`?", STR_BRIEF(word),
                            KEYWORDS[kind].word);
     return FAIL_AT(statement, word,
@@ -81,7 +81,7 @@ static bool parse_call_option(Statement *statement, Str option, Str *rest, Error
 static bool refuse_option(Statement *statement, Str option, Error *error) {
     static const char *const OPTIONS[] = {"against", "hard", "veto", "name", "speaker", "after"};
     for (size_t i = 0; i < COUNT_OF(OPTIONS); i++)
-        if (str_distance(option, str_from(OPTIONS[i])) <= 1 + (option.size > 4))
+        if (str_is_within(option, str_from(OPTIONS[i]), 1 + (option.size > 4)))
             return FAIL_AT(statement, option, "unknown option \"%.*s\"; did you mean `%s`?",
                            STR_BRIEF(option), OPTIONS[i]);
     return FAIL_AT(statement, option,

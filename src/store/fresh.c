@@ -10,15 +10,9 @@ int64_t row_ranges_size(const RowRanges *ranges) {
 }
 
 bool row_ranges_have(const RowRanges *ranges, int64_t row) {
-    size_t low = 0;
-    for (size_t high = ranges->count; low < high;) {
-        const size_t middle = (low + high) / 2;
-        if (ranges->items[middle].end <= row)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < ranges->count && ranges->items[low].start <= row;
+    size_t place = 0;
+    BISECT(place, ranges->count, ranges->items[place].end <= row);
+    return place < ranges->count && ranges->items[place].start <= row;
 }
 
 /* The earlier files that are gone or have changed, by their first rows. */

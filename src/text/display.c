@@ -25,9 +25,7 @@ Str display_str(Arena *arena, Str text) {
     Buffer shown = {0};
     display_append(&shown, str_slice(text, 0, end));
     buffer_append(&shown, end < text.size ? STR("...") : STR(""));
-    const Str kept = arena_str(arena, buffer_str(&shown));
-    VECTOR_FREE(shown);
-    return kept;
+    return arena_keep(arena, &shown);
 }
 
 int display_width(Str shown) {

@@ -55,10 +55,6 @@ static void deal_periods(int *present, const TopicSample *sample, Random *random
     }
 }
 
-static int compare_reals(const void *a, const void *b) {
-    return COMPARE(*(const double *)a, *(const double *)b);
-}
-
 /* Deals the periods out afresh, and notes the best score that any region then has. That allows exactly for
  * the number of regions and for their overlap. It stops once it is plain that no true score will pass. */
 static double find_bar(const ShareTest *test, const TopicSample *sample) {
@@ -76,7 +72,7 @@ static double find_bar(const ShareTest *test, const TopicSample *sample) {
         pulse_beat();
     }
     free(dealt);
-    memory_sort(best, SHUFFLES, sizeof *best, compare_reals);
+    doubles_sort(best, SHUFFLES);
     return alarms < ALARMS ? best[SHUFFLES - ALARMS] : (double)INFINITY;
 }
 
@@ -93,7 +89,7 @@ static double find_trust(const ShareTest *test, const TopicSample *sample) {
     double *squares = NEW_ARRAY(double, count);
     for (int i = 0; i < count; i++)
         squares[i] = pow(test->present[i] - chance * test->all[i], 2);
-    memory_sort(squares, (size_t)count, sizeof *squares, compare_reals);
+    doubles_sort(squares, (size_t)count);
     double sum = 0;
     for (int i = 0; i < count; i++)
         sum += squares[MIN(i, count - count / 10)];

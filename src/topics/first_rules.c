@@ -58,11 +58,9 @@ static int choose_phrase(const RuleDrafter *drafter, bool is_first) {
 static bool is_sound(Str lines, Str example) {
     Error error;
     Buffer text = {0};
-    Str name = STR("topic");
     display_append(&text, example);
-    RuleSet *rules = str_equal(buffer_str(&text), example)
-                         ? ruleset_restore(&(RuleFiles){{&name, 1, 1}, {&lines, 1, 1}}, &error)
-                         : NULL;
+    RuleSet *rules =
+        str_equal(buffer_str(&text), example) ? ruleset_from_text(STR("topic"), lines, &error) : NULL;
     const bool sound = rules != NULL && ruleset_run_tests(rules, &text) == 0;
     ruleset_destroy(rules);
     VECTOR_FREE(text);

@@ -8,15 +8,9 @@ typedef struct {
 } Verdicts;
 
 static bool has_span(const Labels *labels, Str label, Range origin) {
-    int low = 0;
-    for (int high = labels->span_count; low < high;) {
-        const int middle = low + (high - low) / 2;
-        if (labels->spans[middle].start < origin.start)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    const Span *span = low < labels->span_count ? &labels->spans[low] : NULL;
+    int place = 0;
+    BISECT(place, labels->span_count, labels->spans[place].start < origin.start);
+    const Span *span = place < labels->span_count ? &labels->spans[place] : NULL;
     return span != NULL && span->start == origin.start && span->end == origin.end &&
            label_stands_for(label, span->label);
 }

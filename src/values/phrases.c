@@ -86,16 +86,10 @@ const NumberRanges *phrases_numbers(Phrases *phrases) {
 
 /* The number that holds the token, or else the token alone. */
 static Range number_around(const NumberRanges *numbers, int token) {
-    size_t low = 0;
-    for (size_t high = numbers->count; low < high;) {
-        const size_t middle = (low + high) / 2;
-        if (numbers->items[middle].end <= token)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    const bool inside = low < numbers->count && numbers->items[low].start <= token;
-    return inside ? numbers->items[low] : (Range){token, token + 1};
+    size_t place = 0;
+    BISECT(place, numbers->count, numbers->items[place].end <= token);
+    const bool inside = place < numbers->count && numbers->items[place].start <= token;
+    return inside ? numbers->items[place] : (Range){token, token + 1};
 }
 
 Range phrases_widen(Phrases *phrases, Range tokens) {

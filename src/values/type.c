@@ -19,7 +19,7 @@ bool value_type_find(Str name, ValueType *type) {
 
 const char *value_type_nearest(Str name) {
     for (int i = VALUE_NUMBER; i < VALUE_TYPE_COUNT; i++)
-        if (str_distance(name, str_from(TYPES[i])) == 1)
+        if (!str_is(name, TYPES[i]) && str_is_within(name, str_from(TYPES[i]), 1))
             return TYPES[i];
     return NULL;
 }

@@ -34,15 +34,9 @@ static void add_intent_claim(Judge *judge, int index, Str gold) {
 
 /* The first gold span that ends after `start`. */
 static int find_gold(const Labels *gold, int start) {
-    int low = 0;
-    for (int high = gold->span_count; low < high;) {
-        const int middle = low + (high - low) / 2;
-        if (gold->spans[middle].end <= start)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    int place = 0;
+    BISECT(place, gold->span_count, gold->spans[place].end <= start);
+    return place;
 }
 
 /* A plain match on part of a token counts for the whole token, as it does for a model. */

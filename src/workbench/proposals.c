@@ -209,10 +209,9 @@ static Str write_rule(Str label, Str pattern, bool of_slots, Arena *arena) {
 /* Whether a rule file can hold the line, it then means that label, and a terminal shows it as it is. */
 static bool is_sound(Str source, Str label, bool of_slots) {
     Error error;
-    Str name = STR("suggestion");
     Buffer shown = {0};
     display_append(&shown, source);
-    RuleSet *rules = ruleset_restore(&(RuleFiles){{&name, 1, 1}, {&source, 1, 1}}, &error);
+    RuleSet *rules = ruleset_from_text(STR("suggestion"), source, &error);
     const bool sound = rules != NULL &&
                        dict_find(of_slots ? &rules->slots : &rules->intents, label) != NONE &&
                        str_equal(buffer_str(&shown), source);

@@ -113,8 +113,7 @@ static Str new_name(Converter *converter, const RasaItem *item) {
 }
 
 static bool loads(Str text, Error *error) {
-    Str name = STR("rule");
-    RuleSet *rules = ruleset_restore(&(RuleFiles){{&name, 1, 1}, {&text, 1, 1}}, error);
+    RuleSet *rules = ruleset_from_text(STR("rule"), text, error);
     const bool ok = rules != NULL;
     ruleset_destroy(rules);
     return ok;

@@ -115,9 +115,7 @@ static bool try_proposals(Suggester *suggester, Error *error) {
     Buffer lines = {0};
     for (size_t i = 0; i < suggester->proposals.count; i++)
         buffer_printf(&lines, "%s\n", suggester->proposals.items[i].source.data);
-    Str name = STR("suggestions");
-    Str source = buffer_str(&lines);
-    RuleSet *rules = ruleset_restore(&(RuleFiles){{&name, 1, 1}, {&source, 1, 1}}, error);
+    RuleSet *rules = ruleset_from_text(STR("suggestions"), buffer_str(&lines), error);
     VECTOR_FREE(lines);
     if (rules == NULL)
         return false;

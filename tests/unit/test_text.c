@@ -100,6 +100,24 @@ TEST(text, ascii_is_split_as_any_text_is) {
     text_free(&wide);
 }
 
+/* By the usual table. */
+static int count_edits(Str a, Str b) {
+    int cost[8][8];
+    for (size_t i = 0; i <= a.size; i++)
+        for (size_t j = 0; j <= b.size; j++) {
+            if (i == 0 || j == 0) {
+                cost[i][j] = (int)(i + j);
+                continue;
+            }
+            int best = MIN(cost[i - 1][j], cost[i][j - 1]) + 1;
+            best = MIN(best, cost[i - 1][j - 1] + (a.data[i - 1] != b.data[j - 1]));
+            if (i > 1 && j > 1 && a.data[i - 1] == b.data[j - 2] && a.data[i - 2] == b.data[j - 1])
+                best = MIN(best, cost[i - 2][j - 2] + 1);
+            cost[i][j] = best;
+        }
+    return cost[a.size][b.size];
+}
+
 TEST(text, the_nearest_key_is_the_first_at_the_least_distance) {
     enum { KEYS = 6, LONGEST = 6 };
     Random random = {1};
@@ -115,8 +133,8 @@ TEST(text, the_nearest_key_is_the_first_at_the_least_distance) {
         int expected = NONE;
         for (int i = 0, least = round % 4 + 1; i < KEYS; i++) {
             const int id = dict_add(&dict, texts[i]);
-            expected = str_distance(texts[KEYS], texts[i]) < least ? id : expected;
-            least = MIN(least, str_distance(texts[KEYS], texts[i]));
+            expected = count_edits(texts[KEYS], texts[i]) < least ? id : expected;
+            least = MIN(least, count_edits(texts[KEYS], texts[i]));
         }
         CHECK_EQUAL(dict_nearest(&dict, texts[KEYS], round % 4), expected);
         dict_free(&dict);
