@@ -32,6 +32,8 @@ FNR == 1 {
         complain(module " may not include " included[2])
     if (included[2] == "par" && module ~ /^(batch|read|write|nn|model|label|encoder)$/)
         complain(module " must know nothing of ranks")
+    if (module == "label" && $2 ~ /store\/|base\/(file|spill|stop)/)
+        complain("label must know nothing of files or signals")
 }
 /^#include </ {
     only_in("mpi\\.h", "par")
@@ -39,6 +41,8 @@ FNR == 1 {
     only_in("pcre2", "rules")
     only_in("arrow|glib", "parquet")
     only_in("cblas|intrin|arm_neon", "kernel")
+    if (module == "label" && $2 ~ /stdio|unistd|fcntl|signal/)
+        complain("label must know nothing of files or signals")
 }
 END { exit failed }
 ' docs/architecture.md src/*/*.[ch]
@@ -48,6 +52,9 @@ grep '^#include "' src/*/*.[ch] | sed -E 's|^src/(.*)\.[ch]:#include "(.*)\.[a-z
     tsort >/dev/null
 
 # Each instruction set has its own vector types, under the same names.
-twice=$(grep -hoE '^(\}|typedef [^(]*[ *}]) ?[A-Z][A-Za-z]+;' --exclude-dir=kernel -r src --include='*.[ch]' |
-    grep -v '^typedef struct [A-Za-z]* [A-Za-z]*;' | grep -oE '[A-Za-z]+;' | sort | uniq -d)
+twice=$(grep -hE '^(\}|typedef|struct) ' --exclude-dir=kernel -r src --include='*.[ch]' |
+    sed -nE '/^typedef struct [A-Za-z]+ [A-Za-z]+;/d
+        s/^(\}|typedef .*[ *)}]) ?([A-Z][A-Za-z]+);.*/\2/p
+        s/^typedef [^({]*[ *]([A-Z][a-z][A-Za-z]*)\(.*/\1/p
+        s/^struct ([A-Za-z]+) \{.*/\1/p' | sort | uniq -d)
 [ -z "$twice" ] || { echo "Each of these names two types: $twice" >&2; exit 1; }

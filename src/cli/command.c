@@ -1,7 +1,5 @@
 #include "cli/command.h"
 
-#include <unistd.h>
-
 #include "base/file.h"
 #include "base/log.h"
 #include "cli/options.h"
@@ -67,8 +65,4 @@ bool command_run(const Command *command, const Arguments *arguments, const Par *
                                          : run_on_first_rank(command, arguments, par, error));
     log_set_level(level);
     return ok;
-}
-
-bool print_output(Str text, Error *error) {
-    return file_write_all(STDOUT_FILENO, text, "to standard output", error);
 }

@@ -34,6 +34,4 @@ const Command *command_find(Str name, Error *error); /* NULL on failure */
 /* Collective, whether or not the command is. */
 bool command_run(const Command *command, const Arguments *arguments, const Par *par, Error *error);
 
-bool print_output(Str text, Error *error); /* to standard output */
-
 #endif

@@ -1,7 +1,9 @@
 
 #include "base/log.h"
 #include "cli/command.h"
+#include "cli/labelling.h"
 #include "cli/options.h"
+#include "cli/output.h"
 #include "cli/redaction.h"
 #include "cli/summary.h"
 #include "inspect/describe.h"
@@ -35,12 +37,9 @@ static void offer_counts(const ResultHeader *header, int unread) {
 }
 
 static bool summarise(const ResultHeader *header, const char *output, double seconds, Error *error) {
-    Buffer text = {0};
-    const int unread = describe_problems(&text, header);
-    for (Str rest = buffer_str(&text), line; str_next_piece(&rest, '\n', &line) && line.size > 0;)
-        log_warning("%.*s", STR_ARGS(line));
+    const int unread = warn_of_problems(header);
     offer_counts(header, unread);
-    text.count = 0;
+    Buffer text = {0};
     describe_row_counts(&text, header);
     log_info("wrote %s: %s, in %.1f s (%.0f rows/s)", output, buffer_terminated(&text), seconds,
              (double)result_header_rows(header) / seconds);

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "cli/command.h"
 #include "cli/options.h"
+#include "cli/output.h"
 #include "cli/summary.h"
 #include "inspect/diff.h"
 #include "job/workspace.h"
@@ -18,7 +19,6 @@ static const Option MAX_REMOVED = {"max-removed", 0, "PERCENT", 0,
                                    "exit with 4 if more of the old rows are gone"};
 static const Option ALLOW_MISSING = {"allow-missing", 0, NULL, 0,
                                      "if OLD.h5 is missing or damaged, count every row as added"};
-static const Option OUTPUT = {"output", 'o', "FILE", OPTION_PATH, "write here, not to standard output"};
 
 typedef struct {
     double changed, removed;
@@ -45,7 +45,7 @@ static bool open_results(Result *results[SIDES], const Arguments *arguments, Err
 }
 
 static bool write_diff(const Diff *diff, const Arguments *arguments, Error *error) {
-    const char *output = arguments_text(arguments, &OUTPUT);
+    const char *output = arguments_text(arguments, &OPTION_OUTPUT);
     Buffer text = {0};
     JsonWriter *offer = summary_offer();
     diff_write_json(offer, diff);
@@ -60,27 +60,26 @@ static bool write_diff(const Diff *diff, const Arguments *arguments, Error *erro
         diff_write_text(&text, diff);
     }
     Workspace workspace = {0}; /* clears away the drafts of killed runs */
-    const bool ok = output != NULL ? workspace_open(&workspace, output, 0, NULL, error) &&
-                                         file_replace(output, buffer_str(&text), error)
-                                   : print_output(buffer_str(&text), error);
+    const bool ok = (output == NULL || workspace_open(&workspace, output, 0, NULL, error)) &&
+                    write_output(output, buffer_str(&text), error);
     workspace_close(&workspace, true);
     VECTOR_FREE(text);
     return ok;
 }
 
-static bool check_limits(const Diff *diff, Limits limits, Error *error) {
-    if (diff->paired == 0 && diff->rows[OLD] > 0 && diff->rows[NEW] > 0)
+static bool check_limits(const PairCounts *rows, Limits limits, Error *error) {
+    if (rows->paired == 0 && rows->all[OLD] > 0 && rows->all[NEW] > 0)
         log_warning("no row is in both results; rows pair by id, or else by their text");
-    if (diff_changed_percent(diff) > limits.changed)
+    if (pairs_changed_percent(rows) > limits.changed)
         return FAIL_AS(error, STATUS_GATE,
                        "%" PRId64 " of %" PRId64
                        " rows changed, which is %.4g%% and more than --max-changed %g",
-                       diff->changed, diff->paired, diff_changed_percent(diff), limits.changed);
-    if (diff_removed_percent(diff) > limits.removed)
+                       rows->changed, rows->paired, pairs_changed_percent(rows), limits.changed);
+    if (pairs_removed_percent(rows) > limits.removed)
         return FAIL_AS(
             error, STATUS_GATE,
             "%" PRId64 " of %" PRId64 " rows are gone, which is %.4g%% and more than --max-removed %g",
-            diff->rows[OLD] - diff->paired, diff->rows[OLD], diff_removed_percent(diff), limits.removed);
+            rows->all[OLD] - rows->paired, rows->all[OLD], pairs_removed_percent(rows), limits.removed);
     return true;
 }
 
@@ -91,9 +90,9 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
     Diff diff = {0};
     const bool ok = arguments_number(arguments, &MAX_CHANGED, 0, 100, &limits.changed, error) &&
                     arguments_number(arguments, &MAX_REMOVED, 0, 100, &limits.removed, error) &&
-                    options_protect_inputs(arguments, &OUTPUT, error) &&
+                    options_protect_inputs(arguments, &OPTION_OUTPUT, error) &&
                     open_results(results, arguments, error) && diff_make(&diff, results, error) &&
-                    write_diff(&diff, arguments, error) && check_limits(&diff, limits, error);
+                    write_diff(&diff, arguments, error) && check_limits(&diff.rows, limits, error);
     diff_free(&diff);
     result_close(results[OLD]);
     result_close(results[NEW]);
@@ -102,7 +101,7 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
 
 const Command COMMAND_DIFF = {
     .signature = {"diff", &RESULTS,
-                  OPTIONS(&OPTION_JSON, &MAX_CHANGED, &MAX_REMOVED, &ALLOW_MISSING, &OUTPUT)},
+                  OPTIONS(&OPTION_JSON, &MAX_CHANGED, &MAX_REMOVED, &ALLOW_MISSING, &OPTION_OUTPUT)},
     .summary = "Say which labels changed between two results, and why",
     .example = "retag diff yesterday.h5 today.h5 --max-changed 2",
     .run = run,

@@ -1,10 +1,11 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "cli/command.h"
+#include "cli/labelling.h"
 #include "cli/options.h"
+#include "cli/output.h"
 #include "cli/redaction.h"
 #include "cli/summary.h"
-#include "cli/teacher.h"
 #include "inspect/describe.h"
 #include "topics/discover.h"
 #include "topics/first_rules.h"
@@ -81,19 +82,12 @@ static void offer_counts(const TopicFindings *findings) {
     json_close(json);
 }
 
-static void log_result(const ResultHeader *header, const char *output) {
-    Buffer text = {0};
-    describe_problems(&text, header);
-    for (Str rest = buffer_str(&text), line; str_next_piece(&rest, '\n', &line) && line.size > 0;)
-        log_warning("%.*s", STR_ARGS(line));
-    log_info("wrote %s", output);
-    VECTOR_FREE(text);
-}
-
 static bool show(const Discovery *discovery, const Arguments *arguments, Error *error) {
     const char *rules = arguments_text(arguments, &WRITE_RULES);
-    if (arguments_have(arguments, &OUTPUT))
-        log_result(&discovery->header, arguments_text(arguments, &OUTPUT));
+    if (arguments_have(arguments, &OUTPUT)) {
+        warn_of_problems(&discovery->header);
+        log_info("wrote %s", arguments_text(arguments, &OUTPUT));
+    }
     offer_counts(&discovery->findings);
     Sheet sheet = {0};
     bool ok =

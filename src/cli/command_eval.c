@@ -1,5 +1,7 @@
 #include "cli/command.h"
+#include "cli/labelling.h"
 #include "cli/options.h"
+#include "cli/output.h"
 #include "cli/summary.h"
 #include "inspect/abstention.h"
 #include "inspect/audit.h"

@@ -3,7 +3,9 @@
 
 #include "base/file.h"
 #include "cli/command.h"
+#include "cli/labelling.h"
 #include "cli/options.h"
+#include "cli/output.h"
 #include "inspect/call_finder.h"
 #include "inspect/call_sheet.h"
 #include "inspect/explain.h"

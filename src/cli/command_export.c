@@ -2,7 +2,8 @@
 
 #include "base/file.h"
 #include "cli/command.h"
-#include "cli/options.h"
+#include "cli/output.h"
+#include "read/dataset.h"
 #include "write/choice.h"
 #include "write/export.h"
 

@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/output.h"
 #include "inspect/describe.h"
 #include "study/tables.h"
 

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/options.h"
+#include "cli/output.h"
 #include "inspect/peek.h"
 #include "read/inputs.h"
 #include "read/listing.h"

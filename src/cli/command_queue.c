@@ -1,6 +1,8 @@
 #include "base/file.h"
 #include "cli/command.h"
+#include "cli/labelling.h"
 #include "cli/options.h"
+#include "cli/output.h"
 #include "inspect/queue.h"
 
 static const Option INPUT = {"input", 0, "INPUT", OPTION_PATH | OPTION_LIST | OPTION_REQUIRED,
@@ -52,9 +54,7 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
               load_labelled(&labelled, arguments_list(arguments, &LABELLED), job.read, error) &&
               queue_write(&csv, &job, error);
     if (csv.count > 0)
-        ok = (output != NULL ? file_replace(output, buffer_str(&csv), error)
-                             : print_output(buffer_str(&csv), error)) &&
-             ok;
+        ok = write_output(output, buffer_str(&csv), error) && ok;
     VECTOR_FREE(csv);
     batch_free(&labelled);
     labelling_free(&labelling);

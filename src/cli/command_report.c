@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "cli/command.h"
 #include "cli/options.h"
+#include "cli/output.h"
 #include "page/page.h"
 
 static const Option FILES = {

@@ -1,6 +1,7 @@
 #include "base/log.h"
 #include "cli/command.h"
 #include "cli/kept.h"
+#include "cli/output.h"
 #include "rules/flags.h"
 
 static const Option RULE_FILE = {"rules", 0, "FILE", OPTION_PATH | OPTION_REQUIRED, "a rule file"};

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/options.h"
+#include "cli/output.h"
 #include "workbench/grep.h"
 
 static const Option PATTERN = {"pattern", 0, "PATTERN", OPTION_REQUIRED | OPTION_LEADS,

@@ -1,5 +1,7 @@
 #include "cli/command.h"
+#include "cli/labelling.h"
 #include "cli/options.h"
+#include "cli/output.h"
 #include "workbench/call_counts.h"
 #include "workbench/rule_stats.h"
 

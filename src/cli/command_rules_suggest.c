@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/options.h"
+#include "cli/output.h"
 #include "workbench/suggest.h"
 
 static const Option EXISTING = {"rules", 0, "FILE", OPTION_PATH,

@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "cli/command.h"
 #include "cli/options.h"
-#include "cli/teacher.h"
+#include "cli/output.h"
 #include "study/sweep.h"
 #include "study/tables.h"
 

@@ -2,8 +2,9 @@
 
 #include "base/log.h"
 #include "cli/command.h"
+#include "cli/labelling.h"
 #include "cli/options.h"
-#include "cli/teacher.h"
+#include "cli/output.h"
 #include "job/workspace.h"
 #include "train/train.h"
 

@@ -1,5 +1,6 @@
 #include "base/log.h"
 #include "cli/command.h"
+#include "cli/output.h"
 #include "model/model.h"
 #include "store/result.h"
 #include "study/tables.h"

@@ -9,6 +9,8 @@
 #include "base/version.h"
 #include "cli/help.h"
 #include "cli/options.h"
+#include "cli/output.h"
+#include "kernel/kernel.h"
 
 static bool has_word(int count, char *const *words, const char *wanted) {
     for (int i = 0; i < count && strcmp(words[i], "--") != 0; i++)

@@ -2,9 +2,6 @@
 
 #include <unistd.h>
 
-#include "base/file.h"
-#include "cli/kept.h"
-#include "read/clock.h"
 #include "read/fields.h"
 #include "read/inputs.h"
 
@@ -23,18 +20,12 @@ const Option OPTION_TRAINED_ON = {"train", 0, "DATA", OPTION_PATH | OPTION_LIST,
 const Option OPTION_UNLABELLED = {"unlabelled", 0, "INPUT", OPTION_PATH | OPTION_LIST,
                                   "logs that the rules and the model label, and then learn from"};
 
+const Option OPTION_TEACHER = {"teacher", 0, "DIR", OPTION_PATH,
+                               "the folder of a pretrained sentence-transformers model"};
 const Option OPTION_PRESET = {"preset", 0, "NAME", OPTION_NAME_OR_PATH,
                               "a named group of settings, or an .ini file of them"};
 const Option OPTION_SET = {"set", 0, "KEY=VALUE", OPTION_REPEATS, "change a setting; may be repeated"};
 const Option OPTION_SEED = {"seed", 0, "N", 0, "decides everything random (default 1)"};
-
-const Option OPTION_MODEL = {"model", 0, "MODEL.h5", OPTION_PATH,
-                             "a trained model; without one, the rules alone label"};
-const Option OPTION_RULES = {"rules", 0, "FILE", OPTION_PATH,
-                             "a rule file; it replaces those that a model carries"};
-const Option OPTION_PRECISION = {"precision", 0, "fp32|int8", 0, "of the network's products (default int8)"};
-const Option OPTION_THRESHOLD = {"threshold", 0, "P", 0, "give no intent below this confidence, from 0 to 1"};
-const Option OPTION_NOW = {"now", 0, "DATE", 0, "what \"tomorrow\" counts from, in turns that have no date"};
 
 const Option OPTION_INPUT_FORMAT = {"input-format", 0, "NAME", 0,
                                     "text, csv, tsv, jsonl, json, parquet, yaml, markdown, conll, iob, seq, "
@@ -163,69 +154,10 @@ bool options_open_pool(Pool *pool, const Pool **opened, const Arguments *argumen
            (options_read(arguments, &read, error) && pool_open(pool, names, &read, par, error));
 }
 
-static bool parse_precision(const Arguments *arguments, Precision *precision, Error *error) {
-    const char *name = arguments_text(arguments, &OPTION_PRECISION);
-    *precision = name != NULL && strcmp(name, "fp32") == 0 ? PRECISION_FP32 : PRECISION_INT8;
-    return name == NULL || strcmp(name, "int8") == 0 || strcmp(name, "fp32") == 0 ||
-           FAIL_USAGE(error, "--precision cannot be \"%s\"; use fp32 or int8", name);
-}
-
-static bool parse_calendar(const Arguments *arguments, ValueContext *calendar, Error *error) {
-    enum { DAY = 86400 };
-    const char *text = arguments_text(arguments, &OPTION_NOW);
-    *calendar = (ValueContext){.day_first = arguments_have(arguments, &OPTION_DAY_FIRST)};
-    if (text == NULL)
-        return true;
-    const TurnTime time = turn_time_read(str_from(text), calendar->day_first);
-    if (!time.dated)
-        return FAIL_USAGE(error, "--now cannot be \"%s\"; write it like 2031-01-14 or 2031-01-14T09:30",
-                          text);
-    calendar->has_now = true;
-    calendar->now = (int64_t)floor(time.seconds) + time.zone;
-    calendar->lacks_clock = calendar->now % DAY == 0 && strchr(text, ':') == NULL;
-    return true;
-}
-
-bool labelling_load(Labelling *labelling, const Arguments *arguments, Error *error) {
-    const char *model = arguments_text(arguments, &OPTION_MODEL);
-    const char *rules = arguments_text(arguments, &OPTION_RULES);
-    if (model == NULL && rules == NULL)
-        return FAIL_USAGE(error, "%s needs --model, --rules or both", arguments->signature->name);
-    return labelling_load_files(labelling, model, rules, arguments, error);
-}
-
-bool labelling_load_files(Labelling *labelling, const char *model, const char *rules,
-                          const Arguments *arguments, Error *error) {
-    LabelOptions *options = &labelling->options;
-    options->notices = &labelling->notices;
-    if (!parse_precision(arguments, &options->precision, error) ||
-        !parse_calendar(arguments, &options->calendar, error) ||
-        !arguments_number(arguments, &OPTION_THRESHOLD, 0, 1, &options->threshold, error))
-        return false;
-    if (model != NULL && (options->model = labelling->model = kept_load_model(model, error)) == NULL)
-        return false;
-    options->rules = labelling->rules = rules != NULL || model == NULL
-                                            ? kept_load_rules(rules, error)
-                                            : ruleset_restore(&labelling->model->rules, error);
-    if (options->rules != NULL)
-        label_options_warn(options);
-    return options->rules != NULL && label_options_check(options, error);
-}
-
-void labelling_free(Labelling *labelling) {
-    kept_release_model(labelling->model);
-    kept_release_rules(labelling->rules);
-    dict_free(&labelling->notices);
-}
-
-bool options_protect_file(const char *output, const char *input, Error *error) {
-    char *file = input != NULL ? input_file(input) : NULL;
-    const bool same = path_is_same_file(output, file);
-    free(file);
-    return !same ||
-           FAIL_USAGE(error,
-                      "the output %s would replace a file that this command reads; choose another name",
-                      output);
+bool options_open_teacher(Encoder **teacher, const Arguments *arguments, const Par *par, Error *error) {
+    const char *folder = arguments_text(arguments, &OPTION_TEACHER);
+    *teacher = folder != NULL ? encoder_load(folder, error) : NULL;
+    return par_agree(par, folder == NULL || *teacher != NULL, error);
 }
 
 bool options_name_standard_input(const Arguments *arguments) {
@@ -240,18 +172,4 @@ bool options_name_standard_input(const Arguments *arguments) {
         }
     }
     return named;
-}
-
-bool options_protect_inputs(const Arguments *arguments, const Option *output, Error *error) {
-    const char *path = arguments_text(arguments, output);
-    for (size_t i = 0; i < arguments->given.count; i++) {
-        const Argument *argument = &arguments->given.items[i];
-        for (size_t v = 0; argument->option != output &&
-                           (argument->option->flags & (OPTION_PATH | OPTION_MAY_BE_OUTPUT)) == OPTION_PATH &&
-                           v < argument->values.count;
-             v++)
-            if (!options_protect_file(path, argument->values.items[v].data, error))
-                return false;
-    }
-    return true;
 }

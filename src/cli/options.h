@@ -3,22 +3,21 @@
 #define RETAG_CLI_OPTIONS_H
 
 #include "config/arguments.h"
+#include "config/settings.h"
+#include "encoder/encoder.h"
 #include "inspect/sheet.h"
-#include "label/labeller.h"
 #include "read/dataset.h"
 #include "train/pool.h"
 
 extern const Option OPTION_RANKS, OPTION_STALL_TIMEOUT, OPTION_QUIET, OPTION_JSON;
 extern const Option OPTION_PRESET, OPTION_SET, OPTION_SEED, OPTION_TOP, OPTION_DATA, OPTION_TRAINED_ON,
-    OPTION_UNLABELLED;
-extern const Option OPTION_MODEL, OPTION_RULES, OPTION_PRECISION, OPTION_THRESHOLD, OPTION_NOW;
+    OPTION_UNLABELLED, OPTION_TEACHER;
 extern const Option OPTION_INPUT_FORMAT, OPTION_TEXT_COLUMN, OPTION_ID_COLUMN, OPTION_INTENT_COLUMN;
 extern const Option OPTION_ENCODING, OPTION_HEADER, OPTION_WHERE, OPTION_SLOTS_COLUMN,
     OPTION_INTENT_SEPARATOR;
 extern const Option OPTION_CALL_COLUMN, OPTION_SPEAKER_COLUMN, OPTION_TIME_COLUMN, OPTION_REASON_COLUMN,
     OPTION_CALLS_SPAN_FILES, OPTION_DAY_FIRST;
 
-#define LABEL_OPTIONS &OPTION_MODEL, &OPTION_RULES, &OPTION_PRECISION, &OPTION_THRESHOLD, &OPTION_NOW
 #define READ_OPTIONS                                                                                \
     &OPTION_INPUT_FORMAT, &OPTION_ENCODING, &OPTION_HEADER, &OPTION_TEXT_COLUMN, &OPTION_ID_COLUMN, \
         &OPTION_CALL_COLUMN, &OPTION_SPEAKER_COLUMN, &OPTION_TIME_COLUMN, &OPTION_CALLS_SPAN_FILES, \
@@ -45,22 +44,7 @@ bool options_check_teaching(const Arguments *arguments, bool has_examples, bool 
 bool options_open_pool(Pool *pool, const Pool **opened, const Arguments *arguments, const Par *par,
                        Error *error);
 
-/* Owns what `options` points to. All zeros is empty. */
-typedef struct {
-    Model *model;
-    RuleSet *rules;
-    Dict notices;
-    LabelOptions options;
-} Labelling;
-
-bool labelling_load(Labelling *labelling, const Arguments *arguments, Error *error);
-bool labelling_load_files(Labelling *labelling, const char *model, const char *rules,
-                          const Arguments *arguments,
-                          Error *error); /* these in place of --model and --rules */
-void labelling_free(Labelling *labelling);
-
-/* Fails if the file that `output` names is one that any other path of the command names too. */
-bool options_protect_inputs(const Arguments *arguments, const Option *output, Error *error);
-bool options_protect_file(const char *output, const char *input, Error *error);
+/* Collective. Loads it, or sets NULL without --teacher. The caller destroys it, even after a failure. */
+bool options_open_teacher(Encoder **teacher, const Arguments *arguments, const Par *par, Error *error);
 
 #endif

@@ -130,6 +130,15 @@ int describe_problems(Buffer *out, const ResultHeader *header) {
     return unread;
 }
 
+int warn_of_problems(const ResultHeader *header) {
+    Buffer text = {0};
+    const int unread = describe_problems(&text, header);
+    for (Str rest = buffer_str(&text), line; str_next_piece(&rest, '\n', &line) && line.size > 0;)
+        log_warning("%.*s", STR_ARGS(line));
+    VECTOR_FREE(text);
+    return unread;
+}
+
 typedef struct {
     int64_t count;
     Str label;

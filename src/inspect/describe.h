@@ -15,6 +15,7 @@ void describe_row_counts(Buffer *out, const ResultHeader *header);
 
 /* A line for each thing in a result that needs attention. Returns the number of unread inputs. */
 int describe_problems(Buffer *out, const ResultHeader *header);
+int warn_of_problems(const ResultHeader *header); /* the same, to the log */
 
 void describe_scores(Buffer *out, const Metrics *metrics);
 void describe_scores_json(JsonWriter *json, const Metrics *metrics); /* as members of the open object */

@@ -116,7 +116,7 @@ static void note_row(void *context, const RowPair *pair) {
         note(&diff->moves, (Difference){.items = {intents[OLD], intents[NEW]}}, &row);
     else
         change = (RowChange){0};
-    diff->changed++;
+    diff->rows.changed++;
     diff->intent_changed += change.of_intent;
     const bool slots_changed = note_slots(diff, &row, &change);
     diff->slots_changed += slots_changed;
@@ -126,11 +126,11 @@ static void note_row(void *context, const RowPair *pair) {
 bool diff_make(Diff *diff, Result *const results[SIDES], Error *error) {
     for (int side = 0; side < SIDES; side++) {
         diff->headers[side] = &results[side]->header;
-        diff->rows[side] = result_header_rows(diff->headers[side]);
+        diff->rows.all[side] = result_header_rows(diff->headers[side]);
     }
     rule_diff_make(&diff->rules, diff->headers[OLD], diff->headers[NEW]);
     call_diff_start(&diff->calls, results, &diff->rules);
-    const bool ok = diff_pair(results, TABLE_ROWS, note_row, diff, &diff->paired, error) &&
+    const bool ok = diff_pair(results, TABLE_ROWS, note_row, diff, &diff->rows.paired, error) &&
                     call_diff_finish(&diff->calls, error);
     findings_sort(&diff->causes);
     findings_sort(&diff->moves);
@@ -144,12 +144,4 @@ void diff_free(Diff *diff) {
     findings_free(&diff->slots);
     call_diff_free(&diff->calls);
     rule_diff_free(&diff->rules);
-}
-
-double diff_changed_percent(const Diff *diff) {
-    return 100 * (double)diff->changed / (double)MAX(diff->paired, 1);
-}
-
-double diff_removed_percent(const Diff *diff) {
-    return 100 * (double)(diff->rows[OLD] - diff->paired) / (double)MAX(diff->rows[OLD], 1);
 }

@@ -10,8 +10,8 @@ typedef enum { SLOT_ADDED, SLOT_REMOVED, SLOT_MOVED, SLOT_RELABELLED, SLOT_CHANG
 /* Borrows from the results. All zeros is empty. */
 typedef struct {
     const ResultHeader *headers[SIDES];
-    int64_t rows[SIDES];
-    int64_t paired, changed, intent_changed, slots_changed;
+    PairCounts rows;
+    int64_t intent_changed, slots_changed;
     RuleDiff rules;
     Findings causes, moves, slots;
     CallDiff calls;
@@ -19,9 +19,6 @@ typedef struct {
 
 bool diff_make(Diff *diff, Result *const results[SIDES], Error *error);
 void diff_free(Diff *diff);
-
-double diff_changed_percent(const Diff *diff); /* of the paired rows */
-double diff_removed_percent(const Diff *diff); /* of the old rows */
 
 void diff_write_text(Buffer *out, const Diff *diff);
 void diff_write_json(JsonWriter *json, const Diff *diff); /* as members of the open object */

@@ -32,7 +32,7 @@ static Trace trace_of(const SortRecord *record) {
 }
 
 static bool has_calls(const CallDiff *diff) {
-    return diff->counts[OLD] > 0 && diff->counts[NEW] > 0;
+    return diff->counts.all[OLD] > 0 && diff->counts.all[NEW] > 0;
 }
 
 /* Of the call that has this row of the new result. */
@@ -48,7 +48,7 @@ void call_diff_start(CallDiff *diff, Result *const results[SIDES], const RuleDif
     for (int side = 0; side < SIDES; side++) {
         diff->results[side] = results[side];
         diff->headers[side] = &results[side]->header;
-        diff->counts[side] = results[side]->call_count;
+        diff->counts.all[side] = results[side]->call_count;
     }
     diff->rules = rules;
     diff->span_files = result_calls_span_files(results[NEW]);
@@ -126,7 +126,7 @@ static void note_call(void *context, const RowPair *pair) {
         return;
     const uint64_t key = key_of(diff, &new->batch, row);
     const int64_t index = new->calls_start + pair->rows[NEW];
-    diff->changed++;
+    diff->counts.changed++;
     diff->reason_changed += trace_reason(diff, pair, key, index);
     diff->flags_changed += trace_flags(diff, pair, key, index);
 }
@@ -185,7 +185,7 @@ bool call_diff_finish(CallDiff *diff, Error *error) {
     if (!has_calls(diff))
         return true;
     Sorter settled = {0};
-    bool ok = diff_pair(diff->results, TABLE_CALLS, note_call, diff, &diff->paired, error) &&
+    bool ok = diff_pair(diff->results, TABLE_CALLS, note_call, diff, &diff->counts.paired, error) &&
               store_check(diff->results[NEW]->store, error);
     if (ok)
         settle_all(diff, &settled);

@@ -7,8 +7,8 @@
 
 /* Borrows from the results. All zeros is empty. */
 typedef struct {
-    int64_t counts[SIDES];
-    int64_t paired, changed, reason_changed, flags_changed;
+    PairCounts counts;
+    int64_t reason_changed, flags_changed;
     Findings moves, flags; /* each with its blame. A flag is NONE on the side that does not raise it */
 
     Result *results[SIDES];

@@ -363,10 +363,11 @@ static bool have_a_common_file(const Side sides[SIDES]) {
 
 static bool join_other_rows(Pairer *pairer) {
     Side *sides = pairer->sides;
-    const ResultHeader *old = &sides[OLD].result->header;
-    const ResultHeader *new = &sides[NEW].result->header;
+    const ResultHeader *before = &sides[OLD].result->header;
+    const ResultHeader *after = &sides[NEW].result->header;
     pairer->share_a_file = have_a_common_file(sides);
-    pairer->read_calls_alike = old->has_turns && new->has_turns &&str_equal(old->options, new->options);
+    pairer->read_calls_alike =
+        before->has_turns && after->has_turns && str_equal(before->options, after->options);
     const int *pass = pairer->share_a_file ? WITH_COMMON_FILES : WITH_OTHER_FILES;
     bool ok = list_other_rows(pairer, &sides[OLD], *pass) && list_other_rows(pairer, &sides[NEW], *pass);
     for (; ok && *pass != NO_PASS && sides[OLD].rows.count > 0 && sides[NEW].rows.count > 0; pass++)

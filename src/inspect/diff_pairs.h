@@ -16,13 +16,25 @@ typedef struct {
     int rows[SIDES];
 } RowPair;
 
+/* Of rows, or of calls. */
+typedef struct {
+    int64_t all[SIDES], paired, changed;
+} PairCounts;
+
+static inline double pairs_changed_percent(const PairCounts *counts) {
+    return 100 * (double)counts->changed / (double)MAX(counts->paired, 1);
+}
+
+static inline double pairs_removed_percent(const PairCounts *counts) {
+    return 100 * (double)(counts->all[OLD] - counts->paired) / (double)MAX(counts->all[OLD], 1);
+}
+
 typedef void ChangeVisitor(void *context, const RowPair *pair);
 
 /* Whether the input files that this column names differ in any way. */
 bool pair_has_other_input(const ResultHeader *const headers[SIDES], const RowPair *pair, Column file);
 
-/* Counts the pairs, and visits the rows whose intent or spans differ, or the calls whose reason or flags do.
- */
+/* Counts the pairs, and visits those that differ: rows in intent or spans, calls in reason or flags. */
 bool diff_pair(Result *const results[SIDES], ResultTable table, ChangeVisitor *visit, void *context,
                int64_t *paired, Error *error);
 

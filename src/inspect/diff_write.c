@@ -139,21 +139,24 @@ static void write_rule_changes(Buffer *out, const RuleDiff *rules) {
     write_omitted(out, rules->changes.count);
 }
 
-static void write_counts(Buffer *out, const char *noun, const int64_t counts[SIDES], int64_t paired,
-                         int64_t changed) {
+static void write_counts(Buffer *out, const char *noun, const PairCounts *counts) {
     buffer_printf(out,
                   "%" PRId64 " %s%s: %" PRId64 " changed (%.2f%% of the %" PRId64 " in both), %" PRId64
                   " added, %" PRId64 " removed\n",
-                  counts[NEW], noun, plural(counts[NEW]), changed,
-                  100 * (double)changed / (double)MAX(paired, 1), paired, counts[NEW] - paired,
-                  counts[OLD] - paired);
+                  counts->all[NEW], noun, plural(counts->all[NEW]), counts->changed,
+                  pairs_changed_percent(counts), counts->paired, counts->all[NEW] - counts->paired,
+                  counts->all[OLD] - counts->paired);
+}
+
+static bool has_any_call(const Diff *diff) {
+    return diff->calls.counts.all[OLD] + diff->calls.counts.all[NEW] > 0;
 }
 
 void diff_write_text(Buffer *out, const Diff *diff) {
     const CallDiff *calls = &diff->calls;
-    write_counts(out, "row", diff->rows, diff->paired, diff->changed);
-    if (calls->counts[OLD] + calls->counts[NEW] > 0)
-        write_counts(out, "call", calls->counts, calls->paired, calls->changed);
+    write_counts(out, "row", &diff->rows);
+    if (has_any_call(diff))
+        write_counts(out, "call", &calls->counts);
     write_findings(out, "Causes", diff, &diff->causes, write_cause);
     write_findings(out, "Intent moves", diff, &diff->moves, write_move);
     write_findings(out, "Slot changes", diff, &diff->slots, write_slot);
@@ -225,15 +228,19 @@ static void add_findings(JsonWriter *json, const char *key, const Diff *diff, co
     json_close(json);
 }
 
+static void add_counts(JsonWriter *json, const char *key, const char *old_key, const PairCounts *counts) {
+    json_put_integer(json, key, counts->all[NEW]);
+    json_put_integer(json, old_key, counts->all[OLD]);
+    json_put_integer(json, "paired", counts->paired);
+    json_put_integer(json, "added", counts->all[NEW] - counts->paired);
+    json_put_integer(json, "removed", counts->all[OLD] - counts->paired);
+    json_put_integer(json, "changed", counts->changed);
+}
+
 static void add_calls(JsonWriter *json, const Diff *diff) {
     const CallDiff *calls = &diff->calls;
     json_open(json, "calls", JSON_OBJECT);
-    json_put_integer(json, "calls", calls->counts[NEW]);
-    json_put_integer(json, "old_calls", calls->counts[OLD]);
-    json_put_integer(json, "paired", calls->paired);
-    json_put_integer(json, "added", calls->counts[NEW] - calls->paired);
-    json_put_integer(json, "removed", calls->counts[OLD] - calls->paired);
-    json_put_integer(json, "changed", calls->changed);
+    add_counts(json, "calls", "old_calls", &calls->counts);
     json_put_integer(json, "reason_changed", calls->reason_changed);
     json_put_integer(json, "flags_changed", calls->flags_changed);
     json_close(json);
@@ -242,19 +249,14 @@ static void add_calls(JsonWriter *json, const Diff *diff) {
 }
 
 void diff_write_json(JsonWriter *json, const Diff *diff) {
-    json_put_integer(json, "rows", diff->rows[NEW]);
-    json_put_integer(json, "old_rows", diff->rows[OLD]);
-    json_put_integer(json, "paired", diff->paired);
-    json_put_integer(json, "added", diff->rows[NEW] - diff->paired);
-    json_put_integer(json, "removed", diff->rows[OLD] - diff->paired);
-    json_put_integer(json, "changed", diff->changed);
-    json_put_fixed(json, "changed_percent", diff_changed_percent(diff), 4);
+    add_counts(json, "rows", "old_rows", &diff->rows);
+    json_put_fixed(json, "changed_percent", pairs_changed_percent(&diff->rows), 4);
     json_put_integer(json, "intent_changed", diff->intent_changed);
     json_put_integer(json, "slots_changed", diff->slots_changed);
     add_findings(json, "causes", diff, &diff->causes, add_cause_members);
     add_findings(json, "intent_moves", diff, &diff->moves, add_move_members);
     add_findings(json, "slot_changes", diff, &diff->slots, add_slot_members);
-    if (diff->calls.counts[OLD] + diff->calls.counts[NEW] > 0)
+    if (has_any_call(diff))
         add_calls(json, diff);
     json_open(json, "rule_changes", JSON_ARRAY);
     for (size_t i = 0; i < MIN(diff->rules.changes.count, JSON_LIMIT) && json_has_room(json); i++) {

@@ -3,22 +3,18 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "base/json_writer.h"
 #include "base/log.h"
 #include "base/random.h"
 #include "batch/calls.h"
-#include "batch/copy.h"
 #include "inspect/call_sample.h"
+#include "inspect/queue_table.h"
 #include "inspect/ranking.h"
 #include "inspect/scan.h"
 #include "inspect/variety.h"
 #include "inspect/wording.h"
 #include "label/listener.h"
-#include "read/around.h"
-#include "write/cell.h"
 
 enum { SAMPLE_ROWS = 100000, ROW_BYTES = 2048, SHORTLIST_FACTOR = 30, SHORTLIST_LIMIT = 10000 };
-enum { TURNS_BEFORE = 4, TURNS_AFTER = 2, TURNS_AT_MOST = 8 }; /* that the sheet shows of a row's call */
 
 /* One wording. */
 typedef struct {
@@ -34,7 +30,6 @@ typedef struct {
     const QueueJob *job;
     Random random;
     CallSample drawn;
-    Batch sample;      /* a labelled row for each item */
     Wordings wordings; /* those of the labelled rows, then one for each item */
     int known;         /* the number of the former */
     VECTOR(QueueItem) items;
@@ -122,7 +117,8 @@ static void spread_over_intents(Queue *queue) {
     int *guesses = ARENA_ARRAY(&queue->arena, int, queue->items.count);
     VECTOR_ZERO(totals, queue->items.count);
     for (size_t i = 0; i < queue->items.count; i++) {
-        guesses[i] = dict_add(&intents, batch_intent(&queue->sample, SET_PREDICTED, (int)i));
+        guesses[i] = dict_add(&intents,
+                              batch_intent(&queue->drawn.calls, SET_PREDICTED, queue->items.items[i].source));
         totals.items[guesses[i]] += (double)queue->items.items[i].doubt * queue->items.items[i].rows;
     }
     for (size_t i = 0; i < queue->items.count; i++)
@@ -141,57 +137,15 @@ static void choose_items(Queue *queue, IntVector *chosen) {
     ranking_sort(&doubtful, MIN(wanted * SHORTLIST_FACTOR, SHORTLIST_LIMIT));
     Weighted *texts = ARENA_ARRAY(&queue->arena, Weighted, doubtful.count);
     for (size_t i = 0; i < doubtful.count; i++) {
-        const int id = doubtful.items[i].id;
-        texts[i] =
-            (Weighted){arena_str(&queue->arena,
-                                 wordings_key(&queue->wordings, batch_text(&queue->sample, COLUMN_TEXT, id))),
-                       queue->items.items[id].need * queue->items.items[id].rows};
+        const QueueItem *item = &queue->items.items[doubtful.items[i].id];
+        const Str wording =
+            wordings_key(&queue->wordings, batch_text(&queue->drawn.calls, COLUMN_TEXT, item->source));
+        texts[i] = (Weighted){arena_str(&queue->arena, wording), item->need * item->rows};
     }
     variety_choose(chosen, texts, doubtful.count, wanted);
     for (size_t i = 0; i < chosen->count && doubtful.items != NULL; i++)
         chosen->items[i] = doubtful.items[chosen->items[i]].id;
     VECTOR_FREE(doubtful);
-}
-
-static bool has_any(Str text, const char *characters) {
-    for (size_t i = 0; i < text.size; i++)
-        if (strchr(characters, text.data[i]) != NULL)
-            return true;
-    return false;
-}
-
-static void write_offsets(Buffer *cell, const Labels *labels) {
-    JsonWriter json = {.out = cell};
-    json_open(&json, NULL, JSON_ARRAY);
-    for (const Span *span = labels->spans; span < labels->spans + labels->span_count; span++) {
-        json_open(&json, NULL, JSON_ARRAY);
-        json_put_integer(&json, NULL, span->start);
-        json_put_integer(&json, NULL, span->end);
-        json_put_text(&json, NULL, span->label);
-        json_close(&json);
-    }
-    json_close(&json);
-}
-
-static void write_markup(Buffer *cell, Str text, const Labels *labels) {
-    int done = 0;
-    for (int i = 0; i < labels->span_count; done = labels->spans[i++].end) {
-        const Span *span = &labels->spans[i];
-        buffer_printf(cell, "%.*s[%.*s](%.*s)", STR_ARGS(utf8_slice(text, done, span->start)),
-                      STR_ARGS(utf8_slice(text, span->start, span->end)), STR_ARGS(span->label));
-    }
-    buffer_append(cell, str_after(text, utf8_skip(text, 0, done)));
-}
-
-/* Markup is easier to correct, but offsets are needed where it would not read back the same. */
-static void write_slots(Buffer *cell, Str text, const Labels *labels) {
-    bool marked_up = !has_any(text, "[]{");
-    for (int i = 0; i < labels->span_count; i++)
-        marked_up &= !has_any(labels->spans[i].label, "\"'()[]{}: \t");
-    if (labels->span_count > 0 && marked_up)
-        write_markup(cell, text, labels);
-    else if (labels->span_count > 0)
-        write_offsets(cell, labels);
 }
 
 static const char *reason_of(const QueueItem *item, bool predicted) {
@@ -200,66 +154,19 @@ static const char *reason_of(const QueueItem *item, bool predicted) {
     return item->doubt < 0.5F ? "typical" : predicted ? "uncertain" : "no rule";
 }
 
-/* The farthest turn to show in that direction: the wanted number, or more to reach another speaker. */
-static int reach_from(const Batch *calls, int row, int step, int wanted) {
-    const Range call = batch_call(calls, row);
-    bool heard_other = false;
-    int last = row;
-    for (int taken = 0; taken < (heard_other ? wanted : TURNS_AT_MOST) && last + step >= call.start &&
-                        last + step < call.end;
-         taken++) {
-        last += step;
-        const Str speaker = batch_text(calls, COLUMN_SPEAKER, last);
-        heard_other |= speaker.size == 0 || !str_equal(speaker, batch_text(calls, COLUMN_SPEAKER, row));
-    }
-    return heard_other ? last : row + step * MIN(wanted, abs(last - row));
-}
-
-static void write_call(Buffer *csv, const Batch *calls, int row) {
-    const Range sides[] = {{reach_from(calls, row, -1, TURNS_BEFORE), row},
-                           {row + 1, reach_from(calls, row, 1, TURNS_AFTER) + 1}};
-    Buffer cell = {0};
-    cell_write(csv, batch_text(calls, COLUMN_CALL, row), ',');
-    cell_write(csv, batch_text(calls, COLUMN_SPEAKER, row), ',');
-    for (size_t side = 0; side < COUNT_OF(sides); side++, cell.count = 0) {
-        around_write(&cell, calls, sides[side]);
-        cell_write(csv, buffer_str(&cell), side == 0 ? ',' : '\n');
-    }
-    VECTOR_FREE(cell);
-}
-
 /* Slots that only rules give are left out: in training data they would make the model learn slots from
  * these few rows alone. */
 static void write_table(Buffer *csv, Queue *queue, const IntVector *chosen) {
     const LabelOptions *options = queue->job->options;
-    const bool with_slots = options->model != NULL ? label_options_predict_slots(options)
-                                                   : dict_count(&options->rules->slots) > 0;
-    Buffer cell = {0};
-    const bool with_calls = queue->drawn.calls.columns[COLUMN_CALL_KEY].rows > 0;
-    buffer_printf(csv, "\xEF\xBB\xBFid,text,intent,%sconfidence,alternative,why%s\r\n",
-                  with_slots ? "slots," : "", with_calls ? ",call,speaker,before,after" : "");
+    const bool has_slots = options->model != NULL ? label_options_predict_slots(options)
+                                                  : dict_count(&options->rules->slots) > 0;
+    const QueueTable table = {csv, &queue->drawn.calls, has_slots, &queue->arena};
+    queue_table_start(&table);
     for (size_t i = 0; i < chosen->count; i++) {
-        const int row = chosen->items[i];
-        const QueueItem *item = &queue->items.items[row];
-        const Str text = batch_text(&queue->sample, COLUMN_TEXT, row);
-        const Labels labels = batch_labels(&queue->sample, SET_PREDICTED, row, &queue->arena);
-        cell.count = 0;
-        utf8_repair(&cell, batch_row_id(&queue->sample, row, &queue->arena));
-        cell_write(csv, buffer_str(&cell), ',');
-        cell_write(csv, text, ',');
-        cell_write(csv, labels.intent, ',');
-        cell.count = 0;
-        write_slots(&cell, text, &labels);
-        if (with_slots)
-            cell_write(csv, buffer_str(&cell), ',');
-        buffer_printf(csv, "%.3f,", batch_real(&queue->sample, COLUMN_CONFIDENCE, row));
-        cell_write(csv, item->alternative, ',');
-        cell_write(csv, str_from(reason_of(item, label_options_predict_intents(options))),
-                   with_calls ? ',' : '\n');
-        if (with_calls)
-            write_call(csv, &queue->drawn.calls, item->source);
+        const QueueItem *item = &queue->items.items[chosen->items[i]];
+        queue_table_add(&table, item->source, item->alternative,
+                        reason_of(item, label_options_predict_intents(options)));
     }
-    VECTOR_FREE(cell);
 }
 
 static void label_items(Queue *queue) {
@@ -272,7 +179,6 @@ static void label_items(Queue *queue) {
         for (; next < queue->items.count && queue->items.items[next].source < rows.end; next++) {
             QueueItem *item = &queue->items.items[next];
             weigh_item(queue, item, labeller_probabilities(labeller, item->source));
-            batch_append_row(&queue->sample, calls, item->source);
         }
     labeller_destroy(labeller);
 }
@@ -304,7 +210,6 @@ bool queue_write(Buffer *csv, const QueueJob *job, Error *error) {
     queue.drawn = (CallSample){random_fork(queue.random, 0), SAMPLE_ROWS, .row_bytes = ROW_BYTES};
     const bool whole = scan_calls(job->inputs, &job->read, call_sample_offer, &queue.drawn, error);
     const bool ok = (whole || error->status == STATUS_PARTIAL) && fill(&queue, csv, error) && whole;
-    batch_free(&queue.sample);
     call_sample_free(&queue.drawn);
     VECTOR_FREE(queue.items);
     wordings_free(&queue.wordings);

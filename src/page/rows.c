@@ -43,7 +43,7 @@ static bool check_gold_was_met(const GoldIndex *index, Error *error) {
     return true;
 }
 
-static bool add_result(Survey *survey, Result *result, const Batch *gold, Error *error) {
+static bool add_result(RowSurvey *survey, Result *result, const Batch *gold, Error *error) {
     GoldIndex index = {0};
     int row = 0;
     bool ok = true;
@@ -63,7 +63,7 @@ static bool add_result(Survey *survey, Result *result, const Batch *gold, Error 
 }
 
 /* `rules` is NULL for no attention. */
-static bool write_survey(JsonWriter *json, const Survey *survey, const Model *model, const RuleSet *rules,
+static bool write_survey(JsonWriter *json, const RowSurvey *survey, const Model *model, const RuleSet *rules,
                          Error *error) {
     Attender *attender = rules != NULL ? attender_create(model, rules) : NULL;
     const bool ok = survey_write(json, survey, attender, error);
@@ -79,7 +79,7 @@ bool page_survey_result(JsonWriter *json, const Page *page, Error *error) {
     if (page->labelled_by != NULL && rules == NULL)
         log_warning("the examples show no attention, since the result's rules do not load: %s",
                     error->message);
-    Survey *survey = survey_create(&(SurveyOptions){
+    RowSurvey *survey = survey_create(&(SurveyOptions){
         &header->legend, &header->rule_sources, (int)result_names(header, NAMES_INTENTS)->count,
         page->time_column, page_has_brief(page) ? DATA_BESIDE_BRIEF_BYTES : DATA_TOTAL_BYTES});
     const bool ok = add_result(survey, page->results[NEW], page->gold, error) &&
@@ -102,7 +102,7 @@ bool page_survey_gold(JsonWriter *json, const Page *page, Error *error) {
     batch_append_all(&batch, page->gold);
     batch_clear_column(&batch, COLUMN_ID);
     label_batch(&batch, &options);
-    Survey *survey = survey_create(
+    RowSurvey *survey = survey_create(
         &(SurveyOptions){batch.legend, &sources, dict_count(&page->model->intents), NULL, DATA_TOTAL_BYTES});
     for (int row = 0; row < batch.rows; row++)
         survey_add(survey, &batch, row);

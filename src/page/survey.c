@@ -6,7 +6,7 @@
 enum { CONFIDENCE_BINS = 20, VALUES_COUNTED = 1 << 15, VALUES_SHOWN = 12, SERIES_LIMIT = 100 };
 enum { GROUP_REJECTED, FIRST_INTENT_GROUP }; /* an intent has two: its sure rows, and the others */
 
-struct Survey {
+struct RowSurvey {
     SurveyOptions options;
     int64_t statuses[ROW_STATUS_COUNT];
     Counter intents;            /* of labelled rows; no intent is "" */
@@ -23,8 +23,8 @@ struct Survey {
     Buffer key;
 };
 
-Survey *survey_create(const SurveyOptions *options) {
-    Survey *survey = NEW(Survey);
+RowSurvey *survey_create(const SurveyOptions *options) {
+    RowSurvey *survey = NEW(RowSurvey);
     survey->options = *options;
     survey->fired = NEW_ARRAY(int64_t, options->rule_sources->count);
     survey->timeline.column = options->time_column != NULL ? str_copy(str_from(options->time_column)) : NULL;
@@ -32,7 +32,7 @@ Survey *survey_create(const SurveyOptions *options) {
     return survey;
 }
 
-void survey_destroy(Survey *survey) {
+void survey_destroy(RowSurvey *survey) {
     if (survey == NULL)
         return;
     for (size_t i = 0; i < survey->values.count; i++)
@@ -57,7 +57,7 @@ static Str lower_case(Buffer *lower, Str text) {
     return buffer_str(lower);
 }
 
-static void add_slots(Survey *survey, const Batch *batch, int row) {
+static void add_slots(RowSurvey *survey, const Batch *batch, int row) {
     SpanCursor cursor = {.text = batch_text(batch, COLUMN_TEXT, row)};
     Str values = batch_text(batch, COLUMN_SLOT_VALUES, row);
     for (int i = 0; i < batch_span_count(batch, SET_PREDICTED, row); i++) {
@@ -72,7 +72,7 @@ static void add_slots(Survey *survey, const Batch *batch, int row) {
     }
 }
 
-static void add_gold(Survey *survey, const Batch *batch, int row) {
+static void add_gold(RowSurvey *survey, const Batch *batch, int row) {
     metrics_add_row(&survey->metrics, batch, row);
     if (batch_intent(batch, SET_GOLD, row).size == 0)
         return;
@@ -82,7 +82,7 @@ static void add_gold(Survey *survey, const Batch *batch, int row) {
     counter_add(&survey->confusions, buffer_str(&survey->key), 1);
 }
 
-void survey_add(Survey *survey, const Batch *batch, int row) {
+void survey_add(RowSurvey *survey, const Batch *batch, int row) {
     const int status = batch_number(batch, COLUMN_STATUS, row);
     const NumberList fired = batch_list(batch, COLUMN_FIRED, row);
     survey->statuses[status]++;
@@ -107,10 +107,10 @@ void survey_add(Survey *survey, const Batch *batch, int row) {
     gallery_offer(survey->gallery, FIRST_INTENT_GROUP + 2 * intent + doubtful, batch, row);
 }
 
-typedef void ItemWriter(JsonWriter *json, const Survey *survey, int id);
+typedef void ItemWriter(JsonWriter *json, const RowSurvey *survey, int id);
 
 /* A list of objects, each with its `count`, the largest first. */
-static void write_ranked(JsonWriter *json, const char *key, const Survey *survey, const int64_t *counts,
+static void write_ranked(JsonWriter *json, const char *key, const RowSurvey *survey, const int64_t *counts,
                          size_t size, ItemWriter *write) {
     int *ranked = counts_rank(counts, size);
     json_open(json, key, JSON_ARRAY);
@@ -124,13 +124,13 @@ static void write_ranked(JsonWriter *json, const char *key, const Survey *survey
     free(ranked);
 }
 
-static void write_intent(JsonWriter *json, const Survey *survey, int id) {
+static void write_intent(JsonWriter *json, const RowSurvey *survey, int id) {
     json_put_text(json, "name", dict_key(&survey->intents.keys, id));
     json_put_real(json, "confidence",
                   survey->confidences.items[id] / (double)survey->intents.counts.items[id]);
 }
 
-static void write_slot(JsonWriter *json, const Survey *survey, int id) {
+static void write_slot(JsonWriter *json, const RowSurvey *survey, int id) {
     const Counter *values = &survey->values.items[id];
     int *ranked = counts_rank(values->counts.items, values->counts.count);
     json_put_text(json, "name", dict_key(&survey->slots.keys, id));
@@ -147,19 +147,19 @@ static void write_slot(JsonWriter *json, const Survey *survey, int id) {
     free(ranked);
 }
 
-static void write_rule(JsonWriter *json, const Survey *survey, int id) {
+static void write_rule(JsonWriter *json, const RowSurvey *survey, int id) {
     json_put_text(json, "name", legend_name(survey->options.legend, NAMES_RULES, id));
     json_put_text(json, "source", survey->options.rule_sources->items[id]);
 }
 
-static void write_confusion(JsonWriter *json, const Survey *survey, int id) {
+static void write_confusion(JsonWriter *json, const RowSurvey *survey, int id) {
     const Str key = dict_key(&survey->confusions.keys, id);
     const size_t middle = str_find(key, '\0');
     json_put_text(json, "from", str_slice(key, 0, middle));
     json_put_text(json, "to", str_after(key, middle + 1));
 }
 
-static void write_totals(JsonWriter *json, const Survey *survey) {
+static void write_totals(JsonWriter *json, const RowSurvey *survey) {
     int64_t unmatched = 0;
     for (size_t i = 0; i < survey->options.rule_sources->count; i++)
         unmatched += survey->fired[i] == 0;
@@ -176,7 +176,7 @@ static void write_totals(JsonWriter *json, const Survey *survey) {
     json_close(json);
 }
 
-static void write_scores(JsonWriter *json, const Survey *survey) {
+static void write_scores(JsonWriter *json, const RowSurvey *survey) {
     Buffer scores = {0};
     describe_scores(&scores, &survey->metrics);
     json_put_lines(json, "scores", buffer_str(&scores));
@@ -185,7 +185,7 @@ static void write_scores(JsonWriter *json, const Survey *survey) {
     VECTOR_FREE(scores);
 }
 
-bool survey_write(JsonWriter *json, const Survey *survey, Attender *attender, Error *error) {
+bool survey_write(JsonWriter *json, const RowSurvey *survey, Attender *attender, Error *error) {
     const Counter *intents = &survey->intents;
     if (survey->options.time_column != NULL && strcmp(survey->options.time_column, "none") != 0 &&
         survey->timeline.rows == 0 && intents->counts.count > 0)

@@ -13,14 +13,14 @@ typedef struct {
     size_t example_bytes;
 } SurveyOptions;
 
-typedef struct Survey Survey;
+typedef struct RowSurvey RowSurvey;
 
-Survey *survey_create(const SurveyOptions *options);
-void survey_destroy(Survey *survey);
-void survey_add(Survey *survey, const Batch *batch, int row); /* it is scored if it has gold labels */
+RowSurvey *survey_create(const SurveyOptions *options);
+void survey_destroy(RowSurvey *survey);
+void survey_add(RowSurvey *survey, const Batch *batch, int row); /* it is scored if it has gold labels */
 
 /* Page data. `attender` may be NULL. Fails if the
  * options name a time column in which no row has a time. */
-bool survey_write(JsonWriter *json, const Survey *survey, Attender *attender, Error *error);
+bool survey_write(JsonWriter *json, const RowSurvey *survey, Attender *attender, Error *error);
 
 #endif
