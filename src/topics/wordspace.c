@@ -15,17 +15,6 @@ enum {
 };
 static const float PIECE_WEIGHT = 0.6F;
 
-typedef struct {
-    int column;
-    float value;
-} SparseEntry;
-
-/* A sparse matrix, by rows. */
-typedef struct {
-    VECTOR(SparseEntry) entries;
-    VECTOR(size_t) ends;
-} SparseRows;
-
 struct WordSpace {
     Dict features;
     FloatVector rarities; /* by feature */
@@ -97,34 +86,6 @@ static float weigh_features(WordSpace *space, Str word, SparseRows *rows) {
     return square;
 }
 
-static SparseRows sparse_create(void) {
-    SparseRows rows = {0};
-    VECTOR_RESERVE(rows.entries, 1);
-    VECTOR_RESERVE(rows.ends, 1);
-    return rows;
-}
-
-static size_t row_start(const SparseRows *rows, size_t row) {
-    return row > 0 ? rows->ends.items[row - 1] : 0;
-}
-
-static void sparse_free(SparseRows *rows) {
-    VECTOR_FREE(rows->entries);
-    VECTOR_FREE(rows->ends);
-}
-
-/* to = rows from, or with the transpose of rows. */
-static void sparse_multiply(Matrix to, const SparseRows *rows, Matrix from, bool transposed) {
-    memset(to.data, 0, (size_t)to.rows * (size_t)to.stride * sizeof(float));
-    for (size_t row = 0; row < rows->ends.count; row++)
-        for (size_t i = row_start(rows, row); i < rows->ends.items[row]; i++) {
-            const SparseEntry entry = rows->entries.items[i];
-            kernels()->add_scaled(matrix_row(to, transposed ? entry.column : (int)row),
-                                  matrix_row(from, transposed ? (int)row : entry.column), entry.value,
-                                  to.columns);
-        }
-}
-
 /* Fills `words` with the commonest, and `passages` with each specimen's counts of them. */
 static void count_words(WordSpace *space, const TopicSample *sample, Dict *words, SparseRows *passages) {
     PassageWords split = {0};
@@ -174,9 +135,9 @@ static void choose_features(WordSpace *space, const TopicSample *sample, const D
     int64_t *counts = NEW_ARRAY(int64_t, dict_count(&all) + 1);
     size_t *latest = NEW_ARRAY(size_t, dict_count(&all) + 1); /* passage, from 1 */
     for (size_t row = 0; row < passages->ends.count; row++)
-        for (size_t i = row_start(passages, row); i < passages->ends.items[row]; i++) {
+        for (size_t i = sparse_row_start(passages, row); i < passages->ends.items[row]; i++) {
             const size_t word = (size_t)passages->entries.items[i].column;
-            for (size_t f = row_start(&parts, word); f < parts.ends.items[word]; f++) {
+            for (size_t f = sparse_row_start(&parts, word); f < parts.ends.items[word]; f++) {
                 const int feature = parts.entries.items[f].column;
                 counts[feature] +=
                     latest[feature] <= row ? MIN(specimen_count(&sample->specimens.items[row]), 2) : 0;
@@ -204,9 +165,9 @@ static void scale_passages(SparseRows *passages, const FloatVector *squares) {
     for (size_t row = 0; row < passages->ends.count; row++) {
         SparseEntry *entries = passages->entries.items;
         float square = 0;
-        for (size_t i = row_start(passages, row); i < passages->ends.items[row]; i++)
+        for (size_t i = sparse_row_start(passages, row); i < passages->ends.items[row]; i++)
             square += entries[i].value * entries[i].value * squares->items[entries[i].column];
-        for (size_t i = row_start(passages, row); i < passages->ends.items[row]; i++)
+        for (size_t i = sparse_row_start(passages, row); i < passages->ends.items[row]; i++)
             entries[i].value /= sqrtf(square);
     }
 }
