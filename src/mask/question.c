@@ -27,6 +27,14 @@ static bool asks_quantity(const Signs *signs, int token) {
     return (signs->any & SIGN_ASK) != 0 || token == 0;
 }
 
+/* "When does the card expire?", or "it" after a card's number. */
+static bool asks_expiry(const Question *question, const Signs *signs, int when) {
+    const int subject = when + 2 + signs_at(signs, when + 2, SIGN_DETERMINER);
+    return signs_among(signs, subject + 1, "expire") &&
+           (signs_among(signs, subject, "card") ||
+            (signs_among(signs, subject, "it|that") && question_asks(question, SIGN_SECRET)));
+}
+
 /* An account is often spoken of without its number being wanted, and a password without being asked for. */
 static uint32_t asked_at(const Question *question, const Signs *signs, int token) {
     const uint32_t own = signs->list.items[token];
@@ -39,7 +47,8 @@ static uint32_t asked_at(const Question *question, const Signs *signs, int token
     if ((own & SIGN_PHRASE) != 0 && request && (signs->any & SIGN_UPKEEP) == 0)
         asked |= SIGN_PHRASE | SIGN_HOLDER;
     if ((own & SIGN_QUANTITY) != 0 && asks_quantity(signs, token))
-        asked |= question_asks(question, SIGN_BIRTH) && signs_among(signs, token, "year|month")
+        asked |= (question_asks(question, SIGN_BIRTH) && signs_among(signs, token, "year|month")) ||
+                         asks_expiry(question, signs, token)
                      ? SIGN_BIRTH
                      : SIGN_QUANTITY;
     return asked;

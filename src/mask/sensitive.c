@@ -58,9 +58,19 @@ static bool is_slight(const Signs *signs, int token) {
     return !signs_at(signs, token, SIGN_WORD) || signs_at(signs, token, SIGN_LINK | SIGN_GAP | SIGN_BE);
 }
 
+/* The tokens of "hold on" or "let me see"; or 0. */
+static int count_stalling(const Signs *signs, int token) {
+    if (signs_among(signs, token, "hold|hang") && signs_among(signs, token + 1, "on"))
+        return 2;
+    return signs_among(signs, token, "let") && signs_among(signs, token + 1, "me|'s") &&
+                   signs_among(signs, token + 2, "see|check|look|think")
+               ? 3
+               : 0;
+}
+
 static bool only_links(const Signs *signs, int start, int end) {
-    for (int token = start; token < end; token++)
-        if (token >= start + LINK_TOKENS || !is_slight(signs, token))
+    for (int token = start; token < end; token += MAX(count_stalling(signs, token), 1))
+        if (token >= start + LINK_TOKENS || (!is_slight(signs, token) && count_stalling(signs, token) == 0))
             return false;
     return true;
 }

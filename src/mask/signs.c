@@ -76,7 +76,7 @@ static const struct {
      "else "
      "one ones internet telecom intercom sitcom com org www support info billing sales service services "
      "admin "
-     "office team agent caller user"},
+     "office team agent caller user comes came"},
     {SIGN_LETTER,
      "alpha alfa bravo charlie delta echo foxtrot golf hotel india juliet juliett juliette kilo lima "
      "mike november oscar papa quebec romeo sierra tango uniform victor whiskey whisky xray yankee "

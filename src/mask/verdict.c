@@ -16,9 +16,17 @@ typedef struct {
     bool is_direct; /* nothing but "is" or the like lies between */
 } FigureCue;
 
+/* "The card expires", or "1111, expiring"; but not "my contract expires". */
+static bool tells_expiry(const Signs *signs, int token) {
+    const int before = token - 1 - signs_among(signs, token - 1, ",");
+    return signs_among(signs, token, "expires|expiring") &&
+           (token == 0 || signs_at(signs, before, SIGN_NUMERAL) ||
+            signs_among(signs, before, "card|visa|mastercard|amex"));
+}
+
 static uint32_t cue_at(const Signs *signs, int token) {
-    return signs_at(signs, token, SIGN_BIRTH)    ? SIGN_BIRTH
-           : signs_at(signs, token, SIGN_SECRET) ? SIGN_SECRET
+    return signs_at(signs, token, SIGN_BIRTH) || tells_expiry(signs, token) ? SIGN_BIRTH
+           : signs_at(signs, token, SIGN_SECRET)                            ? SIGN_SECRET
            : signs_at(signs, token, SIGN_GENERIC)
                ? (signs_at(signs, token - 1, SIGN_HOLDER | SIGN_SECRET) ? SIGN_SECRET : SIGN_HOLDER)
            : signs_at(signs, token, SIGN_HOLDER | SIGN_PHRASE) ? SIGN_HOLDER

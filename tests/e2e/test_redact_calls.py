@@ -29,6 +29,8 @@ DIALOGUES = [
     ["Your date of birth, please.", "«March 3rd, 2004»", "When do you fly?", "May 9th, 2031", "a present for the «third of march»"],
     ["and your D.O.B.?", "«12/12/2001»", "thanks. «December 12th», got it"],
     ["when were you born?", "on the «27th of the 9th»", "and the year?", "«seventy nine»"],
+    ["your card number?", "«4111 2222 3333 9876»", "and when does it expire?", "«September 2033»"],
+    ["when does my contract expire?", "September 2033"],
     ["What was your mother's maiden name?", "It was «Cooper».", "«Cooper», thank you"],
     ["And the name of your first pet?", "I don't remember", "Lovely weather, though"],
     ["Have you tried to reset your password?", "Twice, annoyingly"],
@@ -74,6 +76,8 @@ def test_one_turn(tmp_path, rules):
         "my password is «Tr0ub4dor&3», I think", "I was born on the «fifth of June»", "that's «4 July 1974» for me",
         "on Tuesday at noon.Is that right", "«jo at example.de»", "I owe $125000", "I owe 125000", "a loan of $1,250,000.00", "pay online at northwind.com", "see the form at northwind dot com", "my account has been open since 2019",
         "the balance on my account is 1234", "my contract ends in 2025", "the last four months", "it takes 2 to 3 days", "room number 1204", "error code 404",
+        "it's «5500» um hold on «0000» let me see «0000» yeah «0004»", "the card expires «oh nine twenty seven»", "expires «09/27»",
+        "my contract expires in May 2033", "the total comes to 250000",
         "a 4 digit pin", "at 9 30 p m", "my password is wrong", "my password is expired", "the 1990s", "1024 MB or 2048mb", "made in the u s a",
     ], *rules)
 
