@@ -51,6 +51,52 @@ static double known_or(double value, double otherwise) {
     return isnan(value) ? otherwise : value;
 }
 
+/* What the times of day of one call have in common. */
+typedef struct {
+    double first, last;
+    double first_day, last_day; /* NaN if no turn has one */
+    int count, dated, timed;
+} ClockSpan;
+
+static ClockSpan survey_clock(const Batch *batch, const TurnRank *turns, int count) {
+    ClockSpan span = {NAN, NAN, NAN, NAN, 0, 0, 0};
+    for (int i = 0; i < count; i++) {
+        const double time = batch_real(batch, COLUMN_TIME, turns[i].row);
+        const double day = batch_real(batch, COLUMN_DAY, turns[i].row);
+        span.first = fmin(span.first, time);
+        span.last = fmax(span.last, time);
+        span.first_day = day > 0 ? fmin(span.first_day, day) : span.first_day;
+        span.last_day = day > 0 ? fmax(span.last_day, day) : span.last_day;
+        span.count += !isnan(day);
+        span.dated += day > 0;
+        span.timed += !isnan(time);
+    }
+    return span;
+}
+
+/* Puts times of day on their days: each on its own, or else all on the call's, and past midnight on the next.
+ * Times that begin just after 0:00:00 more likely count from the call's start, and get no date. */
+static void place_on_days(Batch *batch, const TurnRank *turns, int count) {
+    enum { FIRST_MINUTES = 600, NOON = DAY_SECONDS / 2 };
+    const ClockSpan span = survey_clock(batch, turns, count);
+    if (span.count == 0 || span.count < span.timed)
+        return;
+    const bool own_days = span.dated == span.count && span.first_day < span.last_day;
+    const bool passes = call_passes_midnight(span.last, span.first);
+    const bool dated = span.dated > 0 && (own_days || passes || span.first >= FIRST_MINUTES);
+    for (int i = 0; i < count; i++) {
+        const int row = turns[i].row;
+        const double time = batch_real(batch, COLUMN_TIME, row);
+        const double day = own_days
+                               ? batch_real(batch, COLUMN_DAY, row)
+                               : (dated ? span.first_day : 0) + (passes && time < NOON ? DAY_SECONDS : 0);
+        batch_set_real(batch, COLUMN_TIME, row, day + time);
+        batch_set_real(batch, COLUMN_END, row, day + batch_real(batch, COLUMN_END, row));
+        if (dated)
+            batch_set_real(batch, COLUMN_DATE, row, day + time);
+    }
+}
+
 /* A turn without a number follows the row before it, and one without a time follows the turn before it. */
 static void order_call(const Batch *batch, TurnRank *turns, int count) {
     for (int i = 0; i < count; i++)
@@ -64,15 +110,18 @@ static void order_call(const Batch *batch, TurnRank *turns, int count) {
 }
 
 /* A spreadsheet counts days from 1899-12-30. Times between its 1970 and 2100 could be seconds too, but not if
- * a whole call passes within one of them. */
+ * a whole call passes within one of them; or, if it has only one time, if that is finer than a millisecond.
+ */
 static void read_as_days(Batch *batch, const TurnRank *turns, int count) {
-    enum { DAYS_TO_1970 = 25569, DAYS_TO_2100 = 73051, DAY_MILLISECONDS = 86400000 };
+    enum { DAYS_TO_1970 = 25569, DAYS_TO_2100 = 73051, DAY_MILLISECONDS = 1000 * DAY_SECONDS };
     static const Column TIMES[] = {COLUMN_TIME, COLUMN_END};
     const double last = turns[count - 1].time;
     double first = last;
     for (int i = 0; i < count; i++)
         first = isfinite(turns[i].time) ? MIN(first, turns[i].time) : first;
-    if (!(first >= DAYS_TO_1970 && last < DAYS_TO_2100 && first < last && last < first + 1))
+    const bool is_fine = first < last || fabs(first * 1000 - round(first * 1000)) > 1e-4;
+    if (!(first >= DAYS_TO_1970 && last < DAYS_TO_2100 && is_fine && last < first + 1) ||
+        !batch_in_call(batch, turns[0].row) || !isnan(batch_real(batch, COLUMN_DAY, turns[count - 1].row)))
         return;
     for (int i = 0; i < count; i++) {
         const int row = turns[i].row;
@@ -110,11 +159,14 @@ void batch_group_calls(Batch *batch) {
     for (int start = 0, end = 0; start < batch->rows; start = end) {
         while (end < batch->rows && turns[end].call == turns[start].call)
             end++;
+        if (batch->columns[COLUMN_DAY].rows > 0)
+            place_on_days(batch, turns + start, end - start);
         order_call(batch, turns + start, end - start);
         read_as_days(batch, turns + start, end - start);
         for (int i = start; i < end && batch_in_call(batch, turns[i].row); i++)
             batch_set_integer(batch, COLUMN_TURN, turns[i].row, i - start);
     }
+    batch_clear_column(batch, COLUMN_DAY);
     gather_turns(batch, turns, batch->rows);
     dict_free(&keys);
     free(firsts);

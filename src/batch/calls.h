@@ -5,6 +5,7 @@
 #include "batch/batch.h"
 
 enum { CALL_TURN_LIMIT = 10000, CALL_BYTE_LIMIT = 64 << 20 };
+enum { DAY_SECONDS = 86400 };
 
 static inline bool call_is_too_long(uint64_t turns, uint64_t bytes) {
     return turns > CALL_TURN_LIMIT || bytes > CALL_BYTE_LIMIT;
@@ -16,6 +17,12 @@ int64_t call_key(Str name, int64_t scope);
 /* A call's masked id with letters that tell it from others, which change if its place in the input does. */
 Str call_name_tagged(Str masked, uint64_t tag, Arena *arena);
 Str call_name_untagged(Str name);
+
+/* Whether a call with these two times of day, in that order, runs past midnight. */
+static inline bool call_passes_midnight(double early, double late) {
+    enum { NEAR = 3 * 3600 };
+    return early > DAY_SECONDS - NEAR && late < NEAR;
+}
 
 /* Makes each call a run of rows, in the order of its turns, and sets COLUMN_TURN. Calls stay in the order of
  * their first rows. Rows must come in input order; COLUMN_PLACE still gives that afterwards. */

@@ -19,7 +19,8 @@ static const Option EXCLUDE = {"exclude", 0, "FILE", OPTION_PATH | OPTION_REPEAT
 static const Option PREVIOUS = {"previous", 0, "OLD.h5", OPTION_PATH | OPTION_REPEATS | OPTION_MAY_BE_OUTPUT,
                                 "reuse this result's rows wherever nothing has changed; may be repeated"};
 
-static const Option MIN_ROWS = {"min-rows", 0, "N", 0, "exit with 4 if fewer rows have a text to label"};
+static const Option MIN_ROWS = {
+    "min-rows", 0, "N", 0, "exit with 4 if fewer rows have a text to label; with 0, a folder may be empty"};
 static const Option MAX_REJECTED = {"max-rejected", 0, "PERCENT", 0,
                                     "exit with 4 if more of the rows are rejected"};
 static const Option MAX_GAVE_UP = {"max-gave-up", 0, "PERCENT", 0,
@@ -75,6 +76,7 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
         error);
     job.label = labelling.options;
     job.read.whole_calls = true;
+    job.read.may_be_empty = ok && arguments_text(arguments, &MIN_ROWS) != NULL && limits.least_labelled == 0;
     ok = ok && par_agree(par, options_redaction(&job, &redaction, arguments, error), error) &&
          annotate_run(&job, par, &header, error);
     if (ok) { /* a failed gate outranks an unread file */

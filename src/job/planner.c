@@ -8,12 +8,15 @@
 #include "read/listing.h"
 
 /* Rank 0 lists the files, so that all ranks have one list however the folders change. */
-static bool list_files(Plan *plan, const StrVector *inputs, const StrVector *excluded, const Par *par,
-                       Error *error) {
+static bool list_files(Plan *plan, const StrVector *inputs, const StrVector *excluded, bool may_be_empty,
+                       const Par *par, Error *error) {
     Buffer joined = {0};
     StrVector paths = {0};
     Arena arena = {0};
-    const bool ok = par_agree(par, par_rank(par) != 0 || inputs_expand(inputs, &arena, &paths, error), error);
+    const bool ok = par_agree(par,
+                              par_rank(par) != 0 || (may_be_empty ? inputs_expand_any : inputs_expand)(
+                                                        inputs, &arena, &paths, error),
+                              error);
     listing_exclude(&paths, excluded);
     listing_warn_of_twins(&paths);
     for (size_t i = 0; i < paths.count; i++)
@@ -97,16 +100,17 @@ static void sum_up_units(Plan *plan) {
 }
 
 /* An empty result must not replace a good one just because nothing could be read. */
-static bool check_something_was_read(const Plan *plan, Error *error) {
+static bool check_something_was_read(const Plan *plan, bool may_be_empty, Error *error) {
     for (size_t i = 0; plan->rows == 0 && i < plan->files.count; i++)
         if (plan->files.items[i].error.size > 0)
             return FAIL(error, "%s", plan->files.items[i].error.data);
-    return plan->files.count > 0 || FAIL(error, "--exclude leaves no file to read; check the input's path");
+    return plan->files.count > 0 || may_be_empty ||
+           FAIL(error, "--exclude leaves no file to read; check the input's path");
 }
 
 bool plan_make(Plan *plan, const StrVector *inputs, const StrVector *excluded, const ReadOptions *options,
                const char *folder, const Par *par, Error *error) {
-    if (!list_files(plan, inputs, excluded, par, error))
+    if (!list_files(plan, inputs, excluded, options->may_be_empty, par, error))
         return false;
     Survey survey = {0};
     FirstPass pass = {0};
@@ -116,5 +120,5 @@ bool plan_make(Plan *plan, const StrVector *inputs, const StrVector *excluded, c
     sum_up_units(plan);
     first_pass_free(&pass);
     survey_free(&survey);
-    return ok && check_something_was_read(plan, error);
+    return ok && check_something_was_read(plan, options->may_be_empty, error);
 }

@@ -1,6 +1,7 @@
 #include "read/clock.h"
 
 #include "base/utf8.h"
+#include "batch/calls.h"
 
 #include <math.h>
 #include <time.h>
@@ -8,9 +9,9 @@
 static const TurnTime NO_TIME = {.seconds = NAN};
 
 /* Each list ends in NULL. Two-digit years come first, since %Y would take those as they stand. */
-static const char *const PLAIN_DATES[] = {"%Y-%m-%d",     "%Y/%m/%d", "%d.%m.%y", "%d.%m.%Y",
-                                          "%d-%b-%y",     "%d-%b-%Y", "%d %b %Y", "%b %d, %Y",
-                                          "%a, %d %b %Y", "%Y%m%d",   NULL};
+static const char *const PLAIN_DATES[] = {
+    "%Y-%m-%d",  "%Y/%m/%d",     "%d.%m.%y",      "%d.%m.%Y", "%d-%b-%y",    "%d-%b-%Y", "%d %b %Y",
+    "%b %d, %Y", "%a, %d %b %Y", "%a, %b %d, %Y", "%b %d %Y", "%a %b %d %Y", "%Y%m%d",   NULL};
 static const char *const MONTH_FIRST[] = {"%m/%d/%y", "%m/%d/%Y", "%m-%d-%Y", NULL};
 static const char *const DAY_FIRST[] = {"%d/%m/%y", "%d/%m/%Y", "%d-%m-%Y", NULL};
 
@@ -60,12 +61,18 @@ static const char *take_half_of_day(const char *text, double *hours) {
     return skip_spaces(text + 2);
 }
 
+/* A zone's name gives no offset, since several zones may share one. */
 static const char *take_zone(const char *text, int *zone) {
+    static const char CAPITALS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
     struct tm parts = {0};
     text += strncmp(text, "UTC", 3) == 0 || strncmp(text, "GMT", 3) == 0 ? 3 : 0;
     const char *rest = strptime(text, "%z", &parts);
     *zone = (int)parts.tm_gmtoff;
-    return rest != NULL ? rest : text;
+    rest = skip_spaces(rest != NULL ? rest : text);
+    const size_t capitals = strspn(rest, CAPITALS);
+    const bool is_name = *rest == '(' || *rest == '[' || (capitals > 0 && strchr(rest, '/') != NULL) ||
+                         (capitals >= 3 && rest[capitals] == '\0');
+    return is_name ? rest + strlen(rest) : rest;
 }
 
 static TurnTime read_time_of_day(const char *text, TurnTime time) {
@@ -103,7 +110,20 @@ static TurnTime read_undated(const char *text) {
     double seconds = 0;
     for (int i = 0; i < (of_day ? 3 : count); i++)
         seconds = 60 * seconds + fields[i];
-    return read_number(seconds);
+    TurnTime time = read_number(seconds);
+    time.of_day = (of_day || count == 3) && seconds < DAY_SECONDS;
+    return time;
+}
+
+/* YYYYMMDDhhmm[ss]. Unix time has had 10, 13, 16 or 19 digits since 2001. */
+static TurnTime read_compact(const char *text) {
+    const size_t size = strlen(text);
+    struct tm parts = {0};
+    if ((size != 12 && size != 14) || strspn(text, "0123456789") != size)
+        return NO_TIME;
+    const char *rest = strptime(text, size == 12 ? "%Y%m%d%H%M" : "%Y%m%d%H%M%S", &parts);
+    return rest == text + size && text[0] == '2' ? (TurnTime){(double)timegm(&parts), .dated = true}
+                                                 : NO_TIME;
 }
 
 TurnTime turn_time_read(Str text, bool day_first) {
@@ -115,7 +135,8 @@ TurnTime turn_time_read(Str text, bool day_first) {
         const int32_t code = utf8_next(text, &at);
         copy[size] = (char)(code == 0xA0 || code == 0x202F ? ' ' : code < 0x80 ? code : '?');
     }
-    TurnTime time = read_undated(copy);
+    TurnTime time = read_compact(copy);
+    time = isnan(time.seconds) ? read_undated(copy) : time;
     if (!isnan(time.seconds))
         return time;
     const char *const *const lists[] = {PLAIN_DATES, day_first ? DAY_FIRST : MONTH_FIRST,

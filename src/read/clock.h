@@ -8,6 +8,7 @@ typedef struct {
     double seconds; /* NaN if the text is no time */
     bool dated;     /* they count from 1970 in UTC, and not from the start of a call or a day */
     bool swapped;   /* day and month fit only the other way round */
+    bool of_day;    /* it is written as a time of day would be, without a date */
     int zone;       /* the seconds by which the written clock is ahead of UTC */
 } TurnTime;
 

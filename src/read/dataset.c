@@ -17,7 +17,8 @@ typedef struct {
     Batch row; /* the one at hand */
     Text text;
     int64_t bad, repaired;
-    int64_t blank; /* rows with a label and no text */
+    int64_t blank;   /* rows with a label and no text */
+    int64_t divided; /* calls with several reasons */
     bool uses_markup, whole_calls, with_speakers;
     Error first_bad, first_blank;
 } DatasetLoader;
@@ -72,11 +73,32 @@ static bool load_file(DatasetLoader *loader, Str path, const ReadOptions *option
     return ok;
 }
 
+/* The first that its turns give. */
+static int find_reason(DatasetLoader *loader, Range call) {
+    const Batch *examples = loader->examples;
+    int first = NONE;
+    for (int row = call.start; row < call.end; row++) {
+        const int reason = batch_number(examples, COLUMN_GOLD_REASON, row);
+        first = first == NONE && reason != NONE ? row : first;
+        if (reason == NONE || reason == batch_number(examples, COLUMN_GOLD_REASON, first))
+            continue;
+        if (++loader->divided <= WARNINGS_SHOWN)
+            log_warning(
+                "%s: the reason \"%s\" is passed over, since the call already has \"%s\"; give a call one "
+                "reason, or name another column with --reason-column",
+                batch_row_place(examples, row, &loader->row.arena).data,
+                batch_name(examples, COLUMN_GOLD_REASON, row).data,
+                batch_name(examples, COLUMN_GOLD_REASON, first).data);
+        break;
+    }
+    return first != NONE ? batch_number(examples, COLUMN_GOLD_REASON, first) : NONE;
+}
+
 /* Inline markup has no way to say "no slots". Where it is in use, a row without any has none; else
  * the data gives only intents. A row that is then left with no label at all is bad. */
 static void mark_labelled(DatasetLoader *loader, Range call, bool has_intents, bool *labelled) {
     Batch *examples = loader->examples;
-    int reason = NONE;
+    const int reason = find_reason(loader, call);
     bool any = false;
     for (int row = call.start; row < call.end; row++) {
         const bool wants_intent = has_intents && loader->whole_calls && batch_in_call(examples, row);
@@ -85,7 +107,6 @@ static void mark_labelled(DatasetLoader *loader, Range call, bool has_intents, b
         labelled[row] = !batch_is_context(examples, row) && batch_has_gold(examples, row) &&
                         (!wants_intent || batch_number(examples, COLUMN_GOLD_INTENT, row) != NONE);
         any |= labelled[row];
-        reason = reason != NONE ? reason : batch_number(examples, COLUMN_GOLD_REASON, row);
     }
     if (reason == NONE || !loader->whole_calls)
         return;
@@ -178,14 +199,15 @@ static void check_spelling(Spellings *seen, DatasetLoader *loader, Str label, in
                     seen->spellings.items[id].data);
 }
 
-static void warn_of_spellings(DatasetLoader *loader, bool of_slots) {
+static void warn_of_spellings(DatasetLoader *loader, Column column) {
+    const bool of_slots = column == COLUMN_GOLD_LABEL;
     const Batch *examples = loader->examples;
     Spellings seen = {0};
     for (int row = 0; row < examples->rows; row++)
         for (int i = 0; i < (of_slots ? batch_span_count(examples, SET_GOLD, row) : 1); i++)
             check_spelling(&seen, loader,
                            of_slots ? batch_span(examples, SET_GOLD, row, i).label
-                                    : batch_intent(examples, SET_GOLD, row),
+                                    : batch_name(examples, column, row),
                            row);
     dict_free(&seen.labels);
     dict_free(&seen.keys);
@@ -235,8 +257,9 @@ bool dataset_load(Batch *examples, const StrVector *names, const ReadOptions *op
     else if (error->status == STATUS_PARTIAL)
         error->status = STATUS_FAILED;
     ok = ok && judge(&loader, names->items[0].data, error);
-    for (int of_slots = 0; ok && of_slots < 2; of_slots++)
-        warn_of_spellings(&loader, of_slots);
+    static const Column LABELS[] = {COLUMN_GOLD_INTENT, COLUMN_GOLD_LABEL, COLUMN_GOLD_REASON};
+    for (size_t i = 0; ok && i < COUNT_OF(LABELS); i++)
+        warn_of_spellings(&loader, LABELS[i]);
     text_free(&loader.text);
     batch_free(&loader.row);
     VECTOR_FREE(paths);

@@ -161,12 +161,26 @@ static bool may_be_missing(const Roles *roles, const ReadOptions *options, Role 
            (role >= ROLE_CALL && role <= ROLE_ORDER && (options->labelled || roles->exported));
 }
 
+/* R and flattened JSON write call.id. */
+static const Json *find_dotted(const Json *record, Str name) {
+    const size_t gap = str_find(name, '_');
+    for (const Json *field = record->child; gap < name.size && field != NULL; field = field->next)
+        if (field->key.size == name.size && memchr("./:", field->key.data[gap], 3) != NULL &&
+            names_match(str_slice(field->key, 0, gap), str_slice(name, 0, gap)) &&
+            names_match(str_after(field->key, gap + 1), str_after(name, gap + 1)))
+            return field;
+    return NULL;
+}
+
 const Json *role_find(const ReadOptions *options, const Json *record, Role role) {
     const Json *found = NULL;
     if (given_name(options, role) != NULL)
         return is_turned_off(options, role) ? NULL : field_find(record, str_from(given_name(options, role)));
     for (const Str *name = ROLES[role].names; found == NULL && name->size > 0; name++)
         found = find_member(record, *name);
+    for (const Str *name = ROLES[role].names;
+         found == NULL && role >= ROLE_CALL && role <= ROLE_REASON && name->size > 0; name++)
+        found = find_dotted(record, *name);
     /* doccano once had `data` for it. */
     const Json *data = found == NULL && role == ROLE_TEXT ? json_member(record, "data") : NULL;
     if (data != NULL && data->kind == JSON_STRING && json_member(record, "id") != NULL &&

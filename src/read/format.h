@@ -72,6 +72,7 @@ typedef struct {
     int64_t key, role_fields; /* as COLUMN_CALL_KEY and COLUMN_ROLE_FIELDS */
     TurnTime start;
     double end, order; /* or NaN */
+    double day;        /* as COLUMN_DAY, if the start is a time of day */
     bool context;
 } TurnFacts;
 

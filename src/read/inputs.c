@@ -158,8 +158,7 @@ static bool add_name(const char *name, Arena *arena, StrVector *paths, Error *er
     const Str part = input_part(name);
     char *file = input_file(name);
     const bool is_pattern = strpbrk(file, "*?[{") != NULL && !path_exists(file);
-    const bool ok = (is_pattern ? add_pattern : add_path)(file, arena, paths, error) &&
-                    (paths->count > first || FAIL(error, "%s holds no files to read; check the path", name));
+    const bool ok = (is_pattern ? add_pattern : add_path)(file, arena, paths, error);
     free(file);
     if (ok)
         memory_sort(paths->items + first, paths->count - first, sizeof(Str), str_compare_items);
@@ -168,9 +167,20 @@ static bool add_name(const char *name, Arena *arena, StrVector *paths, Error *er
     return ok;
 }
 
-bool inputs_expand(const StrVector *names, Arena *arena, StrVector *paths, Error *error) {
+bool inputs_expand_any(const StrVector *names, Arena *arena, StrVector *paths, Error *error) {
     for (size_t i = 0; i < names->count; i++)
         if (!add_name(names->items[i].data, arena, paths, error))
             return false;
+    return true;
+}
+
+bool inputs_expand(const StrVector *names, Arena *arena, StrVector *paths, Error *error) {
+    for (size_t i = 0; i < names->count; i++) {
+        const size_t before = paths->count;
+        if (!add_name(names->items[i].data, arena, paths, error))
+            return false;
+        if (paths->count == before)
+            return FAIL(error, "%s holds no files to read; check the path", names->items[i].data);
+    }
     return true;
 }

@@ -14,6 +14,9 @@
  * file below it that may be data; one with a seq.in gives only that. */
 bool inputs_expand(const StrVector *names, Arena *arena, StrVector *paths, Error *error);
 
+/* The same, but a folder may hold none. */
+bool inputs_expand_any(const StrVector *names, Arena *arena, StrVector *paths, Error *error);
+
 /* As open(2), for reading, and stat(2). */
 int input_open(const char *path);
 int input_stat(const char *path, struct stat *status);

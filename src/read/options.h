@@ -3,6 +3,7 @@
 #define RETAG_READ_OPTIONS_H
 
 #include "base/arena.h"
+#include "base/dict.h"
 
 /* Borrows everything it points to. NULL means: detect it, or do without. */
 typedef struct {
@@ -13,8 +14,11 @@ typedef struct {
     const char *call_column, *speaker_column, *time_column, *reason_column; /* each may be "none" */
     const char *intent_separator; /* what the files write for the # in a#b */
     const StrVector *where;       /* each COLUMN=VALUE or COLUMN!=VALUE */
+    const Dict *speakers;         /* the names that the rules know, which `where` takes for their party */
+    const IntVector *parties;     /* by speaker */
     bool where_is_shared;         /* each condition applies to the files that have its column */
     bool calls_span_files;
+    bool may_be_empty; /* a folder may hold no files */
     bool day_first;    /* 3/4 is the third of April */
     bool whole_calls;  /* the turns that `where` leaves out still come, as context */
     bool labelled;     /* read intents and slots; otherwise they are ordinary columns and text */

@@ -22,7 +22,9 @@ static void read_times(Reader *reader, const Json *start, const Json *end) {
     if (str_trim(json_text(start)).size == 0)
         return;
     turn->start = turn_time_read(start->text, reader->options.day_first);
-    const TurnTime ending = turn_time_read(json_text(end), reader->options.day_first);
+    TurnTime ending = turn_time_read(json_text(end), reader->options.day_first);
+    if (ending.of_day && turn->start.of_day && call_passes_midnight(turn->start.seconds, ending.seconds))
+        ending.seconds += DAY_SECONDS;
     const double unit = reader->in_milliseconds && !turn->start.dated ? 1000 : 1;
     if (ending.dated == turn->start.dated && ending.seconds >= turn->start.seconds)
         turn->end = ending.seconds / unit;
@@ -36,6 +38,14 @@ static void read_times(Reader *reader, const Json *start, const Json *end) {
                   reader->options.day_first
                       ? "has the month before the day here; leave out --day-first if all its dates do"
                       : "has the day before the month here; add --day-first if all its dates do");
+}
+
+/* A date with a time of its own is not the other half of a time of day. */
+static double read_day(const Reader *reader, const Json *columns) {
+    const Json *field = field_find(columns, STR("date"));
+    const TurnTime day = turn_time_read(
+        json_text(field != NULL ? field : field_find(columns, STR("call_date"))), reader->options.day_first);
+    return day.dated && fmod(day.seconds, DAY_SECONDS) == 0 ? day.seconds : 0;
 }
 
 static double read_order(const Json *field) {
@@ -85,6 +95,8 @@ void turn_read(Reader *reader, const Json *record, const Json *columns, const Ro
     if (roles->exported)
         follow_result(reader, record);
     read_times(reader, found.fields[ROLE_TIME], found.fields[ROLE_END]);
+    if (turn->start.of_day)
+        turn->day = read_day(reader, columns);
     if (reader->options.reason_column != NULL || (turn->key != 0 && !roles->exported))
         turn->reason = str_trim(json_text(found.fields[ROLE_REASON]));
     turn->role_fields = find_role_fields(columns, &found);
@@ -106,6 +118,10 @@ void turn_store(const TurnFacts *turn, Batch *batch, int row) {
         batch_set_real(batch, COLUMN_DATE, row, turn->start.seconds);
         batch_set_integer(batch, COLUMN_ZONE, row, turn->start.zone);
     }
+    if (turn->start.of_day && turn->key != 0)
+        batch_set_real(batch, COLUMN_DAY, row, turn->day);
+    else if (turn->start.of_day && turn->day != 0)
+        batch_set_real(batch, COLUMN_DATE, row, turn->day + turn->start.seconds);
     if (turn->role_fields != 0)
         batch_set_integer(batch, COLUMN_ROLE_FIELDS, row, turn->role_fields);
     if (turn->context)

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 
 #include "base/log.h"
+#include "batch/calls.h"
 #include "train/panel.h"
 #include "train/reasons.h"
 #include "train/split.h"
@@ -26,7 +27,8 @@ static bool read_logs(Course *course, Error *error) {
 
 static void log_round(const Course *course, int round, int rounds) {
     log_info("round %d of %d: learning from %d of the %" PRId64 " unlabelled rows, as %s label them", round,
-             rounds, course->logs.rows, course->job->unlabelled->total,
+             rounds, batch_count_chosen(&course->logs, (Range){0, course->logs.rows}),
+             course->job->unlabelled->total,
              round == 1 && course->gold.rows == 0 ? "the rules"
              : adviser_advises(&course->adviser)  ? "the teacher, the models and the rules"
                                                   : "the models and the rules");

@@ -160,14 +160,38 @@ def test_times_in_every_form(tmp_path, rules):
     dated = [("2031-01-14T09:30:00Z", "2031-01-14T09:31:30.5Z", 90.5), ("2031-01-14 10:30:00+01:00", "2031-01-14T04:31:00-0500", 60),
              ("1926149400", "1926149402.5", 2.5), ("1926149400000", "1926149401500", 1.5), ("1/14/2031 9:30", "1/14/31 1:30:05 PM", 14405),
              ("14.01.2031 09:30", "14-Jan-2031 09:31", 60), ("20310114T093000Z", "20310114T093100Z", 60),
-             ("1/14/2031, 9:30:00\u202fAM", "1/14/2031\u00a09:31", 60), ("47862.3958333333", "47862.3965277778", 60)]
-    undated = [("9", "10.5", 1.5), ("0:59", "1:00:01", 3542), ("1.5s", "00:00:02,250", 0.75), ("11:59 AM", "12:01 PM", 120)]
+             ("1/14/2031, 9:30:00\u202fAM", "1/14/2031\u00a09:31", 60), ("47862.3958333333", "47862.3965277778", 60),
+             ("203101140930", "20310114093005", 5), ("2031-01-14 09:30:00 EST", "2031-01-14T10:31:00+01:00[Europe/Paris]", 60),
+             ("Tuesday, January 14, 2031 9:30:00 AM", "Tue Jan 14 2031 09:30:07 GMT+0000 (UTC)", 7)]
+    undated = [("9", "10.5", 1.5), ("0:59", "1:00:01", 3542), ("1.5s", "00:00:02,250", 0.75), ("11:59 AM", "12:01 PM", 120),
+               ("23:59:50", "00:00:05", 15), ("11:59 PM", "12:01 AM", 120), ("09:30:00.2", "09:30:00.9", 0.7), ("5", "86000", 85995)]
     turns = [{"call_id": f"c{call}", "timestamp": time, "text": text}
              for call, (early, late, _) in enumerate(dated + undated) for time, text in [(late, "pay"), (early, "hello")]]
     rows = annotate(*rules, write_turns(tmp_path / "a.csv", turns), output=tmp_path / "a.h5")
     assert [row["turn"] for row in rows] == [1, 0] * len(dated + undated)
     assert [(call["start"], call["seconds"]) for call in export(tmp_path / "a.h5", "--calls")] == [
         ("2031-01-14T09:30:00Z", seconds) for *_, seconds in dated] + [(None, seconds) for *_, seconds in undated]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_date_column_completes_a_time_of_day(tmp_path, rules, step):
+    lines = ["day,1/14/2031,09:30:00,09:30:05", "day,,09:30:10,09:30:12",
+             "night,2031-01-14,23:59:50,00:00:01", "night,2031-01-14,00:00:05,00:00:10",
+             "days,2031-01-14,15:00:00,", "days,2031-01-15,09:00:00,", "offsets,2031-01-14,00:00:02,", "offsets,2031-01-14,00:12:02,",
+             "serial,,47862.3958333333,", ",2031-01-14,9:30 AM,"]
+    path = write(tmp_path / "a.csv", "Call.ID,Date,time,end,text\n" + "".join(line + ",pay\n" for line in lines[::step]))
+    assert [row.get("turn") for row in annotate(*rules, path, output=tmp_path / "a.h5")][::step] == [0, 1] * 4 + [0, None]
+    assert [(call["start"], call["seconds"]) for call in export(tmp_path / "a.h5", "--calls")][::step] == [
+        ("2031-01-14T09:30:00Z", 12), ("2031-01-14T23:59:50Z", 20), ("2031-01-14T15:00:00Z", 18 * 3600), (None, 720),
+        ("2031-01-14T09:30:00Z", 0), ("2031-01-14T09:30:00Z", 0)]
+
+
+def test_calls_that_have_only_reasons(tmp_path):
+    rules = write(tmp_path / "a.rules", "intent pay: pay\nintent quit: quit\n")
+    data = write(tmp_path / "a.csv", "call_id,reason,text\na,pay,i pay\na,,pay\nb,pay,pay\nb,quit,hm\nc,Pay,hm\n")
+    stats = retag("rules", "stats", rules, data, "--json")
+    assert [(rule["rows"], rule["flags"]) for rule in json.loads(stats.stdout)["rules"]] == [(3, []), (0, ["dead"])]
+    assert 'a.csv:5: the reason "quit" is passed over' in stats.stderr and 'a.csv:6: the label "Pay" is not the same as "pay"' in stats.stderr
 
 
 def test_turns_with_equal_or_missing_times_numbers_and_speakers(tmp_path, rules):

@@ -120,6 +120,14 @@ def test_a_bad_input_fails_a_gate(site, content, rule, message):
     assert site.published() == "2031-01-02.h5"
 
 
+def test_a_night_without_files_passes_only_if_it_may_be_empty(tmp_path):
+    (tmp_path / "in").mkdir()
+    night = ["run", ROOT / "jobs" / "nightly.ini", f"RULES={DEMO / 'demo.rules'}", f"INPUT={tmp_path / 'in'}", f"OUT={tmp_path / 'out'}"]
+    assert "holds no files" in error_of(*night)
+    retag(*night, "MIN_ROWS=0")
+    assert export(tmp_path / "out" / "latest.h5") == []
+
+
 def test_rows_pair_by_content(site):
     text = calls(100, 1)
     site.night(1, fast=True)
