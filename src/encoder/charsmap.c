@@ -72,20 +72,19 @@ static bool replace(const Charsmap *map, const Glyph *glyphs, size_t count, Glyp
     char bytes[SHORT_GRAPHEME + UTF8_LONGEST];
     size_t size = 0;
     for (size_t i = 0; i < count && size <= SHORT_GRAPHEME; i++)
-        size += (size_t)utf8proc_encode_char(glyphs[i].code, (uint8_t *)bytes + size);
+        size += (size_t)utf8proc_encode_char(glyphs[i], (uint8_t *)bytes + size);
     Str replacement;
     if (size > SHORT_GRAPHEME || !look_up(map, (Str){bytes, size}, &replacement))
         return false;
     for (size_t position = 0; position < replacement.size;)
-        VECTOR_PUSH(*out, (Glyph){utf8_next(replacement, &position), glyphs->start, glyphs[count - 1].end});
+        VECTOR_PUSH(*out, utf8_next(replacement, &position));
     return true;
 }
 
 void charsmap_apply(const Charsmap *map, const Glyph *glyphs, size_t count, GlyphVector *out) {
     int32_t state = 0;
     for (size_t start = 0, end = 1; start < count; start = end++) {
-        while (end < count &&
-               !utf8proc_grapheme_break_stateful(glyphs[end - 1].code, glyphs[end].code, &state))
+        while (end < count && !utf8proc_grapheme_break_stateful(glyphs[end - 1], glyphs[end], &state))
             end++;
         if (end - start > 1 && replace(map, glyphs + start, end - start, out))
             continue;

@@ -2,7 +2,7 @@
 #ifndef RETAG_ENCODER_CHARSMAP_H
 #define RETAG_ENCODER_CHARSMAP_H
 
-#include "encoder/subword.h"
+#include "encoder/glyph.h"
 
 /* The size of the trie in 4 bytes, its 32-bit units, then the replacements, each ended by NUL. */
 typedef struct {

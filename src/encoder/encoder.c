@@ -17,7 +17,7 @@ struct Encoder {
     bool normalises;
     uint64_t checksum;
 
-    SubwordVector subwords; /* of a block */
+    IntVector subwords; /* of a block */
     IntVector ends;
     Arena scratch;
 };
@@ -104,18 +104,11 @@ uint64_t encoder_checksum(const Encoder *encoder) {
     return encoder->checksum;
 }
 
-void encoder_tokenise(Encoder *encoder, Str text, SubwordVector *subwords) {
+void encoder_tokenise(Encoder *encoder, Str text, IntVector *subwords) {
     tokeniser_run(&encoder->tokeniser, text, subwords);
 }
 
-static void keep_tokens(EncoderTokens *tokens, const Subword *subwords, Matrix states) {
-    VECTOR_APPEND(tokens->subwords, subwords, states.rows);
-    VECTOR_PUSH(tokens->ends, (int)tokens->subwords.count);
-    for (int row = 0; row < states.rows; row++)
-        VECTOR_APPEND(tokens->vectors, matrix_row(states, row), states.columns);
-}
-
-static void run_block(Encoder *encoder, Matrix vectors, EncoderTokens *tokens) {
+static void run_block(Encoder *encoder, Matrix vectors) {
     arena_reset(&encoder->scratch);
     const Matrix states = transformer_forward(&encoder->transformer, encoder->subwords.items, &encoder->ends,
                                               &encoder->scratch);
@@ -124,12 +117,10 @@ static void run_block(Encoder *encoder, Matrix vectors, EncoderTokens *tokens) {
         pooling_run(encoder->pooling, own, matrix_row(vectors, text));
         if (encoder->normalises)
             pooling_normalise(matrix_row(vectors, text), vectors.columns);
-        if (tokens != NULL)
-            keep_tokens(tokens, encoder->subwords.items + start, own);
     }
 }
 
-void encoder_run(Encoder *encoder, const Str *texts, size_t count, float *vectors, EncoderTokens *tokens) {
+void encoder_run(Encoder *encoder, const Str *texts, size_t count, float *vectors) {
     const int width = encoder_width(encoder);
     for (size_t next = 0; next < count;) {
         float *first = vectors + next * (size_t)width;
@@ -138,12 +129,6 @@ void encoder_run(Encoder *encoder, const Str *texts, size_t count, float *vector
             encoder_tokenise(encoder, texts[next++], &encoder->subwords);
             VECTOR_PUSH(encoder->ends, (int)encoder->subwords.count);
         }
-        run_block(encoder, matrix_of(first, (int)encoder->ends.count, width), tokens);
+        run_block(encoder, matrix_of(first, (int)encoder->ends.count, width));
     }
-}
-
-void encoder_tokens_free(EncoderTokens *tokens) {
-    VECTOR_FREE(tokens->subwords);
-    VECTOR_FREE(tokens->ends);
-    VECTOR_FREE(tokens->vectors);
 }

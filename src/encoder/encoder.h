@@ -5,16 +5,9 @@
 #ifndef RETAG_ENCODER_ENCODER_H
 #define RETAG_ENCODER_ENCODER_H
 
-#include "encoder/subword.h"
+#include "base/str.h"
 
 typedef struct Encoder Encoder;
-
-/* The teacher's own tokens for some texts. All zeros is empty. */
-typedef struct {
-    SubwordVector subwords;
-    IntVector ends;      /* by text: where its subwords end */
-    FloatVector vectors; /* [subword][width], from the last layer, neither pooled nor normalised */
-} EncoderTokens;
 
 Encoder *encoder_load(const char *folder, Error *error); /* or NULL */
 void encoder_destroy(Encoder *encoder);                  /* accepts NULL */
@@ -24,14 +17,11 @@ int encoder_width(const Encoder *encoder);
 /* Of the content of every file that was read, so it does not change when the folder moves. */
 uint64_t encoder_checksum(const Encoder *encoder);
 
-/* Fills `vectors`, [count][width], and appends to `tokens` unless it is NULL. Texts are UTF-8, as the
- * user wrote them; each is cut at the teacher's length limit. A call is at full speed from about a
- * hundred short texts on, and its working memory does not grow with their number. */
-void encoder_run(Encoder *encoder, const Str *texts, size_t count, float *vectors, EncoderTokens *tokens);
-
-/* Appends the subwords that encoder_run would read. */
-void encoder_tokenise(Encoder *encoder, Str text, SubwordVector *subwords);
-
-void encoder_tokens_free(EncoderTokens *tokens);
+/* Fills `vectors`, [count][width]. Texts are UTF-8, as the user wrote them; each is cut at the teacher's
+ * length limit. A call is at full speed from about a hundred short texts on, and its working memory does not
+ * grow with their number. */
+void encoder_run(Encoder *encoder, const Str *texts, size_t count, float *vectors);
+/* Appends the ids of the subwords that encoder_run would read. */
+void encoder_tokenise(Encoder *encoder, Str text, IntVector *subwords);
 
 #endif

@@ -13,14 +13,10 @@ enum {
 };
 
 bool glyph_is_space(Glyph glyph) {
-    if (glyph.code < 0x80)
-        return ascii_is_space((char)glyph.code);
-    const utf8proc_category_t category = utf8proc_category(glyph.code);
-    return glyph.code == NEXT_LINE || (category >= UTF8PROC_CATEGORY_ZS && category <= UTF8PROC_CATEGORY_ZP);
-}
-
-static void push_as(GlyphVector *out, Glyph origin, int32_t code) {
-    VECTOR_PUSH(*out, (Glyph){code, origin.start, origin.end});
+    if (glyph < 0x80)
+        return ascii_is_space((char)glyph);
+    const utf8proc_category_t category = utf8proc_category(glyph);
+    return glyph == NEXT_LINE || (category >= UTF8PROC_CATEGORY_ZS && category <= UTF8PROC_CATEGORY_ZP);
 }
 
 static bool is_unprintable(int32_t code) {
@@ -33,8 +29,8 @@ static bool is_unprintable(int32_t code) {
 static void clean(const Charsmap *map, const Glyph *glyphs, size_t count, GlyphVector *out) {
     (void)map;
     for (size_t i = 0; i < count; i++)
-        if (!is_unprintable(glyphs[i].code))
-            push_as(out, glyphs[i], glyph_is_space(glyphs[i]) ? ' ' : glyphs[i].code);
+        if (!is_unprintable(glyphs[i]))
+            VECTOR_PUSH(*out, glyph_is_space(glyphs[i]) ? ' ' : glyphs[i]);
 }
 
 static bool is_ideograph(int32_t code) {
@@ -50,12 +46,12 @@ static bool is_ideograph(int32_t code) {
 static void space_ideographs(const Charsmap *map, const Glyph *glyphs, size_t count, GlyphVector *out) {
     (void)map;
     for (size_t i = 0; i < count; i++) {
-        const bool spaced = is_ideograph(glyphs[i].code);
+        const bool spaced = is_ideograph(glyphs[i]);
         if (spaced)
-            push_as(out, glyphs[i], ' ');
+            VECTOR_PUSH(*out, ' ');
         VECTOR_PUSH(*out, glyphs[i]);
         if (spaced)
-            push_as(out, glyphs[i], ' ');
+            VECTOR_PUSH(*out, ' ');
     }
 }
 
@@ -64,26 +60,26 @@ static void strip_accents(const Charsmap *map, const Glyph *glyphs, size_t count
     for (size_t i = 0; i < count; i++) {
         int32_t parts[LONGEST_DECOMPOSITION];
         const utf8proc_ssize_t size =
-            utf8proc_decompose_char(glyphs[i].code, parts, LONGEST_DECOMPOSITION, UTF8PROC_DECOMPOSE, NULL);
+            utf8proc_decompose_char(glyphs[i], parts, LONGEST_DECOMPOSITION, UTF8PROC_DECOMPOSE, NULL);
         for (utf8proc_ssize_t k = 0; k < MIN(size, LONGEST_DECOMPOSITION); k++)
             if (utf8proc_category(parts[k]) != UTF8PROC_CATEGORY_MN)
-                push_as(out, glyphs[i], parts[k]);
+                VECTOR_PUSH(*out, parts[k]);
     }
 }
 
 static void lower_case(const Charsmap *map, const Glyph *glyphs, size_t count, GlyphVector *out) {
     (void)map;
     for (size_t i = 0; i < count; i++) {
-        push_as(out, glyphs[i], utf8proc_tolower(glyphs[i].code));
-        if (glyphs[i].code == CAPITAL_DOTTED_I)
-            push_as(out, glyphs[i], DOT_ABOVE);
+        VECTOR_PUSH(*out, utf8proc_tolower(glyphs[i]));
+        if (glyphs[i] == CAPITAL_DOTTED_I)
+            VECTOR_PUSH(*out, DOT_ABOVE);
     }
 }
 
 static void squeeze_spaces(const Charsmap *map, const Glyph *glyphs, size_t count, GlyphVector *out) {
     (void)map;
     for (size_t i = 0; i < count; i++)
-        if (glyphs[i].code != ' ' || i + 1 == count || glyphs[i + 1].code != ' ')
+        if (glyphs[i] != ' ' || i + 1 == count || glyphs[i + 1] != ' ')
             VECTOR_PUSH(*out, glyphs[i]);
 }
 

@@ -100,17 +100,17 @@ static const SubwordEntry *longest_entry(SubwordSegmenter *segmenter, size_t sta
 }
 
 /* If any part of a word is unknown, all of it is. */
-static void cut_greedily(SubwordSegmenter *segmenter, const Glyph *glyphs, size_t count, SubwordVector *out) {
+static void cut_greedily(SubwordSegmenter *segmenter, size_t count, IntVector *out) {
     const size_t before = out->count;
     for (size_t start = 0, end = 0; start < count; start = end) {
         const SubwordEntry *entry =
             count <= (size_t)segmenter->longest_word ? longest_entry(segmenter, start, &end) : NULL;
         if (entry == NULL) {
             out->count = before;
-            VECTOR_PUSH(*out, (Subword){segmenter->unknown.id, glyphs->start, glyphs[count - 1].end});
+            VECTOR_PUSH(*out, segmenter->unknown.id);
             return;
         }
-        VECTOR_PUSH(*out, (Subword){entry->id, glyphs[start].start, glyphs[end - 1].end});
+        VECTOR_PUSH(*out, entry->id);
     }
 }
 
@@ -131,32 +131,27 @@ static void score_cuts(SubwordSegmenter *segmenter, size_t count) {
 }
 
 /* A run of unknown characters is one subword. */
-static void cut_most_probably(SubwordSegmenter *segmenter, const Glyph *glyphs, size_t count,
-                              SubwordVector *out) {
+static void cut_most_probably(SubwordSegmenter *segmenter, size_t count, IntVector *out) {
     const SubwordCut *cuts = segmenter->cuts.items;
     const size_t before = out->count;
     score_cuts(segmenter, count);
-    for (size_t end = count; end > 0; end = cuts[end].from) {
-        const Subword subword = {cuts[end].id, glyphs[cuts[end].from].start, glyphs[end - 1].end};
-        if (end < count && subword.id == segmenter->unknown.id && VECTOR_LAST(*out).id == subword.id)
-            VECTOR_LAST(*out).start = subword.start;
-        else
-            VECTOR_PUSH(*out, subword);
-    }
+    for (size_t end = count; end > 0; end = cuts[end].from)
+        if (end == count || cuts[end].id != segmenter->unknown.id || VECTOR_LAST(*out) != cuts[end].id)
+            VECTOR_PUSH(*out, cuts[end].id);
     for (size_t low = before, high = out->count; low + 1 < high; low++, high--) {
-        const Subword subword = out->items[low];
+        const int id = out->items[low];
         out->items[low] = out->items[high - 1];
-        out->items[high - 1] = subword;
+        out->items[high - 1] = id;
     }
 }
 
-void segmenter_run(SubwordSegmenter *segmenter, const Glyph *glyphs, size_t count, SubwordVector *out) {
+void segmenter_run(SubwordSegmenter *segmenter, const Glyph *glyphs, size_t count, IntVector *out) {
     segmenter->word.count = 0;
     VECTOR_RESIZE(segmenter->cuts, count + 1);
     for (size_t i = 0; i <= count; i++) {
         segmenter->cuts.items[i] = (SubwordCut){.byte = segmenter->word.count, .id = NONE};
         if (i < count)
-            utf8_append(&segmenter->word, glyphs[i].code);
+            utf8_append(&segmenter->word, glyphs[i]);
     }
-    (segmenter->is_unigram ? cut_most_probably : cut_greedily)(segmenter, glyphs, count, out);
+    (segmenter->is_unigram ? cut_most_probably : cut_greedily)(segmenter, count, out);
 }

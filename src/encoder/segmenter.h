@@ -3,8 +3,8 @@
 #define RETAG_ENCODER_SEGMENTER_H
 
 #include "base/dict.h"
+#include "encoder/glyph.h"
 #include "encoder/hub.h"
-#include "encoder/subword.h"
 
 typedef struct {
     int id;
@@ -37,7 +37,7 @@ bool segmenter_load(SubwordSegmenter *segmenter, const Json *model, int id_count
                     Error *error);
 void segmenter_free(SubwordSegmenter *segmenter);
 
-/* Appends the subwords of a word. */
-void segmenter_run(SubwordSegmenter *segmenter, const Glyph *glyphs, size_t count, SubwordVector *out);
+/* Appends the ids of a word's subwords. */
+void segmenter_run(SubwordSegmenter *segmenter, const Glyph *glyphs, size_t count, IntVector *out);
 
 #endif

@@ -6,7 +6,7 @@
 
 typedef struct {
     SubwordTokeniser *tokeniser;
-    SubwordVector *out;
+    IntVector *out;
     size_t full; /* the count of `out` past which subwords are dropped */
 } SubwordSink;
 
@@ -15,9 +15,8 @@ typedef void GlyphStage(SubwordSink *sink, const Glyph *glyphs, size_t count);
 void glyphs_decode(GlyphVector *glyphs, Str text) {
     glyphs->count = 0;
     VECTOR_RESERVE(*glyphs, 1);
-    int place = 0;
-    for (size_t position = 0; position < text.size; place++)
-        VECTOR_PUSH(*glyphs, (Glyph){utf8_next(text, &position), place, place + 1});
+    for (size_t position = 0; position < text.size;)
+        VECTOR_PUSH(*glyphs, utf8_next(text, &position));
 }
 
 static bool has_room(const SubwordSink *sink) {
@@ -34,9 +33,9 @@ static void add_word(SubwordSink *sink, const Glyph *glyphs, size_t count) {
     }
     for (size_t i = 0; i < count && has_room(sink);) {
         tokeniser->word.count = 0;
-        VECTOR_PUSH(tokeniser->word, (Glyph){mark, glyphs[i].start, glyphs[i].end});
-        i += glyphs[i].code == ' ' || glyphs[i].code == mark;
-        for (; i < count && glyphs[i].code != ' ' && glyphs[i].code != mark; i++)
+        VECTOR_PUSH(tokeniser->word, mark);
+        i += glyphs[i] == ' ' || glyphs[i] == mark;
+        for (; i < count && glyphs[i] != ' ' && glyphs[i] != mark; i++)
             VECTOR_PUSH(tokeniser->word, glyphs[i]);
         segmenter_run(&tokeniser->segmenter, tokeniser->word.items, tokeniser->word.count, sink->out);
     }
@@ -53,7 +52,7 @@ static bool is_punctuation(int32_t code) {
 static void split_words(SubwordSink *sink, const Glyph *glyphs, size_t count) {
     size_t start = 0;
     for (size_t i = 0; i < count && has_room(sink); i++) {
-        const bool alone = sink->tokeniser->splits_at_punctuation && is_punctuation(glyphs[i].code);
+        const bool alone = sink->tokeniser->splits_at_punctuation && is_punctuation(glyphs[i]);
         if (!alone && !(sink->tokeniser->splits_at_spaces && glyph_is_space(glyphs[i])))
             continue;
         add_word(sink, glyphs + start, i - start);
@@ -71,7 +70,7 @@ static const AddedSubword *match_added(const AddedSubwordVector *added, const Gl
     for (size_t i = 0; i < added->count; i++) {
         const GlyphVector *spelling = &added->items[i].spelling;
         size_t same = 0;
-        while (same < MIN(count, spelling->count) && spelling->items[same].code == glyphs[same].code)
+        while (same < MIN(count, spelling->count) && spelling->items[same] == glyphs[same])
             same++;
         if (same == spelling->count && same > (best != NULL ? best->spelling.count : 0))
             best = &added->items[i];
@@ -94,7 +93,7 @@ static void split_added(SubwordSink *sink, const AddedSubwordVector *added, cons
         while (found->takes_right && end < count && glyph_is_space(glyphs[end]))
             end++;
         next(sink, glyphs + done, start - done);
-        VECTOR_PUSH(*sink->out, (Subword){found->id, glyphs[start].start, glyphs[end - 1].end});
+        VECTOR_PUSH(*sink->out, found->id);
         done = end;
     }
     if (has_room(sink))
@@ -108,10 +107,10 @@ static void normalise(SubwordSink *sink, const Glyph *glyphs, size_t count) {
 
 /* Python's white space includes ASCII's four separators. */
 static bool is_stripped(Glyph glyph) {
-    return glyph_is_space(glyph) || (glyph.code >= 0x1C && glyph.code <= 0x1F);
+    return glyph_is_space(glyph) || (glyph >= 0x1C && glyph <= 0x1F);
 }
 
-void tokeniser_run(SubwordTokeniser *tokeniser, Str text, SubwordVector *out) {
+void tokeniser_run(SubwordTokeniser *tokeniser, Str text, IntVector *out) {
     SubwordSink sink = {tokeniser, out, out->count + (size_t)tokeniser->limit - 1};
     glyphs_decode(&tokeniser->text, text);
     const GlyphVector *glyphs =
@@ -122,8 +121,8 @@ void tokeniser_run(SubwordTokeniser *tokeniser, Str text, SubwordVector *out) {
         start++;
     while (start < end && is_stripped(glyphs->items[end - 1]))
         end--;
-    VECTOR_PUSH(*out, (Subword){.id = tokeniser->opening});
+    VECTOR_PUSH(*out, tokeniser->opening);
     split_added(&sink, &tokeniser->raw, glyphs->items + start, end - start, normalise);
     out->count = MIN(out->count, sink.full);
-    VECTOR_PUSH(*out, (Subword){.id = tokeniser->closing});
+    VECTOR_PUSH(*out, tokeniser->closing);
 }

@@ -32,8 +32,8 @@ bool tokeniser_load(SubwordTokeniser *tokeniser, HubFolder *folder, Str module, 
                     Error *error);
 void tokeniser_free(SubwordTokeniser *tokeniser);
 
-/* Appends the opening mark, as many of the text's subwords as the limit allows, and the closing mark. */
-void tokeniser_run(SubwordTokeniser *tokeniser, Str text, SubwordVector *out);
+/* Appends ids: the opening mark, as many of the text's subwords as the limit allows, and the closing mark. */
+void tokeniser_run(SubwordTokeniser *tokeniser, Str text, IntVector *out);
 
 /* Replaces the glyphs with the text's. */
 void glyphs_decode(GlyphVector *glyphs, Str text);

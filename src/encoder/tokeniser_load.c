@@ -6,7 +6,7 @@ static bool load_word_mark(SubwordTokeniser *tokeniser, const Json *json) {
     glyphs_decode(&tokeniser->word, hub_text(json, "replacement"));
     if (tokeniser->word.count != 1 || (scheme.size > 0 && !str_is(scheme, "always")))
         return false;
-    tokeniser->word_mark = tokeniser->word.items[0].code;
+    tokeniser->word_mark = tokeniser->word.items[0];
     return hub_flag(json, "add_prefix_space", true) && hub_flag(json, "split", true);
 }
 

@@ -39,12 +39,12 @@ static void add_and_norm(const TransformerPass *pass, Matrix addend, const Trans
     }
 }
 
-static void embed(const TransformerPass *pass, const Subword *subwords, const IntVector *ends) {
+static void embed(const TransformerPass *pass, const int *subwords, const IntVector *ends) {
     const Transformer *transformer = pass->transformer;
     int row = 0;
     for (size_t text = 0; text < ends->count; text++)
         for (int position = transformer->padding; row < ends->items[text]; row++) {
-            const int id = subwords[row].id;
+            const int id = subwords[row];
             float *state = matrix_row(pass->states, row);
             stored_tensor_read(&transformer->words, id, state);
             if (transformer->segment != NULL)
@@ -107,7 +107,7 @@ static Matrix new_rows(Arena *scratch, int rows, int columns) {
     return (Matrix){ARENA_ARRAY(scratch, float, (size_t)rows *(size_t)stride), rows, columns, stride};
 }
 
-Matrix transformer_forward(const Transformer *transformer, const Subword *subwords, const IntVector *ends,
+Matrix transformer_forward(const Transformer *transformer, const int *subwords, const IntVector *ends,
                            Arena *scratch) {
     const TransformerLayer *layers = transformer->layers;
     const int rows = VECTOR_LAST(*ends);

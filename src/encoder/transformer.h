@@ -3,7 +3,6 @@
 #define RETAG_ENCODER_TRANSFORMER_H
 
 #include "encoder/safetensors.h"
-#include "encoder/subword.h"
 #include "kernel/kernel.h"
 
 typedef struct {
@@ -44,7 +43,7 @@ void transformer_free(Transformer *transformer);
 
 /* Runs texts that lie end to end, with no padding; `ends` says where each one ends. The result,
  * [subwords, width], lies in `scratch`. */
-Matrix transformer_forward(const Transformer *transformer, const Subword *subwords, const IntVector *ends,
+Matrix transformer_forward(const Transformer *transformer, const int *subwords, const IntVector *ends,
                            Arena *scratch);
 
 #endif

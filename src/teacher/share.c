@@ -19,7 +19,7 @@ static bool encode_in_turns(Encoder *encoder, const StrVector *texts, float *vec
         const size_t turn = MIN(texts->count - done, TEXTS_A_TURN * ranks);
         const size_t first = turn * rank / ranks;
         const size_t count = turn * (rank + 1) / ranks - first;
-        encoder_run(encoder, texts->items + done + first, count, mine, NULL);
+        encoder_run(encoder, texts->items + done + first, count, mine);
         par_gather(par, (Str){(const char *)mine, count * width * sizeof *mine}, &all);
         memory_copy(vectors + done * width, all.items, all.count);
         done += turn;

@@ -40,7 +40,7 @@ static void choose_turns(TeacherReading *reading, const PassageWords *split, Str
 
 static void add_teacher_view(Encoder *teacher, const TeacherReading *reading, Matrix view) {
     const Matrix encoded = matrix_create(dict_count(&reading->texts), view.columns);
-    encoder_run(teacher, reading->texts.keys.items, (size_t)encoded.rows, encoded.data, NULL);
+    encoder_run(teacher, reading->texts.keys.items, (size_t)encoded.rows, encoded.data);
     for (int row = 0; row < encoded.rows; row++)
         vector_normalise(matrix_row(encoded, row), view.columns);
     for (size_t i = 0; i < reading->turns.count; i++)

@@ -1,21 +1,9 @@
 #include "train/split.h"
 
+#include "base/counter.h"
 #include "batch/calls.h"
 #include "batch/copy.h"
 #include "train/cases.h"
-
-/* How often each label has been counted. */
-typedef struct {
-    Dict labels;
-    IntVector counts;
-} LabelCounter;
-
-static int *count_of(LabelCounter *counter, Str label) {
-    const int id = dict_add(&counter->labels, label);
-    if ((size_t)id == counter->counts.count)
-        VECTOR_PUSH(counter->counts, 0);
-    return &counter->counts.items[id];
-}
 
 static int *shuffled(int count, Random random) {
     int *order = NEW_ARRAY(int, count);
@@ -23,11 +11,6 @@ static int *shuffled(int count, Random random) {
         order[i] = i;
     random_shuffle(&random, order, count);
     return order;
-}
-
-static void counter_free(LabelCounter *counter) {
-    dict_free(&counter->labels);
-    VECTOR_FREE(counter->counts);
 }
 
 /* How many of each label are wanted. The labels are intents or, where those are not trained, the
@@ -55,33 +38,30 @@ static Str label_at(const Quota *quota, const Batch *batch, int row, int index) 
                             : batch_span(batch, SET_GOLD, row, index).label;
 }
 
-static void count_labels(LabelCounter *counter, const Quota *quota, const Batch *batch, int row) {
+static void count_labels(Counter *counter, const Quota *quota, const Batch *batch, int row) {
     for (int i = 0; i < label_count(quota, batch, row); i++)
-        ++*count_of(counter, label_at(quota, batch, row, i));
+        counter_add(counter, label_at(quota, batch, row, i), 1);
 }
 
 /* Among equally common labels, the one that the data has first. */
 static void find_commonest(Quota *quota, const Batch *examples, int wanted) {
-    LabelCounter counter = {0};
+    Counter counter = {0};
     for (int i = 0; i < examples->rows; i++)
         count_labels(&counter, quota, examples, i);
-    while ((size_t)dict_count(&quota->common) < MIN((size_t)wanted, counter.counts.count)) {
-        int top = 0;
-        for (int id = 1; (size_t)id < counter.counts.count; id++)
-            top = counter.counts.items[id] > counter.counts.items[top] ? id : top;
-        dict_add(&quota->common, dict_key(&counter.labels, top));
-        counter.counts.items[top] = 0;
-    }
+    int *ranked = counts_rank(counter.counts.items, counter.counts.count);
+    for (int i = 0; i < MIN(wanted, dict_count(&counter.keys)); i++)
+        dict_add(&quota->common, dict_key(&counter.keys, ranked[i]));
+    free(ranked);
     counter_free(&counter);
 }
 
 /* Takes the example if one of its labels is still short of its quota, and counts them all. */
-static bool take_if_needed(LabelCounter *counter, const Quota *quota, const Batch *batch, int row) {
+static bool take_if_needed(Counter *counter, const Quota *quota, const Batch *batch, int row) {
     bool needed = false;
     for (int i = 0; i < label_count(quota, batch, row); i++) {
         const Str label = label_at(quota, batch, row, i);
         const bool common = dict_find(&quota->common, label) != NONE;
-        needed |= *count_of(counter, label) < (common ? quota->each_common : quota->each);
+        needed |= counter_count(counter, label) < (common ? quota->each_common : quota->each);
     }
     if (needed)
         count_labels(counter, quota, batch, row);
@@ -91,7 +71,7 @@ static bool take_if_needed(LabelCounter *counter, const Quota *quota, const Batc
 /* Marks, in the given order, enough examples to meet the quota. */
 static bool *choose_per_label(const Batch *examples, const Quota *quota, const int *order) {
     bool *chosen = NEW_ARRAY(bool, examples->rows);
-    LabelCounter counter = {0};
+    Counter counter = {0};
     for (int i = 0; i < examples->rows; i++)
         chosen[order[i]] = take_if_needed(&counter, quota, examples, order[i]);
     counter_free(&counter);
@@ -247,10 +227,10 @@ bool split_default_is_underrated(const TrainJob *job, const Batch *train) {
     const RuleSet *rules = job->rules;
     if (rules->default_intent == NONE)
         return false;
-    LabelCounter counter = {0};
+    Counter counter = {0};
     for (int row = 0; row < train->rows; row++)
         count_labels(&counter, &(Quota){.by_intent = true}, train, row);
-    int most = 0;
+    int64_t most = 0;
     size_t full = 0;
     for (size_t id = 0; id < counter.counts.count; id++)
         most = MAX(most, counter.counts.items[id]);
@@ -258,7 +238,7 @@ bool split_default_is_underrated(const TrainJob *job, const Batch *train) {
         full += 4 * counter.counts.items[id] >= 3 * most;
     const bool underrated =
         most > 0 && 2 * full >= counter.counts.count &&
-        4 * *count_of(&counter, dict_key(&rules->intents, rules->default_intent)) >= 3 * most;
+        4 * counter_count(&counter, dict_key(&rules->intents, rules->default_intent)) >= 3 * most;
     counter_free(&counter);
     return underrated;
 }

@@ -3,8 +3,8 @@
  *     encode MODE FOLDER < texts.json      (a list of strings)
  *
  * The first line has the width and the checksum. Then, by MODE:
- *     tokens    a line a text, with its subwords as [id, start, end]
- *     vectors   the same, with the text's vector and its last subword's
+ *     tokens    a line a text, with the ids of its subwords
+ *     vectors   the same, with its vector
  *     singly    the same, from a call for each text
  *     time      the seconds of CPU that loading and encoding took */
 #include <inttypes.h>
@@ -19,52 +19,40 @@ static double cpu_seconds(void) {
     return (double)clock() / CLOCKS_PER_SEC;
 }
 
-static void print_floats(const char *key, const float *values, int count) {
-    printf(", \"%s\": [", key);
-    for (int i = 0; i < count; i++)
-        printf("%s%.9g", i > 0 ? ", " : "", (double)values[i]);
-    printf("]");
-}
-
-static void print_subwords(const Subword *subwords, int count) {
+static void print_subwords(Encoder *encoder, Str text) {
+    IntVector subwords = {0};
+    encoder_tokenise(encoder, text, &subwords);
     printf("{\"tokens\": [");
-    for (int i = 0; i < count; i++)
-        printf("%s[%d, %d, %d]", i > 0 ? ", " : "", subwords[i].id, subwords[i].start, subwords[i].end);
+    for (size_t i = 0; i < subwords.count; i++)
+        printf("%s%d", i > 0 ? ", " : "", subwords.items[i]);
     printf("]");
-}
-
-static void show_tokens(Encoder *encoder, const StrVector *texts) {
-    SubwordVector subwords = {0};
-    for (size_t i = 0; i < texts->count; i++) {
-        subwords.count = 0;
-        encoder_tokenise(encoder, texts->items[i], &subwords);
-        print_subwords(subwords.items, (int)subwords.count);
-        printf("}\n");
-    }
     VECTOR_FREE(subwords);
 }
 
-static void show_vectors(Encoder *encoder, const Str *texts, size_t count) {
-    const int width = encoder_width(encoder);
-    float *vectors = NEW_ARRAY(float, count *(size_t)width);
-    EncoderTokens tokens = {0};
-    encoder_run(encoder, texts, count, vectors, &tokens);
-    int start = 0;
-    for (size_t i = 0; i < count; start = tokens.ends.items[i++]) {
-        const int end = tokens.ends.items[i];
-        print_subwords(tokens.subwords.items + start, end - start);
-        print_floats("vector", vectors + i * (size_t)width, width);
-        print_floats("last", tokens.vectors.items + (size_t)(end - 1) * (size_t)width, width);
+static void show_tokens(Encoder *encoder, const StrVector *texts) {
+    for (size_t i = 0; i < texts->count; i++) {
+        print_subwords(encoder, texts->items[i]);
         printf("}\n");
     }
-    encoder_tokens_free(&tokens);
+}
+
+static void show_vectors(Encoder *encoder, const Str *texts, size_t count) {
+    const size_t width = (size_t)encoder_width(encoder);
+    float *vectors = NEW_ARRAY(float, count *width);
+    encoder_run(encoder, texts, count, vectors);
+    for (size_t i = 0; i < count; i++) {
+        print_subwords(encoder, texts[i]);
+        for (size_t k = 0; k < width; k++)
+            printf("%s%.9g", k > 0 ? ", " : ", \"vector\": [", (double)vectors[i * width + k]);
+        printf("]}\n");
+    }
     free(vectors);
 }
 
 static void show_time(Encoder *encoder, const StrVector *texts) {
     float *vectors = NEW_ARRAY(float, texts->count *(size_t)encoder_width(encoder));
     const double loaded = cpu_seconds();
-    encoder_run(encoder, texts->items, texts->count, vectors, NULL);
+    encoder_run(encoder, texts->items, texts->count, vectors);
     printf("{\"load\": %f, \"encode\": %f}\n", loaded, cpu_seconds() - loaded);
     free(vectors);
 }

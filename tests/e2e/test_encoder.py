@@ -41,16 +41,11 @@ def texts_of(records):
     return [record["piece"] * record["times"] for record in records]
 
 
-def ids_of(row):
-    return [token[0] for token in row["tokens"]]
-
-
 def check_vectors(folder, records, fast):
     for row, record in zip(encode(folder, texts_of(records), fast=fast)[1], records, strict=True):
-        assert ids_of(row) == ids_of(record), record["piece"]
-        for key in ("vector", "last"):
-            error = np.abs(np.array(row[key][:: record["every"]]) - record[key]).max()
-            assert error < 2e-5 * np.abs(row[key]).max(), (record["piece"], key)
+        assert row["tokens"] == record["tokens"], record["piece"]
+        error = np.abs(np.array(row["vector"][:: record["every"]]) - record["vector"]).max()
+        assert error < 2e-5 * np.abs(row["vector"]).max(), record["piece"]
 
 
 def recorded():
@@ -239,10 +234,7 @@ def check_live(folder, tmp_path):
     splices = ["".join(source[start : start + generator.randint(1, 9)] for start in generator.choices(range(len(source)), k=6)) for _ in range(2000)]
     records = ask_library(folder, tmp_path, splices)
     for row, record, text in zip(encode(folder, texts_of(records), "tokens")[1], records, texts_of(records), strict=True):
-        assert ids_of(row) == ids_of(record), ascii(text)
-        assert all(0 <= start < end <= len(text) for _, start, end in row["tokens"][1:-1])
-        if text.isascii() and text.isprintable() and "<" not in text:  # elsewhere the library's own ranges slip
-            assert row["tokens"] == record["tokens"], text
+        assert row["tokens"] == record["tokens"], ascii(text)
     check_vectors(folder, records[: -len(splices)], fast=True)
 
 

@@ -9,16 +9,13 @@ enum { LONGEST = 40, ID_COUNT = 16, ROWS = 2, COLUMNS = 3 };
 
 static void try_tokeniser(HubFolder *folder, Str text) {
     SubwordTokeniser tokeniser = {0};
-    SubwordVector subwords = {0};
+    IntVector subwords = {0};
     Error error;
     if (tokeniser_load(&tokeniser, folder, STR(""), LONGEST, ID_COUNT, &error))
         tokeniser_run(&tokeniser, text, &subwords);
     REQUIRE(subwords.count <= LONGEST);
-    for (size_t i = 0; i < subwords.count; i++) {
-        const Subword subword = subwords.items[i];
-        REQUIRE(subword.id >= 0 && subword.id < ID_COUNT);
-        REQUIRE(subword.start >= 0 && subword.start <= subword.end && (size_t)subword.end <= text.size);
-    }
+    for (size_t i = 0; i < subwords.count; i++)
+        REQUIRE(subwords.items[i] >= 0 && subwords.items[i] < ID_COUNT);
     VECTOR_FREE(subwords);
     tokeniser_free(&tokeniser);
 }

@@ -3,8 +3,8 @@
     python tests/oracle/record_teacher.py FOLDER > tests/oracle/teacher.jsonl      (FOLDER is all-MiniLM-L6-v2)
     python tests/oracle/record_teacher.py FOLDER --every 1 --more TEXTS.json
 
-A line has a text, as a piece and how often it is repeated; its tokens as [id, start, end]; and some
-components of its vector and of its last token's. The texts of --more get tokens alone.
+A line has a text, as a piece and how often it is repeated; the ids of its tokens; and some
+components of its vector. The texts of --more get tokens alone.
 """
 import argparse
 import json
@@ -34,14 +34,8 @@ TEXTS = [(text, 1) for text in [
 ]] + [("a", 100), ("a", 101), ("why was my card declined at the shop? ", 80), ("账单", 400)]
 
 
-def tokens_of(model: SentenceTransformer, text: str) -> list[list[int]]:
-    """The ids are the library's own. Its tokenizer gives the ranges, within the text as the library strips it."""
-    ids = model.tokenize([text])["input_ids"][0].tolist()
-    given = text.strip().lower() if model[0].do_lower_case else text.strip()
-    ranges = model.tokenizer(given, truncation=True, max_length=model.max_seq_length, return_offsets_mapping=True)["offset_mapping"]
-    lead = len(text) - len(text.lstrip())
-    inner = [[token, start + lead, end + lead] for token, (start, end) in zip(ids[1:-1], ranges[1:-1])]
-    return [[ids[0], 0, 0], *inner, [ids[-1], 0, 0]]
+def tokens_of(model: SentenceTransformer, text: str) -> list[int]:
+    return model.tokenize([text])["input_ids"][0].tolist()
 
 
 def main() -> None:
@@ -59,7 +53,7 @@ def main() -> None:
     for piece, times in TEXTS:
         outputs = model.encode([piece * times], output_value=None)[0]
         print(json.dumps({"piece": piece, "times": times, "tokens": tokens_of(model, piece * times), "every": arguments.every,
-                          "vector": some(outputs["sentence_embedding"]), "last": some(outputs["token_embeddings"][-1])}, separators=(",", ":")))
+                          "vector": some(outputs["sentence_embedding"])}, separators=(",", ":")))
     for text in json.loads(arguments.more.read_text()) if arguments.more else []:
         print(json.dumps({"piece": text, "times": 1, "tokens": tokens_of(model, text)}))
 
