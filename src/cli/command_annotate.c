@@ -76,6 +76,7 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
         error);
     job.label = labelling.options;
     job.read.whole_calls = true;
+    options_know_parties(&job.read, labelling.rules);
     job.read.may_be_empty = ok && arguments_text(arguments, &MIN_ROWS) != NULL && limits.least_labelled == 0;
     ok = ok && par_agree(par, options_redaction(&job, &redaction, arguments, error), error) &&
          annotate_run(&job, par, &header, error);

@@ -54,6 +54,7 @@ static bool prepare(DiscoverJob *job, Labelling *labelling, Redaction *redaction
     job->wanted = (int)wanted;
     annotate->label = labelling->options;
     annotate->read.whole_calls = true;
+    options_know_parties(&annotate->read, labelling->rules);
     return options_redaction(annotate, redaction, arguments, error);
 }
 

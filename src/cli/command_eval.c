@@ -100,8 +100,10 @@ static bool load(Evaluation *evaluation, const Arguments *arguments, Error *erro
         return false;
     const Settings *settings =
         labelling->model != NULL ? &labelling->model->settings : &evaluation->job.settings;
-    return options_load_calls(&evaluation->data, arguments, &OPTION_DATA, settings, error) &&
-           options_load_calls(&evaluation->train, arguments, &OPTION_TRAINED_ON, settings, error) &&
+    return options_load_calls(&evaluation->data, arguments, &OPTION_DATA, settings, labelling->rules,
+                              error) &&
+           options_load_calls(&evaluation->train, arguments, &OPTION_TRAINED_ON, settings, labelling->rules,
+                              error) &&
            abstention_check(&evaluation->abstention, &evaluation->data, error);
 }
 

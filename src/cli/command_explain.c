@@ -107,9 +107,10 @@ static bool explain_lines(const ExplainJob *job, Error *error) {
 static bool explain_call(const ExplainJob *job, const Arguments *arguments, Error *error) {
     Batch turns = {0};
     ReadOptions read;
-    bool ok = options_read(arguments, &read, error) &&
-              call_find_in_inputs(&turns, str_from(arguments_text(arguments, &CALL)),
-                                  arguments_list(arguments, &TEXT), &read, error);
+    bool ok = options_read(arguments, &read, error);
+    options_know_parties(&read, job->options->rules);
+    ok = ok && call_find_in_inputs(&turns, str_from(arguments_text(arguments, &CALL)),
+                                   arguments_list(arguments, &TEXT), &read, error);
     if (turns.rows > 0 && (ok || error->status == STATUS_PARTIAL))
         ok = explain_turns(job, &turns, batch_in_call(&turns, 0) ? NONE : 0, error) && ok;
     batch_free(&turns);

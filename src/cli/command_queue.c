@@ -50,9 +50,10 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
                     .rows = 100};
     bool ok = arguments_integer(arguments, &ROWS, 1, QUEUE_LIMIT, &job.rows, error) &&
               options_seed(arguments, &job.seed, error) && options_read(arguments, &job.read, error) &&
-              check_output(output, error) && labelling_load(&labelling, arguments, error) &&
-              load_labelled(&labelled, arguments_list(arguments, &LABELLED), job.read, error) &&
-              queue_write(&csv, &job, error);
+              check_output(output, error) && labelling_load(&labelling, arguments, error);
+    options_know_parties(&job.read, labelling.rules);
+    ok = ok && load_labelled(&labelled, arguments_list(arguments, &LABELLED), job.read, error) &&
+         queue_write(&csv, &job, error);
     if (csv.count > 0)
         ok = write_output(output, buffer_str(&csv), error) && ok;
     VECTOR_FREE(csv);

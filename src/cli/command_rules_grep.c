@@ -23,8 +23,9 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
     ReadOptions read;
     Sheet sheet;
     bool ok = options_sheet(arguments, &sheet, error) && options_read(arguments, &read, error) &&
-              (context = ruleset_load(arguments_text(arguments, &CONTEXT), error)) != NULL &&
-              grep_write(&sheet, query, context, arguments_list(arguments, &INPUT), read, error);
+              (context = ruleset_load(arguments_text(arguments, &CONTEXT), error)) != NULL;
+    options_know_parties(&read, context);
+    ok = ok && grep_write(&sheet, query, context, arguments_list(arguments, &INPUT), read, error);
     if (ok || error->status == STATUS_PARTIAL)
         ok = print_output(sheet_finish(&sheet), error) && ok;
     sheet_free(&sheet);

@@ -14,7 +14,8 @@ static bool measure(Sheet *sheet, Labelling *labelling, const Arguments *argumen
                     Error *error) {
     Batch data = {0};
     const bool ok = options_load_calls(&data, arguments, &OPTION_DATA,
-                                       labelling->model != NULL ? &labelling->model->settings : NULL, error);
+                                       labelling->model != NULL ? &labelling->model->settings : NULL,
+                                       labelling->rules, error);
     for (int row = 0; ok && row < data.rows; row++)
         *measured |= batch_has_gold(&data, row);
     if (*measured)
@@ -27,10 +28,10 @@ static bool measure(Sheet *sheet, Labelling *labelling, const Arguments *argumen
 static bool count_and_measure(Sheet *sheet, Labelling *labelling, const Arguments *arguments, Error *error) {
     CallCounts *counts = call_counts_create(&labelling->options);
     ReadOptions read;
-    const bool ok =
-        options_read(arguments, &read, error) &&
-        call_counts_take(counts, arguments_list(arguments, &OPTION_DATA), read, error) &&
-        (!call_counts_met_labels(counts) || measure(sheet, labelling, arguments, &(bool){0}, error));
+    bool ok = options_read(arguments, &read, error);
+    options_know_parties(&read, labelling->rules);
+    ok = ok && call_counts_take(counts, arguments_list(arguments, &OPTION_DATA), read, error) &&
+         (!call_counts_met_labels(counts) || measure(sheet, labelling, arguments, &(bool){0}, error));
     if (ok || error->status == STATUS_PARTIAL)
         call_counts_write(counts, sheet);
     call_counts_destroy(counts);

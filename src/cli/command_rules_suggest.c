@@ -20,7 +20,7 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
                     arguments_integer(arguments, &SUPPORT, 1, INT32_MAX, &standards.support, error) &&
                     arguments_number(arguments, &PRECISION, 0, 100, &standards.precision, error) &&
                     (rules = ruleset_load(arguments_text(arguments, &EXISTING), error)) != NULL &&
-                    options_load_calls(&data, arguments, &OPTION_DATA, NULL, error) &&
+                    options_load_calls(&data, arguments, &OPTION_DATA, NULL, rules, error) &&
                     suggest_write(&sheet, rules, &data, standards, error) &&
                     print_output(sheet_finish(&sheet), error);
     sheet_free(&sheet);

@@ -102,9 +102,9 @@ static bool load(SweepSetup *setup, const Arguments *arguments, Error *error) {
         return false;
     return parse_task(&setup->task, arguments, error) && grid_make(&setup->grid, &axes, error) &&
            (test_rules == NULL || (setup->test_rules = ruleset_load(test_rules, error)) != NULL) &&
-           options_load_calls(&setup->train, arguments, &TRAIN, NULL, error) &&
-           options_load_calls(&setup->test, arguments, &TEST, NULL, error) &&
-           options_load_calls(&setup->dev, arguments, &DEV, NULL, error);
+           options_load_calls(&setup->train, arguments, &TRAIN, NULL, NULL, error) &&
+           options_load_calls(&setup->test, arguments, &TEST, NULL, NULL, error) &&
+           options_load_calls(&setup->dev, arguments, &DEV, NULL, NULL, error);
 }
 
 /* Before the work, so that hours are not spent on results with nowhere to go. */
@@ -174,7 +174,7 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
                     .folder = folder,
                     .task = setup.task};
     ok = ok && options_open_teacher(&job.teacher, arguments, par, error) &&
-         options_open_pool(&setup.unlabelled, &job.unlabelled, arguments, par, error) &&
+         options_open_pool(&setup.unlabelled, &job.unlabelled, arguments, NULL, par, error) &&
          sweep_run(&job, par, &missing, error) &&
          par_agree(par, !leader || conclude(&setup.grid.sweep, missing, arguments, error), error);
     grid_free(&setup.grid);

@@ -45,8 +45,8 @@ static bool load(TrainSetup *setup, const Arguments *arguments, Error *error) {
            options_protect_file(arguments_text(arguments, &OUTPUT), setup->job.settings.vectors, error) &&
            (setup->job.rules = setup->rules =
                 ruleset_load(arguments_text(arguments, &OPTION_RULES), error)) != NULL &&
-           options_load_calls(&setup->train, arguments, &TRAIN, NULL, error) &&
-           options_load_calls(&setup->dev, arguments, &DEV, NULL, error);
+           options_load_calls(&setup->train, arguments, &TRAIN, NULL, setup->rules, error) &&
+           options_load_calls(&setup->dev, arguments, &DEV, NULL, setup->rules, error);
 }
 
 static Model *train_within(const Workspace *workspace, TrainJob job, Error *error) {
@@ -64,12 +64,13 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
     TrainSetup setup = {0};
     Workspace workspace = {0};
     Model *model = NULL;
-    const bool ok = par_agree(par, load(&setup, arguments, error), error) &&
-                    workspace_open(&workspace, output, setup.stall_limit, par, error) &&
-                    options_open_teacher(&setup.job.teacher, arguments, par, error) &&
-                    options_open_pool(&setup.unlabelled, &setup.job.unlabelled, arguments, par, error) &&
-                    (model = train_within(&workspace, setup.job, error)) != NULL &&
-                    par_agree(par, !leader || model_save(model, output, error), error);
+    const bool ok =
+        par_agree(par, load(&setup, arguments, error), error) &&
+        workspace_open(&workspace, output, setup.stall_limit, par, error) &&
+        options_open_teacher(&setup.job.teacher, arguments, par, error) &&
+        options_open_pool(&setup.unlabelled, &setup.job.unlabelled, arguments, setup.rules, par, error) &&
+        (model = train_within(&workspace, setup.job, error)) != NULL &&
+        par_agree(par, !leader || model_save(model, output, error), error);
     workspace_close(&workspace, ok);
     if (ok && model->history.count == 0)
         log_info("wrote %s: it gives reasons, and leaves the turns to the rules", output);

@@ -126,12 +126,18 @@ bool options_read(const Arguments *arguments, ReadOptions *options, Error *error
     return true;
 }
 
+void options_know_parties(ReadOptions *options, const RuleSet *rules) {
+    options->speakers = rules != NULL ? &rules->speakers : NULL;
+    options->parties = rules != NULL ? &rules->parties : NULL;
+}
+
 bool options_load_calls(Batch *dataset, const Arguments *arguments, const Option *option,
-                        const Settings *settings, Error *error) {
+                        const Settings *settings, const RuleSet *rules, Error *error) {
     const StrVector *names = arguments_list(arguments, option);
     ReadOptions read;
     const bool ok = options_read(arguments, &read, error);
     read.whole_calls = true;
+    options_know_parties(&read, rules);
     if (!ok || (names->count > 0 && !dataset_load(dataset, names, &read, error)))
         return false;
     if (settings != NULL && settings->joined == JOINED_FIRST)
@@ -145,13 +151,16 @@ bool options_check_teaching(const Arguments *arguments, bool has_examples, bool 
                       arguments->signature->name);
 }
 
-bool options_open_pool(Pool *pool, const Pool **opened, const Arguments *arguments, const Par *par,
-                       Error *error) {
+bool options_open_pool(Pool *pool, const Pool **opened, const Arguments *arguments, const RuleSet *rules,
+                       const Par *par, Error *error) {
     const StrVector *names = arguments_list(arguments, &OPTION_UNLABELLED);
     ReadOptions read;
     *opened = names->count > 0 ? pool : NULL;
-    return names->count == 0 ||
-           (options_read(arguments, &read, error) && pool_open(pool, names, &read, par, error));
+    if (names->count == 0)
+        return true;
+    const bool ok = options_read(arguments, &read, error);
+    options_know_parties(&read, rules);
+    return ok && pool_open(pool, names, &read, par, error);
 }
 
 bool options_open_teacher(Encoder **teacher, const Arguments *arguments, const Par *par, Error *error) {

@@ -7,6 +7,7 @@
 #include "encoder/encoder.h"
 #include "inspect/sheet.h"
 #include "read/dataset.h"
+#include "rules/rules.h"
 #include "train/pool.h"
 
 extern const Option OPTION_RANKS, OPTION_STALL_TIMEOUT, OPTION_QUIET, OPTION_JSON;
@@ -30,19 +31,20 @@ bool options_settings(const Arguments *arguments, Settings *settings, Error *err
 bool options_sheet(const Arguments *arguments, Sheet *sheet, Error *error); /* empty, for standard output */
 bool options_seed(const Arguments *arguments, int64_t *seed, Error *error);
 bool options_read(const Arguments *arguments, ReadOptions *options, Error *error);
-bool options_name_standard_input(const Arguments *arguments); /* among the files to read rows from */
+void options_know_parties(ReadOptions *options, const RuleSet *rules); /* for --where; they may be NULL */
+bool options_name_standard_input(const Arguments *arguments);          /* among the files to read rows from */
 
 /* The labelled data that `option` names, if any, as whole calls, with its intents as a model of those
- * `settings` has them. They may be NULL. */
+ * `settings` has them. They may be NULL, as may the rules. */
 bool options_load_calls(Batch *dataset, const Arguments *arguments, const Option *option,
-                        const Settings *settings, Error *error);
+                        const Settings *settings, const RuleSet *rules, Error *error);
 
 /* Fails unless there is something to learn from: examples, or else rules and logs. */
 bool options_check_teaching(const Arguments *arguments, bool has_examples, bool has_rules, Error *error);
 
 /* Collective. Opens the logs that --unlabelled names, and points `*opened` to them; or to NULL. */
-bool options_open_pool(Pool *pool, const Pool **opened, const Arguments *arguments, const Par *par,
-                       Error *error);
+bool options_open_pool(Pool *pool, const Pool **opened, const Arguments *arguments, const RuleSet *rules,
+                       const Par *par, Error *error);
 
 /* Collective. Loads it, or sets NULL without --teacher. The caller destroys it, even after a failure. */
 bool options_open_teacher(Encoder **teacher, const Arguments *arguments, const Par *par, Error *error);

@@ -48,10 +48,25 @@ static bool has_value(const Json *field, Str value) {
     return (field == NULL || field->child == NULL) && same_value(str_trim(json_text(field)), value);
 }
 
+/* The value may be any name of a speaker's party. */
+static bool matches(const ReadOptions *options, WhereClause condition, const Json *field) {
+    const int count = options->speakers != NULL && names_match(condition.column, STR("speaker"))
+                          ? dict_count(options->speakers)
+                          : 0;
+    int party = NONE;
+    for (int i = 0; i < count; i++)
+        party =
+            same_value(dict_key(options->speakers, i), condition.value) ? options->parties->items[i] : party;
+    for (int i = 0; i < count; i++)
+        if (options->parties->items[i] == party && has_value(field, dict_key(options->speakers, i)))
+            return true;
+    return has_value(field, condition.value);
+}
+
 static bool any_holds(const ReadOptions *options, Str column, const Json *field) {
     for (size_t i = 0; i < where_count(options); i++) {
         const WhereClause other = parse_condition(options->where->items[i]);
-        if (!other.negated && names_match(other.column, column) && has_value(field, other.value))
+        if (!other.negated && names_match(other.column, column) && matches(options, other, field))
             return true;
     }
     return false;
@@ -78,7 +93,7 @@ bool where_selects(Reader *reader, const Json *record) {
         const WhereClause condition = parse_condition(reader->options.where->items[i]);
         const Json *field = find_column(&reader->options, record, condition.column);
         reader->fit.where_found |= (uint64_t)(field != NULL) << i;
-        const bool holds = condition.negated ? !has_value(field, condition.value)
+        const bool holds = condition.negated ? !matches(&reader->options, condition, field)
                                              : any_holds(&reader->options, condition.column, field);
         if (!holds && !condition.negated)
             note_passed_over(reader, field);

@@ -204,6 +204,14 @@ def test_turns_with_equal_or_missing_times_numbers_and_speakers(tmp_path, rules)
     assert "--speaker-column" in error_of("annotate", *rules, path, "--speaker-column", "who", "-o", tmp_path / "a.h5")
 
 
+def test_where_takes_any_name_of_a_party(tmp_path):
+    rules = ["--rules", write(tmp_path / "a.rules", "speaker customer: Caller | spk_1\nintent pay: pay\n")]
+    path = write(tmp_path / "a.csv", "call_id,role,intent,text\n" + "".join(f"a,{name},pay,pay\n" for name in ["CALLER", "agent", "spk_1", "customer"]))
+    for where, turns in [("speaker=customer", [0, 2, 3]), ("speaker=spk_1", [0, 2, 3]), ("speaker!=caller", [1]), ("role=caller", [0])]:
+        assert [row["turn"] for row in annotate(*rules, path, "--where", where, output=tmp_path / "a.h5")] == turns
+    assert json.loads(retag("eval", *rules, path, "--where", "speaker=customer", "--json").stdout)["rows"] == 3
+
+
 def test_calls_are_filtered_by_flag_and_reason(tmp_path, rules):
     output = tmp_path / "a.h5"
     retag("annotate", *rules, write_turns(tmp_path / "a.csv", make_turns(30)), "-o", output)
