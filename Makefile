@@ -10,7 +10,7 @@ CFLAGS ?= -O3 -g
 PKG_CONFIG ?= pkg-config
 MPICC ?= mpicc
 PYTHON ?= /usr/bin/python3
-JOBS ?= $(shell nproc 2>/dev/null || echo 1)
+JOBS ?= $(shell OMP_NUM_THREADS= nproc 2>/dev/null || echo 1)
 
 .PHONY: all demo test test-full lint format bench study clean
 .DELETE_ON_ERROR:

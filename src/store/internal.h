@@ -14,10 +14,11 @@ typedef struct {
     int version;
     int64_t size;
     uint64_t checksum; /* of everything after the user block */
+    bool in_parts;     /* it is the hash of the hashes of the parts */
 } Seal;
 
 /* `path` is the name for messages. Fills in the checksum: from the hash of each part, or without those by
- * reading the file. */
+ * reading the file as one. */
 bool seal_write(Seal *seal, const uint64_t *parts, const char *draft, const char *path, Error *error);
 
 /* With `known`, the content is taken to have that checksum, and is not read. */

@@ -1,5 +1,4 @@
-/* The checksum over a whole file: the hash of its one part, or else the hash of its parts' hashes. A file of
- * format version 1 is one part, however long. */
+/* The checksum over a whole file. */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -46,7 +45,7 @@ static bool read_and_hash(int descriptor, StorePart part, uint64_t *hash, const 
 }
 
 static bool hash_content(Seal *seal, int descriptor, const char *path, Error *error) {
-    if (seal->version == 1)
+    if (!seal->in_parts)
         return read_and_hash(descriptor, (StorePart){SEAL_BYTES, (size_t)MAX(seal->size - SEAL_BYTES, 0)},
                              &seal->checksum, path, error);
     const int64_t count = store_count_parts(seal->size);
@@ -61,8 +60,8 @@ static bool hash_content(Seal *seal, int descriptor, const char *path, Error *er
 
 static void format_seal(const Seal *seal, char block[SEAL_BYTES]) {
     memset(block, 0, SEAL_BYTES);
-    snprintf(block, SEAL_BYTES, "retag %s %d %" PRId64 " %016" PRIx64 "\n", seal->format, seal->version,
-             seal->size, seal->checksum);
+    snprintf(block, SEAL_BYTES, "retag %s %d %" PRId64 " %016" PRIx64 "%s\n", seal->format, seal->version,
+             seal->size, seal->checksum, seal->in_parts ? " parts" : "");
 }
 
 bool seal_write(Seal *seal, const uint64_t *parts, const char *draft, const char *path, Error *error) {
@@ -70,6 +69,7 @@ bool seal_write(Seal *seal, const uint64_t *parts, const char *draft, const char
     if (descriptor < 0)
         return FAIL_FILE(error, "write", path);
     char block[SEAL_BYTES];
+    seal->in_parts = parts != NULL && store_count_parts(seal->size) > 1;
     if (parts != NULL)
         seal->checksum = join_hashes(parts, store_count_parts(seal->size));
     bool ok = parts != NULL || hash_content(seal, descriptor, path, error);
@@ -80,7 +80,7 @@ bool seal_write(Seal *seal, const uint64_t *parts, const char *draft, const char
 }
 
 static bool parse_seal(Seal *seal, Str block) {
-    Str words[4];
+    Str words[6] = {0};
     int64_t version = 0;
     for (size_t i = 0; i < COUNT_OF(words); i++)
         str_next_word(&block, &words[i]);
@@ -90,6 +90,7 @@ static bool parse_seal(Seal *seal, Str block) {
         return false;
     snprintf(seal->format, sizeof seal->format, "%.*s", STR_ARGS(words[1]));
     seal->version = (int)version;
+    seal->in_parts = str_is(words[5], "parts");
     return true;
 }
 

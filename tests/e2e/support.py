@@ -108,8 +108,8 @@ def xxh3(content):
     return function(content, ctypes.c_size_t(len(content)))
 
 
-def seal(version, size, checksum):
-    return f"retag result {version} {size} {checksum:016x}\n".encode().ljust(512, b"\0")
+def seal(version, size, checksum, kind=""):
+    return f"retag result {version} {size} {checksum:016x}{kind}\n".encode().ljust(512, b"\0")
 
 
 def write(path, content):

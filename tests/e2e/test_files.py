@@ -69,7 +69,7 @@ def test_ranks_write_and_seal_a_long_result_in_parts(tmp_path):
 
     part = 4 << 20
     hashes = [xxh3(content[max(start, 512):start + part]) for start in range(0, len(content), part)]
-    assert len(hashes) == 3 and content[:512] == seal(2, len(content), xxh3(struct.pack("3Q", *hashes)))
+    assert len(hashes) == 3 and content[:512] == seal(2, len(content), xxh3(struct.pack("3Q", *hashes)), " parts")
     for at in (part - 1, part, len(content) - 1):
         assert "checksum" in error_of("info", write(tmp_path / "bad.h5", content[:at] + bytes([content[at] ^ 1]) + content[at + 1:]), fast=True)
     whole = write(tmp_path / "old.h5", seal(1, len(content), xxh3(content[512:])) + content[512:])
