@@ -17,6 +17,11 @@ static void split(Fields *fields, Str line, bool tabs) {
                     (tabs ? str_next_piece(&rest, '\t', &field) : str_next_word(&rest, &field));)
         if (str_trim(field).size > 0)
             fields->items[fields->count++] = str_trim(field);
+    /* Label Studio writes a label with its spaces: "york -X- _ I-to city". */
+    if (!tabs && fields->count > 4 && str_is(fields->items[1], "-X-") && tag_is_prefixed(fields->items[3])) {
+        fields->items[3] = str_trim(str_after(line, (size_t)(fields->items[3].data - line.data)));
+        fields->count = 4;
+    }
 }
 
 static bool is_document_start(Str line) {
@@ -76,23 +81,23 @@ static Str tag_in_misc(Str field) {
         const size_t equals = str_find(item, '=');
         const Str key = str_slice(item, 0, equals);
         const Str value = equals < item.size ? str_after(item, equals + 1) : item;
-        bool names_tag = equals == item.size;
-        for (Str rest = STR("ner ne name tag slot entity"), name; str_next_word(&rest, &name);)
-            names_tag |= str_equal_caseless(key, name);
-        if (names_tag && tag_is_certain(value))
+        if (equals < item.size && name_is_among(key, "ner ne slot") && value.size > 0)
+            return value;
+        if ((equals == item.size || name_is_among(key, "name tag entity")) && tag_is_certain(value))
             return value;
     }
     return STR("_");
 }
 
 typedef struct {
-    int certain, prefixed, numbers, characters, unspaced, changes;
+    int filled, certain, prefixed, numbers, characters, unspaced, changes;
     Str last;
 } ColumnTally;
 
 static void count_field(ColumnTally *tally, Str field, bool first) {
     size_t position = 0;
     const int32_t code = utf8_next(field, &position);
+    tally->filled += !str_is(field, "_");
     tally->certain += tag_is_certain(field);
     tally->prefixed += tag_is_prefixed(field);
     tally->numbers += words_numbered(field) != NONE;
@@ -127,7 +132,7 @@ static bool is_treebank(const ConllLayout *layout) {
 /* Most of its columns are grammar, and it need have no tags at all. */
 static ConllLayout treebank_layout(ConllLayout layout, const ColumnTally *tallies, int tokens) {
     layout.word = 1;
-    layout.tag = tallies[TREEBANK_COLUMNS - 1].certain > 0 ? TREEBANK_COLUMNS - 1 : NONE;
+    layout.tag = tallies[TREEBANK_COLUMNS - 1].filled > 0 ? TREEBANK_COLUMNS - 1 : NONE;
     for (int i = TREEBANK_COLUMNS - 2; i > layout.word && layout.tag == NONE; i--)
         layout.tag = tallies[i].certain * 2 > tokens ? i : NONE;
     layout.prefixed = true;
@@ -189,6 +194,9 @@ ConllLine conll_line(const ConllLayout *layout, Str line) {
     if (parts > 1)
         return (ConllLine){.kind = CONLL_MULTIWORD,
                            .word = fields.items[layout->word],
+                           .tag = is_treebank(layout) && fields.count == TREEBANK_COLUMNS
+                                      ? treebank_token(layout, &fields).tag
+                                      : STR("O"),
                            .parts = parts,
                            .glued = str_search(line, "SpaceAfter=No") < line.size};
     if (is_treebank(layout) && fields.count == TREEBANK_COLUMNS && parts == 1)

@@ -41,11 +41,22 @@ void cue_add(Reader *reader, const Cue *cue, Str text) {
     json_add_text(&record, "text", JSON_STRING, arena_str(arena, str_trim(text)));
     if (cue->speaker.size > 0)
         json_add_text(&record, "speaker", JSON_STRING, arena_str(arena, cue->speaker));
-    json_add_text(&record, "start", JSON_NUMBER, arena_printf(arena, "%.12g", cue->start));
+    if (!isnan(cue->start))
+        json_add_text(&record, "start", JSON_NUMBER, arena_printf(arena, "%.12g", cue->start));
     if (!isnan(cue->end))
         json_add_text(&record, "end", JSON_NUMBER, arena_printf(arena, "%.12g", cue->end));
     if (cue->name.size > 0)
         json_add_text(&record, "cue", JSON_STRING, cue->name);
     VECTOR_PUSH(reader->records,
                 (Record){.line = cue->line, .value = record.root, .call = str_from(reader->path)});
+}
+
+bool cue_prolong(Reader *reader, const Cue *cue, Str text) {
+    const Json *last = reader->records.count > 0 ? VECTOR_LAST(reader->records).value : NULL;
+    if (last == NULL || !str_equal(json_text(json_member(last, "text")), str_trim(text)))
+        return false;
+    for (Json *field = last->child; field != NULL; field = field->next)
+        if (str_is(field->key, "end"))
+            field->text = arena_printf(&reader->document, "%.12g", cue->end);
+    return true;
 }

@@ -1,6 +1,7 @@
 #include "read/dialogue.h"
 
 #include "base/dict.h"
+#include "read/clock.h"
 #include "read/fields.h"
 #include "read/spans.h"
 
@@ -143,6 +144,26 @@ bool dialogue_has_milliseconds(const Json *list) {
             (end - start) / MAX(words_count(json_text(role_find(&USUAL, item, ROLE_TEXT))), 1) > SLOWEST_WORD;
     }
     return 2 * slow > count;
+}
+
+bool dialogue_is_timeline(const Json *list) {
+    double first = 0;
+    double last = 0;
+    JSON_EACH(item, list) {
+        double start = 0;
+        double end = 0;
+        if (item->kind != JSON_OBJECT || role_find(&USUAL, item, ROLE_CALL) != NULL ||
+            role_find(&USUAL, item, ROLE_INTENT) != NULL)
+            return false;
+        if (item != list->child && role_find(&USUAL, item, ROLE_TIME) == NULL)
+            continue; /* WhisperX cannot place a figure */
+        if (!str_to_number(json_text(role_find(&USUAL, item, ROLE_TIME)), &start) ||
+            !str_to_number(json_text(role_find(&USUAL, item, ROLE_END)), &end) || start < last || end < start)
+            return false;
+        first = item == list->child ? start : first;
+        last = start;
+    }
+    return last > first && !turn_time_read(json_text(role_find(&USUAL, list->child, ROLE_TIME)), false).dated;
 }
 
 const Json *dialogue_beside(const Json *object, Str text) {

@@ -25,6 +25,9 @@ bool dialogue_has_text(const ReadOptions *options, const Json *value); /* at any
 /* Whether the turns, or words, start and end at whole numbers that are too far apart to be seconds. */
 bool dialogue_has_milliseconds(const Json *list);
 
+/* Whether the items have starts and ends, in order, as the segments or the words of one recording do. */
+bool dialogue_is_timeline(const Json *list);
+
 /* The list of turns that an object has beside their joined text; or NULL. */
 const Json *dialogue_beside(const Json *object, Str text);
 

@@ -51,6 +51,8 @@ double duration_of_value(const Json *value, double units_a_second) {
                number_or_zero(json_member(value, "nanos")) / 1e9;
     if (str_to_number(text, &number))
         return number / units_a_second;
+    if (str_starts_with(text, "-") && duration_of_clock(str_after(text, 1), &number))
+        return 0; /* it was being said as Teams began to listen */
     if (duration_of_clock(text, &number))
         return number;
     return add_up_units(str_after(text, str_starts_with(text, "PT") ? 2 : 0));

@@ -77,8 +77,8 @@ static const Json *find_member(const Json *parent, Str name) {
     const Json *found = NULL;
     int64_t position = 0;
     if (parent->kind == JSON_ARRAY) {
-        found = str_to_integer(name, &position) && position >= 0 ? parent->child : NULL;
-        for (; found != NULL && position > 0; position--)
+        found = str_to_integer(name, &position) && position >= -1 ? parent->child : NULL;
+        for (; found != NULL && (position > 0 || (position < 0 && found->next != NULL)); position--)
             found = found->next;
         return found;
     }
@@ -181,6 +181,10 @@ const Json *role_find(const ReadOptions *options, const Json *record, Role role)
     for (const Str *name = ROLES[role].names;
          found == NULL && role >= ROLE_CALL && role <= ROLE_REASON && name->size > 0; name++)
         found = find_dotted(record, *name);
+    /* Prodigy's _session_id and _timestamp are the annotator's. */
+    if (found != NULL && role >= ROLE_CALL && str_starts_with(found->key, "_") &&
+        json_member(record, "_input_hash") != NULL)
+        return NULL;
     /* doccano once had `data` for it. */
     const Json *data = found == NULL && role == ROLE_TEXT ? json_member(record, "data") : NULL;
     if (data != NULL && data->kind == JSON_STRING && json_member(record, "id") != NULL &&

@@ -98,21 +98,25 @@ static void read_comment(Reader *reader, Str line, Str *text, bool *marked) {
     *marked |= reader->id.size > 0;
 }
 
-/* The last words are those of a multiword token. They stay if they spell it, as "ca" and "n't" do. Otherwise
- * it takes their place, with the first tag that is not O: "de" and "le" become "du". */
+/* The last words are those of a multiword token. They stay if they spell it, as "ca" and "n't" do. Otherwise,
+ * or if only it has a tag, it takes their place, with the first tag that is not O: "de" and "le" become "du".
+ */
 static void join_parts(Conll *conll, const ConllLine *token) {
     Word *parts = conll->words.items + conll->words.count - token->parts;
-    Word whole = {.word = token->word, .tag = parts[0].tag};
+    const bool is_tagged = !str_is(token->tag, "O");
+    Word whole = {.word = token->word, .tag = token->tag};
     Str rest = token->word;
     bool spelt = true;
+    bool are_outside = true;
     for (Word *part = parts; part < parts + token->parts; part++) {
         const Str start = str_slice(rest, 0, MIN(part->word.size, rest.size));
         spelt &= str_equal(start, part->word);
         rest = str_after(rest, start.size);
         part->glued = true;
+        are_outside &= str_is(part->tag, "O");
         whole.tag = str_is(whole.tag, "O") ? part->tag : whole.tag;
     }
-    if (!spelt || rest.size > 0) {
+    if (!spelt || rest.size > 0 || (is_tagged && are_outside)) {
         conll->words.count -= (size_t)token->parts - 1;
         parts[0] = whole;
     }

@@ -1,5 +1,6 @@
 /* One utterance a line: words, a tab, and a tag for each word. The words may stand between BOS and EOS,
- * and then the tag of EOS is the intent. Without them, one more tag or a third field is. */
+ * and then the tag of EOS is the intent. Without them, one more tag or a third field is. spaCy's form joins
+ * each word to its tags: oslo|NNP|B-city. */
 #include "read/spans.h"
 
 static Str take_last_word(Str *text) {
@@ -17,6 +18,31 @@ static size_t words_end(Str line) {
     const size_t tab = str_find(line, '\t');
     const size_t marker = str_search(line, " EOS ");
     return tab == line.size && marker < line.size ? marker + 4 : tab;
+}
+
+static Str joined_tag(Str word) {
+    const char *bar = memrchr(word.data, '|', word.size);
+    return bar != NULL && word.data[0] != '|' ? str_after(word, (size_t)(bar + 1 - word.data)) : STR("");
+}
+
+static bool has_joined_tags(Str line) {
+    bool found = false;
+    for (Str word; str_next_word(&line, &word); found = true)
+        if (!tag_is_certain(joined_tag(word)))
+            return false;
+    return found;
+}
+
+static void read_joined(Reader *reader, Str line) {
+    JsonMaker words = json_make(&reader->arena, JSON_ARRAY);
+    JsonMaker tags = json_make(&reader->arena, JSON_ARRAY);
+    for (Str word; str_next_word(&line, &word);) {
+        json_add_text(&words, "", JSON_STRING, str_slice(word, 0, str_find(word, '|')));
+        json_add_text(&tags, "", JSON_STRING, joined_tag(word));
+    }
+    reader->text = field_text(words.root, ' ', &reader->arena);
+    if (reader->options.labelled)
+        spans_from_tags(reader, field_text(tags.root, ' ', &reader->arena));
 }
 
 static bool recognise(Str start, const ReadOptions *options) {
@@ -69,6 +95,10 @@ static bool next_line(Reader *reader) {
         return false;
     if (reader->skimming || reader->fault.size > 0)
         return true;
+    if (has_joined_tags(line)) {
+        read_joined(reader, line);
+        return true;
+    }
     line = str_trim(str_starts_with(line, "BOS\xC2\xA0") ? with_plain_spaces(reader, line) : line);
     const Str words = str_trim(str_slice(line, 0, words_end(line)));
     const bool marked = str_starts_with(words, "BOS ") && str_ends_with(words, " EOS");

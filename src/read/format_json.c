@@ -2,13 +2,15 @@
  * size, and one broken item spoils only its own row. */
 #include <stdio.h>
 
-#include "read/nested.h"
-
 #include "read/dialogue.h"
+#include "read/inputs.h"
+#include "read/nested.h"
+#include "read/spans.h"
 
 typedef struct {
     bool in_list;
     bool of_turns; /* the list is one call */
+    bool of_words; /* it is the words of one, and is read whole */
     bool in_milliseconds;
     int64_t start; /* where the first load begins */
 } JsonLayout;
@@ -38,11 +40,28 @@ static int skip_separators(Reader *reader) {
     return EOF;
 }
 
+/* Even the briefest of calls has a turn of several words among its first ones. */
+static bool are_words(const Json *items) {
+    enum { BRIEF_TURNS = 16 };
+    int count = 0;
+    JSON_EACH(item, items) {
+        if (item->kind != JSON_OBJECT)
+            return false;
+        const Json *text = role_find(&(ReadOptions){0}, item, ROLE_TEXT);
+        if (text == NULL ? json_member(item, "word") == NULL
+                         : !str_is(text->key, "text") || words_count(text->text) > 1)
+            return false;
+        count += text != NULL ? 1 : BRIEF_TURNS;
+    }
+    return count > BRIEF_TURNS && json_member(items->child, "start") != NULL && dialogue_is_timeline(items);
+}
+
 /* A list too large for one call is a log that lacks call ids. */
 static void judge_list(Reader *reader, JsonLayout *layout) {
     JsonMaker items = json_make(&reader->document, JSON_ARRAY);
     JsonFault fault;
-    for (Str rest = source_sample(reader->source, SAMPLE_BYTES); (rest = str_trim(rest)).size > 0;) {
+    for (Str rest = str_after(source_sample(reader->source, SAMPLE_BYTES), 1);
+         (rest = str_trim(rest)).size > 0;) {
         const Str item = str_slice(rest, 0, rest.data[0] == ',' ? 1 : json_extent(rest));
         const Json *value = json_parse(reader_repair_document(reader, item), &reader->document, &fault);
         if (value == NULL && rest.data[0] != ',')
@@ -50,6 +69,9 @@ static void judge_list(Reader *reader, JsonLayout *layout) {
         json_add(&items, STR(""), value);
         rest = str_after(rest, item.size);
     }
+    layout->of_words =
+        reader->options.text_column == NULL && input_part(reader->path).size == 0 && are_words(items.root);
+    layout->in_list = !layout->of_words;
     layout->in_milliseconds = dialogue_has_milliseconds(items.root);
     layout->of_turns =
         nested_are_turns(items.root) && source_sample(reader->source, RECORD_LIMIT + 1).size <= RECORD_LIMIT;
@@ -58,10 +80,9 @@ static void judge_list(Reader *reader, JsonLayout *layout) {
 static bool open_json(Reader *reader, Error *error) {
     (void)error;
     JsonLayout *layout = reader->state = NEW(JsonLayout);
-    layout->in_list = skip_separators(reader) == '[';
-    source_consume(reader->source, layout->in_list);
-    if (layout->in_list)
+    if (skip_separators(reader) == '[')
         judge_list(reader, layout);
+    source_consume(reader->source, layout->in_list);
     layout->start = source_offset(reader->source);
     return true;
 }
@@ -111,6 +132,11 @@ static bool load_value(Reader *reader) {
     if (value == NULL && !layout->in_list)
         return reader_fail(reader, line + fault.line, "this is not valid JSON (%.*s); correct it there",
                            STR_ARGS(fault.message));
+    if (value != NULL && layout->of_words) {
+        JsonMaker call = json_make(&reader->document, JSON_OBJECT);
+        json_add(&call, STR("words"), value);
+        value = call.root;
+    }
     if (value != NULL)
         nested_add_records(
             &(Origin){.reader = reader,

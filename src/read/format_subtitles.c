@@ -9,6 +9,7 @@ typedef struct {
     bool names_speakers; /* cues start like "Ann Lee: " */
     bool has_name_lines; /* a cue's first line is its speaker, as in a transcript that Teams saves for Word */
     bool voices_last;    /* only a change of speaker is marked */
+    bool highlights;     /* a line comes once for each of its words, with that one underlined */
 } SubtitleLayout;
 
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
     Buffer text;
     Str voice;       /* of what comes next */
     bool in_reading; /* between <rt> and its end, which spells out the text before it */
+    bool starts_underlined;
 } OpenCue;
 
 static bool is_timing(Str line) {
@@ -84,13 +86,15 @@ static bool has_name_lines(Str sample) {
 }
 
 /* A colon after the first words is ordinary text, unless nearly every cue has one, or many have and
- * the names recur. */
+ * the names recur or are full ones. */
 static bool open_subtitles(Reader *reader, Error *error) {
     (void)error;
     SubtitleLayout *layout = reader->state = NEW(SubtitleLayout);
     Dict names = {0};
     int cues = 0;
     int named = 0;
+    int fully_named = 0;
+    int underlined = 0;
     bool after_timing = false;
     const Str sample = source_sample(reader->source, SAMPLE_BYTES);
     for (Str rest = sample, line; str_next_piece(&rest, '\n', &line);) {
@@ -101,18 +105,26 @@ static bool open_subtitles(Reader *reader, Error *error) {
             dict_add(&names, str_slice(str_trim(line), 0, prefix - 2));
         cues += after_timing;
         named += prefix > 0;
+        fully_named += prefix > 0 && is_full_name(str_slice(str_trim(line), 0, prefix - 2));
+        underlined += str_search(line, "</u>") < line.size;
         after_timing = is_timing(line);
     }
     const bool recur = named > dict_count(&names) && dict_count(&names) > 1;
-    layout->names_speakers = (named > 1 || (named == 1 && is_full_name(dict_key(&names, 0)))) &&
-                             named * 10 >= cues * (recur ? 3 : 8);
+    layout->names_speakers =
+        (named > 1 || fully_named == 1) && named * 10 >= cues * (recur                               ? 3
+                                                                 : named > 1 && fully_named == named ? 5
+                                                                                                     : 8);
+    layout->highlights = 2 * underlined >= cues && underlined > 1;
     layout->has_name_lines = !layout->names_speakers && has_name_lines(sample);
     dict_free(&names);
     return true;
 }
 
 static void add_turn(Reader *reader, OpenCue *cue) {
-    cue_add(reader, &cue->turn, buffer_str(&cue->text));
+    const SubtitleLayout *layout = reader->state;
+    if (!layout->highlights || cue->starts_underlined ||
+        !cue_prolong(reader, &cue->turn, buffer_str(&cue->text)))
+        cue_add(reader, &cue->turn, buffer_str(&cue->text));
     cue->text.count = 0;
 }
 
@@ -165,6 +177,7 @@ static size_t take_tag(Reader *reader, OpenCue *cue, Str rest) {
         set_voice(reader, cue, str_after(opened, space));
     if (str_is(name, "rt") || str_is(name, "ruby"))
         cue->in_reading = str_is(name, "rt") && opened.size == tag.size;
+    cue->starts_underlined |= str_is(tag, "u") && cue->text.count == 0;
     return end + 1;
 }
 
@@ -290,7 +303,8 @@ static bool load_cues(Reader *reader) {
         add_block(reader, number,
                   reader_repair_document(reader, arena_str(&reader->document, buffer_str(&block))), fault,
                   &voice);
-    } while (layout->voices_last && reader->line > number && source_offset(reader->source) < limit);
+    } while ((layout->voices_last || layout->highlights) && reader->line > number &&
+             source_offset(reader->source) < limit);
     VECTOR_FREE(block);
     return reader->line > first;
 }

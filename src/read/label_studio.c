@@ -17,6 +17,13 @@ static const Json *choose_annotation(const Json *annotations) {
     return chosen;
 }
 
+const Json *label_studio_leaves(Arena *arena, const Json *paths) {
+    JsonMaker leaves = json_make(arena, JSON_ARRAY);
+    JSON_EACH(path, paths)
+        json_add(&leaves, STR(""), field_find(path, STR("-1")));
+    return leaves.root;
+}
+
 /* Regions are slots. Each choice is a field with its control's name, and the first has the role if none is
  * named for it. */
 static void add_results(JsonMaker *record, const Json *results, Role role) {
@@ -25,15 +32,12 @@ static void add_results(JsonMaker *record, const Json *results, Role role) {
     JSON_EACH(result, results) {
         const Json *value = json_member(result, "value");
         const Json *choices = json_member(value, "taxonomy") != NULL
-                                  ? json_first(json_member(value, "taxonomy"))
+                                  ? label_studio_leaves(record->arena, json_member(value, "taxonomy"))
                                   : json_member(value, "choices");
-        if (json_first(json_member(value, "labels")) != NULL)
+        if (json_first(json_member(value, "labels")) != NULL || json_member(value, "hypertextlabels") != NULL)
             json_add(&slots, STR(""), value);
         if (json_first(choices) == NULL || json_member(value, "start") != NULL)
             continue;
-        while (str_is(choices->key, "") && json_first(choices) != NULL) /* a path through a taxonomy */
-            for (choices = choices->child; choices->next != NULL;)
-                choices = choices->next;
         json_add(record, json_text(json_member(result, "from_name")), choices);
         first = first != NULL ? first : choices;
     }
@@ -46,7 +50,20 @@ static void add_results(JsonMaker *record, const Json *results, Role role) {
 static const Json *find_task_text(const ReadOptions *options, const Json *task, const Json *data) {
     const Json *text = role_find(options, data, ROLE_TEXT);
     text = text == NULL && options->text_column != NULL ? role_find(options, task, ROLE_TEXT) : text;
-    return text == NULL && data->child != NULL && data->child->next == NULL ? data->child : text;
+    const bool is_alone =
+        data->child != NULL && data->child->next == NULL && !str_is(data->child->key, "audio");
+    return text == NULL && is_alone ? data->child : text;
+}
+
+/* What was typed for a recording, a piece for each region; or NULL. */
+static const Json *find_typed_text(Arena *arena, const Json *results) {
+    JsonMaker pieces = json_make(arena, JSON_ARRAY);
+    JSON_EACH(result, results)
+        JSON_EACH(piece, str_is(json_text(json_member(result, "type")), "textarea")
+                             ? field_find(result, STR("value.text"))
+                             : NULL)
+            json_add(&pieces, STR(""), piece);
+    return pieces.root->child != NULL ? pieces.root : NULL;
 }
 
 /* A region of a dialogue counts turns by `start` and `end`. One that covers a turn gives it an intent. */
@@ -109,10 +126,12 @@ static void add_dialogue(const Origin *origin, const Json *task, const Json *tur
     }
 }
 
-static void add_task(const Origin *origin, const Json *task, const Json *text, const Json *results) {
+static void add_task(const Origin *origin, const Json *task, const Json *text, const Json *typed,
+                     const Json *results) {
     Reader *reader = origin->reader;
     JsonMaker record = json_make(&reader->document, JSON_OBJECT);
     add_results(&record, results, ROLE_INTENT);
+    json_add(&record, STR("text"), typed);
     for (const Json *field = task->child; field != NULL; field = field->next)
         if (field->kind != JSON_ARRAY)
             json_add(&record, field->key, field);
@@ -148,11 +167,15 @@ bool label_studio_add_records(const Origin *origin) {
     const Json *annotation = reader->options.labelled ? choose_annotation(annotations) : NULL;
     const Json *text = find_task_text(&reader->options, task, data);
     const Json *turns = field_is_text(text) ? NULL : find_dialogue(&reader->options, data);
+    const Json *typed =
+        text == NULL && json_member(data, "audio") != NULL
+            ? find_typed_text(&reader->document, json_member(choose_annotation(annotations), "result"))
+            : NULL;
     if (reader->options.labelled && annotation == NULL)
         reader->unanswered++;
     else if (turns != NULL)
         add_dialogue(origin, task, turns, json_member(annotation, "result"));
     else
-        add_task(origin, task, text, json_member(annotation, "result"));
+        add_task(origin, task, text, typed, json_member(annotation, "result"));
     return true;
 }

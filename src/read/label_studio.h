@@ -6,4 +6,7 @@
 
 bool label_studio_add_records(const Origin *origin); /* false if the document is no task or annotation */
 
+/* The last names of the paths that were chosen through a taxonomy. */
+const Json *label_studio_leaves(Arena *arena, const Json *paths);
+
 #endif

@@ -1,11 +1,14 @@
 #include "read/labels.h"
 
+#include "read/label_studio.h"
 #include "read/spans.h"
 #include "read/utf16.h"
 
 bool labels_were_declined(const Json *record) {
     const Str answer = json_text(json_member(record, "answer"));
-    return str_is(answer, "reject") || str_is(answer, "ignore");
+    const Json *annotation = json_member(record, "annotation_id"); /* of Label Studio */
+    return str_is(answer, "reject") || str_is(answer, "ignore") ||
+           (annotation != NULL && annotation->text.size == 0 && json_member(record, "annotator") != NULL);
 }
 
 static bool has_numbers(const Json *list) {
@@ -45,13 +48,18 @@ static void read_spans(Reader *reader, const Json *record, const Json *list) {
     utf16_recount_spans(reader, record, list);
 }
 
-/* A text with markup, which may have no slots to mark; or a tag for each word; or spans, which spaCy puts in
- * groups. */
+/* spaCy puts spans in groups, of which the first that has any counts. */
+static const Json *choose_group(const Json *slots) {
+    static const Json NO_SPANS = {.kind = JSON_ARRAY};
+    for (const Json *group = slots->child; slots->kind == JSON_OBJECT && group != NULL; group = group->next)
+        if (group->kind != JSON_ARRAY || group->child != NULL)
+            return has_spans(group) ? group : slots;
+    return slots->kind == JSON_OBJECT ? &NO_SPANS : slots;
+}
+
+/* A text with markup, which may have no slots to mark; or a tag for each word or token; or spans. */
 static void read_slots(Reader *reader, const Json *record, const Json *slots) {
-    slots = slots->kind == JSON_OBJECT && slots->child != NULL && slots->child->kind == JSON_ARRAY &&
-                    (slots->child->child == NULL || has_spans(slots->child))
-                ? slots->child
-                : slots;
+    slots = choose_group(slots);
     const Str text = field_is_text(slots) ? field_text(slots, ' ', &reader->arena) : STR("");
     const TagTally tally = tally_tags(text, reader->text);
     reader->met_tags |= tally.certain > 0;
@@ -67,7 +75,11 @@ static void read_slots(Reader *reader, const Json *record, const Json *slots) {
     else if (slots->kind == JSON_STRING && 2 * tally.echoes > tally.count && 2 * tally.certain < tally.count)
         reader->slots_known = true;
     else
-        spans_from_tags(reader, text);
+        spans_from_tokens(
+            reader,
+            field_unpack(json_member(record, json_member(record, "words") != NULL ? "words" : "tokens"),
+                         &reader->arena),
+            text);
 }
 
 /* spaCy scores every class. NULL if this is no such object. */
@@ -82,6 +94,21 @@ static const Json *classes_that_hold(Arena *arena, const Json *scores) {
     return classes.root;
 }
 
+/* Label Studio lists the paths through a taxonomy, whose ends are the classes. Early doccano lists objects.
+ */
+static const Json *name_listed(Arena *arena, const Json *list) {
+    const Json *paths = json_member(json_first(list), "taxonomy");
+    JsonMaker names = json_make(arena, JSON_ARRAY);
+    if (paths != NULL)
+        return label_studio_leaves(arena, paths);
+    JSON_EACH(item, list) {
+        if (json_member(item, "label") == NULL)
+            return list;
+        json_add_text(&names, "", JSON_STRING, json_member(item, "label")->text);
+    }
+    return names.root;
+}
+
 /* A Rasa parse result has the name inside an object, and Label Studio has several choices there. */
 static void read_intent(Reader *reader, const Json *intent) {
     if (intent != NULL && intent->kind == JSON_OBJECT) {
@@ -89,6 +116,7 @@ static void read_intent(Reader *reader, const Json *intent) {
         inner = inner != NULL ? inner : classes_that_hold(&reader->arena, intent);
         intent = inner != NULL ? inner : intent;
     }
+    intent = has_spans(intent) ? name_listed(&reader->arena, intent) : intent;
     if (intent == NULL || field_is_text(intent))
         reader->intent = field_text(intent, '#', &reader->arena);
     else if (has_numbers(intent))
@@ -115,9 +143,32 @@ static const Json *find_unnamed_spans(Reader *reader, const Json *record) {
         const Json *list = is_label || is_short_form(record) ? field_unpack(field, &reader->arena) : field;
         if (is_label && list->kind == JSON_STRING && str_starts_with(list->text, "[{"))
             return list; /* damaged, and so to be rejected */
-        if (has_spans(list) && (is_label || (is_labelled_span(list->child) &&
-                                             !name_is_among(field->key, "predictions tokens words"))))
+        if (has_spans(list) && json_member(list->child, "taxonomy") == NULL &&
+            (is_label ||
+             (is_labelled_span(list->child) && !name_is_among(field->key, "predictions tokens words"))))
             return list;
+    }
+    return NULL;
+}
+
+/* The short form has a task's data, its id, and then what each control gave, under the project's names. */
+static const Json *find_unnamed_choice(Reader *reader, const Json *record) {
+    const Json *text = role_find(&reader->options, record, ROLE_TEXT);
+    const Json *annotator = json_member(record, "annotator");
+    const Json *field = text;
+    while (field != NULL && field != annotator && !str_is(field->key, "id"))
+        field = field->next;
+    const Json *end = field;
+    while (end != NULL && end != annotator)
+        end = end->next;
+    for (field = end != NULL && field != end ? field->next : end; field != end; field = field->next)
+        if (field->kind == JSON_STRING && field->text.size > 0 &&
+            field_unpack(field, &reader->arena) == field)
+            return field;
+    for (field = record->child; field != NULL; field = field->next) {
+        const Json *value = field_unpack(field, &reader->arena);
+        if (json_member(value, "choices") != NULL || json_member(json_first(value), "taxonomy") != NULL)
+            return value;
     }
     return NULL;
 }
@@ -128,7 +179,11 @@ static const Json *find_other_intent(Reader *reader, const Json *record) {
         for (Str name; str_next_word(&rest, &name);)
             if (field_find(record, name) != NULL)
                 return field_unpack(field_find(record, name), &reader->arena);
-    return NULL;
+    const Json *annotations =
+        json_member(record, "annotation_approver") != NULL ? json_member(record, "annotations") : NULL;
+    if (has_spans(annotations) && !is_labelled_span(annotations->child))
+        return annotations;
+    return is_short_form(record) ? find_unnamed_choice(reader, record) : NULL;
 }
 
 /* Prodigy's options may be known by number. */
@@ -144,6 +199,13 @@ static const Json *name_accepted(Arena *arena, const Json *record) {
     }
     names.root->key = STR("accept");
     return names.root;
+}
+
+/* Prodigy shows which pattern made it propose a class. */
+static bool is_highlight(const Json *record, const Json *spans) {
+    return json_member(json_first(spans), "pattern") != NULL &&
+           (json_member(spans->child, "label") == NULL ||
+            name_is_among(json_text(json_member(record, "_view_id")), "classification choice"));
 }
 
 static bool is_empty_list(const Json *field) {
@@ -180,10 +242,13 @@ void labels_read(Reader *reader, const Json *record, const Roles *roles) {
     if (is_empty_list(slots) && options->slots_column == NULL && str_is(slots->key, "ents") &&
         json_member(record, "spans") != NULL && json_member(record, "spans")->child != NULL)
         slots = json_member(record, "spans");
-    if (slots == NULL && options->slots_column == NULL &&
-        (slots = find_unnamed_spans(reader, record)) != NULL)
+    if (is_answer && is_highlight(record, slots))
+        slots = NULL;
+    else if (slots == NULL && options->slots_column == NULL &&
+             (slots = find_unnamed_spans(reader, record)) != NULL)
         is_sparse = true;
-    if (has_spans(intent) || (intent != NULL && intent == slots) || has_tags(reader, intent)) {
+    if ((has_spans(intent) && json_member(intent->child, "taxonomy") == NULL) ||
+        (intent != NULL && intent == slots) || has_tags(reader, intent)) {
         slots = slots != NULL ? slots : intent;
         intent = find_other_intent(reader, record);
     } else if ((intent == NULL || is_empty_list(intent) ||

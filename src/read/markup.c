@@ -85,7 +85,7 @@ void spans_from_markup(Reader *reader, Markup markup) {
         const Str tail = str_after(rest, closing + 1);
         const Mark mark = bracket != NULL
                               ? read_mark(&reader->arena, str_slice(rest, opening + 1, closing), tail, markup)
-                              : (Mark){.size = str_starts_with(tail, "(")};
+                              : (Mark){.size = markup != MARKUP_RASA && str_starts_with(tail, "(")};
         if (mark.size > 0 && mark.label.size == 0) {
             reader_reject(
                 reader,

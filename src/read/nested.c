@@ -83,6 +83,8 @@ static bool is_choice(const Walk *walk, const Json *list) {
 
 static bool holds_rows_itself(const Walk *walk, const Json *list) {
     const Json *first = list->child;
+    while (first->kind == JSON_NULL && first->next != NULL)
+        first = first->next;
     if (first->kind == JSON_OBJECT)
         return walk->reader->options.text_column == NULL && dialogue_judge(list) == LIST_OF_EXCHANGES &&
                walk->path.count >= walk->part.size;
@@ -376,7 +378,7 @@ bool nested_are_turns(const Json *items) {
     const ReadOptions usual = {0};
     const Json *first = json_first(items);
     const ListKind kind = dialogue_judge(items);
-    return kind == LIST_OF_SPEAKER_PAIRS ||
+    return kind == LIST_OF_SPEAKER_PAIRS || dialogue_is_timeline(items) ||
            (kind == LIST_OF_TURNS && role_find(&usual, first, ROLE_TEXT) != NULL &&
             (role_find(&usual, first, ROLE_INTENT) == NULL || role_find(&usual, first, ROLE_TIME) != NULL));
 }

@@ -50,9 +50,9 @@ static void add_item(RasaEntries *entries, const Json *item) {
 }
 
 bool rasa_list_yaml(const Json *document, RasaEntries *entries) {
-    static const char *const KEYS[] = {"nlu",     "stories",  "rules",   "responses",
-                                       "intents", "pipeline", "policies"};
-    bool is_rasa = false;
+    static const char *const KEYS[] = {"nlu",      "stories",  "rules", "responses", "intents",
+                                       "pipeline", "policies", "flows", "test_cases"};
+    bool is_rasa = json_member(document, "version") != NULL && document->child->next == NULL;
     for (size_t i = 0; i < COUNT_OF(KEYS); i++)
         is_rasa |= json_member(document, KEYS[i]) != NULL;
     for (const Json *member = is_rasa ? document->child : NULL; member != NULL; member = member->next) {
@@ -90,13 +90,17 @@ static RasaEntry read_heading(Str line) {
     return entry;
 }
 
-/* A story has a heading, what the user says after a *, and then the bot's actions after dashes. */
+/* A story has a heading, what the user says after a *, and then the bot's actions after dashes. A response
+ * has an intent with a slash there. */
 bool rasa_is_markdown(Str start) {
     bool is_story = false;
     for (Str line; str_next_piece(&start, '\n', &line);) {
         if (str_starts_with(line, "##") && read_heading(line).kind != RASA_UNKNOWN)
             return true;
-        if (is_story && str_starts_with(str_trim(line), "- utter_"))
+        if (is_story &&
+            (str_starts_with(str_trim(line), "- utter_") ||
+             (str_starts_with(line, "* ") && words_count(line) == 2 && str_count(line, '/') == 1 &&
+              str_starts_with(start, " ") && str_starts_with(str_trim(start), "- "))))
             return true;
         is_story |= str_starts_with(line, "## ");
     }

@@ -10,10 +10,10 @@
 #define CONNECT                                                                                             \
     .list = "Transcript", .call = "JobName CustomerMetadata.ContactId ContactId", .roster = "Participants", \
     .member = "ParticipantId", .text = "Content", .speaker = "ParticipantRole"
-#define GOOGLE                                                                            \
-    .name = "Google Speech-to-Text", .list = "results response.results",                  \
-    .item_marks = "alternatives|resultEndTime|resultEndOffset", .best = "alternatives.0", \
-    .channel = "channelTag"
+#define GOOGLE                                                                                \
+    .name = "Google Speech-to-Text", .list = "results response.results speechTranscriptions", \
+    .item_marks = "alternatives|resultEndTime|resultEndOffset", .best = "alternatives.0",     \
+    .channel = "channelTag", .counts_from_one = true
 #define DEEPGRAM                                                                                   \
     .name = "Deepgram", .call = "metadata.request_id", .speaker = "speaker", .channel = "channel", \
     .start = "start", .end = "end"
@@ -21,6 +21,14 @@
     .name = "AssemblyAI", .call = "id", .text = "text", .speaker = "speaker words.0.speaker", \
     .channel = "channel", .start = "start", .end = "end", .units_a_second = 1000
 #define WHISPER .name = "Whisper", .kept = "*", .speaker = "speaker", .start = "start", .end = "end"
+/* An object that has a start, a speaker or a label is a turn itself. */
+#define WORDS_ONLY                                                                         \
+    "words.0.start|words.0.start_time !start|start_time|speaker|intent|label|slots|spans " \
+    "!turns|segments.0|utterances.0"
+#define TIMED_WORDS                                                                            \
+    .name = "timed words", .kept = "*", .words = "words", .text = "punctuated_word word text", \
+    .speaker = "speaker speaker_id", .channel = "channel", .start = "start start_time",        \
+    .end = "end end_time", .is_common = true
 
 const Recogniser RECOGNISERS[] = {
     {.name = "Amazon Call Analytics or Contact Lens",
@@ -39,7 +47,8 @@ const Recogniser RECOGNISERS[] = {
      .list = "Segments",
      .call = "ContactId",
      .item_marks =
-         "Transcript.Content|Utterance.PartialContent|Categories.MatchedCategories|PostContactSummary",
+         "Transcript.Content|Utterance.PartialContent|Categories.MatchedCategories|PostContactSummary|"
+         "Event.EventType|Attachments.Attachments",
      .skipped = "!Transcript",
      .best = "Transcript",
      .text = "Content",
@@ -71,6 +80,14 @@ const Recogniser RECOGNISERS[] = {
      .start = "StartTime",
      .end = "EndTime",
      .is_piece = true},
+    {.name = "Amazon Post Call Analytics",
+     .list = "SpeechSegments",
+     .item_marks = "DisplayText SegmentStartTime",
+     .spellings = "OriginalText",
+     .text = "DisplayText",
+     .speaker = "SegmentSpeaker",
+     .start = "SegmentStartTime",
+     .end = "SegmentEndTime"},
     {TRANSCRIBE, .list = "results.audio_segments", .item_marks = "transcript start_time",
      .text = "transcript", .ids_count = true},
     {TRANSCRIBE, .list = "results.channel_labels.channels", .item_marks = "items", .words = "items",
@@ -96,6 +113,16 @@ const Recogniser RECOGNISERS[] = {
      .speaker = "speaker",
      .start = "ts",
      .end = "end_ts"},
+    {.name = "IBM Watson",
+     .list = "results",
+     .spells = "speaker_labels",
+     .item_marks = "alternatives.0.timestamps",
+     .best = "alternatives.0",
+     .words = "timestamps",
+     .text = "0",
+     .speaker = "speaker",
+     .start = "from 1",
+     .end = "2"},
 
     {GOOGLE, .marks = "results.0.isFinal|results.0.stability", .skipped = "!isFinal=true",
      .text = "transcript", .start = "alternatives.0.words.0.startTime alternatives.0.words.0.startOffset",
@@ -109,6 +136,23 @@ const Recogniser RECOGNISERS[] = {
     {.name = "Google Speech-to-Text",
      .marks = "totalBilledTime|response.totalBilledTime|metadata.totalBilledDuration",
      NO_TURNS},
+    {.name = "Google Conversational Insights",
+     .list = "transcript.transcriptSegments",
+     .call = "name",
+     .item_marks = "text channelTag|segmentParticipant",
+     .text = "text",
+     .speaker = "segmentParticipant.role",
+     .channel = "channelTag",
+     .start = "words.0.startOffset messageTime",
+     .end = "words.-1.endOffset"},
+    {.name = "Google Conversational Insights",
+     .list = "entries",
+     .kept = "*",
+     .item_marks = "text start_timestamp_usec",
+     .text = "text",
+     .speaker = "role user_id",
+     .start = "start_timestamp_usec",
+     .units_a_second = 1e6},
 
     {.name = "Azure batch transcription",
      .list = "recognizedPhrases",
@@ -121,6 +165,7 @@ const Recogniser RECOGNISERS[] = {
      .start = "offsetInTicks offset",
      .length = "durationInTicks duration",
      .units_a_second = 1e7},
+    {.name = "Azure batch transcription", .marks = "combinedRecognizedPhrases durationInTicks", NO_TURNS},
     {.name = "Azure fast transcription",
      .marks = "combinedPhrases",
      .list = "phrases",
@@ -134,9 +179,9 @@ const Recogniser RECOGNISERS[] = {
      .marks = "RecognitionStatus Offset Duration",
      .best = "NBest.0",
      .spellings = "Lexical ITN MaskedITN Display",
-     .text = "DisplayText Display",
+     .text = "DisplayText Display Lexical",
      .speaker = "SpeakerId",
-     .channel = "Channel",
+     .channel = "Channel ChannelNumber",
      .start = "Offset",
      .length = "Duration",
      .units_a_second = 1e7,
@@ -158,7 +203,15 @@ const Recogniser RECOGNISERS[] = {
      .length = "duration",
      .is_piece = true},
     {.name = "Deepgram, live",
-     .marks = "type=Metadata|type=UtteranceEnd|type=SpeechStarted request_id|channel",
+     .marks = "type=TurnInfo event",
+     .call = "request_id",
+     .skipped = "!event=EndOfTurn",
+     .text = "transcript",
+     .start = "audio_window_start",
+     .end = "audio_window_end",
+     .is_piece = true},
+    {.name = "Deepgram, live",
+     .marks = "type=Connected|type=Metadata|type=UtteranceEnd|type=SpeechStarted request_id|channel",
      NO_TURNS},
 
     {ASSEMBLYAI, .marks = "text words|audio_url|status=completed", .list = "utterances",
@@ -168,6 +221,31 @@ const Recogniser RECOGNISERS[] = {
     {.name = "AssemblyAI",
      .marks = "audio_url status=error|status=queued|status=processing",
      .is_unfinished = true},
+    {.name = "AssemblyAI, live",
+     .marks = "message_type=FinalTranscript|message_type=PartialTranscript",
+     .skipped = "message_type=PartialTranscript|text=",
+     .text = "text",
+     .start = "audio_start",
+     .end = "audio_end",
+     .units_a_second = 1000,
+     .is_piece = true},
+    {.name = "AssemblyAI, live",
+     .marks = "type=Turn end_of_turn",
+     .skipped = "end_of_turn=false|transcript=",
+     .polished = "turn_is_formatted",
+     .spellings = "utterance",
+     .text = "transcript",
+     .speaker = "speaker_label",
+     .start = "words.0.start",
+     .end = "words.-1.end",
+     .units_a_second = 1000,
+     .is_piece = true},
+    {.name = "AssemblyAI, live",
+     .marks = "message_type=SessionBegins|message_type=SessionInformation|message_type=SessionTerminated",
+     NO_TURNS},
+    {.name = "AssemblyAI, live",
+     .marks = "type=Begin|type=Termination expires_at|audio_duration_seconds",
+     NO_TURNS},
 
     {WHISPER, .marks = "text|language|word_segments", .list = "segments", .item_marks = "text start",
      .text = "text", .ids_count = true, .is_common = true},
@@ -185,11 +263,11 @@ const Recogniser RECOGNISERS[] = {
     {.name = "whisper.cpp",
      .list = "transcription",
      .call = "call_id",
-     .item_marks = "text offsets.from",
+     .item_marks = "text offsets.from|timestamps.from",
      .text = "text",
      .speaker = "speaker",
-     .start = "offsets.from",
-     .end = "offsets.to",
+     .start = "offsets.from timestamps.from",
+     .end = "offsets.to timestamps.to",
      .units_a_second = 1000,
      .ids_count = true,
      .may_be_words = true},
@@ -220,20 +298,20 @@ const Recogniser RECOGNISERS[] = {
      .speaker = "speakerDisplayName",
      .start = "startOffset",
      .end = "endOffset"},
+    {.name = "Microsoft Teams", .marks = "type=Transcript entries !entries.0", NO_TURNS},
+    {.name = "Zoom Phone",
+     .list = "timeline",
+     .call = "recording_id",
+     .item_marks = "text ts",
+     .spellings = "raw_text",
+     .text = "text",
+     .speaker = "username users.0.username",
+     .start = "ts",
+     .end = "end_ts"},
+    {.name = "Zoom Phone", .marks = "type=zoom_transcript !timeline.0", NO_TURNS},
 
-    /* An object that has a start, a speaker or a label is a turn itself. */
-    {.name = "timed words",
-     .marks =
-         "words.0.start|words.0.start_time !start|start_time|speaker|intent|label !turns|segments|utterances "
-         "words.0.speaker|words.0.speaker_id|words.0.channel",
-     .kept = "*",
-     .words = "words",
-     .text = "punctuated_word word text",
-     .speaker = "speaker speaker_id",
-     .channel = "channel",
-     .start = "start start_time",
-     .end = "end end_time",
-     .is_common = true},
+    {TIMED_WORDS, .marks = WORDS_ONLY " words.0.speaker|words.0.speaker_id|words.0.channel"},
+    {TIMED_WORDS, .marks = WORDS_ONLY, .sentence = "text", .fills_file = true},
     {0},
 };
 

@@ -6,7 +6,7 @@
 
 /* Any string may be NULL. Places are paths, separated by spaces, of which the first with a value counts.
  * Marks are conditions separated by spaces, each of alternatives joined by |: a path that is there, or
- * PATH=VALUE. A condition that starts with ! must not hold. */
+ * PATH=VALUE. The position -1 is a list's last. A condition that starts with ! must not hold. */
 typedef struct {
     const char *name;
 
@@ -22,6 +22,7 @@ typedef struct {
     /* In an item of the list. */
     const char *item_marks; /* of one of the first */
     const char *skipped;    /* marks of one that is no turn */
+    const char *polished;   /* a flag that is false in a turn which the stream may send again, punctuated */
     const char *best;       /* the likeliest alternative, which has the text and the words */
     const char *member;
     const char *words;     /* turns are built from this list, if it is named */
@@ -33,13 +34,15 @@ typedef struct {
     double units_a_second; /* of a time that is a bare number; 0 for seconds */
 
     bool ids_count;      /* a turn's `id` only counts within the call */
-    bool items_abut;     /* a turn without a start follows the one before it */
+    bool items_abut;     /* a turn without a start follows the one that ended before it */
     bool lists_channels; /* an item's place in the list is its channel */
     bool needs_speakers; /* the words count only if they have speakers. A group may repeat all earlier ones */
-    bool is_piece;       /* the document is a part of the file's call */
-    bool is_common;      /* other logs look the same */
-    bool may_be_words;   /* an option of the tool makes each item a word, or a part of one */
-    bool is_unfinished;  /* the marks are those of a job that gave no transcript */
+    bool counts_from_one; /* the number 0 is no speaker and no channel */
+    bool fills_file;      /* the marks are trusted only in a document that is the whole file */
+    bool is_piece;        /* the document is a part of the file's call */
+    bool is_common;       /* other logs look the same */
+    bool may_be_words;    /* an option of the tool makes each item a word, or a part of one */
+    bool is_unfinished;   /* the marks are those of a job that gave no transcript */
 } Recogniser;
 
 extern const Recogniser RECOGNISERS[]; /* in the order of trying; ends with one that has no name */

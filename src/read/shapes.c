@@ -2,7 +2,10 @@
 
 #include "base/utf8.h"
 #include "read/fields.h"
+#include "read/inputs.h"
 #include "read/label_studio.h"
+#include "read/recognisers.h"
+#include "read/spans.h"
 #include "read/transcripts.h"
 
 static bool add_rasa(const Origin *origin) {
@@ -28,8 +31,7 @@ static void add_snips_utterance(const Origin *origin, const Json *utterance, Str
     text->count = 0;
     JSON_EACH(piece, json_member(utterance, "data")) {
         const Json *words = json_member(piece, "text");
-        const Json *label =
-            json_member(piece, json_member(piece, "slot_name") != NULL ? "slot_name" : "entity");
+        const Json *label = recogniser_find(piece, "slot_name entity alias");
         JsonMaker slot = json_make(arena, JSON_OBJECT);
         whole &= words != NULL;
         json_add(&slot, STR("label"), label);
@@ -72,6 +74,19 @@ static bool add_snips(const Origin *origin) {
     return found;
 }
 
+/* Its phrases come in pieces too, in a file that is named INTENT_usersays_LANGUAGE.json. */
+static bool add_dialogflow(const Origin *origin) {
+    if (json_member(origin->document, "isTemplate") == NULL ||
+        json_first(json_member(origin->document, "data")) == NULL)
+        return false;
+    const Str name = input_bare_name(origin->reader->path);
+    const size_t end = str_search(name, "_usersays_");
+    add_snips_utterance(
+        origin, origin->document,
+        reader_repair_document(origin->reader, str_slice(name, 0, end < name.size ? end : 0)));
+    return true;
+}
+
 static void add_spacy_paragraph(const Origin *origin, const Json *paragraph) {
     Arena *arena = &origin->reader->document;
     JsonMaker record = json_make(arena, JSON_OBJECT);
@@ -80,16 +95,18 @@ static void add_spacy_paragraph(const Origin *origin, const Json *paragraph) {
     JsonMaker scores = json_make(arena, JSON_OBJECT);
     JSON_EACH(sentence, json_member(paragraph, "sentences"))
         JSON_EACH(token, json_member(sentence, "tokens")) {
-            const Json *tag = json_member(token, "ner");
             if (str_trim(json_text(json_member(token, "orth"))).size == 0)
                 continue;
             json_add(&words, STR(""), json_member(token, "orth"));
-            json_add(&tags, STR(""),
-                     str_is(json_text(tag), "-") ? json_of(arena, JSON_STRING, STR("O")) : tag);
+            json_add(&tags, STR(""), json_member(token, "ner"));
         }
     JSON_EACH(category, json_member(paragraph, "cats"))
         json_add(&scores, json_text(json_member(category, "label")), json_member(category, "value"));
-    json_add(&record, STR("tokens"), words.root);
+    const Json *raw = tokens_spell(words.root, json_text(json_member(paragraph, "raw")))
+                          ? json_member(paragraph, "raw")
+                          : NULL;
+    json_add(&record, STR("text"), raw);
+    json_add(&record, STR("tokens"), raw == NULL || origin->reader->options.labelled ? words.root : NULL);
     json_add(&record, STR("ner_tags"),
              tags.root->child != NULL && origin->reader->options.labelled ? tags.root : NULL);
     json_add(&record, STR("cats"), scores.root->child != NULL ? scores.root : NULL);
@@ -112,6 +129,7 @@ static const struct {
     bool (*add)(const Origin *origin);
 } SHAPES[] = {{"Rasa", add_rasa},
               {"Snips", add_snips},
+              {"Dialogflow", add_dialogflow},
               {"Label Studio", label_studio_add_records},
               {"spaCy", add_spacy}};
 

@@ -27,7 +27,7 @@ bool tag_is_certain(Str tag) {
 
 void spans_add_tag(Reader *reader, Str tag, int start, int end, bool *open) {
     const bool prefixed = tag_is_prefixed(tag);
-    const bool outside = str_equal_caseless(tag, STR("O"));
+    const bool outside = str_equal_caseless(tag, STR("O")) || str_is(tag, "-"); /* unknown, to spaCy */
     const char place = ascii_lower((char)(prefixed ? tag.data[0] : 'I'));
     const Str label = str_after(tag, prefixed ? 2 : 0);
     const bool begins = strchr("bsu", place) != NULL;
@@ -97,6 +97,45 @@ void spans_from_tags(Reader *reader, Str tags) {
     }
     for (Str tag; next_unit(&cursor) && str_next_word(&tags, &tag);)
         spans_add_tag(reader, tag, cursor.start, cursor.end, &open);
+}
+
+static bool next_token(WordCursor *cursor, Str token) {
+    for (size_t next = cursor->position;
+         next < cursor->text.size && unicode_is_space(utf8_next(cursor->text, &next)); cursor->end++)
+        cursor->position = next;
+    const Str rest = str_after(cursor->text, cursor->position);
+    if (token.size == 0 || token.size > rest.size ||
+        !str_equal_caseless(token, str_slice(rest, 0, token.size)))
+        return false;
+    cursor->position += token.size;
+    cursor->start = cursor->end;
+    cursor->end += utf8_length(token);
+    return true;
+}
+
+bool tokens_spell(const Json *tokens, Str text) {
+    WordCursor cursor = {.text = text};
+    JSON_EACH(token, tokens)
+        if (!next_token(&cursor, token->text))
+            return false;
+    return cursor.position > 0 && str_trim(str_after(text, cursor.position)).size == 0;
+}
+
+void spans_from_tokens(Reader *reader, const Json *tokens, Str tags) {
+    WordCursor cursor = {.text = reader->text};
+    bool open = false;
+    int spare = words_count(tags);
+    JSON_EACH(token, tokens)
+        spare--;
+    if (spare != 0 || !tokens_spell(tokens, reader->text)) {
+        spans_from_tags(reader, tags);
+        return;
+    }
+    reader->slots_known = true;
+    Str tag;
+    JSON_EACH(token, tokens)
+        if (next_token(&cursor, token->text) && str_next_word(&tags, &tag))
+            spans_add_tag(reader, tag, cursor.start, cursor.end, &open);
 }
 
 static const Json *first_member(const Json *object, const char *keys) {
@@ -259,6 +298,18 @@ static int compare_starts(const void *a, const void *b) {
     return COMPARE(((const Span *)a)->start, ((const Span *)b)->start);
 }
 
+/* Two annotators, or two extractors, may mark the same slot. */
+static void drop_repeats(SpanVector *spans) {
+    size_t count = MIN(spans->count, 1);
+    for (size_t i = 1; i < spans->count; i++) {
+        const Span *last = &spans->items[count - 1];
+        const Span span = spans->items[i];
+        if (span.start != last->start || span.end != last->end || !str_equal(span.label, last->label))
+            spans->items[count++] = span;
+    }
+    spans->count = count;
+}
+
 bool spans_are_unwanted(const Reader *reader) {
     return str_is(str_from(reader->options.slots_column), "none");
 }
@@ -273,6 +324,7 @@ void spans_finish(Reader *reader) {
         reader->slots_known = reader->marked_up = false;
     }
     VECTOR_SORT(reader->spans, compare_starts);
+    drop_repeats(&reader->spans);
     const int length = utf8_length(reader->text);
     size_t position = 0;
     int end = 0;

@@ -16,6 +16,12 @@ void spans_add_tag(Reader *reader, Str tag, int start, int end, bool *open);
 /* One tag for each space-separated word of reader->text or, in a script without spaces, each character. */
 void spans_from_tags(Reader *reader, Str tags);
 
+/* Whether a list of strings is the text, but for its spaces. */
+bool tokens_spell(const Json *tokens, Str text);
+
+/* One tag for each of the tokens, if they spell reader->text; otherwise as spans_from_tags. */
+void spans_from_tokens(Reader *reader, const Json *tokens, Str tags);
+
 typedef enum {
     MARKUP_ANY,        /* in text that need not be marked up, so a label has no spaces */
     MARKUP_ANNOTATION, /* in a column that is there for it */

@@ -110,3 +110,19 @@ void speech_join(SpeechVector *words, Arena *arena) {
     }
     words->count = count;
 }
+
+void speech_abut(SpeechVector *turns) {
+    TimedWord *ends = NEW_ARRAY(TimedWord, turns->count);
+    size_t count = 0;
+    double start = 0;
+    for (size_t i = 0; i < turns->count; i++)
+        if (!isnan(turns->items[i].end))
+            ends[count++] = (TimedWord){.time = turns->items[i].end, .index = i};
+    memory_sort(ends, count, sizeof *ends, compare_times);
+    for (size_t i = 0; i < count; i++) {
+        Speech *turn = &turns->items[ends[i].index];
+        start = i > 0 && ends[i - 1].time < ends[i].time ? ends[i - 1].time : start;
+        turn->start = isnan(turn->start) ? start : turn->start;
+    }
+    free(ends);
+}

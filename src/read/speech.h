@@ -19,4 +19,7 @@ typedef VECTOR(Speech) SpeechVector;
  * the parties apart, with its sentence. */
 void speech_join(SpeechVector *words, Arena *arena);
 
+/* Starts each turn that has only an end where the latest earlier one ended, on whichever channel. */
+void speech_abut(SpeechVector *turns);
+
 #endif

@@ -19,29 +19,59 @@ typedef struct {
     bool is_joined; /* its turns were built from words */
 } Transcript;
 
+/* A speaker or a channel; or NULL. */
+static const Json *find_party(const Recogniser *tool, const Json *object, const char *places) {
+    const Json *party = recogniser_find(object, places);
+    return tool->counts_from_one && party != NULL && party->kind == JSON_NUMBER && str_is(party->text, "0")
+               ? NULL
+               : party;
+}
+
+/* Some ports of Whisper leave its <|0.00|> and <|endoftext|> around the words. */
+static Str without_control_tokens(Str text) {
+    while (str_starts_with(text, "<|") && str_search(text, "|>") < text.size)
+        text = str_trim(str_after(text, str_search(text, "|>") + 2));
+    return str_ends_with(text, "|>") ? str_trim(str_slice(text, 0, str_search(text, "<|"))) : text;
+}
+
 static Speech read_speech(const Recogniser *tool, const Json *object, const Json *text) {
     const double start = recogniser_time(tool, object, tool->start);
     return (Speech){object,
-                    recogniser_find(object, tool->speaker),
-                    recogniser_find(object, tool->channel),
-                    str_trim(json_text(text)),
+                    find_party(tool, object, tool->speaker),
+                    find_party(tool, object, tool->channel),
+                    without_control_tokens(str_trim(json_text(text))),
                     start,
                     tool->length != NULL ? start + recogniser_time(tool, object, tool->length)
                                          : recogniser_time(tool, object, tool->end)};
 }
 
-/* With speakers, Google's last result lists all the words of the call again. */
-static bool repeats_words(const Transcript *transcript, const Json *words, Str sentence) {
-    const SpeechVector *earlier = &transcript->speech;
-    size_t count = 0;
-    bool same = true;
-    JSON_EACH(word, words) {
-        same &=
-            count >= earlier->count ||
-            str_equal(earlier->items[count].text, json_text(recogniser_find(word, transcript->tool->text)));
-        count++;
+/* With speakers, Google's last result lists all the words of its channel again. */
+static bool repeats_words(const Transcript *transcript, const Json *words, Str sentence, Str channel) {
+    const Recogniser *tool = transcript->tool;
+    const Json *word = json_first(words);
+    int unspelt = -words_count(sentence);
+    JSON_EACH(listed, words)
+        unspelt++;
+    if (recogniser_find(word, tool->speaker) == NULL)
+        return false;
+    for (size_t i = 0; i < transcript->speech.count; i++) {
+        const Speech *earlier = &transcript->speech.items[i];
+        if (!str_equal(json_text(earlier->channel), channel))
+            continue;
+        if (word == NULL || (unspelt <= 0 && earlier->end != recogniser_time(tool, word, tool->end)) ||
+            (sentence.size > 0 && !str_equal(earlier->text, json_text(recogniser_find(word, tool->text)))))
+            return false;
+        word = word->next;
     }
-    return count > (size_t)words_count(sentence) && count >= earlier->count && (same || sentence.size == 0);
+    return true;
+}
+
+static void drop_channel(SpeechVector *words, Str channel) {
+    size_t count = 0;
+    for (size_t i = 0; i < words->count; i++)
+        if (!str_equal(json_text(words->items[i].channel), channel))
+            words->items[count++] = words->items[i];
+    words->count = count;
 }
 
 static void glue(const Transcript *transcript, Speech *word, const Speech *tail) {
@@ -57,11 +87,10 @@ static void add_word(Transcript *transcript, const Json *item, const Speech *gro
     word.channel = word.channel != NULL ? word.channel : group->channel;
     word.speaker = word.speaker != NULL ? word.speaker : group->speaker;
     word.text = spelling.size > 0 ? spelling : word.text;
-    if (tool->needs_speakers && word.speaker != NULL && word.speaker->kind == JSON_NUMBER &&
-        str_is(word.speaker->text, "0"))
-        word.speaker = NULL;
     if (isnan(word.start) && !isnan(word.end))
-        word.start = last != NULL ? fmin(last->end, word.end) : 0;
+        word.start = last != NULL && str_equal(json_text(last->channel), json_text(word.channel))
+                         ? fmin(last->end, word.end)
+                         : 0;
     if (last != NULL && last->text.size < KEPT_OF_LONG_ROW &&
         str_starts_with(json_text(json_member(item, "type")), "punct"))
         glue(transcript, last, &word);
@@ -83,9 +112,9 @@ static void add_group(Transcript *transcript, const Json *group, int index) {
     const Json *words = recogniser_find(best, tool->words);
     const Str sentence = str_trim(json_text(recogniser_find(best, tool->sentence)));
     const Json *channel = tool->lists_channels ? json_of_integer(transcript->arena, index)
-                                               : recogniser_find(group, tool->channel);
-    if (tool->needs_speakers && repeats_words(transcript, words, sentence))
-        transcript->speech.count = 0;
+                                               : find_party(tool, group, tool->channel);
+    if (tool->needs_speakers && repeats_words(transcript, words, sentence, json_text(channel)))
+        drop_channel(&transcript->speech, json_text(channel));
     if (json_first(words) == NULL && sentence.size > 0)
         VECTOR_PUSH(transcript->speech, (Speech){group, NULL, channel, sentence, NAN, NAN});
     const Speech shared = {.speaker = recogniser_find(group, tool->speaker), .channel = channel};
@@ -139,15 +168,17 @@ static const Json *find_named_text(const Transcript *transcript, const Json *tur
     }
 }
 
+/* The first spelling that is not empty, else the first that is there. */
 static const Json *find_text(const Transcript *transcript, const Json *turn) {
     const Recogniser *tool = transcript->tool;
+    const Json *const objects[] = {turn, recogniser_find(turn, tool->best)};
     const Json *text = find_named_text(transcript, turn);
-    for (int inside = 0; inside < 2; inside++) {
-        const Json *object = inside ? recogniser_find(turn, tool->best) : turn;
+    for (size_t i = 0; i < COUNT_OF(objects); i++)
+        text = text != NULL ? text : recogniser_find(objects[i], tool->text);
+    for (size_t i = 0; i < COUNT_OF(objects); i++)
         for (Str rest = str_from(tool->text), name;
-             text == NULL && object != NULL && str_next_word(&rest, &name);)
-            text = field_find(object, name);
-    }
+             text == NULL && objects[i] != NULL && str_next_word(&rest, &name);)
+            text = field_find(objects[i], name);
     return text;
 }
 
@@ -162,21 +193,42 @@ static const Json *find_in_roster(const Transcript *transcript, const Json *turn
     return member;
 }
 
+/* Only the rest of the stream shows whether it sends turns twice. */
+static bool awaits_polish(const Transcript *transcript, const Json *turn) {
+    const char *flag = transcript->tool->polished;
+    if (flag == NULL || !str_is(json_text(json_member(turn, flag)), "false"))
+        return false;
+    Str rest = source_sample(transcript->origin->reader->source, SAMPLE_BYTES);
+    for (size_t place; (place = str_search(rest, flag)) < rest.size;) {
+        rest = str_after(rest, place + strlen(flag));
+        if (str_starts_with(rest, "\":") && str_starts_with(str_trim(str_after(rest, 2)), "true"))
+            return true;
+    }
+    return false;
+}
+
 /* Where a tool offers alternatives, a stretch in which it heard nothing has no text. */
 static void read_turns(Transcript *transcript) {
     const Recogniser *tool = transcript->tool;
-    double last_end = 0;
+    SpeechVector *turns = &transcript->speech;
+    bool is_silent = tool->list != NULL && !tool->is_common;
+    size_t count = 0;
     for (const Json *item = transcript->first; item != transcript->end; item = item->next) {
+        if ((tool->skipped != NULL && recogniser_marks_hold(item, tool->skipped)) ||
+            awaits_polish(transcript, item))
+            continue;
         const Json *text = find_text(transcript, item);
         Speech turn = read_speech(tool, item, text);
         turn.speaker = turn.speaker != NULL ? turn.speaker : find_in_roster(transcript, item);
-        if (tool->items_abut && isnan(turn.start) && !isnan(turn.end))
-            turn.start = last_end <= turn.end ? last_end : 0;
-        last_end = turn.end;
-        if ((tool->best == NULL || turn.text.size > 0 || item->kind != JSON_OBJECT) &&
-            (tool->skipped == NULL || !recogniser_marks_hold(item, tool->skipped)))
-            VECTOR_PUSH(transcript->speech, turn);
+        is_silent &= text != NULL && text->kind == JSON_STRING && turn.text.size == 0;
+        VECTOR_PUSH(*turns, turn);
     }
+    if (tool->items_abut)
+        speech_abut(turns);
+    for (size_t i = 0; !is_silent && i < turns->count; i++)
+        if (tool->best == NULL || turns->items[i].text.size > 0 || turns->items[i].place->kind != JSON_OBJECT)
+            turns->items[count++] = turns->items[i];
+    turns->count = count;
 }
 
 /* A segment seldom lasts under a second, and a word seldom more. A part of a word has no space before it. */
@@ -248,6 +300,7 @@ static void add_own_fields(JsonMaker *record, const Transcript *transcript, cons
         const bool is_tags =
             field->child != NULL && field_is_text(field) && !name_is_among(field->key, "words tokens");
         const bool is_added = name_is_among(field->key, "text speaker start end") ||
+                              (field->child != NULL && name_is_among(field->key, "time timestamp")) ||
                               (str_is(field->key, "call_id") && json_member(record->root, "call_id") != NULL);
         const Str best = str_from(tool->best);
         const bool has_best =
@@ -340,9 +393,9 @@ static bool is_text_elsewhere(const Transcript *transcript) {
             find_named_text(transcript, transcript->first) == NULL);
 }
 
-/* The very first may be damaged. */
+/* The very first may be damaged, or silent. */
 static bool starts_with_item(const Transcript *transcript) {
-    enum { ITEMS_TRIED = 3 };
+    enum { ITEMS_TRIED = 8 };
     int tried = 0;
     for (const Json *item = transcript->first; item != transcript->end && tried++ < ITEMS_TRIED;
          item = item->next)
@@ -399,7 +452,8 @@ const char *transcript_add_records(const Origin *origin) {
     for (const Recogniser *row = RECOGNISERS; row->name != NULL; row++) {
         Transcript transcript = {.origin = origin, .tool = row, .arena = &origin->reader->document};
         if ((is_flat && row->list != NULL) || (is_row && !(row->is_piece && row->is_common)) ||
-            (origin->is_inner && row->is_common && row->words == NULL) || !find_items(&transcript))
+            (origin->is_inner && row->is_common && row->words == NULL) ||
+            (row->fills_file && (origin->is_inner || !origin->is_file)) || !find_items(&transcript))
             continue;
         if (row->is_unfinished) {
             reject_unfinished(origin, row->name);

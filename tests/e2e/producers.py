@@ -87,6 +87,22 @@ def each_word(turns):
     return [(who, start, start + 0.5, word) for who, start, word in words(turns)]
 
 
+def clock(seconds):
+    return f"00:{seconds // 60:02.0f}:{seconds % 60:06.3f}"
+
+
+def assemblyai_turn(turn, text, ended, formatted):
+    timed = [{"text": word, "start": ms(start), "end": ms(stop)} for _, start, stop, word in each_word([turn])]
+    return {"type": "Turn", "turn_is_formatted": formatted, "end_of_turn": ended, "transcript": text, "speaker_label": "AB"[turn[0]], "words": timed}
+
+
+def google_repeated(turns):
+    """Each channel has a last result of its own, which numbers its speakers afresh."""
+    results = google(turns)["results"] if turns else []
+    tagged = [google_words([t for t in turns if t[0] == who], "startTime", "endTime", lambda _: {"speakerTag": 1}) for who in (0, 1)]
+    return {"totalBilledTime": "15s", "results": results + [{"alternatives": [{"words": listed}], "channelTag": who + 1} for who, listed in enumerate(tagged) if listed]}
+
+
 SPK, NUMBERS, FROM_ONE = ("spk_0", "spk_1"), ("0", "1"), ("1", "2")
 
 # The names that it gives the two parties, the call's id if it has one, and the document.
@@ -132,6 +148,22 @@ TRANSCRIPTS: dict[str, tuple[tuple[str, str], str, Document]] = {
         {"type": "word", "start_time": start, "end_time": stop, "alternatives": [{"content": word, "speaker": f"S{who}"}]} for who, start, stop, word in each_word(turns)]}),
     "rev": (NUMBERS, "", lambda turns: {"monologues": [{"speaker": t[0], "elements": [
         element for _, start, stop, word in each_word([t]) for element in ({"type": "text", "value": word, "ts": start, "end_ts": stop}, {"type": "punct", "value": " "})]} for t in turns]}),
+    "google-channels-speakers": (FROM_ONE, "", google_repeated),
+    "insights": (("AGENT", "END_USER"), "c1", lambda turns: {"name": "c1", "transcript": {"transcriptSegments": [
+        {"text": said(t), "segmentParticipant": {"role": ("AGENT", "END_USER")[t[0]]}, "words": [{"startOffset": f"{t[1]}s"}, {"endOffset": f"{end(t)}s"}]} for t in turns]}}),
+    "post-call": (SPK, "", lambda turns: {"SpeechSegments": [
+        {"SegmentStartTime": t[1], "SegmentEndTime": end(t), "SegmentSpeaker": f"spk_{t[0]}", "DisplayText": said(t)} for t in turns]}),
+    "azure-2": (NUMBERS, "", lambda turns: [
+        {"RecognitionStatus": "Success", "ChannelNumber": str(t[0]), "Offset": 1e7 * t[1], "Duration": 1e7 * (end(t) - t[1]), "NBest": [{"Display": "", "Lexical": said(t)}]} for t in turns]),
+    "assemblyai-live": (("A", "B"), "", lambda turns: [{"type": "Begin", "id": "s", "expires_at": 1}, *(
+        assemblyai_turn(t, *form) for t in turns for form in (("misheard", False, False), ("misheard", True, False), (said(t), True, True)))]),
+    "assemblyai-live-plain": (("A", "B"), "", lambda turns: live(turns, lambda t, text, final: assemblyai_turn(t, text, final, False))),
+    "whisperkit": (("S0", "S1"), "", lambda turns: {"language": "en", "segments": [{**segment(t), "text": f"<|en|><|0.00|> {said(t)}<|1.00|><|endoftext|>"} for t in turns]}),
+    "zoom-phone": (("Ann", "Bo"), "c1", lambda turns: {"type": "zoom_transcript", "recording_id": "c1", "timeline": [
+        {"ts": clock(t[1]), "end_ts": clock(end(t)), "text": said(t), "users": [{"username": ("Ann", "Bo")[t[0]]}]} for t in turns]}),
+    "watson": (NUMBERS, "", lambda turns: {"speaker_labels": [{"from": start, "to": stop, "speaker": who} for who, start, stop, _ in each_word(turns)], "results": [
+        {"alternatives": [{"transcript": said(t), "timestamps": [[word, start, stop] for _, start, stop, word in each_word([t])]}]} for t in turns]}),
+    "word-list": (("a", "b"), "", lambda turns: [{"word": word, "start": start, "end": stop, "speaker": "ab"[who]} for who, start, stop, word in each_word(turns)]),
     "unknown-words": (("a", "b"), "c1", lambda turns: {"call_id": "c1", "words": [
         {"text": word, "start": ms(start), "end": ms(stop), "speaker_id": "ab"[who]} for who, start, stop, word in each_word(turns)]}),
     "unknown-with-whole-text": (("a", "b"), "c1", lambda turns: {"id": "c1", "timestamp": "2031-01-14T09:30:00Z", "transcript": " ".join(map(said, turns)), "turns": [
@@ -163,6 +195,15 @@ EXAMPLES: dict[str, list[Any]] = {
         {**annotation("book", OSLO), "task": {"id": 1, "data": {"text": "fly to oslo"}}}, {**annotation("wrong", was_cancelled=True), "task": {"data": {"text": "um"}}},
         {**annotation("other"), "task": {"id": 2, "data": {"text": "oslo is my cat"}}}],
     "label-studio-choice": [{"text": "fly to oslo", "annotation_id": 1, "label": [OSLO], "sentiment": "book"}, {"text": "oslo is my cat", "annotation_id": 2, "sentiment": "other"}],
+    "label-studio-named": [{"text": "fly to oslo", "id": 1, "kind": "book", "ner": [OSLO, OSLO], "annotator": 1, "annotation_id": 1},
+                           {"text": "oslo is my cat", "id": 2, "kind": [{"taxonomy": [["pets", "other"]]}], "annotator": 1, "annotation_id": 2},
+                           {"text": "oslo", "id": 3, "annotator": "", "annotation_id": ""}],
+    "prodigy-patterns": [
+        {"text": "fly to oslo", "label": "book", "spans": [{**CITY, "pattern": 1}], "answer": "accept", "_view_id": "blocks"},
+        {"text": "oslo is my cat", "label": "other", "spans": [{"start": 11, "end": 14, "label": "other", "pattern": 2}], "answer": "accept", "_view_id": "classification"}],
+    "spacy-groups": [{"text": "fly to oslo", "spans": {"a": [], "sc": [CITY]}, "cats": {"book": 1}}, {"text": "oslo is my cat", "spans": {}, "cats": {"other": 1}}],
+    "spacy-tags": [["fly to oslo!", {"words": ["fly", "to", "oslo", "!"], "entities": ["-", "O", "U-city", "O"], "cats": {"book": 1}}],
+                   ["oslo is my cat", {"entities": ["O"] * 4, "cats": {"other": 1}}]],
     "doccano-data": [{"id": 1, "data": "fly to oslo", "cats": ["book"], "label": [[7, 11, "city"]]}, {"id": 2, "data": "oslo is my cat", "cats": ["other"], "label": []}],
     "azure-language": [{"text": "fly to oslo", "intent": "book", "entities": [{"category": "city", "offset": 7, "length": 4}]}, {"text": "oslo is my cat", "intent": "other", "entities": []}],
     "luis": [{"text": "fly to oslo", "intent": "book", "entities": [{"entity": "city", "startPos": 7, "endPos": 10}]}, {"text": "oslo is my cat", "intent": "other", "entities": []}],
@@ -192,6 +233,10 @@ CAPTIONS = {
     "teams.vtt": CUES.format("<v 0>hi\nthere</v>", "<v 1>pay</v>", "<v 1>it</v>"),
     "teams-metadata.vtt": CUES.format(*(f'{{"speakerName":"{who}","spokenText":"{text}"}}' for who, text in ((0, "hi there"), (1, "pay"), (1, "it")))),
     "teams-word.txt": "0:0:1.0 --> 0:0:2.0\n0\nhi there\n0:0:3.0 --> 0:0:4.0\n1\npay\n0:0:5.0 --> 0:0:6.0\n1\nit\n",
+    "teams-saved.txt": "A call\n5s\n\n0 started transcription\n\n0   0:01\nhi\n\nthere\n\n1   0:03\npay\n\n1   0:05\nit\n\n0 stopped transcription\n",
+    "teams-copied.txt": "0   0:01\nhi there\n1   0:03\npay\n1   0:05\nit",
+    "faster-whisper.txt": "[1.00s -> 2.00s] (speaker 0) hi there\n[3.00s -> 4.00s] (speaker 1) pay\n[5.00s -> 6.00s] (speaker 1) it\n",
+    "highlighted.vtt": CUES.format("[0]: <u>hi</u> there\n\n00:00:02.000 --> 00:00:02.500\n[0]: hi <u>there</u>", "[1]: <u>pay</u>", "[1]: <u>it</u>"),
     "broadcast.vtt": CUES.format("&gt;&gt; 0: hi there", ">> 1: pay", "1: it"),
     "deepgram.srt": SUBRIP.format("[speaker 0]\nhi there", "[speaker 1]\npay", "it"),
     "whisper-cpp.srt": SUBRIP.format("(speaker 0) hi there", "(speaker 1) pay", "(speaker 1) it"),

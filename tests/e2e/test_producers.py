@@ -39,7 +39,7 @@ def test_every_recogniser_gives_the_same_call(tmp_path, rules):
     calls = {name: random_call(name) for name in TRANSCRIPTS}
     for name, (_, _, document) in TRANSCRIPTS.items():
         write(tmp_path / "in" / f"{name}.json", json.dumps(document(calls[name]), indent=len(name) % 2 or None))
-        if name not in ("teams", "unknown-words"):
+        if name not in ("insights", "post-call", "unknown-words", "watson"):
             write(tmp_path / "in" / f"{name}-silent.json", json.dumps(document([])))
     rows = annotate(*rules, tmp_path / "in", output=tmp_path / "a.h5")
     assert len(rows) == 30 * len(TRANSCRIPTS)
@@ -97,6 +97,65 @@ def test_where_a_turn_of_words_ends(tmp_path):
     assert heard(path, {"transcription": pieces}) == [(None, "Oslo."), (None, "Yes")]
     bare = [{"word": word, "start": i, "end": i + 1} for i, word in enumerate(["Hi", "Pay", "it"])]
     assert heard(path, {"task": "transcribe", "language": "english", "duration": 3, "text": "Hi! Pay it.", "words": bare}) == [(None, "Hi!"), (None, "Pay it.")]
+
+
+def test_a_whole_call_is_never_one_row(tmp_path):
+    path = tmp_path / "a.json"
+    timed = [{"text": word, "start": 500 * i, "end": 500 * i + 400} for i, word in enumerate(["Hi.", "Pay", "it."] * 6)]
+    assert heard(path, {"text": "Hi. Pay it. " * 6, "words": timed})[:2] == heard(path, timed)[:2] == [(None, "Hi."), (None, "Pay it.")]
+    row = json.dumps({"text": "Hi. Pay it.", "words": timed[:3]}) + "\n"
+    assert peek(write(tmp_path / "a.jsonl", 2 * row))[0]["rows"] == 2
+    for start, calls in (0, 1), (1926149400, 0):
+        segments = [{"start": start + i, "end": start + i + 1, "text": "pay it"} for i in range(3)]
+        assert peek(write(path, json.dumps(segments)))[0]["calls"] == calls
+    assert [(row["speaker"], row["text"]) for row in peek(write(tmp_path / "a.txt", "[SPEAKER_00]: a\nb\n[SPEAKER_01]: c\n"))[0]["first_rows"]] == [
+        ("SPEAKER_00", "a"), (None, "b"), ("SPEAKER_01", "c")]
+
+
+def test_results_with_only_ends_keep_their_order(tmp_path, rules):
+    results = [{"alternatives": [{"transcript": text}], "channelTag": tag, "resultEndTime": f"{stop}s"} for text, tag, stop in (("a", 1, 2), ("b", 1, 3), ("d", 1, 9), ("c", 2, 5))]
+    rows = annotate(*rules, write(tmp_path / "a.json", json.dumps({"results": results})), output=tmp_path / "a.h5")
+    assert [(row["turn"], row["columns"]["start"]) for row in rows] == [(0, 0), (1, 2), (3, 5), (2, 3)]
+    assert heard(tmp_path / "a.json", {"results": [{**results[0], "channelTag": 0}]}) == [(None, "a")]
+
+
+@pytest.mark.parametrize("messages", [
+    [{"message_type": "SessionBegins", "session_id": "s"}, *(
+        {"message_type": kind + "Transcript", "audio_start": 1000, "audio_end": 2000, "text": text, "words": []} for kind, text in (("Partial", "pa"), ("Final", "pay"), ("Final", "")))],
+    [{"type": "Connected", "request_id": "s"}, *(
+        {"type": "TurnInfo", "event": event, "audio_window_start": 1, "audio_window_end": 2, "transcript": text} for event, text in (("Update", "pa"), ("EndOfTurn", "pay")))]])
+def test_a_stream_gives_only_its_final_results(tmp_path, messages):
+    [file] = peek(write(tmp_path / "a.jsonl", "".join(json.dumps(message) + "\n" for message in messages)))
+    assert [(row["start"], row["end"], row["text"]) for row in file["first_rows"]] == [(1, 2, "pay")]
+
+
+def test_an_annotators_session_is_no_call(tmp_path):
+    task = {"text": "fly", "label": "book", "answer": "accept", "_input_hash": 1, "_session_id": "ann", "_timestamp": 1926149400}
+    [file] = peek(write(tmp_path / "a.jsonl", 2 * (json.dumps(task) + "\n")))
+    assert (file["calls"], file["roles"]["time"]) == (0, None)
+
+
+def treebank(*lines):
+    return "".join(f"{number}\t{word}\t_\t_\t_\t_\t0\t_\t_\t{misc}\n" for number, word, misc in lines)
+
+
+@pytest.mark.parametrize("name, content, intent", [
+    ("a.conll", "-DOCSTART- -X- O\nto -X- _ O\nnew -X- _ B-to city\nyork -X- _ I-to city\n", None),
+    ("a.conllu", treebank((1, "to", "_"), (2, "new", "NER=to city"), (3, "york", "NER=to city")), None),
+    ("b.conllu", treebank((1, "to", "_"), ("2-3", "new york", "NER=B-to city"), (2, "new", "_"), (3, "york", "_")), None),
+    ("a.iob", "to|IN|O new|NNP|B-to_city york|NNP|I-to_city\n", None),
+    ("book_usersays_en.json", json.dumps([{"isTemplate": False, "data": [{"text": "to "}, {"text": "new york", "alias": "to city"}]}]), "book"),
+    ("a.json", json.dumps([{"data": {"audio": "a.wav"}, "annotations": [{"result": [
+        {"type": "textarea", "value": {"text": ["to new york"]}}, {"value": {"start": 3, "end": 11, "labels": ["to city"]}},
+        {"from_name": "kind", "value": {"taxonomy": [["trip", "book"], ["pay"]]}}]}]}]), "book#pay")])
+def test_other_ways_to_mark_a_slot(tmp_path, name, content, intent):
+    [row] = peek(write(tmp_path / name, content))[0]["first_rows"]
+    assert (row["text"], row.get("intent"), [(slot["label"].replace("_", " "), slot["text"]) for slot in row["slots"]]) == ("to new york", intent, [("to city", "new york")])
+
+
+def test_the_rest_of_a_rasa_project_gives_no_rows(tmp_path):
+    files = {"flows.yml": "flows:\n  pay:\n    description: x\n", "empty.yml": 'version: "3.1"\n', "responses.md": "## name\n* chat/name\n    - I am a bot\n"}
+    assert [file["rows"] for file in peek(*(write(tmp_path / name, text) for name, text in files.items()))] == [0, 0, 0]
 
 
 def test_a_chat_has_dates_and_no_events(tmp_path, rules):
