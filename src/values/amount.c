@@ -55,6 +55,10 @@ static bool take_added_cents(AmountReading *reading, bool after_name) {
         *cursor = ahead;
         return true;
     }
+    if (joined && word_take(cursor, "no")) {
+        buffer_append(digits, STR("00"));
+        return take_cent(reading);
+    }
     const NumberRun run = number_take_run(cursor, false, digits);
     if (run.count == 0 || run.size > 2 || run.opened || cursor->ordinal ||
         (run.count > 1 && run.first[0].value > 0))
@@ -100,6 +104,13 @@ static bool take_sign(PhraseCursor *cursor, bool searching) {
     return true;
 }
 
+/* Where euros are spent, 1.000 is a thousand. */
+static bool may_have_grouping_point(const AmountReading *reading) {
+    const Decimal *decimal = &reading->decimal;
+    return decimal_places(decimal) == 3 && decimal->digits->items[decimal->start] != '0' &&
+           strcmp(glossary_currency_code(reading->currency), "EUR") == 0;
+}
+
 static bool take_amount(AmountReading *reading) {
     PhraseCursor *cursor = &reading->cursor;
     const QuantitySetting setting = reading->setting;
@@ -109,10 +120,11 @@ static bool take_amount(AmountReading *reading) {
     if (!quantity_take(cursor, setting, &reading->decimal))
         return false;
     if (setting.type == VALUE_MONEY || setting.priced) {
-        if (cursor->ordinal || !take_money_unit(reading, led) || reading->currency == NONE)
+        if (cursor->ordinal || !take_money_unit(reading, led) || reading->currency == NONE ||
+            may_have_grouping_point(reading))
             return false;
     } else if (!cursor->ordinal && !setting.searching) {
-        word_take(cursor, "%|percent");
+        word_take(cursor, "%|percent|per cent");
     }
     if (setting.type != VALUE_UNTYPED)
         decimal_shift(&reading->decimal, 0);
@@ -138,7 +150,18 @@ static uint32_t classes_among(PhraseCursor cursor) {
     return classes;
 }
 
+/* A typed slot may have caught the words around "about fifty" or "fifty dollars even". */
+static PhraseCursor without_hedges(PhraseCursor cursor) {
+    word_take(&cursor, "about|around|approximately|roughly|exactly|just|only|like");
+    PhraseCursor last = cursor;
+    last.at = cursor.end - (cursor.at < cursor.end);
+    cursor.end -= word_take(&last, "even|exactly|total");
+    return cursor;
+}
+
 bool amount_read(PhraseCursor cursor, ValueType type, bool searching, Buffer *value, const char **currency) {
+    if (!searching && (type == VALUE_NUMBER || type == VALUE_MONEY))
+        cursor = without_hedges(cursor);
     const uint32_t classes = classes_among(cursor);
     const bool priced = (classes & (WORD_MASK(WORD_CURRENCY) | WORD_MASK(WORD_CENT))) != 0;
     const bool lone_oh = cursor.end - cursor.at == 1 && word_is(cursor.at, WORD_OH) &&

@@ -71,7 +71,7 @@ static bool joins_money(const NumberRun *run, QuantitySetting setting, Decimal *
     if (pair && is_rough_range(groups[0].value, groups[1].value))
         return false;
     if (pair && groups[0].size == 1 && groups[1].value < 95)
-        return setting.priced;
+        return setting.priced && !groups[1].written;
     decimal->point -= 2;
     return pair || (run->count == 3 && !run->divided && groups[0].size == 1 && groups[1].size == 2 &&
                     groups[2].size == 2);
@@ -124,6 +124,9 @@ static bool take_fraction(PhraseCursor *cursor, ValueType type, Fraction *fracti
         return false;
     if (fraction->denominator == 0)
         return false;
+    if (fraction->numerator > 9 && fraction->numerator > fraction->denominator &&
+        str_is(ahead.at[-2].key, "⁄")) /* 1½ is normalised to 11⁄2 */
+        fraction->numerator = fraction->numerator / 10 * fraction->denominator + fraction->numerator % 10;
     *cursor = ahead;
     return true;
 }
@@ -177,9 +180,15 @@ static bool take_spoken_places(PhraseCursor *cursor, Buffer *digits) {
     return digits->count > start && !before_scale.ordinal;
 }
 
-/* ".5", or the "a" of "a dollar". */
-static bool take_without_whole(PhraseCursor *cursor, Decimal *decimal) {
+/* ".5", "a couple", or the "a" of "a dollar". */
+static bool take_without_whole(PhraseCursor *cursor, QuantitySetting setting, Decimal *decimal) {
     const bool article = word_take(cursor, "a|an");
+    if (setting.type != VALUE_UNTYPED && !setting.searching && word_take(cursor, "couple")) {
+        word_take(cursor, "of");
+        buffer_push(decimal->digits, '2');
+        decimal->point = decimal->digits->count;
+        return true;
+    }
     buffer_push(decimal->digits, article ? '1' : '0');
     decimal->point = decimal->digits->count;
     if (article)
@@ -211,7 +220,7 @@ static bool take_unscaled(PhraseCursor *cursor, QuantitySetting setting, Decimal
     const NumberRun run = number_take_run(&whole, false, decimal->digits);
     *cursor = (PhraseCursor){whole.at, cursor->end, cursor->hearing, whole.ordinal};
     if (run.count == 0)
-        return take_without_whole(cursor, decimal);
+        return take_without_whole(cursor, setting, decimal);
     decimal->point = decimal->digits->count;
     if (!joins(&run, setting, word_comes(cursor, WORD_CENT), decimal) || (run.count > 1 && cursor->ordinal))
         return false;
@@ -241,9 +250,13 @@ static void take_exponent(PhraseCursor *cursor, Decimal *decimal) {
 }
 
 /* Abbreviations need a type or a currency, since 5k may be a seat and 12m a length. */
-static void take_scales(PhraseCursor *cursor, QuantitySetting setting, Decimal *decimal) {
+static void take_scales(PhraseCursor *cursor, const PhraseWord *start, QuantitySetting setting,
+                        Decimal *decimal) {
     const bool typed = setting.type != VALUE_UNTYPED;
-    for (int last = 0, zeros = 0;; last = zeros) {
+    int last = 0; /* the greatest so far: the k of "1 million 200k" does not scale it all */
+    for (const PhraseWord *word = start; word < cursor->at; word++)
+        last = word_is(word, WORD_SCALE) ? MAX(last, word->values[WORD_SCALE]) : last;
+    for (int zeros = 0;; last = zeros) {
         PhraseCursor ahead = *cursor;
         if (word_comes_attached(&ahead))
             word_take(&ahead, "-");
@@ -252,8 +265,7 @@ static void take_scales(PhraseCursor *cursor, QuantitySetting setting, Decimal *
                            ((setting.priced || typed) && word_take_class(&ahead, WORD_SCALE_SHORT, &zeros)) ||
                            ((setting.priced || (typed && !setting.searching)) &&
                             word_take_class(&ahead, WORD_SCALE_LETTER, &zeros));
-        if (!found || zeros <= last ||
-            (word_is(cursor->at - 1, WORD_SCALE) && zeros <= cursor->at[-1].values[WORD_SCALE]))
+        if (!found || zeros <= last)
             return;
         decimal_shift(decimal, zeros);
         *cursor = ahead;
@@ -261,6 +273,7 @@ static void take_scales(PhraseCursor *cursor, QuantitySetting setting, Decimal *
 }
 
 bool quantity_take(PhraseCursor *cursor, QuantitySetting setting, Decimal *decimal) {
+    const PhraseWord *start = cursor->at;
     if (!take_unscaled(cursor, setting, decimal))
         return false;
     if (cursor->ordinal)
@@ -271,6 +284,6 @@ bool quantity_take(PhraseCursor *cursor, QuantitySetting setting, Decimal *decim
         decimal_multiply(decimal, 12);
         decimal_trim(decimal);
     }
-    take_scales(cursor, setting, decimal);
+    take_scales(cursor, start, setting, decimal);
     return true;
 }

@@ -64,11 +64,29 @@ static bool take_count(PhraseCursor *cursor, int64_t *value) {
            (number_take_cardinal(cursor, value) && !cursor->ordinal);
 }
 
-/* 1984, "nineteen eighty four", "nineteen oh five" or "two thousand and nine". */
+/* Digits that come one by one. It moves only if it succeeds. */
+static bool take_dictated(PhraseCursor *cursor, int count, int64_t *value) {
+    PhraseCursor ahead = *cursor;
+    int64_t found = 0;
+    for (int i = 0; i < count; i++) {
+        int64_t digit = 0;
+        if (!number_take_zero(&ahead) &&
+            !((number_take_numeral(&ahead, 1, 1, &digit) || take_spoken(&ahead, &digit)) && digit < 10))
+            return false;
+        found = 10 * found + digit;
+    }
+    *cursor = ahead;
+    *value = found;
+    return true;
+}
+
+/* 1984, "nineteen eighty four", "nineteen oh five", "one nine eight four" or "two thousand and nine". */
 static bool take_year(PhraseCursor *cursor, int64_t *value) {
     PhraseCursor ahead = *cursor;
     int64_t century = 0;
     int64_t year = 0;
+    if (take_dictated(cursor, 4, value))
+        return true;
     if (!take_spoken(&ahead, &century) || !take_spoken_pair(&ahead, &year))
         return take_count(cursor, value);
     *cursor = ahead;
@@ -94,8 +112,18 @@ static bool take_padded_hhmm(PhraseCursor *cursor, int64_t *value) {
     return number_take_numeral(cursor, 4, 4, value);
 }
 
-static bool take_yyyymmdd(PhraseCursor *cursor, int64_t *value) {
-    return number_take_numeral(cursor, 8, 8, value);
+static bool take_eight_digits(PhraseCursor *cursor, int64_t *value) {
+    return number_take_numeral(cursor, 8, 8, value) || take_dictated(cursor, 8, value);
+}
+
+static bool take_year_last(PhraseCursor *cursor, int64_t *value) {
+    return take_eight_digits(cursor, value) && *value % 10000 >= 1900 && *value % 10000 < 2100;
+}
+
+static bool take_places(PhraseCursor *cursor, int64_t *value) {
+    const bool found = number_take_numeral(cursor, 1, 9, value);
+    *value = 1;
+    return found;
 }
 
 static const FormTerminal TERMINALS[] = {
@@ -109,7 +137,8 @@ static const FormTerminal TERMINALS[] = {
     {"ORDINAL_DAY", WHEN_DAY, 1, 31, .take = take_ordinal},
     {"FIRST", WHEN_FIRST, 1, 31, .take = take_small},
     {"SECOND", WHEN_SECOND, 1, 31, .take = take_small},
-    {"YYYYMMDD", WHEN_YYYYMMDD, 19000101, 20991231, .take = take_yyyymmdd},
+    {"YYYYMMDD", WHEN_YYYYMMDD, 19000101, 20991231, .take = take_eight_digits},
+    {"YEAR_LAST", WHEN_YEAR_LAST, 1010000, 31319999, .take = take_year_last},
     {"WEEKDAY", WHEN_WEEKDAY, 0, 6, .kind = WORD_WEEKDAY},
     {"LAST_WEEKDAY", WHEN_LAST_WEEKDAY, 0, 6, .kind = WORD_WEEKDAY},
     {"NTH", WHEN_NTH, 1, 5, .take = take_ordinal},
@@ -131,6 +160,7 @@ static const FormTerminal TERMINALS[] = {
     {"MINUTE", WHEN_MINUTE, 0, 59, .take = take_pair},
     {"SPOKEN_MINUTE", WHEN_MINUTE, 0, 59, .take = take_spoken_pair},
     {"SECONDS", WHEN_SECONDS, 0, 59, .take = take_pair},
+    {"PLACES", WHEN_EXACT, 1, 1, .take = take_places}, /* of a second, which are dropped */
     {"HHMM", WHEN_HHMM, 100, 1259, .take = take_unpadded_hhmm},
     {"PADDED_HHMM", WHEN_HHMM, 0, 2400, .take = take_padded_hhmm},
     {"LEAD", WHEN_LEAD, 1, 59, .take = take_unpadded},

@@ -46,6 +46,11 @@ static int64_t easter_of(int year) {
 /* Turns the fields that hold several things into plain ones. */
 static When unpack(When when, bool day_first) {
     const int *fields = when.fields;
+    if (when_has(&when, WHEN_YEAR_LAST)) {
+        when_set(&when, WHEN_FIRST, fields[WHEN_YEAR_LAST] / 1000000);
+        when_set(&when, WHEN_SECOND, fields[WHEN_YEAR_LAST] / 10000 % 100);
+        when_set(&when, WHEN_YEAR, fields[WHEN_YEAR_LAST] % 10000);
+    }
     if (when_has(&when, WHEN_FIRST)) {
         const bool swapped = day_first ? fields[WHEN_SECOND] <= 12 : fields[WHEN_FIRST] > 12;
         when_set(&when, WHEN_MONTH, fields[swapped ? WHEN_SECOND : WHEN_FIRST]);
@@ -161,11 +166,18 @@ static bool find_neighbour(const DaySearch *search, int side, int64_t *day) {
     return false;
 }
 
+static bool names_day(const When *when) {
+    return when_has(when, WHEN_DAYS) || when_has(when, WHEN_DAY) || when_has(when, WHEN_WEEKDAY) ||
+           when_has(when, WHEN_EASTER);
+}
+
+/* "Friday at ten" is on the day that "friday" is. */
 static bool find_nearest(const DaySearch *search, int64_t *day) {
+    const int64_t origin = names_day(&search->when) ? search->today : search->origin;
     int64_t before = 0;
     const bool past = search->tense != TENSE_FUTURE && find_neighbour(search, -1, &before);
     const bool future = search->tense != TENSE_PAST && find_neighbour(search, 1, day);
-    if (past && (!future || search->origin - before < *day - search->origin))
+    if (past && (!future || origin - before < *day - origin))
         *day = before;
     return past || future;
 }
@@ -245,9 +257,7 @@ static bool add_span(const When *when, int64_t *seconds) {
 /* Whether a day is named and its night has run into the next, so that either date may be meant. Only
  * "midnight tonight" and its like leave no doubt. */
 static bool is_doubtful_night(const When *when, int clock) {
-    const bool dated = when_has(when, WHEN_DAYS) || when_has(when, WHEN_DAY) ||
-                       when_has(when, WHEN_WEEKDAY) || when_has(when, WHEN_EASTER);
-    return dated && clock >= DAY && (clock >= DAY + HOUR || !when_has(when, WHEN_PART));
+    return names_day(when) && clock >= DAY && (clock >= DAY + HOUR || !when_has(when, WHEN_PART));
 }
 
 bool when_resolve(const When *said, ValueType type, const ValueContext *context, int64_t *seconds,
@@ -272,6 +282,9 @@ bool when_resolve(const When *said, ValueType type, const ValueContext *context,
     *seconds = day + clock;
     if (!add_span(when, seconds))
         return false;
+    const int seek = when->fields[WHEN_SEEK];
+    *seconds +=
+        DAY * seek * (1 + (seek * (when->fields[WHEN_LAST_WEEKDAY] - day_of(*seconds).weekday) + 6) % 7);
     const CalendarDay found = day_of(*seconds);
     if (type == VALUE_TIME)
         *seconds = found.seconds;

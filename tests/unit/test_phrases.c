@@ -42,7 +42,8 @@ TEST(phrases, numbers_and_digits) {
                  {"1 234 567", "1234567"}, {"1,00,000", "100000"}, {"10k", "10000"}, {"half a dozen", "6"},
                  {"1 3/4", "1.75"}, {"three fifths", "0.6"}, {"twenty fifth", "25"}, {"1.5e-3", "0.0015"},
                  {"forty uh five.", "45"}, {"two thirds", ""}, {"1/0", ""}, {"two three", ""}, {"$5", ""},
-                 {"oh", ""}, {"", ""});
+                 {"oh", ""}, {"1½", "1.5"}, {"12¾", "12.75"}, {"11⁄16", "0.6875"}, {"1 million 200k", ""},
+                 {"two hundred fifty k", "250000"}, {"about fourty", "40"}, {"12 per cent", "12"}, {"", ""});
     CHECK_VALUES(VALUE_DIGITS, none, {"oh one two double three", "01233"}, {"12-10-31", "121031"},
                  {"555.123.4567", "5551234567"}, {"one dash two", "12"}, {"1 8 hundred", "1800"}, {"4.5", ""},
                  {"-4", ""}, {"third", ""}, {"b12", ""});
@@ -55,7 +56,10 @@ TEST(phrases, money) {
                  {"HK$3bn", "3000000000 HKD"}, {"$5 CAD", "5 CAD"}, {"20 U.S. dollars", "20 USD"},
                  {"eur115", "115 EUR"}, {"-$3", "-3 USD"}, {"5 pesos", "5"}, {"5 mexican pesos", "5 MXN"},
                  {"five cents", "0.05"}, {"fifty pence", "0.50 GBP"}, {"two fifty", ""}, {"€5 dollars", ""},
-                 {"5 swiss dollars", ""}, {"25%", ""}, {"$10-20", ""}, {"third", ""});
+                 {"5 swiss dollars", ""}, {"25%", ""}, {"$10-20", ""}, {"$3 50", ""}, {"€1.000", ""},
+                 {"€1.250 million", "1250000 EUR"}, {"$1.259", "1.259 USD"}, {"a couple of hundred", "200"},
+                 {"fifty dollars even", "50 USD"}, {"five dollars and no cents", "5.00 USD"},
+                 {"5 bahamian dollars", "5 BSD"}, {"third", ""});
 }
 
 TEST(phrases, dates) {
@@ -71,7 +75,13 @@ TEST(phrases, dates) {
         {"a month after jan 31", "2031-02-28"}, {"friday the 13th", "2030-12-13"},
         {"by tomorrow morning.", "2031-01-15"}, {"feb 30", ""}, {"feb 29 2031", ""},
         {"monday january 14", ""}, {"june twenty twenty", ""}, {"next week", ""}, {"may", ""},
-        {"two business days ago", ""});
+        {"second tuesday", ""}, {"the end of the year", "2031-12-31"}, {"month end", "2031-01-31"},
+        {"the monday after christmas", "2030-12-30"}, {"the wednesday before christmas", "2030-12-18"},
+        {"black friday 2024", "2024-11-29"}, {"two weeks tomorrow", "2031-01-29"},
+        {"later today", "2031-01-14"}, {"06031985", "1985-06-03"},
+        {"oh six oh three one nine eight five", "1985-06-03"},
+        {"june third one nine eight five", "1985-06-03"}, {"march fifth twenty thirty", "2030-03-05"},
+        {"2030-01-05T10:00:00", "2030-01-05"}, {"jan 5 at 3pm", "2031-01-05"}, {"two business days ago", ""});
     CHECK_VALUES(VALUE_DATE, context_at(TUESDAY, TENSE_FUTURE), {"monday", "2031-01-20"},
                  {"this monday", "2031-01-20"}, {"feb 29", "2032-02-29"}, {"yesterday", "2031-01-13"},
                  {"3/18/60", "2060-03-18"});
@@ -79,7 +89,7 @@ TEST(phrases, dates) {
                  {"feb 29", "2028-02-29"}, {"3/18/40", "1940-03-18"});
     CHECK_VALUES(VALUE_DATE, (ValueContext){.day_first = true}, {"3/4/2031", "2031-04-03"},
                  {"4/13/2031", "2031-04-13"}, {"2031-03-04", "2031-03-04"}, {"3/4/85", "1985-04-03"},
-                 {"3/4", ""}, {"tomorrow", ""});
+                 {"03041985", "1985-04-03"}, {"3/4", ""}, {"tomorrow", ""});
 }
 
 TEST(phrases, times) {
@@ -87,8 +97,13 @@ TEST(phrases, times) {
                  {"nine oh five", "09:05:00"}, {"02:30", "02:30:00"}, {"730pm", "19:30:00"},
                  {"12 am", "00:00:00"}, {"quarter to midnight", "23:45:00"},
                  {"ten to twelve in the morning", "11:50:00"}, {"fourteen hundred hours", "14:00:00"},
-                 {"one at night", "01:00:00"}, {"15 am", ""}, {"25:00", ""}, {"10 to 11", ""},
+                 {"one at night", "01:00:00"}, {"tonight at 9", "21:00:00"}, {"12:00 midnight", "00:00:00"},
+                 {"till 5 on the dot", "17:00:00"}, {"15 am", ""}, {"25:00", ""}, {"10 to 11", ""},
                  {"quarter to twelve pm", ""}, {"ten in the afternoon", ""}, {"in two hours", ""});
+    CHECK_VALUES(VALUE_DATETIME, context_at(TUESDAY, TENSE_NEAREST),
+                 {"friday at 11pm", "2031-01-17T23:00:00"}, {"11pm", "2031-01-13T23:00:00"},
+                 {"this time next week", "2031-01-21T10:00:00"},
+                 {"2030-03-05T15:15:20.123", "2030-03-05T15:15:20"});
     CHECK_VALUES(VALUE_DATETIME, context_at(TUESDAY, TENSE_FUTURE),
                  {"tomorrow at half past two", "2031-01-15T14:30:00"}, {"tuesday 9am", "2031-01-21T09:00:00"},
                  {"9am", "2031-01-15T09:00:00"}, {"midnight tonight", "2031-01-15T00:00:00"},
