@@ -43,7 +43,8 @@ void call_raise_flags(Batch *batch, Range call, const RuleSet *rules, Text *text
     const int first = batch_first_chosen(batch, call);
     if (dict_count(&rules->cues) > 0)
         note_cues(batch, call, first, rules);
-    if (dict_count(&rules->flags) == 0)
+    const bool is_unread = !batch_in_call(batch, first) && batch_is_rejected(batch, first);
+    if (dict_count(&rules->flags) == 0 || is_unread)
         return;
     FlagTurn *turns = ARENA_ARRAY(scratch, FlagTurn, call.end - call.start);
     for (int row = call.start; row < call.end; row++) {

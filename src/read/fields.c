@@ -20,8 +20,9 @@ static const struct {
                    {NAME("call_id"), NAME("conversation_id"), NAME("dialogue_id"), NAME("contact_id"),
                     NAME("session_id")}},
     [ROLE_SPEAKER] = {"--speaker-column", {NAME("speaker"), NAME("role"), NAME("participant")}},
-    [ROLE_TIME] = {"--time-column", {NAME("time"), NAME("timestamp"), NAME("start"), NAME("start_time")}},
-    [ROLE_END] = {NULL, {NAME("end"), NAME("end_time")}},
+    [ROLE_TIME] = {"--time-column",
+                   {NAME("time"), NAME("timestamp"), NAME("start"), NAME("start_time"), NAME("start_ms")}},
+    [ROLE_END] = {NULL, {NAME("end"), NAME("end_time"), NAME("end_ms")}},
     [ROLE_ORDER] = {NULL, {NAME("turn"), NAME("turn_number"), NAME("turn_num"), NAME("turn_index")}},
     [ROLE_REASON] = {"--reason-column", {NAME("reason"), NAME("call_reason"), NAME("disposition")}},
     [ROLE_INTENT] = {"--intent-column", {NAME("intent"), NAME("label"), NAME("category"), NAME("cats")}},
@@ -172,10 +173,24 @@ static const Json *find_dotted(const Json *record, Str name) {
     return NULL;
 }
 
+/* EndOffset for BeginOffset; or NULL. */
+static const Json *find_matching_end(const Json *record, const char *start) {
+    const char *word =
+        strcasestr(start, "start") != NULL ? strcasestr(start, "start") : strcasestr(start, "begin");
+    if (word == NULL)
+        return NULL;
+    char *name = str_format("%.*send%s", (int)(word - start), start, word + strlen("start"));
+    const Json *found = field_find(record, str_from(name));
+    free(name);
+    return found;
+}
+
 const Json *role_find(const ReadOptions *options, const Json *record, Role role) {
     const Json *found = NULL;
     if (given_name(options, role) != NULL)
         return is_turned_off(options, role) ? NULL : field_find(record, str_from(given_name(options, role)));
+    if (role == ROLE_END && options->time_column != NULL)
+        found = find_matching_end(record, options->time_column);
     for (const Str *name = ROLES[role].names; found == NULL && name->size > 0; name++)
         found = find_member(record, *name);
     for (const Str *name = ROLES[role].names;

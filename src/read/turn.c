@@ -3,9 +3,21 @@
 #include <inttypes.h>
 
 #include "batch/calls.h"
+#include "read/inputs.h"
+
+/* Empty for what databases, R and pandas write in a cell that has no value. */
+static Str value_of(Str cell) {
+    static const char *const BLANKS[] = {"NULL", "null", "\\N", "NA",   "N/A",  "n/a",
+                                         "#N/A", "NaN",  "nan", "None", "<NA>", "NaT"};
+    cell = str_trim(cell);
+    for (size_t i = 0; cell.size <= 4 && i < COUNT_OF(BLANKS); i++)
+        if (str_is(cell, BLANKS[i]))
+            return STR("");
+    return cell;
+}
 
 void turn_set_call(Reader *reader, Str name) {
-    reader->turn.call = str_trim(name);
+    reader->turn.call = value_of(name);
     reader->turn.key = call_key(reader->turn.call, reader->call_scope);
 }
 
@@ -17,15 +29,25 @@ static void note_time(Reader *reader, const Json *field, const char *trouble) {
     reader->noted_time = true;
 }
 
+/* As start_ms, startMs, "Start (ms)" and BeginOffsetMillis do. */
+static bool names_milliseconds(Str name) {
+    name.size -= str_ends_with(name, ")") || str_ends_with(name, "]");
+    if (name_has_suffix(name, STR("millis")) || name_has_suffix(name, STR("milliseconds")))
+        return true;
+    return name.size > 2 && name_has_suffix(name, STR("ms")) &&
+           (name.data[name.size - 2] == 'M' || !ascii_is_letter(name.data[name.size - 3]));
+}
+
 static void read_times(Reader *reader, const Json *start, const Json *end) {
     TurnFacts *turn = &reader->turn;
-    if (str_trim(json_text(start)).size == 0)
+    if (value_of(json_text(start)).size == 0)
         return;
     turn->start = turn_time_read(start->text, reader->options.day_first);
     TurnTime ending = turn_time_read(json_text(end), reader->options.day_first);
     if (ending.of_day && turn->start.of_day && call_passes_midnight(turn->start.seconds, ending.seconds))
         ending.seconds += DAY_SECONDS;
-    const double unit = reader->in_milliseconds && !turn->start.dated ? 1000 : 1;
+    const double unit =
+        !turn->start.dated && (reader->in_milliseconds || names_milliseconds(start->key)) ? 1000 : 1;
     if (ending.dated == turn->start.dated && ending.seconds >= turn->start.seconds)
         turn->end = ending.seconds / unit;
     turn->start.seconds /= unit;
@@ -90,7 +112,7 @@ void turn_read(Reader *reader, const Json *record, const Json *columns, const Ro
     for (Role role = ROLE_CALL; roles->exported && role <= ROLE_ORDER; role++)
         found.fields[role] = role_find(&reader->options, columns, role);
     turn_set_call(reader, json_text(found.fields[ROLE_CALL]));
-    turn->speaker = str_trim(json_text(found.fields[ROLE_SPEAKER]));
+    turn->speaker = value_of(json_text(found.fields[ROLE_SPEAKER]));
     turn->order = read_order(found.fields[ROLE_ORDER]);
     if (roles->exported)
         follow_result(reader, record);
@@ -98,7 +120,7 @@ void turn_read(Reader *reader, const Json *record, const Json *columns, const Ro
     if (turn->start.of_day)
         turn->day = read_day(reader, columns);
     if (reader->options.reason_column != NULL || (turn->key != 0 && !roles->exported))
-        turn->reason = str_trim(json_text(found.fields[ROLE_REASON]));
+        turn->reason = value_of(json_text(found.fields[ROLE_REASON]));
     turn->role_fields = find_role_fields(columns, &found);
     reader->has_turns |= turn->key != 0 || turn->speaker.size > 0 || !isnan(turn->start.seconds);
 }

@@ -186,6 +186,15 @@ def test_a_date_column_completes_a_time_of_day(tmp_path, rules, step):
         ("2031-01-14T09:30:00Z", 0), ("2031-01-14T09:30:00Z", 0)]
 
 
+@pytest.mark.parametrize("names, more", [("start_ms,end_ms", []), ("BeginOffsetMillis,EndOffsetMillis", ["--time-column", "BeginOffsetMillis"])])
+def test_milliseconds_blanks_and_broken_rows(tmp_path, rules, names, more):
+    path = write(tmp_path / "a.csv", f"call_id,speaker,{names},text\nNULL,agent,NULL,,zip?\nNULL,customer,,,10027\n"
+                 "a,customer,9000,9500,10027\na,agent,0,500,zip?\na,\\N,700,NaN,hm\na,agent,1,2,too,many\n")
+    rows = annotate(*rules, path, *more, output=tmp_path / "a.h5")
+    assert [(row.get("turn"), len(row["slots"])) for row in rows] == [(None, 0), (None, 0), (2, 1), (0, 0), (1, 0), (None, 0)]
+    assert [(call["seconds"], len(call["flags"])) for call in export(tmp_path / "a.h5", "--calls")] == [(None, 1), (None, 1), (9.5, 1), (None, 0)]
+
+
 def test_calls_that_have_only_reasons(tmp_path):
     rules = write(tmp_path / "a.rules", "intent pay: pay\nintent quit: quit\n")
     data = write(tmp_path / "a.csv", "call_id,reason,text\na,pay,i pay\na,,pay\nb,pay,pay\nb,quit,hm\nc,Pay,hm\n")
