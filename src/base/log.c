@@ -7,6 +7,7 @@
 
 #include "base/pulse.h"
 #include "base/str.h"
+#include "base/utf8.h"
 
 static const double BAR_INTERVAL = 0.1, LINE_INTERVAL = 30; /* seconds */
 
@@ -36,9 +37,10 @@ static void write_line(const char *prefix, Str message) {
     Buffer line = {0};
     start_line(&line);
     buffer_append(&line, str_from(prefix));
-    for (size_t i = 0; i < message.size; i++) {
-        const char c = message.data[i];
-        buffer_push(&line, (char)((unsigned char)c < ' ' && c != '\n' ? ' ' : c));
+    for (size_t start = 0, end = 0; start < message.size; start = end) {
+        const int32_t code = utf8_next(message, &end);
+        const bool is_control = (code < ' ' && code != '\n') || (code >= 0x7F && code <= 0x9F);
+        buffer_append(&line, is_control ? STR(" ") : str_slice(message, start, end));
     }
     buffer_push(&line, '\n');
     fwrite(line.items, 1, line.count, stderr);

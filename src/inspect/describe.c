@@ -157,9 +157,11 @@ static void add_commonest(Buffer *out, const char *title, const ResultHeader *he
     for (size_t i = 0; i < counts->count; i++)
         ranked[i] = (RankedLabel){counts->items[i], result_names(header, COLUMNS[column].names)->items[i]};
     memory_sort(ranked, counts->count, sizeof *ranked, compare_ranked);
-    for (size_t i = 0; i < MIN(counts->count, LIST_LIMIT) && ranked[i].count > 0; i++)
-        buffer_printf(out, "%s  %12" PRId64 "  %s\n", i == 0 ? title : "", ranked[i].count,
-                      ranked[i].label.data);
+    for (size_t i = 0; i < MIN(counts->count, LIST_LIMIT) && ranked[i].count > 0; i++) {
+        buffer_printf(out, "%s  %12" PRId64 "  ", i == 0 ? title : "", ranked[i].count);
+        display_append(out, ranked[i].label);
+        buffer_push(out, '\n');
+    }
     free(ranked);
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "inspect/diff.h"
+#include "text/display.h"
 
 enum { TEXT_LIMIT = 10, JSON_LIMIT = 100 }; /* entries of a list */
 
@@ -21,10 +22,13 @@ typedef void FindingWriter(Buffer *out, const Diff *diff, const Finding *finding
 
 /* Users' text must neither break a line nor send the terminal a command. */
 static void add_plain(Buffer *out, const char *before, Str text, const char *after) {
-    buffer_append(out, str_from(before));
+    Buffer line = {0};
     for (size_t i = 0; i < text.size; i++)
-        buffer_push(out, (char)((unsigned char)text.data[i] < ' ' ? ' ' : text.data[i]));
+        buffer_push(&line, (char)((unsigned char)text.data[i] < ' ' ? ' ' : text.data[i]));
+    buffer_append(out, str_from(before));
+    display_append(out, buffer_str(&line));
     buffer_append(out, str_from(after));
+    VECTOR_FREE(line);
 }
 
 static Str intent_of(const Diff *diff, const Finding *finding, int side) {

@@ -152,3 +152,12 @@ def test_shuffled_rows_in_bounded_memory(tmp_path, count):
     done = subprocess.run([*limit, FAST, "diff", old, new, "--json"], capture_output=True, check=True, env={"OPENBLAS_NUM_THREADS": "1"})
     assert counts(json.loads(done.stdout)) == (count - 5, sum("pay" in line for line in lines[5:]), 0, 5)
     assert "TMPDIR" in error_of("diff", old, new, env={"TMPDIR": str(tmp_path / "none")}, fast=count > 10**6)
+
+
+def test_no_text_or_label_sends_the_terminal_a_command(tmp_path):
+    commands = "\x1b\x7f\x9b"
+    inputs = {"a.txt": f"pay {commands}\u202e now\n"}
+    old, new = result(tmp_path, "old.h5", inputs), result(tmp_path, "new.h5", inputs, "intent a\x9b2J: pay\n")
+    shown = [retag("diff", old, new).stdout, retag("info", new).stdout, error_of("info", tmp_path / f"x{commands}.h5")]
+    assert "pay  \\x7f\\x9b\\u202e now" in shown[0] and "a\\x9b2J" in shown[1] and "x   .h5" in shown[2]
+    assert not set(commands) & set("".join(shown))
