@@ -3,6 +3,7 @@
 #include "cli/options.h"
 #include "cli/summary.h"
 #include "job/publish.h"
+#include "read/clock.h"
 
 static const Option CANDIDATE = {"input", 0, "OUT.h5", OPTION_PATH | OPTION_REQUIRED,
                                  "a new result, or a dated one to go back to"};
@@ -17,7 +18,8 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
     strftime(today, sizeof today, "%F", localtime_r(&(time_t){time(NULL)}, &local));
     const char *date = arguments_text(arguments, &DATE);
     Publication publication = {arguments_text(arguments, &CANDIDATE), date != NULL ? date : today, 0};
-    if (!publish_is_date(str_from(publication.date)))
+    if (!publish_is_date(str_from(publication.date)) ||
+        !turn_time_read(str_from(publication.date), false).dated)
         return FAIL_USAGE(error, "--date cannot be \"%s\"; write it like %s", publication.date, today);
     Buffer name = {0};
     const bool ok = arguments_integer(arguments, &KEEP, 1, INT32_MAX, &publication.keep, error) &&

@@ -166,6 +166,8 @@ def test_a_lost_latest_is_only_a_warning(site, harm):
 
 def test_a_folder_from_before_there_were_outputs(site):
     retag("annotate", "--rules", site.rules, site.inputs, "-o", site.out / "candidate.h5", fast=True)
+    for date in ("2031-1-1", "2031-14-01", "2031-02-29"):
+        assert "--date cannot be" in retag("publish", site.out / "candidate.h5", "--date", date, status=2).stderr
     retag("publish", site.out / "candidate.h5", "--date", "2031-01-01")
     assert names(site.out) == ["2031-01-01.h5", "latest.h5"]
     site.night(2)
