@@ -180,7 +180,9 @@ bool sweep_run(const SweepJob *job, const Par *par, int64_t *missing, Error *err
     if (ok) {
         if (leader)
             log_start(&runner, par);
-        ok = par_agree(par, run_share(&runner, error), error);
+        ok = run_share(&runner, error);
+        par_rest(par);
+        ok = par_agree(par, ok, error);
         ok = par_agree(par, leader ? finish(&runner, ok, missing, error) : ok, error);
     }
     word_vectors_free(&runner.vectors);
