@@ -26,9 +26,7 @@ static Str describe_options(const AnnotateJob *job, Arena *arena) {
     read_options_describe(&job->read, &text);
     if (job->label.redaction != NULL)
         redaction_describe(job->label.redaction, &text);
-    const Str options = arena_str(arena, buffer_str(&text));
-    VECTOR_FREE(text);
-    return options;
+    return arena_keep(arena, &text);
 }
 
 static Str checksum_text(Arena *arena, uint64_t checksum) {

@@ -58,17 +58,10 @@ static void note_undecoded(Reader *reader, ParquetInput *input) {
     input->noted_undecoded = true;
 }
 
-/* Nothing can lie inside such a row, so the search for its records is spared. */
-static bool is_flat(const Json *row) {
-    for (const Json *cell = row->child; cell != NULL; cell = cell->next)
-        if (cell->kind == JSON_ARRAY || cell->kind == JSON_OBJECT)
-            return false;
-    return true;
-}
-
+/* Nothing can lie inside a flat row, so the search for its records is spared. */
 static void add_records(Reader *reader, const Json *row) {
     const Origin origin = {.reader = reader, .document = row, .line = reader->line};
-    if (is_flat(row) && input_part(reader->path).size == 0)
+    if (origin_is_flat(row) && input_part(reader->path).size == 0)
         origin_add(&origin, row, (Record){.value = row, .text_path = reader->options.text_column});
     else
         nested_add_records(&origin);

@@ -22,9 +22,7 @@ static hid_t string_type(void) {
 static const char *storable(Arena *arena, Str text) {
     Buffer repaired = {0};
     utf8_repair(&repaired, text);
-    const char *copy = arena_str(arena, buffer_str(&repaired)).data;
-    VECTOR_FREE(repaired);
-    return copy;
+    return arena_keep(arena, &repaired).data;
 }
 
 static void put_attribute(Store *store, const char *name, hid_t type, const void *value) {

@@ -1,19 +1,23 @@
 #include "write/filter.h"
 
+#include "base/span.h"
+
 #include <stdio.h>
 
 /* A name also stands for a joined intent that has it, and for a slot label that ends in it after a dot. */
-static bool names_label(Str name, Str label, char separator) {
+static bool names_label(Str name, Str label, NameTable table) {
+    if (table == NAMES_SLOTS)
+        return label_stands_for(name, label);
     bool named = str_equal(label, name);
-    for (Str rest = label, piece; !named && str_next_piece(&rest, separator, &piece);)
-        named = separator == '.' ? rest.data != NULL && str_equal(rest, name) : str_equal(piece, name);
+    for (Str part; !named && str_next_piece(&label, '#', &part);)
+        named = str_equal(part, name);
     return named;
 }
 
 static bool mark_wanted(IntVector *wanted, Str name, const Dict *labels, NameTable table, Error *error) {
     bool found = false;
     for (int id = 0; id < dict_count(labels); id++)
-        if (names_label(name, dict_key(labels, id), table == NAMES_SLOTS ? '.' : '#'))
+        if (names_label(name, dict_key(labels, id), table))
             wanted->items[id] = found = true;
     const int near = found || dict_count(labels) == 0 ? NONE : dict_nearest(labels, name, 2);
     if (near != NONE)
