@@ -55,8 +55,16 @@ static bool is_due(const Scan *scan) {
             call_is_too_long((uint64_t)stretch->rows / 2, bytes / 2));
 }
 
-/* Gives up, and sets `*has_calls`, if a file that can be read again shows any sign of calls in its first
- * stretch. */
+static bool has_later_turns(const Scan *scan, Str path) {
+    Error error;
+    Reader *reader = reader_open(path.data, -1, &scan->options, &error);
+    const bool found = reader != NULL && reader_find_turns(reader);
+    reader_close(reader);
+    return found;
+}
+
+/* Gives up before any row is handed over, and sets `*has_calls`, if a file that can be read again shows any
+ * sign of calls. */
 static bool stream_file(Scan *scan, Str path, bool *has_calls, Error *error) {
     struct stat status;
     bool may_restart = input_stat(path.data, &status) == 0 && S_ISREG(status.st_mode);
@@ -65,7 +73,8 @@ static bool stream_file(Scan *scan, Str path, bool *has_calls, Error *error) {
         return false;
     Batch *row = &scan->row;
     for (int64_t place = 0; !*has_calls && reader_next(reader, row); batch_clear(row)) {
-        *has_calls = may_restart && reader_has_turns(reader);
+        *has_calls =
+            may_restart && (reader_has_turns(reader) || (is_due(scan) && has_later_turns(scan, path)));
         if (!*has_calls && is_due(scan)) {
             end_stretch(scan);
             may_restart = false;

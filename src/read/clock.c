@@ -126,11 +126,31 @@ static TurnTime read_compact(const char *text) {
                                                  : NO_TIME;
 }
 
+/* Most times are a few digits of seconds. Both parts of the quotient are exact, so it is what strtod gives.
+ */
+static double read_short_number(Str text) {
+    enum { SHORT_BYTES = 11 };
+    double digits = 0;
+    double scale = 0;
+    if (text.size > SHORT_BYTES || !ascii_is_digit(text.data[0]))
+        return NAN;
+    for (size_t i = 0; i < text.size; i++) {
+        if (!ascii_is_digit(text.data[i]) && (text.data[i] != '.' || scale > 0))
+            return NAN;
+        scale = text.data[i] == '.' ? 1 : 10 * scale;
+        digits = text.data[i] == '.' ? digits : 10 * digits + (text.data[i] - '0');
+    }
+    return scale > 0 ? digits / scale : digits;
+}
+
 TurnTime turn_time_read(Str text, bool day_first) {
     char copy[64] = {0};
     text = str_trim(text);
     if (text.size == 0 || text.size >= sizeof copy)
         return NO_TIME;
+    const double seconds = read_short_number(text);
+    if (!isnan(seconds))
+        return read_number(seconds);
     for (size_t at = 0, size = 0; at < text.size; size++) { /* spreadsheets put a no-break space before PM */
         const int32_t code = utf8_next(text, &at);
         copy[size] = (char)(code == 0xA0 || code == 0x202F ? ' ' : code < 0x80 ? code : '?');

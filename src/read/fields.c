@@ -211,6 +211,22 @@ const Json *role_find(const ReadOptions *options, const Json *record, Role role)
     return is_count ? NULL : found;
 }
 
+bool name_may_place_turn(const ReadOptions *options, Str name) {
+    for (Role role = ROLE_CALL; role <= ROLE_TIME; role++) {
+        if (given_name(options, role) != NULL && !is_turned_off(options, role))
+            return true;
+        for (const Str *usual = ROLES[role].names; given_name(options, role) == NULL && usual->size > 0;
+             usual++)
+            if (may_match(name, *usual) && names_match(name, *usual))
+                return true;
+    }
+    for (size_t i = 0; i < name.size; i++)
+        if (!ascii_is_letter(name.data[i]) && !ascii_is_digit(name.data[i]) &&
+            memchr(" _-", name.data[i], 3) == NULL)
+            return true;
+    return names_match(name, STR("columns"));
+}
+
 static bool is_exported(const Json *record) {
     for (Str rest = STR("confidence columns status file line slots"), name; str_next_word(&rest, &name);)
         if (find_member(record, name) == NULL)

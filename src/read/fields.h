@@ -43,6 +43,10 @@ typedef struct {
 const Json *role_find(const ReadOptions *options, const Json *record, Role role);
 Roles roles_find(const ReadOptions *options, const Json *record);
 
+/* False only if no field of that name, which may be spelt as in the file, can give a row a call, a speaker or
+ * a time. */
+bool name_may_place_turn(const ReadOptions *options, Str name);
+
 /* Where the roles lay in the last record. All zeros is empty; free `shape`. */
 typedef struct {
     Buffer shape;           /* the text column that was asked for, and each member's kind and name */

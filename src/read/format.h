@@ -9,6 +9,7 @@
 #include "read/fields.h"
 #include "read/options.h"
 #include "read/position.h"
+#include "read/recognisers.h"
 #include "read/source.h"
 
 enum { SAMPLE_BYTES = 64 << 10 }; /* the start of a file, on which everything is detected */
@@ -90,6 +91,7 @@ struct Reader {
     int64_t moved_spans;
     Fit fit;
     RoleMemo role_memo;
+    RecogniserMemo recogniser_memo;
 
     Buffer scratch;
     bool met_markup, met_tags, omits_empty_slots;

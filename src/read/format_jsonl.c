@@ -5,6 +5,11 @@
 
 enum { SAMPLE_RECORDS = 1000 };
 
+/* Hashes of names that are known to place no turn. */
+typedef struct {
+    uint64_t hashes[256];
+} IdleNames;
+
 /* A line that ends in an opening bracket or a comma is the start of a longer value. */
 static bool recognise(Str start, const ReadOptions *options) {
     const Str text = str_trim(start);
@@ -108,12 +113,33 @@ static void read_record(Reader *reader, Str line) {
     }
 }
 
+/* Every name ends in a quote before a colon. Whatever else does only costs a parse. */
+static bool may_be_turn(Reader *reader, Str line) {
+    IdleNames *idle = reader->state = reader->state != NULL ? reader->state : NEW(IdleNames);
+    for (size_t colon; (colon = str_find(line, ':')) < line.size; line = str_after(line, colon + 1)) {
+        size_t end = colon;
+        while (end > 0 && ascii_is_space(line.data[end - 1]))
+            end--;
+        if (end == 0 || line.data[--end] != '"')
+            continue;
+        const char *quote = memrchr(line.data, '"', end);
+        const Str name = quote != NULL ? str_slice(line, (size_t)(quote + 1 - line.data), end) : STR(":");
+        const uint64_t hash = str_hash(name, 0);
+        uint64_t *known = &idle->hashes[hash % COUNT_OF(idle->hashes)];
+        if (*known != hash && name_may_place_turn(&reader->options, name))
+            return true;
+        *known = hash;
+    }
+    return false;
+}
+
 static bool next_record(Reader *reader) {
     Str line;
-    reader->skimming = false; /* any line may name a call */
+    reader->skimming = reader->skimming && !reader->options.labelled &&
+                       !may_be_turn(reader, source_peek_line(reader->source));
     if (!reader_line(reader, &line))
         return false;
-    if (reader->fault.size == 0)
+    if (reader->fault.size == 0 && !reader->skimming)
         read_record(reader, line);
     /* A rejected row's text is the line itself, which looking further ahead may move. */
     if (reader->fault.size > 0)
@@ -128,6 +154,7 @@ const Format FORMAT_JSONL = {.name = "jsonl",
                              .recognise = recognise,
                              .open = open_jsonl,
                              .next = next_record,
+                             .close = free,
                              .skims = true,
                              .is_lined = true,
                              .has_columns = true};

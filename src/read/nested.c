@@ -134,8 +134,13 @@ static void find_places(Walk *walk, const Json *value, size_t list_size) {
         buffer_append(&walk->path, STR("0."));
         find_places(walk, first, list_size);
     } else {
-        for (const Json *item = first; item != NULL; item = item->next, walk->path.count = size)
+        bool is_place = false; /* then a flat item can show nothing new */
+        for (const Json *item = first; item != NULL; item = item->next, walk->path.count = size) {
+            if (is_place && origin_is_flat(item))
+                continue;
             find_places(walk, item, size);
+            is_place = dict_find(&walk->places, str_slice(buffer_str(&walk->path), 0, size)) != NONE;
+        }
     }
 }
 

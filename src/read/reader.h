@@ -56,5 +56,6 @@ typedef struct {
 
 RowMark reader_mark(const Reader *reader);   /* of the row that reader_next last gave */
 bool reader_has_turns(const Reader *reader); /* so far: a call, a speaker or a time, or a column for one */
+bool reader_find_turns(Reader *reader);      /* the same of the whole file, reading on as far as need be */
 
 #endif

@@ -315,6 +315,39 @@ const Recogniser RECOGNISERS[] = {
     {0},
 };
 
+_Static_assert(COUNT_OF(RECOGNISERS) <= 64, "a row is a bit");
+
+/* Whether the object has the first name of one of the paths. */
+static bool starts_any(const Json *object, Str paths, char separator) {
+    for (Str path; str_next_piece(&paths, separator, &path);) {
+        path = str_slice(path, 0, str_find(path, '='));
+        if (field_find(object, str_slice(path, 0, str_find(path, '.'))) != NULL)
+            return true;
+    }
+    return false;
+}
+
+static bool could_fit(const Recogniser *tool, const Json *object) {
+    for (Str rest = str_from(tool->marks), condition; str_next_word(&rest, &condition);)
+        if (condition.data[0] != '!' && !starts_any(object, condition, '|'))
+            return false;
+    return tool->list == NULL || starts_any(object, str_from(tool->list), ' ');
+}
+
+uint64_t recognisers_recall(RecogniserMemo *memo, const Json *object) {
+    uint64_t names = 1;
+    JSON_EACH_MEMBER(member, object)
+        names = str_hash(member->key, names);
+    const size_t slot = names % COUNT_OF(memo->known);
+    if (memo->known[slot].names != names) {
+        memo->known[slot].names = names;
+        memo->known[slot].rows = 0;
+        for (size_t row = 0; RECOGNISERS[row].name != NULL; row++)
+            memo->known[slot].rows |= (uint64_t)could_fit(&RECOGNISERS[row], object) << row;
+    }
+    return memo->known[slot].rows;
+}
+
 const Json *recogniser_find(const Json *object, const char *places) {
     for (Str rest = str_from(places), path; object != NULL && str_next_word(&rest, &path);) {
         const Json *found = field_find(object, path);

@@ -47,6 +47,16 @@ typedef struct {
 
 extern const Recogniser RECOGNISERS[]; /* in the order of trying; ends with one that has no name */
 
+/* Which rows of the table an object could fit, by its own names alone, for the last few sets of names. */
+typedef struct {
+    struct {
+        uint64_t names; /* a hash */
+        uint64_t rows;  /* a bit for each */
+    } known[16];
+} RecogniserMemo;
+
+uint64_t recognisers_recall(RecogniserMemo *memo, const Json *object);
+
 const Json *recogniser_find(const Json *object, const char *places); /* or NULL; `object` may be anything */
 bool recogniser_marks_hold(const Json *object, const char *marks);
 double recogniser_time(const Recogniser *tool, const Json *object, const char *places); /* seconds, or NaN */

@@ -1,7 +1,4 @@
 /* A reader's rows: the next one, its hash, and going to a position. */
-#include <inttypes.h>
-
-#include "base/json_writer.h"
 #include "base/utf8.h"
 #include "read/reader.h"
 #include "read/record.h"
@@ -21,6 +18,24 @@ static bool load_document(Reader *reader) {
     return !reader->failed && reader->format->load(reader);
 }
 
+static void append_count(Buffer *text, int64_t count) {
+    if (count >= 10)
+        append_count(text, count / 10);
+    buffer_push(text, (char)('0' + count % 10));
+}
+
+/* FILE:LINE#NUMBER. printf took a tenth of the time of reading a row. */
+static Str name_row(Reader *reader, int64_t number) {
+    Buffer *name = &reader->scratch;
+    name->count = 0;
+    buffer_append(name, str_from(reader->path));
+    buffer_push(name, ':');
+    append_count(name, reader->first_line);
+    buffer_push(name, '#');
+    append_count(name, number);
+    return reader_repair_aside(reader, arena_str(&reader->arena, buffer_str(name)));
+}
+
 /* Rows that share a line, as in minified JSON, would share the id made of file and line. */
 static bool next_of_document(Reader *reader) {
     Position *place = &reader->place;
@@ -34,9 +49,7 @@ static bool next_of_document(Reader *reader) {
     place->on_line = reader->first_line == place->last_line ? place->on_line + 1 : 1;
     place->last_line = reader->first_line;
     if (place->on_line > 1 && reader->id.size == 0)
-        reader->id =
-            reader_repair_aside(reader, arena_printf(&reader->arena, "%s:%" PRId64 "#%" PRId64, reader->path,
-                                                     reader->first_line, place->on_line));
+        reader->id = name_row(reader, place->on_line);
     return true;
 }
 
@@ -57,6 +70,17 @@ static void limit_size(Reader *reader) {
     reader->text.size = utf8_valid_prefix(str_slice(reader->text, 0, KEPT_OF_LONG_ROW));
 }
 
+/* Several times as quick as printing it, and about as long. */
+static void append_shape(Buffer *bytes, const Json *value) {
+    const uint32_t head = (uint32_t)(value->key.size << 20 ^ value->text.size << 3) | value->kind;
+    buffer_append(bytes, STR_OF(head));
+    buffer_append(bytes, value->key);
+    buffer_append(bytes, value->text);
+    for (const Json *child = value->child; child != NULL; child = child->next)
+        append_shape(bytes, child);
+    buffer_push(bytes, '\0');
+}
+
 /* Lines count from the place before the row, so that the hash holds wherever the row comes to lie. */
 static void hash_row(Reader *reader, int64_t line_before) {
     const TurnFacts *turn = &reader->turn;
@@ -64,7 +88,7 @@ static void hash_row(Reader *reader, int64_t line_before) {
                                reader->repaired, turn->context, reader->in_milliseconds};
     reader->scratch.count = 0;
     if (reader->carried != NULL)
-        json_write(&reader->scratch, reader->carried);
+        append_shape(&reader->scratch, reader->carried);
     const Str parts[] = {STR_OF(numbers), reader->text, reader->id,    buffer_str(&reader->scratch),
                          reader->fault,   turn->call,   turn->speaker, STR_OF(turn->order)};
     reader->row_hash = reader->row_bytes = 0;
@@ -168,5 +192,11 @@ RowMark reader_mark(const Reader *reader) {
 }
 
 bool reader_has_turns(const Reader *reader) {
+    return reader->has_turns;
+}
+
+bool reader_find_turns(Reader *reader) {
+    while (reader->format->has_columns && !reader->has_turns && reader_next(reader, NULL)) {
+    }
     return reader->has_turns;
 }

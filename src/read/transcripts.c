@@ -443,13 +443,15 @@ static void reject_unfinished(const Origin *origin, const char *tool) {
     origin_reject(origin, origin->document, miss.message);
 }
 
-/* Most records of a large list are flat, and have a text, which spares them nearly all of the table. */
+/* A flat record with a text is a row, unless it is one of Whisper's segments. */
 const char *transcript_add_records(const Origin *origin) {
     const char *silent =
         origin->is_file && !origin->is_inner && origin->document->child == NULL ? "an empty response" : NULL;
     const bool is_flat = origin_is_flat(origin->document);
     const bool is_row = is_flat && json_text(json_member(origin->document, "text")).size > 0;
-    for (const Recogniser *row = RECOGNISERS; row->name != NULL; row++) {
+    for (uint64_t rows = recognisers_recall(&origin->reader->recogniser_memo, origin->document); rows != 0;
+         rows &= rows - 1) {
+        const Recogniser *row = &RECOGNISERS[__builtin_ctzll(rows)];
         Transcript transcript = {.origin = origin, .tool = row, .arena = &origin->reader->document};
         if ((is_flat && row->list != NULL) || (is_row && !(row->is_piece && row->is_common)) ||
             (origin->is_inner && row->is_common && row->words == NULL) ||

@@ -211,6 +211,18 @@ def test_calls_without_ids_stay_apart(tmp_path, rules):
     assert [row.get("call") for row in export(tmp_path / "a.h5")] == [name for name in names for _ in "ab"] + [None, None]
 
 
+def test_calls_that_start_late_in_json_lines_are_whole(tmp_path):
+    names = ['"call_id":', '"Call ID" \t: ', '"\\u0063all_id":', '"call:id":', '"call/id":']
+    alone = '{"text":"say \\"a\\": b","more":{"n":1}}\n' * 9000
+    later, earlier = ("".join(f'{{{name}"c{call}","text":"x","turn":{turn}}}\n' for call, name in enumerate(names)) for turn in (2, 1))
+    asked, answered = (f'{{"call_id":"d","speaker":"{who}","text":"{text}"}}\n' for who, text in (("a", "where to"), ("b", "oslo")))
+    log = write(tmp_path / "a.jsonl", alone + asked + later + alone + earlier + answered)
+    rules = ["--rules", write(tmp_path / "r.rules", "cue asks: where\nintent answer [after=asks]: oslo\n")]
+    rows = annotate(*rules, log, output=tmp_path / "a.h5")
+    assert [row["turn"] for row in rows if row["text"] == "x"] == 5 * [1] + 5 * [0] and rows[-1]["intent"] == "answer"
+    assert "a.jsonl:18012" in retag("rules", "grep", *rules, "--after", "asks", "oslo", log).stdout
+
+
 def test_masking_leaves_no_other_form_of_the_text(tmp_path, rules):
     best = {"lexical": "dana " + "four " * 16, "display": "Card 4111111111111111.", "words": [{"word": "four"}] * 16}
     azure = write(tmp_path / "a.json", json.dumps({"recognizedPhrases": [{"nBest": [best]}]}))

@@ -79,6 +79,10 @@ TEST(patterns, a_shape_or_a_definition_is_a_whole_pattern) {
     check_rules("list l: Oslo\nintent x: (?|(?-i)(?&l) (a)|(b))\\1\nyes: Oslo aa\nyes: bb\nno: oslo aa");
 }
 
+TEST(patterns, backtracking_goes_into_a_call_of_the_whole_pattern) {
+    check_rules("intent x: \\At(?R)(?!a)|(?<=t)(?(R)[^a]+|(*F))\nyes: tooa\nno: toa");
+}
+
 /* Runs the rule on `head`, `count` times `filler`, and `tail`. */
 static void check_long_row(const char *rule, const char *head, const char *filler, int count,
                            const char *tail, SearchResult expected) {

@@ -154,6 +154,27 @@ static bool compile_plain(PatternTrial *trial) {
     return true;
 }
 
+/* The interpreter of PCRE2 10.42 does not go back into a call of the whole pattern, as its manual says
+ * and retag does. So it is no witness where the JIT declines the pattern. */
+static bool lacks_witness(const PatternTrial *trial) {
+    const Str plain = buffer_str(&trial->maker.plain);
+    size_t size = 0;
+    bool recurses = false;
+    pcre2_pattern_info(trial->codes[COUNT_OF(WAYS) - 1], PCRE2_INFO_JITSIZE, &size);
+    for (Str rest = STR("(?R) (?0) \\g<0>"), call; str_next_word(&rest, &call);)
+        recurses |= memmem(plain.data, plain.size, call.data, call.size) != NULL;
+    return recurses && size == 0;
+}
+
+/* Beside (?|, PCRE2 allows no back-reference in a look-behind, and `twice` has one but for its plain
+ * spelling. */
+static bool hides_reference(const PatternTrial *trial, const Error *error) {
+    const Str ours = buffer_str(&trial->maker.ours);
+    const Str plain = buffer_str(&trial->maker.plain);
+    return strstr(error->message, "lookbehind") != NULL && str_search(ours, "(?&twice)") < ours.size &&
+           str_search(plain, "(?|") < plain.size;
+}
+
 /* Whatever PCRE2 compiles must load, but for a named group that can only call itself. */
 static void try_pattern(PatternTrial *trial) {
     do
@@ -164,9 +185,10 @@ static void try_pattern(PatternTrial *trial) {
     Str content = str_from(source);
     Error error = {0};
     RuleSet *rules = ruleset_restore(&(RuleFiles){{&name, 1, 1}, {&content, 1, 1}}, &error);
-    if (rules != NULL)
+    if (rules != NULL && !lacks_witness(trial))
         compare(trial, rules);
-    else if (strstr(error.message, "unknown list or definition") != NULL)
+    else if (rules != NULL || hides_reference(trial, &error) ||
+             strstr(error.message, "unknown list or definition") != NULL)
         trial->unclear++;
     else
         report(trial, "is refused with", str_from(error.message));
