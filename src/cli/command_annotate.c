@@ -62,7 +62,7 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
     Labelling labelling = {0};
     Redaction redaction = {0};
     ResultHeader header = {0};
-    HealthLimits limits;
+    HealthLimits limits = {0};
     AnnotateJob job = {.inputs = arguments_list(arguments, &INPUT),
                        .model_path = arguments_text(arguments, &OPTION_MODEL),
                        .excluded = arguments_list(arguments, &EXCLUDE),

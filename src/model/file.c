@@ -194,6 +194,8 @@ static bool read_model(Model *model, Store *store, const char *path, Error *erro
         error->status = STATUS_FAILED;
         return FAIL_WITHIN(error, "%s needs a newer retag: ", path);
     }
+    if (store_version(store) < 2)
+        model->settings.context = 0;
     get_weights(model, store);
     return store_check(store, error);
 }

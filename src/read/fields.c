@@ -166,7 +166,7 @@ static bool may_be_missing(const Roles *roles, const ReadOptions *options, Role 
 static const Json *find_dotted(const Json *record, Str name) {
     const size_t gap = str_find(name, '_');
     for (const Json *field = record->child; gap < name.size && field != NULL; field = field->next)
-        if (field->key.size == name.size && memchr("./:", field->key.data[gap], 3) != NULL &&
+        if (field->key.size == name.size && str_count(STR("./:"), field->key.data[gap]) > 0 &&
             names_match(str_slice(field->key, 0, gap), str_slice(name, 0, gap)) &&
             names_match(str_after(field->key, gap + 1), str_after(name, gap + 1)))
             return field;

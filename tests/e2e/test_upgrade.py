@@ -29,6 +29,10 @@ def test_a_job_of_sweeps_takes_the_variables_of_its_study(tmp_path):
     assert "`ignore`" in error_of("run", write(tmp_path / "b.ini", sweep + "[info]\ninput = a.h5\n"), "SHOTS=5", status=2)
 
 
+def test_an_old_model_claims_no_context():
+    assert "\n  context = 0\n" in retag("info", MODEL[1]).stdout
+
+
 def test_an_old_model_keeps_a_span_that_cuts_a_number_but_gives_it_no_value(tmp_path):
     [row] = annotate(*MODEL, write(tmp_path / "a.txt", "pay 12.50 dollars\n"), output=tmp_path / "a.h5")
     assert row["slots"] == [{"label": "amount", "start": 7, "end": 17, "text": "50 dollars"}]
