@@ -232,7 +232,8 @@ static void prepare_judges(Trainer *trainer) {
     linear_train(&trainer->lesson, train_random(job, RANDOM_NGRAMS), job->brief, trainer->par);
     calibrate_start(model, &trainer->lesson.intent_counts);
     if (job->settings.rule_bonus > 0)
-        reliability_estimate(&model->trust, job->rules, &gold);
+        reliability_estimate(&model->trust, job->rules, &gold,
+                             job->default_underrated ? MAX(dict_count(&model->intents) - 1, 1) : 1);
     batch_free(&gold);
 }
 

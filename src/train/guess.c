@@ -41,10 +41,10 @@ static Str take_name(Str *bytes) {
     return name;
 }
 
-/* An intent that is more likely wrong than right is left out. */
-static void put_labels(Buffer *bytes, const Batch *batch, int row, bool knows_slots) {
+/* An intent with less confidence than `least` is left out. */
+static void put_labels(Buffer *bytes, const Batch *batch, int row, bool knows_slots, double least) {
     const int spans = batch_span_count(batch, SET_PREDICTED, row);
-    const bool likely = batch_real(batch, COLUMN_CONFIDENCE, row) >= 0.5;
+    const bool likely = batch_real(batch, COLUMN_CONFIDENCE, row) >= least;
     put_name(bytes, likely ? batch_intent(batch, SET_PREDICTED, row) : STR(""));
     put_number(bytes, knows_slots ? spans : NONE);
     for (int i = 0; knows_slots && i < spans; i++) {
@@ -97,6 +97,8 @@ void guess_write(Buffer *bytes, const Guesser *guesser, const Batch *logs, Range
     LabelOptions options = *guesser->options;
     options.afresh = adviser_advises(guesser->adviser);
     Labeller *labeller = labeller_create(&options);
+    /* Even a teacher's doubtful answers tell a model what it could not guess. Its own would only harden. */
+    const double least = adviser_advises(guesser->adviser) ? 0 : 0.5;
     FloatVector advice = {0};
     Batch part = {0};
     for (Range next = {rows.start, rows.start}; next.end < rows.end; next.start = next.end) {
@@ -107,7 +109,7 @@ void guess_write(Buffer *bytes, const Guesser *guesser, const Batch *logs, Range
         labeller_advise(labeller, advice.items);
         labeller_run(labeller, &part);
         for (int row = 0; row < part.rows; row++)
-            put_labels(bytes, &part, row, teaches_slots(&options, &part, row));
+            put_labels(bytes, &part, row, teaches_slots(&options, &part, row), least);
         pulse_beat();
     }
     batch_free(&part);

@@ -20,9 +20,12 @@ typedef struct {
     const char *checkpoint;    /* a file to continue from and to save to, or NULL */
 
     /* The trainer's own. */
-    int guessed;         /* how many rows at the end of `train` have a model's labels */
-    const Batch *labels; /* or NULL: more examples, whose labels the model has but does not learn */
-    bool brief;          /* the model only serves to fit the blend, and trains for less time */
+    int guessed;              /* how many rows at the end of `train` have a model's labels */
+    const Batch *labels;      /* or NULL: more examples, whose labels the model has but does not learn */
+    bool brief;               /* the model only serves to fit the blend, and trains for less time */
+    const WordVectors *usage; /* or NULL: from the logs, for the words' vectors to start from */
+    bool scouts; /* the model only serves to label the logs, so it keeps all of `usage` as it is */
+    bool default_underrated; /* its intent is taken to be as common as all the others together */
 } TrainJob;
 
 /* Separate random streams under the seed. */

@@ -1,5 +1,6 @@
 #include "train/lesson.h"
 
+#include <limits.h>
 #include <math.h>
 
 #include "base/log.h"
@@ -20,7 +21,7 @@ typedef struct {
     Text text;
     Dict words;
     IntVector word_counts;
-    WordVectors *vectors; /* empty without the setting */
+    const WordVectors *vectors; /* may be empty */
     int misaligned, overlong;
 } Preparer;
 
@@ -101,6 +102,11 @@ static const int *encode_tags(Preparer *preparer, int row, bool guessed) {
     return tags;
 }
 
+/* A scout has met every word in the logs, so none is rare to it. */
+static int count_word(const Preparer *preparer, Str word) {
+    return preparer->job->scouts ? INT_MAX : preparer->word_counts.items[dict_find(&preparer->words, word)];
+}
+
 /* The row's text is set, and its turn entered. */
 static void add_item(Preparer *preparer, int row, CallView context) {
     Lesson *lesson = preparer->lesson;
@@ -121,7 +127,7 @@ static void add_item(Preparer *preparer, int row, CallView context) {
     featuriser_add_guidance(preparer->featuriser, text, matches, &item.features, &lesson->arena);
     int *counts = ARENA_ARRAY(&lesson->arena, int, text_length(text));
     for (int token = 0; token < text_length(text); token++)
-        counts[token] = preparer->word_counts.items[dict_find(&preparer->words, text_key(text, token))];
+        counts[token] = count_word(preparer, text_key(text, token));
     item.word_counts = counts;
     if (batch_knows_slots(preparer->train, row) && dict_count(&model->slots) > 0)
         item.tags = encode_tags(preparer, row, guessed);
@@ -245,13 +251,15 @@ static void shrink_context_vectors(const Model *model) {
 static void start_weights(const Preparer *preparer) {
     Model *model = preparer->lesson->model;
     const WordVectors *vectors = preparer->vectors;
-    const Range rows =
-        vectors->width > 0 ? pretrained_add_words(model, vectors, &preparer->words) : (Range){0, 0};
+    const TrainJob *job = preparer->job;
+    const int untrained = job->usage == NULL || job->scouts ? vectors->limit : 0;
+    const Range rows = vectors->width > 0 ? pretrained_add_words(model, vectors, &preparer->words, untrained)
+                                          : (Range){0, 0};
     model_declare_weights(model);
-    parameters_randomise(&model->parameters, train_random(preparer->job, RANDOM_WEIGHTS));
+    parameters_randomise(&model->parameters, train_random(job, RANDOM_WEIGHTS));
     shrink_context_vectors(model);
     pretrained_set_rows(model, vectors, rows);
-    if (model->settings.vectors_mode == VECTORS_FROZEN)
+    if (job->usage != NULL ? job->scouts : model->settings.vectors_mode == VECTORS_FROZEN)
         preparer->lesson->frozen = rows;
 }
 
@@ -259,18 +267,19 @@ bool lesson_prepare(Lesson *lesson, const TrainJob *job, const Batch *train, Err
     Model *model = lesson->model = model_create(&job->settings);
     const bool pretrained = job->settings.vectors[0] != '\0';
     WordVectors own = {0};
+    WordVectors *loaded = pretrained && job->vector_cache != NULL ? job->vector_cache : &own;
     Preparer preparer = {.lesson = lesson,
                          .job = job,
                          .train = train,
                          .teaches = turns_survey(model, job->rules, train, job->guessed),
-                         .vectors = pretrained && job->vector_cache != NULL ? job->vector_cache : &own};
+                         .vectors = job->usage != NULL ? job->usage : loaded};
     for (int row = 0; row < train->rows; row++)
         if (preparer.teaches[row])
             collect(&preparer, row);
     for (int row = 0; job->labels != NULL && row < job->labels->rows; row++)
         collect_labels(model, job->labels, row);
-    bool ok = check_labels(model, error) &&
-              (!pretrained || pretrained_load(preparer.vectors, job, &preparer.words, error));
+    bool ok =
+        check_labels(model, error) && (!pretrained || pretrained_load(loaded, job, &preparer.words, error));
     if (ok) {
         choose_vocabulary(&preparer);
         add_rule_labels(&model->intents, job->rules, false);

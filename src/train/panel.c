@@ -128,6 +128,11 @@ static char *checkpoint_path(const Panel *panel, int round, int fold) {
                               : str_copy(str_from(path));
 }
 
+/* Logs tell how common each intent is. Without them it can only be guessed. */
+static bool default_is_underrated(const Course *course) {
+    return course->logs.rows == 0 && split_default_is_underrated(course->job, &course->gold);
+}
+
 static bool train_member(Panel *panel, int fold, int round, const Batch *guessed, bool last, Error *error) {
     const Course *course = panel->course;
     Panellist *member = &panel->members[fold];
@@ -143,6 +148,9 @@ static bool train_member(Panel *panel, int fold, int round, const Batch *guessed
     job.dev = alone ? &course->dev : &none;
     job.labels = alone ? NULL : &course->gold;
     job.brief = !alone || (round > 0 && round < course->rounds);
+    job.usage = course->usage.width > 0 ? &course->usage : NULL;
+    job.scouts = job.usage != NULL && (round == 0 || (alone && round < course->rounds));
+    job.default_underrated = alone && default_is_underrated(course);
     job.checkpoint = checkpoint;
     model_destroy(member->model);
     member->model = epochs_run(&job, last, alone ? course->par : NULL, error);
@@ -239,8 +247,7 @@ static Cases gather_cases(const Panel *panel) {
 void panel_calibrate(Panel *panel) {
     Course *course = panel->course;
     Cases cases = gather_cases(panel);
-    calibrate(&course->calibration, &cases, &course->job->settings,
-              split_default_is_underrated(course->job, &course->gold) && course->logs.rows == 0);
+    calibrate(&course->calibration, &cases, &course->job->settings, default_is_underrated(course));
     panel_apply_calibration(panel);
     cases_free(&cases);
 }

@@ -14,8 +14,9 @@ typedef struct {
     const TrainJob *job;
     const Par *par;
     Batch gold, dev, logs;
-    int rounds; /* of learning from the logs */
-    int folds;  /* of the stand-ins; 1 if there are none */
+    int rounds;        /* of learning from the logs */
+    int folds;         /* of the stand-ins; 1 if there are none */
+    WordVectors usage; /* may be empty */
     TeacherViews views;
     Adviser adviser; /* from all of `gold` */
     Calibration calibration;

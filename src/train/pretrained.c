@@ -18,18 +18,20 @@ bool pretrained_load(WordVectors *vectors, const TrainJob *job, const Dict *word
     return word_vectors_load(vectors, settings->vectors, settings->vectors_limit, &sought, error);
 }
 
-Range pretrained_add_words(Model *model, const WordVectors *vectors, const Dict *words) {
+Range pretrained_add_words(Model *model, const WordVectors *vectors, const Dict *words, int leading) {
     const int first = model_word_row(dict_count(&model->words));
     int found = 0;
     for (int id = 0; id < dict_count(&vectors->words); id++) {
         const Str word = dict_key(&vectors->words, id);
         const bool trained = dict_find(words, word) != NONE;
         found += trained;
-        if (trained || id < vectors->limit)
+        if (trained || id < leading)
             dict_add(&model->words, word);
     }
     model->settings.embedding = vectors->width;
     const Range rows = {first, model_word_row(dict_count(&model->words))};
+    if (vectors->path == NULL)
+        return rows;
     log_info("%s: kept %d vectors of size %d, which cover %d of the %d training words", vectors->path,
              rows.end - rows.start, vectors->width, found, dict_count(words));
     if (found == 0)

@@ -61,12 +61,14 @@ static Verdicts *judge(const RuleSet *rules, const Batch *examples) {
     return records;
 }
 
-void reliability_estimate(Trust *trust, const RuleSet *rules, const Batch *examples) {
+void reliability_estimate(Trust *trust, const RuleSet *rules, const Batch *examples, int default_worth) {
     Verdicts *records = judge(rules, examples);
-    for (size_t rule = 0; rule < rules->rules.count; rule++) {
-        const double judged = records[rule].right + records[rule].wrong;
-        if (judged > 0)
-            trust_set(trust, rules, (int)rule, (float)((records[rule].right + 1) / (judged + 1)));
+    for (size_t id = 0; id < rules->rules.count; id++) {
+        const Rule *rule = &rules->rules.items[id];
+        const bool for_default = rule->kind == RULE_INTENT && rule->intent == rules->default_intent;
+        const double right = (records[id].right + 1) * (for_default ? default_worth : 1);
+        if (records[id].right + records[id].wrong > 0)
+            trust_set(trust, rules, (int)id, (float)(right / (right + records[id].wrong)));
     }
     free(records);
 }

@@ -5,7 +5,8 @@
 #include "batch/labels.h"
 #include "model/blend.h"
 
-/* A rule's trust is the share of its answers that the examples bear out, counting one more that is right. */
-void reliability_estimate(Trust *trust, const RuleSet *rules, const Batch *examples);
+/* A rule's trust is the share of its answers that the examples bear out, counting one more that is right.
+ * A right answer of the default intent counts as `default_worth` of them. */
+void reliability_estimate(Trust *trust, const RuleSet *rules, const Batch *examples, int default_worth);
 
 #endif

@@ -68,11 +68,11 @@ void slot_weights_fit(Blend *blend, const Cases *cases, const Settings *settings
     const double rules = settings->rule_bonus / settings_default().rule_bonus;
     const double movable = blend_has_parts(settings);
     const Dial dials[PART_COUNT] = {
-        {DIAL_MULTIPLIES, 6 * rules, 0.8},
+        {DIAL_MULTIPLIES, 8 * rules, 0.8},
         {DIAL_MULTIPLIES, rules, 1},
         {DIAL_ADDS, -1.5 * movable, 1.5 * movable},
         {DIAL_ADDS, 0.5 * movable, 1.5 * movable},
-        {DIAL_MULTIPLIES, 2, 0.5},
+        {DIAL_MULTIPLIES, 1.3, 0.5},
         {DIAL_MULTIPLIES, settings->ngrams > 0 ? 0.5 : 0, 0.6},
     };
     SlotFit fit = {cases, blend, {0}};

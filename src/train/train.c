@@ -10,12 +10,22 @@
 #include "train/panel.h"
 #include "train/reasons.h"
 #include "train/split.h"
+#include "train/usage.h"
+
+/* The paper's models, and those with vectors of the user's own, go without. */
+static bool wants_usage(const Settings *settings) {
+    return blend_has_parts(settings) && settings->input == INPUT_WORDS && settings->vectors[0] == '\0' &&
+           settings->embedding >= USAGE_NARROWEST;
+}
 
 static bool read_logs(Course *course, Error *error) {
     const TrainJob *job = course->job;
     if (!pool_sample(job->unlabelled, job->settings.unlabelled_rows, train_random(job, RANDOM_SAMPLE),
                      &course->logs, course->par, error))
         return false;
+    if (wants_usage(&job->settings))
+        usage_learn(&course->usage, (const Batch *[]){&course->gold, &course->dev, &course->logs}, 3,
+                    job->rules, job->settings.embedding, job->settings.vectors_limit);
     if (job->teacher == NULL || job->settings.heads == HEADS_SLOT)
         return true;
     teacher_views_add_rows(&course->views, &course->gold);
@@ -81,6 +91,7 @@ static Model *train_turns(const TrainJob *job, const Par *par, Error *error) {
     calibration_free(&course.calibration);
     adviser_free(&course.adviser);
     teacher_views_free(&course.views);
+    word_vectors_free(&course.usage);
     batch_free(&course.logs);
     batch_free(&course.dev);
     batch_free(&course.gold);

@@ -8,6 +8,7 @@
 #include "train/balance.h"
 #include "train/calibrate.h"
 #include "train/dials.h"
+#include "train/reliability.h"
 #include "train/slot_weights.h"
 #include "train/split.h"
 
@@ -300,4 +301,27 @@ TEST(blend, folds_keep_calls_whole_and_spread_each_intent) {
         CHECK_EQUAL(counts[i] * INTENTS * FOLDS, CALLS);
     free(fold_of_row);
     batch_free(&batch);
+}
+
+TEST(blend, an_underrated_default_raises_the_trust_of_its_own_rules_alone) {
+    static const char *const ROWS[][2] = {
+        {"a flight", "flight"}, {"flight fares", "fare"}, {"flight meals", "meal"}, {"no meals", "flight"}};
+    Error error;
+    RuleSet *rules = ruleset_from_text(
+        STR("test.rules"), STR("intent flight: flight\nintent meal: meal\ndefault: flight\n"), &error);
+    Batch batch = {0};
+    for (int row = 0; (size_t)row < COUNT_OF(ROWS); row++) {
+        batch_add_row(&batch);
+        batch_set_text(&batch, COLUMN_TEXT, row, str_from(ROWS[row][0]));
+        batch_set_labels(&batch, SET_GOLD, row, &(Labels){.intent = str_from(ROWS[row][1])});
+    }
+    for (int worth = 1; worth <= 4; worth += 3) {
+        Trust trust = {0};
+        reliability_estimate(&trust, rules, &batch, worth);
+        CHECK_NEAR(trust.values.items[0], worth == 1 ? 0.5 : 0.8, 1e-6);
+        CHECK_NEAR(trust.values.items[1], 0.5, 1e-6);
+        trust_free(&trust);
+    }
+    batch_free(&batch);
+    ruleset_destroy(rules);
 }
