@@ -1,5 +1,7 @@
 #include "read/dialogue.h"
 
+#include <math.h>
+
 #include "base/dict.h"
 #include "read/clock.h"
 #include "read/fields.h"
@@ -147,7 +149,7 @@ bool dialogue_has_milliseconds(const Json *list) {
 }
 
 bool dialogue_is_timeline(const Json *list) {
-    double first = 0;
+    double first = NAN;
     double last = 0;
     JSON_EACH(item, list) {
         double start = 0;
@@ -155,15 +157,16 @@ bool dialogue_is_timeline(const Json *list) {
         if (item->kind != JSON_OBJECT || role_find(&USUAL, item, ROLE_CALL) != NULL ||
             role_find(&USUAL, item, ROLE_INTENT) != NULL)
             return false;
-        if (item != list->child && role_find(&USUAL, item, ROLE_TIME) == NULL)
+        const Str written = json_text(role_find(&USUAL, item, ROLE_TIME));
+        if (written.size == 0)
             continue; /* WhisperX cannot place a figure */
-        if (!str_to_number(json_text(role_find(&USUAL, item, ROLE_TIME)), &start) ||
+        if (!str_to_number(written, &start) || turn_time_read(written, false).dated ||
             !str_to_number(json_text(role_find(&USUAL, item, ROLE_END)), &end) || start < last || end < start)
             return false;
-        first = item == list->child ? start : first;
+        first = fmin(first, start);
         last = start;
     }
-    return last > first && !turn_time_read(json_text(role_find(&USUAL, list->child, ROLE_TIME)), false).dated;
+    return last > first;
 }
 
 const Json *dialogue_beside(const Json *object, Str text) {

@@ -3,6 +3,7 @@
 
 #include "read/cues.h"
 #include "read/durations.h"
+#include "read/notes.h"
 
 enum { TITLE_LINES = 8 };
 
@@ -88,7 +89,7 @@ static bool is_bracketed(Str start) {
     return headings > 0 && 3 * headings >= lines;
 }
 
-/* The title ends in an announcement. Without one, the file starts with a heading, and words follow each. */
+/* Words follow each heading. A title ends in an announcement, or else headings must be plentiful. */
 static bool is_from_teams(Str start) {
     int lines = 0;
     int headings = 0;
@@ -100,7 +101,8 @@ static bool is_from_teams(Str start) {
         titles = headings == 0 ? lines : titles;
         is_announced |= headings == 0 && is_announcement(line);
     }
-    return is_announced ? headings > 0 : titles == 0 && headings > 1 && 2 * headings <= lines + 1;
+    const bool are_plentiful = headings > 1 + (titles > 0) && 10 * headings >= lines;
+    return is_announced ? headings > 0 : are_plentiful && 2 * headings <= lines - titles + 1;
 }
 
 static bool is_diarised(Str start) {
@@ -142,6 +144,9 @@ static bool open_captions(Reader *reader, Error *error) {
     while (style->has_paragraphs && !is_heading(style, source_peek_line(reader->source)) &&
            take_line(reader, &title, &fault)) {
     }
+    if (reader->line > 1)
+        buffer_printf(&reader->notes, NOTE_REMARK "%s: the title above the first turn is skipped\n",
+                      reader->path);
     return true;
 }
 

@@ -53,7 +53,8 @@ static bool are_words(const Json *items) {
             return false;
         count += text != NULL ? 1 : BRIEF_TURNS;
     }
-    return count > BRIEF_TURNS && json_member(items->child, "start") != NULL && dialogue_is_timeline(items);
+    return count > BRIEF_TURNS && recogniser_marks_hold(items, "0.start|1.start") &&
+           dialogue_is_timeline(items);
 }
 
 /* A list too large for one call is a log that lacks call ids. */

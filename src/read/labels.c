@@ -237,7 +237,8 @@ void labels_read(Reader *reader, const Json *record, const Roles *roles) {
     const Json *slots = field_unpack(
         roles->fields[roles->fields[ROLE_SLOTS] != NULL ? ROLE_SLOTS : ROLE_TAGS], &reader->arena);
     bool is_sparse = is_answer || reader->dialect == DIALECT_SPARSE;
-    if (is_answer && options->intent_column == NULL && json_first(json_member(record, "accept")) != NULL)
+    if ((is_answer || json_member(record, "options") != NULL) && options->intent_column == NULL &&
+        json_first(json_member(record, "accept")) != NULL)
         intent = name_accepted(&reader->arena, record);
     if (is_empty_list(slots) && options->slots_column == NULL && str_is(slots->key, "ents") &&
         json_member(record, "spans") != NULL && json_member(record, "spans")->child != NULL)

@@ -22,8 +22,8 @@
     .channel = "channel", .start = "start", .end = "end", .units_a_second = 1000
 #define WHISPER .name = "Whisper", .kept = "*", .speaker = "speaker", .start = "start", .end = "end"
 /* An object that has a start, a speaker or a label is a turn itself. */
-#define WORDS_ONLY                                                                         \
-    "words.0.start|words.0.start_time !start|start_time|speaker|intent|label|slots|spans " \
+#define WORDS_ONLY                                                                                       \
+    "words.0.start|words.1.start|words.0.start_time !start|start_time|speaker|intent|label|slots|spans " \
     "!turns|segments.0|utterances.0"
 #define TIMED_WORDS                                                                            \
     .name = "timed words", .kept = "*", .words = "words", .text = "punctuated_word word text", \

@@ -10,6 +10,7 @@ typedef struct {
     const Json *speaker, *channel; /* each may be NULL */
     Str text;
     double start, end; /* in seconds, or NaN */
+    const Json *field; /* that the text comes from, or NULL */
 } Speech;
 
 typedef VECTOR(Speech) SpeechVector;

@@ -234,6 +234,7 @@ CAPTIONS = {
     "teams-metadata.vtt": CUES.format(*(f'{{"speakerName":"{who}","spokenText":"{text}"}}' for who, text in ((0, "hi there"), (1, "pay"), (1, "it")))),
     "teams-word.txt": "0:0:1.0 --> 0:0:2.0\n0\nhi there\n0:0:3.0 --> 0:0:4.0\n1\npay\n0:0:5.0 --> 0:0:6.0\n1\nit\n",
     "teams-saved.txt": "A call\n5s\n\n0 started transcription\n\n0   0:01\nhi\n\nthere\n\n1   0:03\npay\n\n1   0:05\nit\n\n0 stopped transcription\n",
+    "teams-german.txt": "Anruf\n\n0 Transkription gestartet\n\n0   0:01\nhi there\n\n1   0:03\npay\n\n1   0:05\nit\n",
     "teams-copied.txt": "0   0:01\nhi there\n1   0:03\npay\n1   0:05\nit",
     "faster-whisper.txt": "[1.00s -> 2.00s] (speaker 0) hi there\n[3.00s -> 4.00s] (speaker 1) pay\n[5.00s -> 6.00s] (speaker 1) it\n",
     "highlighted.vtt": CUES.format("[0]: <u>hi</u> there\n\n00:00:02.000 --> 00:00:02.500\n[0]: hi <u>there</u>", "[1]: <u>pay</u>", "[1]: <u>it</u>"),

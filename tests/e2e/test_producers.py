@@ -103,6 +103,7 @@ def test_a_whole_call_is_never_one_row(tmp_path):
     path = tmp_path / "a.json"
     timed = [{"text": word, "start": 500 * i, "end": 500 * i + 400} for i, word in enumerate(["Hi.", "Pay", "it."] * 6)]
     assert heard(path, {"text": "Hi. Pay it. " * 6, "words": timed})[:2] == heard(path, timed)[:2] == [(None, "Hi."), (None, "Pay it.")]
+    assert heard(path, [{"text": "40"}, *timed])[0] == (None, "40 Hi.")
     row = json.dumps({"text": "Hi. Pay it.", "words": timed[:3]}) + "\n"
     assert peek(write(tmp_path / "a.jsonl", 2 * row))[0]["rows"] == 2
     for start, calls in (0, 1), (1926149400, 0):
@@ -338,6 +339,8 @@ OTHER_SAMPLES = {
     "a.md": "<!-- a -->\n## intent:a\n- to [oslo](city:OSL) [b]{\"entity\":\"c\"}\n",
     "a.yml": "nlu:\n- intent: a\n  examples: |\n    - to [oslo](to city)\n",
     "a.txt": "__label__a to [oslo](city)\n",
+    "a.iob": "to|IN|O oslo|NNP|B-city\n",
+    "a.conll": "to -X- _ O\nnew -X- _ B-to city\n\nhi -X- _ O\n",
 }
 
 
