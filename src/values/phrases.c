@@ -116,10 +116,20 @@ static void need_first_words(Phrases *phrases) {
 }
 
 typedef struct {
-    const PhraseWord *start;
+    const PhraseWord *start, *limit;
     bool cued;        /* a word such as "at" comes before it */
     uint64_t lengths; /* a bit for each that a phrase has, in words */
 } WhenLengths;
+
+/* As in "the first time" or "the 3rd week". */
+static bool counts_things(const When *when, PhraseCursor after) {
+    return when->said == UINT64_C(1) << WHEN_DAY &&
+           (word_comes(&after, WORD_UNIT) ||
+            word_take(
+                &after,
+                "time|one|two|three|few|thing|place|name|half|floor|class|try|attempt|step|option|party|"
+                "call|charge|payment|digit|number|letter"));
+}
 
 static void note_length(void *listener, const When *when, const PhraseWord *end) {
     WhenLengths *found = listener;
@@ -128,7 +138,7 @@ static void note_length(void *listener, const When *when, const PhraseWord *end)
         when_has(when, WHEN_BARE) || (end - found->start == 1 && word_is(found->start, WORD_DOUBTFUL));
     /* The dot of "fri." is more often the sentence's. */
     if ((found->lengths & bit) == 0 && (found->cued || !bare) && !str_is(end[-1].key, ".") &&
-        when_is_possible(when))
+        !counts_things(when, (PhraseCursor){.at = end, .end = found->limit}) && when_is_possible(when))
         found->lengths |= bit;
 }
 
@@ -154,7 +164,7 @@ void phrases_ends(Phrases *phrases, ValueType type, int token, PhraseEnds *ends)
         return;
     PhraseCursor cursor = words_cursor(&phrases->words, first, HEAR_DIGITS);
     cursor.end = cursor.at + MIN(cursor.end - cursor.at, PHRASE_WORD_LIMIT);
-    WhenLengths found = {cursor.at, first > 0 && word_is(cursor.at - 1, WORD_CUE), 0};
+    WhenLengths found = {cursor.at, cursor.end, first > 0 && word_is(cursor.at - 1, WORD_CUE), 0};
     if (value_type_is_temporal(type))
         grammar_match(phrases->grammar, type, true, cursor, note_length, &found);
     else

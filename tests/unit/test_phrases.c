@@ -153,6 +153,8 @@ TEST(phrases, are_found_in_running_text) {
     check_found(VALUE_DATE,
                 "i sat down on [sat] and may pay by [the third of next month], not 3-4 or [friday].");
     check_found(VALUE_DATE, "not feb 30 but [3/4/2031] or [may twenty first], never 1/2/3/4");
+    check_found(VALUE_DATE,
+                "the first time, in the 3rd week, i paid on [the first] and [the second] is fine");
     check_found(VALUE_TIME, "at [two] i had two cats till [9:30 p.m.] or [half past two], for 9.50");
     check_found(VALUE_DATETIME, "call [tomorrow at five] or [in ten minutes], not tomorrow");
     check_found(VALUE_MONEY, "send us [$20] and [forty nine dollars] and two tickets, [five grand] or 7");
