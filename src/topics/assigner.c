@@ -131,20 +131,25 @@ static void settle(TopicAssigner *assigner, const WardTree *tree, const PassageV
 
 static bool grow_topics(TopicAssigner *assigner, WardTree *tree, Matrix vectors, int wanted, const Par *par,
                         Error *error) {
-    const Matrix smooth = matrix_create(vectors.rows, vectors.columns);
+    const TopicSample *sample = assigner->sample;
+    const int degree = sample->totals[PERIOD_EARLIER] > 0 ? TRAIL_NEIGHBOURS : GRAPH_NEIGHBOURS;
+    NeighbourLists neighbours = {0};
+    const SampleMap map = {sample, vectors, matrix_create(vectors.rows, vectors.columns), &neighbours, tree};
     float *weights = NEW_ARRAY(float, vectors.rows);
     for (int i = 0; i < vectors.rows; i++)
-        weights[i] = sample_weight(assigner->sample, i);
-    const SampleMap map = {assigner->sample, vectors, smooth, tree};
+        weights[i] = sample_weight(sample, i);
     TopicChanges changes = {0};
-    const bool ok = graph_smooth(smooth, vectors, assigner->sample, par, error) &&
-                    ward_build(tree, smooth, weights, par, error) &&
-                    trend_find(&changes, &map, wanted > 0 ? wanted - 1 : READABLE_CHANGES, par, error);
+    bool ok = neighbours_find(&neighbours, vectors, degree, par, error);
+    if (ok)
+        graph_smooth(map.smooth, vectors, &neighbours, sample);
+    ok = ok && ward_build(tree, map.smooth, weights, par, error) &&
+         trend_find(&changes, &map, wanted > 0 ? wanted - 1 : READABLE_CHANGES, par, error);
     if (ok)
         topics_cut(&assigner->topics, &map, &changes, wanted);
     changes_free(&changes);
+    free(neighbours.nearest);
     free(weights);
-    free(smooth.data);
+    free(map.smooth.data);
     return ok;
 }
 

@@ -1,13 +1,13 @@
 #include "topics/graph.h"
 
 #include "base/pulse.h"
-#include "topics/neighbours.h"
 
-enum { MOST_NEIGHBOURS = 10, STEPS = 15, COLUMNS_AT_ONCE = 64 };
+enum { STEPS = 15, COLUMNS_AT_ONCE = 64 };
 static const float OWN_SHARE = 0.1F;
 
 typedef struct {
-    NeighbourLists lists;
+    const NeighbourLists *lists;
+    int degree;          /* how many of each list count */
     float *own, *totals; /* by specimen: the weight of its edge to itself, and of all its edges */
 } SpecimenGraph;
 
@@ -15,10 +15,10 @@ typedef struct {
 static void total_weights(const SpecimenGraph *graph, const TopicSample *sample) {
     const float usual = (float)sample_total(sample) / (float)sample_size(sample);
     for (int i = 0; i < sample_size(sample); i++) {
-        const NearPoint *nearest = neighbours_of(&graph->lists, i);
+        const NearPoint *nearest = neighbours_of(graph->lists, i);
         graph->own[i] = MAX((float)specimen_count(&sample->specimens.items[i]) / usual - 1, 1e-6F);
         graph->totals[i] += graph->own[i];
-        for (int k = 0; k < graph->lists.degree; k++) {
+        for (int k = 0; k < graph->degree; k++) {
             graph->totals[i] += nearest[k].cosine * nearest[k].cosine;
             graph->totals[nearest[k].point] += nearest[k].cosine * nearest[k].cosine;
         }
@@ -29,11 +29,11 @@ static void take_step(const SpecimenGraph *graph, Matrix to, Matrix from, Matrix
     const Kernels *set = kernels();
     memset(to.data, 0, (size_t)to.rows * (size_t)to.stride * sizeof(float));
     for (int i = 0; i < to.rows; i++) {
-        const NearPoint *nearest = neighbours_of(&graph->lists, i);
+        const NearPoint *nearest = neighbours_of(graph->lists, i);
         const float pull = (1 - OWN_SHARE) / graph->totals[i];
         set->add_scaled(matrix_row(to, i), matrix_row(start, i), OWN_SHARE, to.columns);
         set->add_scaled(matrix_row(to, i), matrix_row(from, i), pull * graph->own[i], to.columns);
-        for (int k = 0; k < graph->lists.degree; k++) {
+        for (int k = 0; k < graph->degree; k++) {
             const int other = nearest[k].point;
             const float weight = nearest[k].cosine * nearest[k].cosine;
             set->add_scaled(matrix_row(to, i), matrix_row(from, other), pull * weight, to.columns);
@@ -61,17 +61,13 @@ static void spread(const SpecimenGraph *graph, Matrix smooth, Matrix vectors) {
         vector_normalise(matrix_row(smooth, i), smooth.columns);
 }
 
-bool graph_smooth(Matrix smooth, Matrix vectors, const TopicSample *sample, const Par *par, Error *error) {
+void graph_smooth(Matrix smooth, Matrix vectors, const NeighbourLists *lists, const TopicSample *sample) {
     /* A small sample has small topics, which many neighbours would join. */
-    const int degree = MIN(MOST_NEIGHBOURS, (int)ceil(sqrt(vectors.rows) / 2));
-    SpecimenGraph graph = {.own = NEW_ARRAY(float, vectors.rows), .totals = NEW_ARRAY(float, vectors.rows)};
-    const bool ok = neighbours_find(&graph.lists, vectors, 1, degree, par, error);
-    if (ok) {
-        total_weights(&graph, sample);
-        spread(&graph, smooth, vectors);
-    }
+    const int degree = MIN(GRAPH_NEIGHBOURS, (int)ceil(sqrt(vectors.rows) / 2));
+    const SpecimenGraph graph = {lists, degree, NEW_ARRAY(float, vectors.rows),
+                                 NEW_ARRAY(float, vectors.rows)};
+    total_weights(&graph, sample);
+    spread(&graph, smooth, vectors);
     free(graph.totals);
     free(graph.own);
-    free(graph.lists.nearest);
-    return ok;
 }

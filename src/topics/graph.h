@@ -2,12 +2,14 @@
 #ifndef RETAG_TOPICS_GRAPH_H
 #define RETAG_TOPICS_GRAPH_H
 
+#include "topics/neighbours.h"
 #include "topics/sample.h"
-#include "topics/vectors.h"
 
-/* Collective, and fails only on a signal to stop. With E the `vectors`, and G the mean over a specimen's
+enum { GRAPH_NEIGHBOURS = 10 }; /* that the lists must have */
+
+/* With E the `vectors`, and G the mean over a specimen's
  * nearest and those that it is nearest to, weighed by their squared cosines, it repeats X = 0.1 E + 0.9 G X.
  * `smooth` gets the rows of X, of length 1. */
-bool graph_smooth(Matrix smooth, Matrix vectors, const TopicSample *sample, const Par *par, Error *error);
+void graph_smooth(Matrix smooth, Matrix vectors, const NeighbourLists *lists, const TopicSample *sample);
 
 #endif

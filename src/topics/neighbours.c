@@ -5,7 +5,7 @@ static void note_neighbours(void *context, int list, int first, const float *cos
     NearPoint *nearest = neighbours_of(lists, list);
     float bar = nearest[lists->degree - 1].cosine;
     for (int i = 0; i < count; i++) {
-        if (cosines[i] <= bar || first + i == list * lists->step)
+        if (cosines[i] <= bar || first + i == list)
             continue;
         int at = lists->degree - 1;
         for (; at > 0 && cosines[i] > nearest[at - 1].cosine; at--)
@@ -15,10 +15,8 @@ static void note_neighbours(void *context, int list, int first, const float *cos
     }
 }
 
-bool neighbours_find(NeighbourLists *lists, Matrix points, int step, int degree, const Par *par,
-                     Error *error) {
-    const Matrix queries = {points.data, DIVIDE_UP(points.rows, step), points.columns, points.stride * step};
-    *lists = (NeighbourLists){step, degree, queries.rows, NEW_ARRAY(NearPoint, queries.rows * degree)};
-    return products_scan(queries, points, note_neighbours, lists, lists->nearest,
+bool neighbours_find(NeighbourLists *lists, Matrix points, int degree, const Par *par, Error *error) {
+    *lists = (NeighbourLists){points.rows, degree, NEW_ARRAY(NearPoint, points.rows * degree)};
+    return products_scan(points, points, note_neighbours, lists, lists->nearest,
                          (size_t)degree * sizeof(NearPoint), par, error);
 }

@@ -10,14 +10,12 @@ typedef struct {
 } NearPoint;
 
 typedef struct {
-    int step, degree;   /* every `step`th point has a list, of `degree` places */
-    int count;          /* of lists */
-    NearPoint *nearest; /* [list][degree], the nearest first */
+    int count, degree;
+    NearPoint *nearest; /* [count][degree], the nearest first */
 } NeighbourLists;
 
 /* Collective, and fails only on a signal to stop. The points have length 1. The caller frees `nearest`. */
-bool neighbours_find(NeighbourLists *lists, Matrix points, int step, int degree, const Par *par,
-                     Error *error);
+bool neighbours_find(NeighbourLists *lists, Matrix points, int degree, const Par *par, Error *error);
 
 static inline NearPoint *neighbours_of(const NeighbourLists *lists, int list) {
     return lists->nearest + (size_t)list * (size_t)lists->degree;

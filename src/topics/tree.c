@@ -190,3 +190,22 @@ void ward_cut(const WardTree *tree, int count, int *groups) {
     memory_copy(groups, numbers, (size_t)tree->leaves * sizeof *groups);
     free(numbers);
 }
+
+void ward_sum(const WardTree *tree, int *values) {
+    for (int i = tree->leaves; i < tree->count; i++)
+        values[i] = values[tree->nodes[i].children[0]] + values[tree->nodes[i].children[1]];
+}
+
+void ward_list(const WardTree *tree, int node, IntVector *leaves) {
+    size_t at = leaves->count;
+    VECTOR_PUSH(*leaves, node);
+    while (at < leaves->count) {
+        const int *children = tree->nodes[leaves->items[at]].children;
+        if (children[0] == NONE) {
+            at++;
+        } else {
+            leaves->items[at] = children[0];
+            VECTOR_PUSH(*leaves, children[1]);
+        }
+    }
+}

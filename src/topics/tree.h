@@ -26,4 +26,7 @@ void ward_free(WardTree *tree);
 /* Cuts the tree into so many groups, or as many as it has leaves, and numbers each leaf's from 0. */
 void ward_cut(const WardTree *tree, int count, int *groups);
 
+void ward_sum(const WardTree *tree, int *values);                  /* by node, given those of the leaves */
+void ward_list(const WardTree *tree, int node, IntVector *leaves); /* appends */
+
 #endif

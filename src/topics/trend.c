@@ -3,29 +3,16 @@
 #include "base/pulse.h"
 #include "topics/evidence.h"
 
-static const float UNRELATED = 0.1F; /* a cosine of smoothed vectors */
+static const float UNRELATED = 0.1F, AKIN = 0.5F; /* cosines of smoothed vectors */
 
 typedef struct {
     const SampleMap *map;
     ShareTest test;
-    SteadyOdds steady; /* of what has not been found to change */
 } ChangeSearch;
 
 const char *trend_name(Trend trend) {
     static const char *const NAMES[] = {"new", "rising", "falling", "steady"};
     return NAMES[trend];
-}
-
-/* Its specimens that are not yet in a change. The caller frees them. */
-static IntVector members_of(const ChangeSearch *search, int region) {
-    IntVector members = {0};
-    size_t kept = 0;
-    regions_list(search->test.regions, region, &members);
-    for (size_t i = 0; i < members.count; i++)
-        if (search->test.all[members.items[i]] > 0)
-            members.items[kept++] = members.items[i];
-    members.count = kept;
-    return members;
 }
 
 static float likeness(const SampleMap *map, const IntVector *first, const IntVector *second) {
@@ -42,68 +29,37 @@ static float likeness(const SampleMap *map, const IntVector *first, const IntVec
     return cosine;
 }
 
-/* A trend must not go against the region's share of everything. */
-static double score_of(const ChangeSearch *search, int region) {
-    const bool agrees = share_test_rises(&search->test, region, search->steady.odds) ==
-                        share_test_rises(&search->test, region, sample_odds(search->map->sample));
-    return agrees ? share_test_score(&search->test, region, &search->steady) : 0;
-}
-
-/* Whether the region is a branch whose halves would each pass, and are unlike. */
-static bool holds_two_changes(const ChangeSearch *search, int region) {
-    const WardTree *tree = search->map->tree;
-    if (region < tree->leaves || region >= tree->count)
-        return false;
-    const int *children = tree->nodes[region].children;
-    if (MIN(score_of(search, children[0]), score_of(search, children[1])) <= search->test.bar)
-        return false;
-    IntVector halves[] = {members_of(search, children[0]), members_of(search, children[1])};
-    const bool unlike = likeness(search->map, &halves[0], &halves[1]) < UNRELATED;
-    VECTOR_FREE(halves[0]);
-    VECTOR_FREE(halves[1]);
-    return unlike;
-}
-
-static int find_strongest(const ChangeSearch *search) {
-    int best = NONE;
-    double best_score = search->test.bar;
-    for (int i = 0; i < search->test.regions->count; i++)
-        if (score_of(search, i) > best_score) {
-            best = i;
-            best_score = score_of(search, i);
-        }
-    while (holds_two_changes(search, best)) {
-        const int *children = search->map->tree->nodes[best].children;
-        best = children[score_of(search, children[1]) > score_of(search, children[0])];
+/* A branch whose halves would each pass, and are unlike, holds two changes. */
+static ShareRegion narrow(const ChangeSearch *search, ShareRegion region) {
+    const ShareTest *test = &search->test;
+    for (bool unlike = true; unlike && region.node >= test->tree->leaves;) {
+        const int *children = test->tree->nodes[region.node].children;
+        const ShareRegion halves[] = {share_test_branch(test, children[0]),
+                                      share_test_branch(test, children[1])};
+        if (MIN(halves[0].score, halves[1].score) <= test->bar)
+            break;
+        IntVector members[] = {share_test_members(test, halves[0]), share_test_members(test, halves[1])};
+        unlike = likeness(search->map, &members[0], &members[1]) < UNRELATED;
+        region = unlike ? halves[halves[1].score > halves[0].score] : region;
+        VECTOR_FREE(members[0]);
+        VECTOR_FREE(members[1]);
     }
-    return best;
+    return region;
 }
 
 /* A region that is akin to a change in the same direction is more of it. */
-static void take_region(ChangeSearch *search, int region, TopicChanges *changes) {
-    const Trend trend =
-        share_test_rises(&search->test, region, search->steady.odds) ? TREND_RISING : TREND_FALLING;
-    IntVector members = members_of(search, region);
+static void take_region(ChangeSearch *search, ShareRegion region, TopicChanges *changes) {
+    const Trend trend = region.rises ? TREND_RISING : TREND_FALLING;
+    IntVector members = share_test_members(&search->test, region);
     size_t c = 0;
     while (c < changes->count && (changes->items[c].trend != trend ||
                                   likeness(search->map, &changes->items[c].members, &members) < AKIN))
         c++;
     if (c == changes->count)
-        VECTOR_PUSH(*changes, (TopicChange){.trend = trend, .evidence = score_of(search, region)});
+        VECTOR_PUSH(*changes, (TopicChange){.trend = trend, .evidence = region.score});
     VECTOR_APPEND(changes->items[c].members, members.items, members.count);
-    share_test_remove(&search->test, &members);
+    share_test_remove(&search->test, &members, search->map->sample);
     VECTOR_FREE(members);
-}
-
-/* A flood of one topic lowers every other share. So each later region is held against what is left, for as
- * long as that is enough to go by. */
-static void renew_odds(ChangeSearch *search) {
-    const int *totals = search->map->sample->totals;
-    const int root = search->map->tree->count - 1;
-    const int present = search->test.present[root];
-    const int earlier = search->test.all[root] - present;
-    if (20 * present >= totals[PERIOD_PRESENT] && 2 * earlier >= totals[PERIOD_EARLIER])
-        search->steady = steady_odds((double)present / earlier);
 }
 
 typedef struct {
@@ -151,31 +107,24 @@ static bool is_new(const ChangeSearch *search, const IntVector *members) {
         for (Period period = 0; period < PERIOD_COUNT; period++)
             core[period] += ranked[m].counts[period];
     free(ranked);
-    return core[PERIOD_EARLIER] <= 0.4 * sqrt(core[PERIOD_PRESENT] / search->steady.odds);
+    return core[PERIOD_EARLIER] <= 0.4 * sqrt(core[PERIOD_PRESENT] / search->test.odds);
 }
 
-static void search_regions(TopicChanges *changes, const SampleMap *map, const Regions *regions, int limit) {
-    ChangeSearch search = {.map = map, .steady = steady_odds(sample_odds(map->sample))};
-    share_test_init(&search.test, regions, map->sample);
-    for (int region; (int)changes->count < limit && (region = find_strongest(&search)) != NONE;
-         pulse_beat()) {
-        take_region(&search, region, changes);
-        renew_odds(&search);
-    }
+bool trend_find(TopicChanges *changes, const SampleMap *map, int limit, const Par *par, Error *error) {
+    if (map->sample->totals[PERIOD_EARLIER] == 0 || map->sample->totals[PERIOD_PRESENT] == 0)
+        return true;
+    ChangeSearch search = {.map = map};
+    share_test_init(&search.test, map->tree, map->neighbours, map->sample);
+    bool ok = true;
+    for (ShareRegion region;
+         (int)changes->count < limit && (ok = share_test_search(&search.test, &region, par, error)) &&
+         region.score > search.test.bar;
+         pulse_beat())
+        take_region(&search, narrow(&search, region), changes);
     for (size_t c = 0; c < changes->count; c++)
         if (changes->items[c].trend == TREND_RISING && is_new(&search, &changes->items[c].members))
             changes->items[c].trend = TREND_NEW;
     share_test_free(&search.test);
-}
-
-bool trend_find(TopicChanges *changes, const SampleMap *map, int limit, const Par *par, Error *error) {
-    if (map->sample->totals[PERIOD_EARLIER] == 0)
-        return true;
-    Regions regions = {0};
-    const bool ok = regions_find(&regions, map->tree, map->smooth, par, error);
-    if (ok)
-        search_regions(changes, map, &regions, limit);
-    regions_free(&regions);
     return ok;
 }
 

@@ -3,6 +3,7 @@
 #define RETAG_TOPICS_TREND_H
 
 #include "topics/sample.h"
+#include "topics/trails.h"
 #include "topics/tree.h"
 
 typedef enum { TREND_NEW, TREND_RISING, TREND_FALLING, TREND_STEADY } Trend; /* the most notable first */
@@ -12,8 +13,9 @@ const char *trend_name(Trend trend);
 /* A sample, laid out without regard to its periods. */
 typedef struct {
     const TopicSample *sample;
-    Matrix vectors, smooth; /* by specimen */
-    const WardTree *tree;   /* over `smooth` */
+    Matrix vectors, smooth;           /* by specimen */
+    const NeighbourLists *neighbours; /* by `vectors` */
+    const WardTree *tree;             /* over `smooth` */
 } SampleMap;
 
 typedef struct {

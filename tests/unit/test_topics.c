@@ -63,7 +63,7 @@ enum { SPECIMENS = 120 };
 typedef struct {
     Matrix points;
     WardTree tree;
-    Regions regions;
+    NeighbourLists lists;
 } RandomRegions;
 
 static void make_regions(RandomRegions *made, Random *random) {
@@ -72,27 +72,27 @@ static void make_regions(RandomRegions *made, Random *random) {
         weights[i] = 1;
     made->points = random_points(SPECIMENS, random);
     CHECK(ward_build(&made->tree, made->points, weights, NULL, &(Error){0}));
-    CHECK(regions_find(&made->regions, &made->tree, made->points, NULL, &(Error){0}));
+    CHECK(neighbours_find(&made->lists, made->points, TRAIL_NEIGHBOURS, NULL, &(Error){0}));
 }
 
 static void free_regions(RandomRegions *made) {
-    regions_free(&made->regions);
+    free(made->lists.nearest);
     ward_free(&made->tree);
     free(made->points.data);
 }
 
-TEST(topics, a_regions_sum_is_that_of_its_specimens) {
+TEST(topics, a_branchs_sum_is_that_of_its_specimens) {
     Random random = {2};
     RandomRegions made;
     make_regions(&made, &random);
-    int *values = NEW_ARRAY(int, made.regions.count);
+    int *values = NEW_ARRAY(int, made.tree.count);
     for (int i = 0; i < SPECIMENS; i++)
         values[i] = random_below(&random, 1000);
-    regions_sum(&made.regions, values);
-    for (int region = 0; region < made.regions.count; region++) {
+    ward_sum(&made.tree, values);
+    for (int region = 0; region < made.tree.count; region++) {
         IntVector specimens = {0};
         int sum = 0;
-        regions_list(&made.regions, region, &specimens);
+        ward_list(&made.tree, region, &specimens);
         for (size_t i = ints_sort_unique(specimens.items, specimens.count); i > 0; i--)
             sum += values[specimens.items[i - 1]];
         CHECK_EQUAL(values[region], sum);
@@ -102,6 +102,37 @@ TEST(topics, a_regions_sum_is_that_of_its_specimens) {
     free_regions(&made);
 }
 
+/* The present is an arc of a circle, with a gap that is already in a change. */
+TEST(topics, a_trail_follows_the_present) {
+    enum { ARC = 30, GAP = 20 };
+    const Matrix points = matrix_create(SPECIMENS, 2);
+    int present[SPECIMENS];
+    int all[SPECIMENS];
+    for (int i = 0; i < SPECIMENS; i++) {
+        matrix_row(points, i)[0] = cosf(6.2832F * (float)i / SPECIMENS);
+        matrix_row(points, i)[1] = sinf(6.2832F * (float)i / SPECIMENS);
+        all[i] = i != GAP;
+        present[i] = all[i] && i < ARC;
+    }
+    NeighbourLists lists;
+    TrailWeb web;
+    CHECK(neighbours_find(&lists, points, 4, NULL, &(Error){0}));
+    trail_web_init(&web, &lists);
+    for (int start = 0; start < SPECIMENS; start++) {
+        int steps[TRAIL_STEPS];
+        const int count = trail_walk(&web, &(TrailGround){present, all, 0.25F}, start, steps);
+        int found = 0;
+        for (int i = 0; i < count; i++)
+            found += present[steps[i]];
+        CHECK_EQUAL((int)ints_sort_unique(steps, (size_t)count), count);
+        CHECK(count < TRAIL_STEPS && (present[start] || count == 0));
+        CHECK(start < 2 || start > ARC - 3 || start == GAP || found == ARC - 1);
+    }
+    trail_web_free(&web);
+    free(lists.nearest);
+    free(points.data);
+}
+
 /* Each specimen comes `bursts` times, as `copies` passages of one period. Those near the first come `lift`
  * times as often in the present. */
 static bool raises_alarm(const RandomRegions *made, int bursts, int copies, float lift, Random *random) {
@@ -109,7 +140,7 @@ static bool raises_alarm(const RandomRegions *made, int bursts, int copies, floa
     VECTOR_ZERO(sample.specimens, SPECIMENS);
     for (int i = 0; i < SPECIMENS; i++)
         for (int burst = 0; burst < bursts; burst++) {
-            const bool is_near = vector_dot(matrix_row(made->points, i), made->points.data, WIDTH) > AKIN;
+            const bool is_near = vector_dot(matrix_row(made->points, i), made->points.data, WIDTH) > 0.5F;
             const float odds = (is_near ? lift : 1) / 3;
             const Period period =
                 random_uniform(random) < odds / (1 + odds) ? PERIOD_PRESENT : PERIOD_EARLIER;
@@ -117,8 +148,10 @@ static bool raises_alarm(const RandomRegions *made, int bursts, int copies, floa
             sample.totals[period] += copies;
         }
     ShareTest test;
-    share_test_init(&test, &made->regions, &sample);
-    const bool alarm = isfinite(test.bar);
+    ShareRegion strongest;
+    share_test_init(&test, &made->tree, &made->lists, &sample);
+    CHECK(share_test_search(&test, &strongest, NULL, &(Error){0}));
+    const bool alarm = strongest.score > test.bar;
     share_test_free(&test);
     sample_free(&sample);
     return alarm;
@@ -129,7 +162,7 @@ TEST(topics, alarms_are_rare_unless_something_changed) {
         int nights, bursts, copies;
         float lift;
         int fewest, most;
-    } CASES[] = {{300, 1, 1, 1, 0, 6}, {40, 3, 5, 1, 0, 2}, {5, 20, 1, 5, 5, 5}};
+    } CASES[] = {{300, 1, 1, 1, 0, 6}, {200, 3, 5, 1, 0, 4}, {20, 20, 1, 5, 19, 20}};
     Random random = {3};
     RandomRegions made;
     make_regions(&made, &random);
