@@ -2,6 +2,7 @@
 
 #include "base/pulse.h"
 #include "topics/graph.h"
+#include "topics/strays.h"
 
 enum {
     MOST_GROUPS = 256,
@@ -75,16 +76,10 @@ static float without_itself(float cosine, float length) {
     return square > 1e-3F ? (cosine * length - 1) / sqrtf(square) : 0;
 }
 
-static int compare_fits(const void *a, const void *b) {
-    return COMPARE(*(const float *)a, *(const float *)b);
-}
-
-/* Sets how well each specimen fits its own topic. Returns how well a passage fits by chance: the median of
- * the specimens' best fits to other topics than their own. */
-static float measure_fits(TopicAssigner *assigner, const PassageVectors *specimens, const int *groups,
-                          const float *lengths) {
+/* Sets how well each specimen fits its own topic. */
+static void measure_fits(TopicAssigner *assigner, const PassageVectors *specimens, const int *groups,
+                         const float *lengths) {
     const int count = specimens->vectors.rows;
-    float *elsewhere = NEW_ARRAY(float, count);
     assigner->fits = NEW_ARRAY(float, count);
     for (int first = 0; first < count; first += PASSAGES_A_STEP) {
         const Matrix cosines = cosines_with_groups(
@@ -94,31 +89,39 @@ static float measure_fits(TopicAssigner *assigner, const PassageVectors *specime
                 const float cosine = matrix_row(cosines, i - first)[g];
                 const float fit = specimens->known[i] *
                                   MIN(g == groups[i] ? without_itself(cosine, lengths[g]) : cosine, 1);
-                float *best = assigner->group_topics.items[g] == assigner->topics.of.items[i]
-                                  ? &assigner->fits[i]
-                                  : &elsewhere[i];
-                *best = MAX(*best, fit);
+                if (assigner->group_topics.items[g] == assigner->topics.of.items[i])
+                    assigner->fits[i] = MAX(assigner->fits[i], fit);
             }
         free(cosines.data);
     }
-    memory_sort(elsewhere, (size_t)count, sizeof *elsewhere, compare_fits);
-    const float chance = elsewhere[count / 2];
-    free(elsewhere);
-    return chance;
 }
 
-static void settle(TopicAssigner *assigner, const WardTree *tree, const PassageVectors *specimens,
+/* A topic with a trend stays as it was tested. */
+static void leave_strays(TopicAssigner *assigner, const SampleMap *map, const float *known,
+                         const int *groups) {
+    TopicSet *topics = &assigner->topics;
+    bool *is_stray = NEW_ARRAY(bool, map->vectors.rows);
+    const float least = strays_find(is_stray, map->neighbours, known, map->sample);
+    for (int i = 0; i < map->vectors.rows; i++) {
+        is_stray[i] &= topics->list.items[topics->of.items[i]].trend == TREND_STEADY;
+        topics->of.items[i] = is_stray[i] ? NONE : topics->of.items[i];
+    }
+    for (size_t g = 0; g < assigner->group_topics.count; g++)
+        assigner->least_fits[g] = least;
+    strays_raise_bars(assigner->least_fits, is_stray, groups, assigner->fits, map->vectors.rows);
+    free(is_stray);
+}
+
+static void settle(TopicAssigner *assigner, const SampleMap *map, const PassageVectors *specimens,
                    bool leaves_strays) {
     TopicSet *topics = &assigner->topics;
-    int *groups = NEW_ARRAY(int, tree->leaves);
-    find_groups(assigner, tree, groups);
+    int *groups = NEW_ARRAY(int, map->tree->leaves);
+    find_groups(assigner, map->tree, groups);
     float *lengths = find_centres(assigner, specimens->vectors, groups);
-    const float chance = measure_fits(assigner, specimens, groups, lengths);
-    assigner->least_fit = leaves_strays ? MAX(chance, 1e-3F) : 0;
-    for (int i = 0; i < tree->leaves; i++)
-        if (assigner->fits[i] < assigner->least_fit &&
-            topics->list.items[topics->of.items[i]].trend == TREND_STEADY)
-            topics->of.items[i] = NONE;
+    measure_fits(assigner, specimens, groups, lengths);
+    assigner->least_fits = NEW_ARRAY(float, assigner->group_topics.count);
+    if (leaves_strays)
+        leave_strays(assigner, map, specimens->known, groups);
 
     IntVector numbers = {0};
     topics_settle(topics, assigner->sample, assigner->fits, leaves_strays, &numbers);
@@ -129,12 +132,14 @@ static void settle(TopicAssigner *assigner, const WardTree *tree, const PassageV
     free(groups);
 }
 
-static bool grow_topics(TopicAssigner *assigner, WardTree *tree, Matrix vectors, int wanted, const Par *par,
+static bool grow_topics(TopicAssigner *assigner, const PassageVectors *specimens, int wanted, const Par *par,
                         Error *error) {
     const TopicSample *sample = assigner->sample;
+    const Matrix vectors = specimens->vectors;
+    WardTree tree = {0};
     const int degree = sample->totals[PERIOD_EARLIER] > 0 ? TRAIL_NEIGHBOURS : GRAPH_NEIGHBOURS;
     NeighbourLists neighbours = {0};
-    const SampleMap map = {sample, vectors, matrix_create(vectors.rows, vectors.columns), &neighbours, tree};
+    const SampleMap map = {sample, vectors, matrix_create(vectors.rows, vectors.columns), &neighbours, &tree};
     float *weights = NEW_ARRAY(float, vectors.rows);
     for (int i = 0; i < vectors.rows; i++)
         weights[i] = sample_weight(sample, i);
@@ -142,10 +147,13 @@ static bool grow_topics(TopicAssigner *assigner, WardTree *tree, Matrix vectors,
     bool ok = neighbours_find(&neighbours, vectors, degree, par, error);
     if (ok)
         graph_smooth(map.smooth, vectors, &neighbours, sample);
-    ok = ok && ward_build(tree, map.smooth, weights, par, error) &&
+    ok = ok && ward_build(&tree, map.smooth, weights, par, error) &&
          trend_find(&changes, &map, wanted > 0 ? wanted - 1 : READABLE_CHANGES, par, error);
-    if (ok)
+    if (ok) {
         topics_cut(&assigner->topics, &map, &changes, wanted);
+        settle(assigner, &map, specimens, wanted == 0);
+    }
+    ward_free(&tree);
     changes_free(&changes);
     free(neighbours.nearest);
     free(weights);
@@ -159,12 +167,8 @@ bool assigner_learn(TopicAssigner *assigner, const TopicSample *sample, Encoder 
     if (sample_size(sample) == 0)
         return true;
     PassageVectors specimens = {0};
-    WardTree tree = {0};
     const bool ok = space_learn(&assigner->space, &specimens, sample, teacher, par, error) &&
-                    grow_topics(assigner, &tree, specimens.vectors, wanted, par, error);
-    if (ok)
-        settle(assigner, &tree, &specimens, wanted == 0);
-    ward_free(&tree);
+                    grow_topics(assigner, &specimens, wanted, par, error);
     passage_vectors_free(&specimens);
     return ok;
 }
@@ -176,6 +180,7 @@ void assigner_free(TopicAssigner *assigner) {
     VECTOR_FREE(assigner->group_topics);
     dict_free(&assigner->recent);
     VECTOR_FREE(assigner->recent_choices);
+    free(assigner->least_fits);
     free(assigner->fits);
     passage_words_free(&assigner->split);
 }
@@ -216,8 +221,8 @@ static void choose_nearest(TopicAssigner *assigner, const StrVector *passages, c
         const int group = kernels()->argmax(matrix_row(cosines, i), cosines.columns);
         const float cosine = matrix_row(cosines, i)[group];
         const float fit = embedded.known[i] * MAX(MIN(cosine, 1), 0);
-        choices[places[i]] =
-            (TopicChoice){fit >= assigner->least_fit ? assigner->group_topics.items[group] : NONE, fit};
+        choices[places[i]] = (TopicChoice){
+            fit >= assigner->least_fits[group] ? assigner->group_topics.items[group] : NONE, fit};
         remember(assigner, passages->items[i], choices[places[i]]);
     }
     free(cosines.data);

@@ -18,7 +18,7 @@ typedef struct {
     TopicSpace space;
     Matrix centres;         /* [space.width][group], of length 1 */
     IntVector group_topics; /* or NONE */
-    float least_fit;        /* under it, a passage is a stray */
+    float *least_fits;      /* by group: under it, a passage is a stray */
     Dict recent;            /* passages that were not in the sample */
     VECTOR(TopicChoice) recent_choices;
     float *fits; /* by specimen */

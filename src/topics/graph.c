@@ -7,9 +7,19 @@ static const float OWN_SHARE = 0.1F;
 
 typedef struct {
     const NeighbourLists *lists;
-    int degree;          /* how many of each list count */
+
+    Matrix edges;        /* [specimen][degree]: weights */
     float *own, *totals; /* by specimen: the weight of its edge to itself, and of all its edges */
 } SpecimenGraph;
+
+/* An edge that only one end chose often leads out of a small topic, so it has a third of the weight. */
+static float weigh_edge(const SpecimenGraph *graph, int from, NearPoint to) {
+    bool mutual = false;
+    for (int k = 0; k < graph->edges.columns; k++)
+        mutual |= neighbours_of(graph->lists, to.point)[k].point == from &&
+                  neighbours_of(graph->lists, to.point)[k].cosine > 0;
+    return to.cosine * to.cosine * (mutual ? 1.5F : 0.5F);
+}
 
 /* A wording that is repeated more than most is its own neighbour. */
 static void total_weights(const SpecimenGraph *graph, const TopicSample *sample) {
@@ -18,9 +28,10 @@ static void total_weights(const SpecimenGraph *graph, const TopicSample *sample)
         const NearPoint *nearest = neighbours_of(graph->lists, i);
         graph->own[i] = MAX((float)specimen_count(&sample->specimens.items[i]) / usual - 1, 1e-6F);
         graph->totals[i] += graph->own[i];
-        for (int k = 0; k < graph->degree; k++) {
-            graph->totals[i] += nearest[k].cosine * nearest[k].cosine;
-            graph->totals[nearest[k].point] += nearest[k].cosine * nearest[k].cosine;
+        for (int k = 0; k < graph->edges.columns; k++) {
+            const float weight = matrix_row(graph->edges, i)[k] = weigh_edge(graph, i, nearest[k]);
+            graph->totals[i] += weight;
+            graph->totals[nearest[k].point] += weight;
         }
     }
 }
@@ -33,9 +44,9 @@ static void take_step(const SpecimenGraph *graph, Matrix to, Matrix from, Matrix
         const float pull = (1 - OWN_SHARE) / graph->totals[i];
         set->add_scaled(matrix_row(to, i), matrix_row(start, i), OWN_SHARE, to.columns);
         set->add_scaled(matrix_row(to, i), matrix_row(from, i), pull * graph->own[i], to.columns);
-        for (int k = 0; k < graph->degree; k++) {
+        for (int k = 0; k < graph->edges.columns; k++) {
             const int other = nearest[k].point;
-            const float weight = nearest[k].cosine * nearest[k].cosine;
+            const float weight = matrix_row(graph->edges, i)[k];
             set->add_scaled(matrix_row(to, i), matrix_row(from, other), pull * weight, to.columns);
             set->add_scaled(matrix_row(to, other), matrix_row(from, i),
                             (1 - OWN_SHARE) * weight / graph->totals[other], to.columns);
@@ -62,12 +73,11 @@ static void spread(const SpecimenGraph *graph, Matrix smooth, Matrix vectors) {
 }
 
 void graph_smooth(Matrix smooth, Matrix vectors, const NeighbourLists *lists, const TopicSample *sample) {
-    /* A small sample has small topics, which many neighbours would join. */
-    const int degree = MIN(GRAPH_NEIGHBOURS, (int)ceil(sqrt(vectors.rows) / 2));
-    const SpecimenGraph graph = {lists, degree, NEW_ARRAY(float, vectors.rows),
-                                 NEW_ARRAY(float, vectors.rows)};
+    const SpecimenGraph graph = {lists, matrix_create(vectors.rows, graph_degree(sample)),
+                                 NEW_ARRAY(float, vectors.rows), NEW_ARRAY(float, vectors.rows)};
     total_weights(&graph, sample);
     spread(&graph, smooth, vectors);
+    free(graph.edges.data);
     free(graph.totals);
     free(graph.own);
 }

@@ -1,6 +1,6 @@
 """How well discover recovers the labels of public corpora, finds a new intent, and keeps quiet about nothing.
 
-    make bench-topics DATA=dir [ONLY='--teacher DIR --split dev groups news quiet']
+    make bench-topics DATA=dir [ONLY='--teacher DIR --split dev groups strays news quiet']
 
 `dev` draws a set like the test set from the train split. Choose on that. It exits with 1 if a target is missed.
 """
@@ -88,6 +88,15 @@ def score_groups(discoverer, items):
     return agreement(labels, discoverer.run(items, "--topics", len(set(labels)))[1])
 
 
+def score_strays(discoverer, data, items, split):
+    """The percentages left without a topic: of 100 rows that are out of scope, and of the rows of 30 intents."""
+    chance = random.Random(3)
+    kept = chance.sample(sorted({label for label, _ in items}), 30)
+    strays = chance.sample(json.loads((data / "clinc150" / "data_full.json").read_text())["oos_test" if split == "test" else "oos_train"], 100)
+    names = discoverer.run([(label, [{"text": text}]) for text, label in strays] + [item for item in items if item[0] in kept])[1]
+    return [100 * part.count("") / len(part) for part in (names[:len(strays)], names[len(strays):])]
+
+
 def deal(items, chance):
     """A quarter for the present, and the rest for earlier logs."""
     items = chance.sample(items, len(items))
@@ -115,7 +124,7 @@ def count_alarms(discoverer, items, nights):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("parts", nargs="*", default=["groups", "news", "quiet"])
+    parser.add_argument("parts", nargs="*", default=["groups", "strays", "news", "quiet"])
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--teacher", type=Path)
     parser.add_argument("--split", choices=["dev", "test"], default="test")
@@ -132,6 +141,9 @@ def main():
                 scores = score_groups(discoverer, items)
                 met += [score >= target for score, target in zip(scores, targets[taught])]
                 print(f"{corpus}: accuracy {scores[0]:.1f}, NMI {scores[1]:.1f}; targets {targets[taught]}", flush=True)
+            if "strays" in options.parts and corpus == "clinc150":
+                scores = score_strays(discoverer, options.data, items, options.split)
+                print(f"{corpus}: left out {scores[0]:.0f}% of the strays and {scores[1]:.1f}% of the others", flush=True)
             if "news" in options.parts and corpus in FOUND:
                 found, whole = map(sum, zip(*try_new_intents(discoverer, items)))
                 met.append(found >= FOUND[corpus][taught])

@@ -73,6 +73,14 @@ def test_topics_strays_and_the_result(tmp_path):
     assert found["strays"] == len(strays) and discover(night, fast=True) == found
 
 
+def test_strays_in_the_sample_and_outside_it(tmp_path):
+    chance = random.Random(0)
+    odd = [" ".join(["well", *("".join(chance.choices("bcdfgjkqvxzaiu", k=6)) for _ in range(3))]) for _ in range(200)]
+    discover(logs(tmp_path / "night.txt", {kind: 8000 for kind in USUAL}, more=odd, words=2), "-o", tmp_path / "topics.h5", fast=True)
+    left = Counter(kind_of(row["text"]) for row in export(tmp_path / "topics.h5", fast=True) if row["intent"] is None)
+    assert list(left) == [None] and left[None] >= 0.9 * len(odd)
+
+
 @pytest.mark.parametrize("wanted", [1, 7])
 def test_a_given_number_leaves_no_strays(tmp_path, wanted):
     night = logs(tmp_path / "night.txt", {**USUAL, "login": 20}, more=["xylophone quartz"])
