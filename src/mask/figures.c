@@ -211,6 +211,8 @@ static bool read_date_tail(const Signs *signs, Figure *date, Buffer *symbols) {
             date->year = value_of(str_after(since, since.size - 4));
         else if (date->day == 0)
             date->day = value_of(digits);
+        else if (group.written && value_of(digits) > 31 && !signs_at(signs, group.end, SIGN_WORD))
+            date->year = 1900 + value_of(digits);
     }
 }
 

@@ -27,9 +27,12 @@ typedef struct {
     bool has_unit;        /* as 10gb and "9 p.m." do */
 
     FigureVerdict verdict;
-    Range points;   /* in its call */
-    bool continues; /* it may be a further piece of the figure before it, even from another turn */
-    bool is_near;   /* only a few words part the two */
+    Range points;    /* in its call */
+    bool continues;  /* it may be a further piece of the figure before it, even from another turn */
+    bool is_near;    /* only a few words part the two */
+    bool is_beside;  /* at most one does, in a turn that has next to nothing else */
+    bool is_alone;   /* it is all that its turn says, and nobody asked when or how much */
+    bool is_unasked; /* its turn is short, and no question stands */
 } Figure;
 
 /* All zeros is empty. */

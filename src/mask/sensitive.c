@@ -1,11 +1,13 @@
 #include "mask/sensitive.h"
 
 #include "mask/addresses.h"
-#include "mask/verdict.h"
+#include "mask/dictation.h"
 
 enum {
-    LINK_TOKENS = 8, /* between the pieces of a number */
-    NEAR_TOKENS = 4, /* between a number and its correction */
+    LINK_TOKENS = 8,   /* between the pieces of a number */
+    NEAR_TOKENS = 4,   /* between a number and its correction */
+    BESIDE_TOKENS = 3, /* between the parts of one that was misheard */
+    SHORT_TURN_WORDS = 4,
     PAUSE_TURNS = 2, /* of "okay" and "go on" between pieces */
 };
 
@@ -99,14 +101,27 @@ static Range widen(const FigureScene *scene, const Figure *figure) {
     return tokens;
 }
 
+/* Returns its last token, or NONE. */
+static int hide_dictation(Sensitive *sensitive, const FigureScene *scene, size_t first, int base) {
+    Figures *figures = &sensitive->figures;
+    const Range tokens = dictation_find(scene, figures->list.items + first, figures->list.count - first);
+    if (tokens.end == 0)
+        return NONE;
+    sensitive_hide(sensitive, points_of(scene->signs->text, tokens, base));
+    for (size_t i = first; i < figures->list.count; i++)
+        figures->list.items[i].verdict = VERDICT_SECRET;
+    return tokens.end - 1;
+}
+
 /* Appends the text's figures. Returns the last token of a secret one, or NONE. */
 static int judge_figures(Sensitive *sensitive, int base, bool is_speech, bool has_named) {
     const Signs *signs = &sensitive->signs;
     Figures *figures = &sensitive->figures;
     const size_t first = figures->list.count;
     figures_find(figures, &sensitive->signs);
-    const FigureScene scene =
-        first < figures->list.count ? describe(sensitive, first, is_speech) : (FigureScene){0};
+    if (first == figures->list.count)
+        return NONE;
+    const FigureScene scene = describe(sensitive, first, is_speech);
     int last_secret = NONE;
     const Figure *previous = NULL;
     for (size_t i = first; i < figures->list.count; previous = &figures->list.items[i++]) {
@@ -118,11 +133,22 @@ static int judge_figures(Sensitive *sensitive, int base, bool is_speech, bool ha
                             only_links(signs, gap, figure->tokens.start) &&
                             (figure->digits > 0 || figure[-1].letters > 0);
         figure->is_near = is_speech && i > first && figure->tokens.start - gap <= NEAR_TOKENS;
+        figure->is_beside = figure->is_near && figure->tokens.start - gap <= BESIDE_TOKENS &&
+                            scene.other_words <= BESIDE_TOKENS &&
+                            !signs_at(signs, figure->tokens.start - 1, SIGN_STOP | SIGN_MEASURE) &&
+                            figure[-1].longest > 0 && figure->longest > 0 &&
+                            !signs_among(signs, figure->tokens.start - 1, "at|on|by");
+        figure->is_unasked =
+            scene.in_call && scene.question.signs == 0 && scene.other_words <= SHORT_TURN_WORDS;
+        figure->is_alone = is_speech && scene.in_call &&
+                           scene.other_words <= signs_among(signs, figure->tokens.start - 1, "the") &&
+                           !question_asks(&scene.question, SIGN_QUANTITY);
         if (has_named && sensitive_hides_any(sensitive, points_of(signs->text, figure->tokens, base)))
             secrets_add_figure(&sensitive->secrets, figure, symbols_of(sensitive, figure), true);
         last_secret = figure->verdict == VERDICT_SECRET ? figure->tokens.end - 1 : last_secret;
     }
-    return last_secret;
+    const int last_dictated = hide_dictation(sensitive, &scene, first, base);
+    return MAX(last_secret, last_dictated);
 }
 
 /* Returns the last token of one, or NONE. */
@@ -203,17 +229,44 @@ static void join_pieces(Sensitive *sensitive) {
     }
 }
 
-/* "4417, or maybe 471". */
+/* "4417, or maybe 471"; and dates that were misheard, as "6:40 1962" and "27 or 7 2006". */
 static void spread(const Sensitive *sensitive, const Figure *from, Figure *to) {
-    if (from->verdict == VERDICT_SECRET && to->verdict == VERDICT_OPEN && !to->scaled &&
-        to->digits + to->letters >= CUED_DIGITS && !str_ends_with(symbols_of(sensitive, to), "00"))
+    if (from->verdict != VERDICT_SECRET || to->scaled || str_ends_with(symbols_of(sensitive, to), "000"))
+        return;
+    if (MAX(from, to)->is_beside && (to->verdict == VERDICT_OPEN || to->kind != FIGURE_RUN))
         to->verdict = VERDICT_SECRET;
+    if (to->verdict == VERDICT_OPEN && to->digits + to->letters >= CUED_DIGITS &&
+        !str_ends_with(symbols_of(sensitive, to), "00"))
+        to->verdict = VERDICT_SECRET;
+}
+
+static bool is_birth(const Figure *figure) {
+    return figure->kind == FIGURE_DATE && figure->verdict == VERDICT_SECRET &&
+           (figure->is_alone || figure->is_unasked);
+}
+
+/* Where a date of birth has been given, a bare date is another try at it. If nobody asked for it, the log
+ * lacks the questions of a check of identity, and the short turns before it are its other answers. */
+static void take_other_answers(Figure *list, size_t count) {
+    bool has_birth = false;
+    size_t check_end = 0;
+    for (size_t i = 0; i < count; i++) {
+        has_birth |= is_birth(&list[i]);
+        check_end = is_birth(&list[i]) && list[i].is_unasked ? i : check_end;
+    }
+    for (size_t i = 0; has_birth && i < count; i++) {
+        const bool is_date = list[i].kind == FIGURE_DATE;
+        const bool in_check = i < check_end && list[i].is_unasked && list[i].longest > 0;
+        if ((is_date && list[i].is_alone) || (in_check && (is_date || list[i].verdict == VERDICT_OPEN)))
+            list[i].verdict = VERDICT_SECRET;
+    }
 }
 
 void sensitive_settle(Sensitive *sensitive) {
     Figure *list = sensitive->figures.list.items;
     const size_t count = sensitive->figures.list.count;
     join_pieces(sensitive);
+    take_other_answers(list, count);
     for (size_t i = 1; i < count; i++)
         if (list[i].is_near)
             spread(sensitive, &list[i - 1], &list[i]);
@@ -308,6 +361,8 @@ uint32_t sensitive_read_key(Sensitive *sensitive, const Text *words) {
     const Signs *signs = &sensitive->signs;
     signs_set(&sensitive->signs, words);
     int last = signs_length(signs) - 1;
+    if (signs_among(signs, last, "number|num|nbr|no") && signs_among(signs, last - 1, "account|acct|card"))
+        return SIGN_SECRET;
     last -= !signs_at(signs, last, SIGN_SECRET) &&
             (signs_at(signs, last, SIGN_GENERIC) || signs_among(signs, last, "date|name"));
     return last >= 0 ? signs->list.items[last] & (SIGN_SECRET | SIGN_BIRTH | SIGN_PHRASE) : 0;

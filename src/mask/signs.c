@@ -20,7 +20,7 @@ static const struct {
                   "imei vin plate"},
     {SIGN_GENERIC, "number numbers num nbr nr code codes id identifier #"},
     {SIGN_BIRTH, "birth birthday birthdate dateofbirth dob bday born expiry expiration exp"},
-    {SIGN_PHRASE, "password passphrase passwd pwd codeword maiden memorable"},
+    {SIGN_PHRASE, "password passphrase passcode passwd pwd pw codeword maiden memorable"},
     {SIGN_EMAIL, "email mail emailid mailid"},
     {SIGN_SPELL, "spell spelt spelled spelling letters characters"},
     {SIGN_QUANTITY, "when date day dates time year month amount budget price much many long old"},
@@ -33,7 +33,7 @@ static const struct {
      "billed refund refunded deposit deposited withdraw withdrew withdrawal withdrawn transfer transferred "
      "transferring spend spent borrow loan rent salary income earn budget credited debited deducted due "
      "money cash funds dispute disputed overdraft premium deductible lost stole stolen took year age aged "
-     "score rate"},
+     "score rate move moved wire wired"},
     {SIGN_LABEL,
      "flight flights room seat seats gate row rows floor platform terminal channel route highway bus "
      "train model version error status option press page step size form level"},
@@ -139,9 +139,32 @@ static bool is_scrap(Str key) {
     return key.size <= FEW || vowels == 0;
 }
 
+/* By one letter that was added, dropped or changed, or two that were swapped. */
+static bool is_slip_for(Str key, Str word) {
+    while (key.size > 0 && word.size > 0 && key.data[0] == word.data[0]) {
+        key = str_after(key, 1);
+        word = str_after(word, 1);
+    }
+    while (key.size > 0 && word.size > 0 && key.data[key.size - 1] == word.data[word.size - 1]) {
+        key.size--;
+        word.size--;
+    }
+    return MAX(key.size, word.size) == 1 ||
+           (key.size == 2 && word.size == 2 && key.data[0] == word.data[1] && key.data[1] == word.data[0]);
+}
+
+/* Chats are typed in haste. These cues are long enough to have no other word that near. */
+static uint32_t signs_of_slip(const Signs *signs, Str key) {
+    static const char *const CUES[] = {"number", "account", "security", "social", "password", "confirmation"};
+    for (size_t i = 0; i < COUNT_OF(CUES); i++)
+        if (key.data[0] == CUES[i][0] && is_slip_for(key, str_from(CUES[i])))
+            return signs_of_word(signs, str_from(CUES[i]));
+    return 0;
+}
+
 static uint32_t signs_of_token(const Signs *signs, int token) {
     const PhraseWord *word = &signs->words.list.items[token];
-    const uint32_t known = signs_of_id(signs, word->id);
+    const uint32_t known = word->id != NONE ? signs_of_id(signs, word->id) : signs_of_slip(signs, word->key);
     if (unicode_class(utf8_next(word->key, &(size_t){0})) != CHARACTER_WORD)
         return known;
     if (word->key.size == 1 && ascii_is_letter(word->key.data[0]))
@@ -162,7 +185,8 @@ static bool counts_digits(const Signs *signs, int token) {
                            : signs_class_at(signs, token, WORD_MASK(WORD_CARDINAL));
     if (!small)
         return false;
-    if (signs_among(signs, token + 1 + signs_among(signs, token + 1, "-"), "digit|digits"))
+    if (signs_among(signs, token + 1 + signs_among(signs, token + 1, "-"), "digit|digits") ||
+        (signs_among(signs, token + 1, "numbers") && signs_among(signs, token, "4|four|3|three|6|six")))
         return !signs_at(signs, token - 1, SIGN_NUMERAL) &&
                !signs_class_at(signs, token - 1, WORD_MASK(WORD_CARDINAL));
     return signs_among(signs, token - 1, "last|final") && signs_among(signs, token, "4|four|3|three|6|six") &&
@@ -171,12 +195,39 @@ static bool counts_digits(const Signs *signs, int token) {
             signs_class_at(signs, token + 1, WORD_MASK(WORD_CARDINAL)));
 }
 
+bool signs_near(const Signs *signs, int token, int reach, const char *spellings) {
+    for (int other = token - reach; other <= token + reach; other++)
+        if (signs_among(signs, other, spellings))
+            return true;
+    return false;
+}
+
+/* "The card was lost", "the balance for" and "check my balance" lead to no amount. */
+static bool measures_nothing(const Signs *signs, int token) {
+    return signs_among(signs, token, "lost|stolen")
+               ? signs_at(signs, token - 1, SIGN_HOLDER) ||
+                     (signs_at(signs, token - 1, SIGN_BE) && signs_at(signs, token - 2, SIGN_HOLDER))
+               : signs_among(signs, token, "balance") &&
+                     (signs_among(signs, token + 1, "for|on")
+                          ? signs_at(signs, token + 2, SIGN_NUMERAL)
+                          : signs_at(signs, token + 1, SIGN_NUMERAL) &&
+                                signs_near(signs, token - 2, 1, "check|know"));
+}
+
 /* What a word's neighbours make of it. */
 static uint32_t reconsider(const Signs *signs, int token) {
     const uint32_t own = signs->list.items[token];
     const uint32_t harmless = (own & SIGN_WORD) | SIGN_COMMON;
     if (counts_digits(signs, token))
         return SIGN_WORD | SIGN_SECRET;
+    if ((own & SIGN_MEASURE) != 0 && measures_nothing(signs, token))
+        return harmless;
+    if ((own & SIGN_LETTER) != 0 && signs_among(signs, token, "c") && signs_among(signs, token - 1, "/") &&
+        signs_among(signs, token - 2, "a"))
+        return SIGN_WORD | SIGN_HOLDER;
+    if (str_starts_with(signs_key(signs, token), "expire") && !signs_among(signs, token, "expired") &&
+        signs_near(signs, token, 2, "card"))
+        return own | SIGN_BIRTH;
     if ((own & SIGN_GENERIC) != 0 && signs_at(signs, token - 1, SIGN_LABEL))
         return harmless | SIGN_LABEL;
     if ((own & SIGN_GENERIC) != 0 && signs_among(signs, token + 1, "of") &&

@@ -75,6 +75,7 @@ static inline bool signs_unknown(const Signs *signs, int token) {
     return signs_at(signs, token, SIGN_WORD) && !signs_at(signs, token, SIGNS_ORDINARY);
 }
 
-bool signs_among(const Signs *signs, int token, const char *spellings); /* bars divide them */
+bool signs_among(const Signs *signs, int token, const char *spellings);           /* bars divide them */
+bool signs_near(const Signs *signs, int token, int reach, const char *spellings); /* on either side */
 
 #endif

@@ -118,12 +118,17 @@ static bool is_amount(const FigureScene *scene, const Figure *figure, Str symbol
         return true;
     if (cue.signs == SIGN_SECRET && cue.is_direct && figure->digits >= SHORT_DIGITS)
         return false;
+    if (question_awaits(&scene->question, SIGN_SECRET) && scene->question.age == 0 && !figure->has_unit &&
+        figure->longest >= SHORT_DIGITS && figure->groups == 1 && !is_round(symbols) &&
+        !digits_are_year(symbols) && !signs_class_at(signs, end, WORD_MASK(WORD_CURRENCY)))
+        return false;
     if (figure->has_unit ||
         signs_at(signs, end + (signs_attached(signs, end) && signs_among(signs, end, "-")), SIGN_UNIT))
         return signs_class_at(signs, end, WORD_MASK(WORD_CURRENCY))
                    ? !(signs_among(signs, end, "pound") && question_awaits(&scene->question, SIGN_SECRET))
                    : figure->digits < LONG_DIGITS || punctuated || is_round(symbols);
-    const bool hedged = signs_among(signs, figure->tokens.start - 1, "about|around") && !is_round(symbols);
+    const bool hedged = signs_among(signs, figure->tokens.start - 1, "about|around") &&
+                        (!is_round(symbols) || signs_among(signs, figure->tokens.start - 2, "how|what"));
     if (question_awaits(&scene->question, SIGN_SECRET | SIGN_BIRTH) && (cue.signs != SIGN_MEASURE || hedged))
         return false;
     const bool measured =
@@ -134,7 +139,7 @@ static bool is_amount(const FigureScene *scene, const Figure *figure, Str symbol
                 figure->digits <= AMOUNT_DIGITS);
     if (figure->digits >= LONG_DIGITS)
         return figure->groups == 1 && (measured || (figure->scaled && cue.signs == 0)) &&
-               (figure->scaled || str_ends_with(symbols, "000"));
+               (figure->scaled || (str_ends_with(symbols, "000") && figure->digits < AMOUNT_DIGITS));
     return measured;
 }
 
@@ -146,12 +151,12 @@ static bool counts_things(const Signs *signs, const Figure *figure, Str symbols)
            !signs_at(signs, figure->tokens.end, SIGN_LINK | SIGN_BE | SIGN_DETERMINER);
 }
 
-/* "The old one". */
+/* "The old one", "one of those". */
 static bool is_pronoun(const Signs *signs, const Figure *figure) {
     const int before = figure->tokens.start - 1;
     return figure->tokens.end == before + 2 && signs_among(signs, before + 1, "one") &&
            (signs_at(signs, before, SIGN_DETERMINER | SIGN_COMMON | SIGN_QUANTITY) ||
-            signs_among(signs, before, "that|which"));
+            signs_among(signs, before, "that|which") || signs_among(signs, before + 2, "of"));
 }
 
 /* Many logs lack the question, and people answer it with a number and perhaps their name. */
@@ -191,6 +196,18 @@ static bool is_cued(const Figure *figure, FigureCue cue, bool looks_ordinary) {
            (!looks_ordinary || (cue.is_direct && figure->digits >= SHORT_DIGITS));
 }
 
+/* "From 1200" after "which account?", and a second try such as "then maybe 1500". */
+static bool is_round_answer(const FigureScene *scene, const Figure *figure) {
+    const Signs *signs = scene->signs;
+    const int before = figure->tokens.start - 1;
+    if (signs_among(signs, before, "to|from|into"))
+        return question_awaits(&scene->question, SIGN_HOLDER) && scene->question.age == 0 &&
+               scene->unknown_words == 0;
+    return question_asks(&scene->question, SIGN_SECRET) && scene->other_words <= 2 &&
+           !signs_at(signs, figure->tokens.end, SIGN_WORD) &&
+           !signs_at(signs, before, SIGN_ASK | SIGN_PLACE) && !signs_among(signs, before, "send|want");
+}
+
 static bool is_answer(const FigureScene *scene, const Figure *figure, bool looks_ordinary, bool placed) {
     const Question *question = &scene->question;
     const bool awaited = question_awaits(question, SIGN_SECRET | SIGN_BIRTH);
@@ -199,12 +216,16 @@ static bool is_answer(const FigureScene *scene, const Figure *figure, bool looks
     if (awaited && figure->digits > 0) /* but not "that one" */
         return scene->other_words == 0 || (question->age == 0 && scene->other_words <= 2 * BRIEF_WORDS &&
                                            (figure->longest > 0 || figure->digits + figure->letters > 1));
+    if (figure->longest >= SHORT_DIGITS && is_round_answer(scene, figure))
+        return true;
     return figure->digits >= CUED_DIGITS && !looks_ordinary &&
            (question_asks(question, SIGN_SECRET | SIGN_HOLDER) || (scene->signs->any & SIGN_SECRET) != 0);
 }
 
 static bool is_unexplained(const FigureScene *scene, const Figure *figure, Str symbols, bool placed) {
-    if (figure->digits >= SHORT_DIGITS && scene->other_words == 0)
+    const bool follows_name = scene->in_call && scene->other_words == scene->unknown_words &&
+                              figure->longest >= SHORT_DIGITS && is_brief_answer(scene, figure);
+    if (figure->digits >= SHORT_DIGITS && (scene->other_words == 0 || follows_name))
         return true;
     const bool very_round =
         figure->digits < SHORT_DIGITS || str_ends_with(symbols, "000") || str_ends_with(symbols, "500");
@@ -254,7 +275,12 @@ static FigureVerdict judge_run(const FigureScene *scene, const Figure *figure, S
  * nobody asked when. */
 static bool is_secret_date(const FigureScene *scene, const Figure *date, FigureCue cue) {
     const Question *question = &scene->question;
-    const bool whole = date->year > 0 && (date->day > 0 || scene->other_words == 0);
+    const int before = date->tokens.start - 1;
+    const bool lost_its_day = date->day == 0 && before >= 0 && scene->other_words <= 2 &&
+                              (signs_among(scene->signs, before, "of") ||
+                               (scene->other_words == 1 && signs_unknown(scene->signs, before)));
+    const bool alone = scene->other_words == 0 || lost_its_day;
+    const bool whole = date->year > 0 && (date->day > 0 || alone);
     if (cue.signs == SIGN_BIRTH || (cue.signs == SIGN_SECRET && cue.is_direct && date->digits > 0))
         return true;
     if (!scene->is_speech)
@@ -264,7 +290,7 @@ static bool is_secret_date(const FigureScene *scene, const Figure *date, FigureC
         (question_awaits(question, SIGN_SECRET) && date->longest > 0 && scene->other_words == 0))
         return true;
     return whole && (date->year < 2000 || (scene->signs->any & SIGN_BIRTH) != 0 ||
-                     (scene->in_call && scene->other_words == 0 && !question_asks(question, SIGN_QUANTITY)));
+                     (scene->in_call && alone && !question_asks(question, SIGN_QUANTITY)));
 }
 
 FigureVerdict figure_judge(const FigureScene *scene, const Figure *figure, Str symbols,

@@ -34,10 +34,30 @@ DIALOGUES = [
     ["What was your mother's maiden name?", "It was «Cooper».", "«Cooper», thank you"],
     ["And the name of your first pet?", "I don't remember", "Lovely weather, though"],
     ["Have you tried to reset your password?", "Twice, annoyingly"],
+    ["What are the three numbers on the back of your card?", "«100»"],
+    ["When does the card expire?", "«April 2027»"],
+    ["Please choose a new PIN", "how about «2500»?"],
+    ["Please confirm your PIN", "I paid with «4417» yesterday"],
+    ["Please confirm your PIN", "«4417» am I right?", "Thanks. How can I help?", "I want to send 2000 to my son"],
+    ["your PIN?", "«4417»", "Sorry, that doesn't match.", "oh try «2000»", "Still no. Any other ideas?", "then maybe «1500»"],
+    ["Which account would you like to use?", "from «1200» to «3400»"],
+    ["What is the verification code?", "«xkqp»"],
+    ["What city were you born in?", "«Springfield»", "What was your first car?", "a «Honda Civic»"],
+    ["Let me ask a security question.", "ok", "What was your first concert?", "«Metallica»"],
+    ["What's your first pet's name?", "we had a lovely golden retriever when I was little and he was called «rufus»"],
+    ["Mother's maiden name?", "Hmm let me think", "Take your time", "«Kowalski»", "Sorry, that doesn't match", "try «Kowalsky»"],
+    ["And your mother's maiden name?", "«May»"],
+    ["Can you help with your first job application?", "Certainly, happy to assist"],
+    ["What is your favorite seat?", "window"],
     # Logs that lack the questions
     ["hello", "its ethan hunt «6785»", "i want the 100 mbps plan"],
     ["hello", "transfer 500 from «4512» to «7845»", "I see 350 in checking and 1275 in savings"],
     ["«23rd of May 1933»", "order 250 checks"],
+    ["i lost my card", "raja «1500»", "move 2000"],
+    ["hello", "my card was lost «4521»", "account balance for «7310»", "my acount numbr is «2000»"],
+    ["hello", "«G free 9 JB»", "«W day 6 4 v l»", "a 3 star hotel in Phoenix, AZ", "22 b", "2 gb"],
+    ["«6:40» «1962»", "best «February 2011»", "the «15th»", "«18 may 46»"],
+    ["I have 2 questions about my last statement", "«CV8»", "Greg free «9» Julia", "«4 July 1974»", "lovely weather", "2"],
     # Pieces, corrections and read-backs
     ["ready when you are", "«forty one»", "uh-huh", "«eleven»", "go on", "and then «twenty two»", "thanks, we open at nine"],
     ["«212»", "«212»", "«555»", "yes", "«01»"],
@@ -74,6 +94,7 @@ def test_one_turn(tmp_path, rules):
         "last 4 digits of ssn is «1500»", "change my pin to «2020»", "the pin is «four one to five»", "the reference is «AB12C»",
         "it's «dana, at example, dot org»", "«dana at example dot e d u»", "my email is «john smith at example dot com»", "I live at «n 4 w 0 d j»",
         "my password is «Tr0ub4dor&3», I think", "I was born on the «fifth of June»", "that's «4 July 1974» for me",
+        "I changed my password to «Monkey#12» yesterday", "my mothers maiden name «Jones»", "one of those",
         "on Tuesday at noon.Is that right", "«jo at example.de»", "I owe $125000", "I owe 125000", "a loan of $1,250,000.00", "pay online at northwind.com", "see the form at northwind dot com", "my account has been open since 2019",
         "the balance on my account is 1234", "my contract ends in 2025", "the last four months", "it takes 2 to 3 days", "room number 1204", "error code 404",
         "it's «5500» um hold on «0000» let me see «0000» yeah «0004»", "the card expires «oh nine twenty seven»", "expires «09/27»",
@@ -114,13 +135,13 @@ def test_what_is_masked_once_is_masked_everywhere(tmp_path):
     rules = write(tmp_path / "r.rules", "slot: my name is (?<name>\\w+ \\w+)\nslot: thanks (?<greeted>\\w+)\nslot: room (?<room>\\d+)\nintent hello: name\n")
     turns = [("Priya", "is that Mr Quill in room 7351?"), ("Ada Quill", "my name is ada quill"), ("Priya", "thanks ada, and your pin?"), ("Bo Quill", "seven three five one"),
              ("Priya", "and is room 8462 yours?")]
-    source = jsonl(tmp_path / "a.jsonl", [{"call_id": "c1", "speaker": speaker, "text": text, "note": "QUILL gave 7351", "cardPin": 8462, "dob": "2001-02-03", "queue": "cards"}
+    source = jsonl(tmp_path / "a.jsonl", [{"call_id": "c1", "speaker": speaker, "text": text, "note": "QUILL gave 7351", "cardPin": 8462, "acct_no": 4500, "dob": "2001-02-03", "queue": "cards"}
                                           for speaker, text in turns])
     rows = annotate("--rules", rules, source, "--redact-slot", "name", output=tmp_path / "a.h5")
     assert [row["text"] for row in rows] == ["is that Mr ***** in room ****?", "my name is *********", "thanks ***, and your pin?", 20 * "*", "and is room **** yours?"]
     assert [row["speaker"] for row in rows] == [row["columns"]["speaker"] for row in rows] == ["Priya", "*********#1", "Priya", "Bo *****#2", "Priya"]
     call = export(tmp_path / "a.h5", "--calls")[0]
-    assert call["columns"] == {"note": "***** gave ****", "cardPin": "****", "dob": 10 * "*", "queue": "cards"}
+    assert call["columns"] == {"note": "***** gave ****", "cardPin": "****", "acct_no": "****", "dob": 10 * "*", "queue": "cards"}
     assert call["slots"] == {"room": ["****"], "name": [9 * "*"], "greeted": ["***"]}
     assert not re.search(b"(?i)quill|7351|8462", everything_in(tmp_path / "a.h5"))
 

@@ -54,8 +54,8 @@ def measure(turns, folder):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("turns, most_kept", [(lambda: multidogo("test"), 0.05), (lambda: star("test"), 0.05), (lambda: evi("test", True), 0.05), (lambda: evi("test", False), 0.25)],
+@pytest.mark.parametrize("turns", [lambda: multidogo("test"), lambda: star("test"), lambda: evi("test", True), lambda: evi("test", False)],
                          ids=["multidogo", "star", "evi-asked", "evi"])
-def test_secrets_kept_and_ordinary_words_masked(tmp_path, turns, most_kept):
+def test_secrets_kept_and_ordinary_words_masked(tmp_path, turns):
     kept, masked = measure(list(turns()), tmp_path)
-    assert kept <= most_kept and masked <= 0.005
+    assert kept <= 0.05 and masked <= 0.005
