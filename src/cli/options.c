@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "par/par.h"
 #include "read/fields.h"
 #include "read/inputs.h"
 
@@ -78,10 +79,12 @@ bool options_settings(const Arguments *arguments, Settings *settings, Error *err
 bool options_sheet(const Arguments *arguments, Sheet *sheet, Error *error) {
     int64_t top = 20;
     const bool ok = arguments_integer(arguments, &OPTION_TOP, 0, INT32_MAX, &top, error);
-    *sheet = (Sheet){.json = arguments_have(arguments, &OPTION_JSON),
-                     .colour = isatty(STDOUT_FILENO) && str_from(getenv("NO_COLOR")).size == 0 &&
-                               !str_is(str_from(getenv("TERM")), "dumb"),
-                     .top = (size_t)top};
+    /* mpirun gives its ranks a terminal, even when its own output is a file. */
+    *sheet =
+        (Sheet){.json = arguments_have(arguments, &OPTION_JSON),
+                .colour = isatty(STDOUT_FILENO) && !par_was_launched() &&
+                          str_from(getenv("NO_COLOR")).size == 0 && !str_is(str_from(getenv("TERM")), "dumb"),
+                .top = (size_t)top};
     return ok;
 }
 

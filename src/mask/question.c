@@ -96,11 +96,8 @@ static uint32_t asked_at(const Question *question, const Signs *signs, int token
     if ((own & SIGN_PHRASE) != 0 && (request || mentions(signs, "ask")) && (signs->any & SIGN_UPKEEP) == 0)
         asked |= SIGN_PHRASE | SIGN_HOLDER;
     if ((own & SIGN_QUANTITY) != 0 && asks_quantity(signs, token))
-        asked |= (question_asks(question, SIGN_BIRTH) && signs_among(signs, token, "year|month")) ||
+        asked |= (question_asks(question, SIGN_BIRTH) && signs_among(signs, token, "year|month|day")) ||
                          asks_expiry(question, signs, token)
-}
-
-        asked |= question_asks(question, SIGN_BIRTH) && signs_among(signs, token, "year|month|day")
                      ? SIGN_BIRTH
                      : SIGN_QUANTITY;
     return asked;

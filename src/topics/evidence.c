@@ -90,10 +90,6 @@ static void deal_periods(int *present, const ShareTest *test, Random random) {
     ward_sum(test->tree, present);
 }
 
-static int compare_reals(const void *a, const void *b) {
-    return COMPARE(*(const double *)a, *(const double *)b);
-}
-
 /* Deals the periods out afresh, and notes the best score that the same search then finds. That allows exactly
  * for the number of regions, their overlap, and the trails' peeking. It stops once it is plain that the
  * `observed` score will not pass. */
@@ -121,7 +117,7 @@ static bool find_bar(ShareTest *test, double observed, const Par *par, Error *er
     }
     VECTOR_FREE(gathered);
     free(dealt);
-    memory_sort(best, SHUFFLES, sizeof *best, compare_reals);
+    doubles_sort(best, SHUFFLES);
     test->bar = alarms < ALARMS ? best[SHUFFLES - ALARMS] : (double)INFINITY;
     test->bar_odds = test->odds;
     return done == SHUFFLES || alarms >= ALARMS;
@@ -141,7 +137,7 @@ static double measure_spread(const ShareTest *test, const int *present) {
     double *squares = NEW_ARRAY(double, count);
     for (int i = 0; i < count; i++)
         squares[i] = pow(present[i] - chance * test->all[i], 2);
-    memory_sort(squares, (size_t)count, sizeof *squares, compare_reals);
+    doubles_sort(squares, (size_t)count);
     double sum = 0;
     for (int i = 0; i < count; i++)
         sum += squares[MIN(i, count - count / 10)];

@@ -47,10 +47,25 @@ static ShareRegion narrow(const ChangeSearch *search, ShareRegion region) {
     return region;
 }
 
+/* A trail that has used its topic up goes on to any present rows nearby. */
+static void drop_hangers_on(const SampleMap *map, IntVector *members) {
+    IntVector kept = {0};
+    for (size_t m = 0; m < members->count; m++)
+        if (likeness(map, members, &(IntVector){.items = &members->items[m], .count = 1}) >= AKIN)
+            VECTOR_PUSH(kept, members->items[m]);
+    if (2 * kept.count > members->count) {
+        members->count = 0;
+        VECTOR_APPEND(*members, kept.items, kept.count);
+    }
+    VECTOR_FREE(kept);
+}
+
 /* A region that is akin to a change in the same direction is more of it. */
 static void take_region(ChangeSearch *search, ShareRegion region, TopicChanges *changes) {
     const Trend trend = region.rises ? TREND_RISING : TREND_FALLING;
     IntVector members = share_test_members(&search->test, region);
+    if (region.node == NONE)
+        drop_hangers_on(search->map, &members);
     size_t c = 0;
     while (c < changes->count && (changes->items[c].trend != trend ||
                                   likeness(search->map, &changes->items[c].members, &members) < AKIN))

@@ -126,7 +126,7 @@ def test_calls_are_grouped_whole_and_not_by_their_script(tmp_path, agent):
 
 def test_the_demo_finds_the_broken_login():
     first, *others = discover(DEMO / "night-2.csv", "--against", DEMO / "night-1.csv", fast=True)["topics"]
-    assert first["trend"] == "new" and "app" in first["name"]
+    assert first["trend"] == "new" and "app" in first["name"] and first["calls"] <= 25
     assert all(topic["trend"] == "steady" and "larkwire" not in topic["name"] for topic in others)
 
 
