@@ -17,7 +17,8 @@ static bool has_numbers(const Json *list) {
 }
 
 static bool has_spans(const Json *list) {
-    return json_first(list) != NULL && list->child->child != NULL;
+    const Json *first = json_first(list);
+    return first != NULL && first->child != NULL;
 }
 
 typedef struct {
@@ -181,7 +182,7 @@ static const Json *find_other_intent(Reader *reader, const Json *record) {
                 return field_unpack(field_find(record, name), &reader->arena);
     const Json *annotations =
         json_member(record, "annotation_approver") != NULL ? json_member(record, "annotations") : NULL;
-    if (has_spans(annotations) && !is_labelled_span(annotations->child))
+    if (has_spans(annotations) && !is_labelled_span(json_first(annotations)))
         return annotations;
     return is_short_form(record) ? find_unnamed_choice(reader, record) : NULL;
 }

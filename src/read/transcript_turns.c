@@ -8,19 +8,20 @@
 /* Some tools number the speakers afresh on each channel, and then the channel is the party. */
 static bool channels_share_speakers(const SpeechVector *turns) {
     Dict speakers = {0};
-    StrVector channels = {0};
+    Str *channels = NEW_ARRAY(Str, turns->count); /* by speaker */
     bool shared = false;
     for (const Speech *turn = turns->items; !shared && turn != NULL && turn < turns->items + turns->count;
          turn++) {
         if (turn->speaker == NULL || turn->channel == NULL)
             continue;
-        const size_t speaker = (size_t)dict_add(&speakers, turn->speaker->text);
-        if (speaker >= channels.count)
-            VECTOR_PUSH(channels, turn->channel->text);
-        shared = !str_equal(channels.items[speaker], turn->channel->text);
+        const int known = dict_count(&speakers);
+        const int speaker = dict_add(&speakers, turn->speaker->text);
+        if (speaker == known)
+            channels[speaker] = turn->channel->text;
+        shared = !str_equal(channels[speaker], turn->channel->text);
     }
     dict_free(&speakers);
-    VECTOR_FREE(channels);
+    free(channels);
     return shared;
 }
 
