@@ -10,7 +10,6 @@
 #include "metrics/metrics.h"
 #include "study/ledger.h"
 #include "study/tables.h"
-#include "train/epochs.h"
 #include "train/train.h"
 
 typedef struct {
@@ -19,6 +18,7 @@ typedef struct {
     Ledger ledger;
     uint64_t *keys; /* by cell */
     WordVectors vectors;
+    TeacherCache encoded;
     bool has_trained; /* and has shown the trainer's warnings, which every cell would repeat */
 } Runner;
 
@@ -82,7 +82,8 @@ static void score(SweepOutcome *outcome, const Model *model, const Recipe *recip
     batch_free(&examples);
 }
 
-static Model *train_quietly(Runner *runner, const SweepCell *cell, const Recipe *recipe, Error *error) {
+static Model *train_quietly(Runner *runner, SweepCell *cell, const Recipe *recipe, Error *error) {
+    bool diverged = false;
     const TrainJob job = {.settings = recipe->settings,
                           .train = runner->job->train,
                           .dev = runner->job->dev,
@@ -91,23 +92,26 @@ static Model *train_quietly(Runner *runner, const SweepCell *cell, const Recipe 
                           .rules = recipe->rules,
                           .shots = (int)cell->shots,
                           .seed = cell->seed,
-                          .vector_cache = &runner->vectors};
+                          .vector_cache = &runner->vectors,
+                          .teacher_cache = &runner->encoded,
+                          .diverged = &diverged};
     const LogLevel level = log_set_level(LOG_SILENT);
     log_set_level(runner->has_trained ? LOG_SILENT : MIN(level, LOG_WARNINGS));
     Model *model = train_model(&job, NULL, error);
     log_set_level(level);
     runner->has_trained = true;
+    cell->outcome.diverged = diverged;
     return model;
 }
 
 static bool find_outcome(Runner *runner, SweepCell *cell, const Recipe *recipe, Error *error) {
-    Model *model = sweep_cell_is_model(cell) ? train_quietly(runner, cell, recipe, error) : NULL;
-    cell->outcome = (SweepOutcome){.diverged = sweep_cell_is_model(cell) && model == NULL,
-                                   .examples = model != NULL ? model->examples : 0};
+    cell->outcome = (SweepOutcome){0};
     for (int i = 0; i < SCORE_COUNT; i++)
         cell->outcome.scores[i] = NAN;
-    if (cell->outcome.diverged)
-        return train_diverged(error);
+    Model *model = sweep_cell_is_model(cell) ? train_quietly(runner, cell, recipe, error) : NULL;
+    if (sweep_cell_is_model(cell) && model == NULL)
+        return cell->outcome.diverged != 0;
+    cell->outcome.examples = model != NULL ? model->examples : 0;
     score(&cell->outcome, model, recipe, runner->job);
     model_destroy(model);
     return true;
@@ -186,6 +190,7 @@ bool sweep_run(const SweepJob *job, const Par *par, int64_t *missing, Error *err
         ok = par_agree(par, leader ? finish(&runner, ok, missing, error) : ok, error);
     }
     word_vectors_free(&runner.vectors);
+    teacher_cache_free(&runner.encoded);
     free(runner.keys);
     return ok;
 }

@@ -1,6 +1,5 @@
 #include "teacher/share.h"
 
-#include "base/dict.h"
 #include "base/log.h"
 #include "base/stop.h"
 
@@ -43,4 +42,33 @@ bool teacher_encode(Encoder *encoder, const Str *texts, size_t count, float *vec
                 width * sizeof *vectors);
     dict_free(&distinct);
     return ok;
+}
+
+bool teacher_encode_cached(Encoder *encoder, TeacherCache *cache, const Dict *texts, float *vectors,
+                           const Par *par, Error *error) {
+    const size_t width = (size_t)encoder_width(encoder);
+    const int known = dict_count(&cache->texts);
+    for (int id = 0; id < dict_count(texts); id++)
+        dict_add(&cache->texts, dict_key(texts, id));
+    const StrVector *all = &cache->texts.keys;
+    VECTOR_RESIZE(cache->vectors, all->count * width);
+    const bool ok = encode_in_turns(
+        encoder, &(StrVector){.items = all->items + known, .count = all->count - (size_t)known},
+        cache->vectors.items + (size_t)known * width, par, error);
+    for (int id = 0; ok && id < dict_count(texts); id++)
+        memory_copy(vectors + (size_t)id * width,
+                    cache->vectors.items + (size_t)dict_find(&cache->texts, dict_key(texts, id)) * width,
+                    width * sizeof *vectors);
+    dict_clear(&cache->texts);
+    cache->vectors.count = 0;
+    for (int id = 0; ok && id < dict_count(texts); id++) {
+        dict_add(&cache->texts, dict_key(texts, id));
+        VECTOR_APPEND(cache->vectors, vectors + (size_t)id * width, width);
+    }
+    return ok;
+}
+
+void teacher_cache_free(TeacherCache *cache) {
+    dict_free(&cache->texts);
+    VECTOR_FREE(cache->vectors);
 }

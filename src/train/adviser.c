@@ -36,15 +36,18 @@ void teacher_views_add_names(TeacherViews *views, const Dict *intents) {
     VECTOR_FREE(words);
 }
 
-bool teacher_views_make(TeacherViews *views, Encoder *teacher, const Par *par, Error *error) {
+bool teacher_views_make(TeacherViews *views, Encoder *teacher, TeacherCache *cache, const Par *par,
+                        Error *error) {
     const StrVector *texts = &views->texts.keys;
     const size_t size = texts->count * (size_t)encoder_width(teacher);
     for (int view = 0; view < TEACHER_VIEWS; view++)
         views->views[view] = matrix_of(NEW_ARRAY(float, size), (int)texts->count, encoder_width(teacher));
-    if (!teacher_encode(teacher, texts->items, texts->count, views->views[VIEW_PLAIN].data, par, error))
+    float *plain = views->views[VIEW_PLAIN].data;
+    if (cache != NULL ? !teacher_encode_cached(teacher, cache, &views->texts, plain, par, error)
+                      : !teacher_encode(teacher, texts->items, texts->count, plain, par, error))
         return false;
     vectors_centre(views->views[VIEW_PLAIN]);
-    memory_copy(views->views[VIEW_SMOOTHED].data, views->views[VIEW_PLAIN].data, size * sizeof(float));
+    memory_copy(views->views[VIEW_SMOOTHED].data, plain, size * sizeof(float));
     return vectors_smooth(views->views[VIEW_SMOOTHED], par, error);
 }
 

@@ -24,8 +24,9 @@ typedef struct {
 void teacher_views_add_rows(TeacherViews *views, const Batch *batch);
 void teacher_views_add_names(TeacherViews *views, const Dict *intents);
 
-/* Collective, after those. Fails only on a stop. */
-bool teacher_views_make(TeacherViews *views, Encoder *teacher, const Par *par, Error *error);
+/* Collective, after those. Fails only on a stop. `cache` may be NULL. */
+bool teacher_views_make(TeacherViews *views, Encoder *teacher, TeacherCache *cache, const Par *par,
+                        Error *error);
 void teacher_views_free(TeacherViews *views);
 
 /* All zeros gives no advice. */

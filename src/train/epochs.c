@@ -76,17 +76,12 @@ static double learning_rate(const Trainer *trainer) {
            (settings->schedule == SCHEDULE_LINEAR ? 1 - step / total : 1);
 }
 
-#define DIVERGED "training diverged"
-
-bool train_diverged(const Error *error) {
-    return str_starts_with(str_from(error->message), DIVERGED);
-}
-
 static bool fail_diverged(const Trainer *trainer, Error *error) {
     const Settings *settings = &trainer->job->settings;
+    if (trainer->job->diverged != NULL)
+        *trainer->job->diverged = true;
     return FAIL(error,
-                DIVERGED
-                " at step %" PRId64
+                "training diverged at step %" PRId64
                 ": the loss or the weights blew up, and no model was written. Lower the learning rate, for "
                 "example with --set learning_rate=%g%s",
                 trainer->stepper.optimiser.steps, MIN(settings->learning_rate / 10, 0.01),

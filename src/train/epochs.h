@@ -8,6 +8,4 @@
  * finished state stays in the checkpoint. */
 Model *epochs_run(const TrainJob *job, bool last, const Par *par, Error *error);
 
-bool train_diverged(const Error *error); /* whether that is why training failed */
-
 #endif

@@ -2,9 +2,9 @@
 #ifndef RETAG_TRAIN_JOB_H
 #define RETAG_TRAIN_JOB_H
 
-#include "encoder/encoder.h"
 #include "model/model.h"
 #include "read/vectors.h"
+#include "teacher/share.h"
 #include "train/pool.h"
 
 typedef struct {
@@ -16,8 +16,10 @@ typedef struct {
     const RuleSet *rules;
     int shots; /* examples to keep an intent, or 0 for all */
     int64_t seed;
-    WordVectors *vector_cache; /* or NULL; starts as zeros, and spares later jobs reading the same file */
-    const char *checkpoint;    /* a file to continue from and to save to, or NULL */
+    WordVectors *vector_cache;   /* or NULL; starts as zeros, and spares later jobs reading the same file */
+    TeacherCache *teacher_cache; /* likewise, encoding the same texts */
+    const char *checkpoint;      /* a file to continue from and to save to, or NULL */
+    bool *diverged;              /* or NULL: is set if that is why training fails */
 
     /* The trainer's own. */
     int guessed;              /* how many rows at the end of `train` have a model's labels */

@@ -32,7 +32,7 @@ static bool read_logs(Course *course, Error *error) {
     teacher_views_add_rows(&course->views, &course->dev);
     teacher_views_add_rows(&course->views, &course->logs);
     teacher_views_add_names(&course->views, &job->rules->intents);
-    return teacher_views_make(&course->views, job->teacher, course->par, error);
+    return teacher_views_make(&course->views, job->teacher, job->teacher_cache, course->par, error);
 }
 
 static void log_round(const Course *course, int round, int rounds) {

@@ -142,6 +142,19 @@ def test_a_teacher_gives_the_logs_what_words_alone_cannot(tmp_path):
     assert "retag downloads nothing" in error_of("train", *common, "--teacher", tmp_path / "gone", "-o", tmp_path / "n.h5")
 
 
+@pytest.mark.full
+def test_a_sweep_cell_with_a_teacher_is_the_same_after_another_cell(tmp_path, log):
+    """The seeds sample the logs differently, so the second cell finds some of its texts encoded, in other places."""
+    def scores_of(seeds):
+        retag("sweep", "--train", DEMO / "train.csv", "--test", DEMO / "test.csv", "--unlabelled", log, "--teacher", teacher(), *TINY,
+              "--shots", 2, "--set", "unlabelled_rows=150", "--set", "epochs=3", "--seeds", seeds, "--csv", tmp_path / "s.csv",
+              "-o", tmp_path / f"{seeds}.h5", fast=True)
+        with open(tmp_path / "s.csv", encoding="utf-8-sig", newline="") as file:
+            return numpy.array([float(row["mean"]) for row in csv.DictReader(file)])
+
+    assert scores_of("1-2") == pytest.approx((scores_of("1") + scores_of("2")) / 2, abs=0.011)
+
+
 def test_a_sweep_sees_any_change_in_its_logs(tmp_path, log):
     def cells():
         retag("sweep", *RULES, *TINY, "--unlabelled", log, "--set", "epochs=1", "--set", "unlabelled_rows=20", "--test", DEMO / "test.csv",
