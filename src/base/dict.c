@@ -12,14 +12,22 @@ struct __attribute__((packed, aligned(4))) DictSlot {
     int id_plus_one; /* 0 marks a free slot */
 };
 
-static inline uint64_t tag_of(Str key) {
+/* Loads that overlap take the place of a loop over the key's bytes, whose end would be mispredicted. */
+__attribute__((always_inline)) static inline uint64_t tag_of(Str key) {
+    static const unsigned char ZEROS[sizeof(uint32_t)];
     if (key.size > TAG_BYTES)
         return XXH3_64bits(key.data, key.size) | (uint64_t)HASHED << 8 * TAG_BYTES;
-    uint64_t tag = key.size;
-    /* A loop as long as the key would be mispredicted. */
-    for (size_t i = 0; key.size > 0 && i < TAG_BYTES; i++)
-        tag = tag << 8 | (unsigned char)key.data[MIN(i, key.size - 1)];
-    return tag;
+    if (key.size == 0)
+        return 0;
+    const unsigned char *bytes = (const unsigned char *)key.data;
+    const size_t has_quad = key.size / sizeof ZEROS;
+    const unsigned char *quad = has_quad ? bytes : ZEROS;
+    uint32_t head = 0;
+    memcpy(&head, quad, sizeof head);
+    const size_t last = key.size - 1;
+    const uint64_t tail =
+        (uint64_t)bytes[last] << 16 | (uint64_t)bytes[last - (last > 0)] << 8 | bytes[(last - 2) * has_quad];
+    return key.size << 8 * TAG_BYTES | tail << 32 | head;
 }
 
 static inline size_t home_of(uint64_t tag) {

@@ -26,16 +26,19 @@ static void viterbi(int *tags, const float *const *scores, int length, int label
     }
 }
 
-/* Usually each token's best tag already makes a valid sequence, and then that is the best one. */
-void decode_tags(int *tags, const float *const *scores, int length, int labels, Arena *scratch) {
+bool decode_each_alone(int *tags, const float *const *scores, int length, int labels) {
     int (*const argmax)(const float *, int) = kernels()->argmax;
+    bool valid = true;
     for (int t = 0; t < length; t++) {
-        tags[t] = argmax(scores[t], 1 + 2 * labels);
-        if (!tag_may_follow(tags[t], t > 0 ? tags[t - 1] : 0, labels)) {
-            viterbi(tags, scores, length, labels, scratch);
-            return;
-        }
+        tags[t] = scores[t] != NULL ? argmax(scores[t], 1 + 2 * labels) : 0;
+        valid &= tag_may_follow(tags[t], t > 0 ? tags[t - 1] : 0, labels);
     }
+    return valid;
+}
+
+void decode_tags(int *tags, const float *const *scores, int length, int labels, Arena *scratch) {
+    if (!decode_each_alone(tags, scores, length, labels))
+        viterbi(tags, scores, length, labels, scratch);
 }
 
 static bool passes(const int *tags, int length, int labels, const SpanFilter *filter) {

@@ -11,7 +11,9 @@
 #include "rules/calls.h"
 #include "rules/flags.h"
 
-enum { STEP_ROWS = 512, STEP_BYTES = 256 << 10 };
+/* Each stage of a step brings its own tables back into the cache, which a long step repays. Its rows hold
+ * their scores meanwhile. */
+enum { STEP_ROWS = 4096, STEP_BYTES = 256 << 10, STEP_SCORES = 1 << 20, USUAL_TOKENS = 10 };
 
 /* What is known of a row while it waits for the network. */
 typedef struct {
@@ -367,9 +369,15 @@ static void finish_row(Labeller *labeller, Batch *batch, int row) {
 }
 
 /* Whole calls, from `first` on. */
-static Range choose_step(const Batch *batch, int first) {
+static Range choose_step(const Labeller *labeller, const Batch *batch, int first) {
+    const Model *model = labeller->options.model;
+    const int scores =
+        model == NULL ? 0
+                      : dict_count(&model->intents) +
+                            (labeller->options.keep_tag_logits ? USUAL_TOKENS * model_tag_count(model) : 0);
+    const int most = MIN(STEP_ROWS, 1 + STEP_SCORES / (1 + scores));
     Range rows = {first, first};
-    for (size_t bytes = 0; rows.end < batch->rows && rows.end - first < STEP_ROWS && bytes < STEP_BYTES;)
+    for (size_t bytes = 0; rows.end < batch->rows && rows.end - first < most && bytes < STEP_BYTES;)
         for (const int end = batch_call(batch, rows.end).end; rows.end < end; rows.end++)
             bytes += batch_text(batch, COLUMN_TEXT, rows.end).size;
     return rows;
@@ -409,7 +417,7 @@ bool labeller_step(Labeller *labeller, Batch *batch, Range *rows) {
         finish_calls(labeller, batch);
         return false;
     }
-    *rows = choose_step(batch, rows->end);
+    *rows = choose_step(labeller, batch, rows->end);
     labeller->first = rows->start;
     roll_call_take(&labeller->roll, batch, *rows);
     labeller->pending.count = labeller->sentences.count = 0;

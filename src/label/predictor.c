@@ -97,6 +97,32 @@ static void keep_tags(int *kept, const int *tags, const Window *window) {
                 (size_t)(window->kept.end - window->kept.start) * sizeof *tags);
 }
 
+/* Most words are plainly O: nothing that the tagger could add would change that. It is asked about those only
+ * if the other tags make no valid sequence, or if `scores` must be whole. */
+static void decode_with_tagger(Predictor *predictor, const Features *features, float *const *scores,
+                               bool whole, int *tags) {
+    const int length = features->length;
+    const int labels = dict_count(&predictor->model->slots);
+    const float weight = (float)predictor->model->blend.weights[BLEND_TAGGER];
+    int (*const argmax)(const float *, int) = kernels()->argmax;
+    float leads[WINDOW];
+    float *doubtful[WINDOW];
+    float *plain[WINDOW];
+    tag_scorer_bound(predictor->tagger, features->words, features->numbers, length, leads);
+    for (int token = 0; token < length; token++) {
+        float *row = scores[token];
+        const bool is_plain = bags_size(features->slot_evidence, token) == 0 && weight >= 0 &&
+                              row[0] - row[1 + argmax(row + 1, 2 * labels)] > weight * leads[token];
+        doubtful[token] = is_plain ? NULL : row;
+        plain[token] = is_plain ? row : NULL;
+    }
+    tag_scorer_run(predictor->tagger, features->words, features->numbers, length, weight, doubtful);
+    if (!whole && decode_each_alone(tags, (const float *const *)doubtful, length, labels))
+        return;
+    tag_scorer_run(predictor->tagger, features->words, features->numbers, length, weight, plain);
+    decode_tags(tags, (const float *const *)scores, length, labels, &predictor->scratch);
+}
+
 static void decode_window(Predictor *predictor, const Window *window, Matrix logits, const Layout *layout,
                           int index) {
     const Sentence *sentence = window->sentence;
@@ -110,13 +136,13 @@ static void decode_window(Predictor *predictor, const Window *window, Matrix log
         scores[token] = matrix_row(logits, layout_row(layout, index, token));
     if (sentence->tag_logits != NULL)
         keep_tag_logits(predictor, window, scores);
-    if (predictor->tagger != NULL)
-        tag_scorer_run(predictor->tagger, features->words, features->numbers, length,
-                       (float)blend->weights[BLEND_TAGGER], scores);
     blend_tags(scores, blend,
                &(RuledTags){length, dict_count(slots), features->slot_evidence, features->slot_trust,
                             features->rules_kept});
-    decode_tags(tags, (const float *const *)scores, length, dict_count(slots), &predictor->scratch);
+    if (predictor->tagger != NULL)
+        decode_with_tagger(predictor, features, scores, sentence->constraints != NULL, tags);
+    else
+        decode_tags(tags, (const float *const *)scores, length, dict_count(slots), &predictor->scratch);
     keep_tags(sentence->tags, tags, window);
     if (sentence->constraints == NULL)
         return;
@@ -125,6 +151,24 @@ static void decode_window(Predictor *predictor, const Window *window, Matrix log
                  (Range){window->start + window->kept.start, window->start + window->kept.end}, slots,
                  sentence->constraints, &predictor->scratch);
     keep_tags(sentence->bound_tags, tags, window);
+}
+
+/* Windows are run out of order, so the CPU cannot guess what is read next. */
+static void prefetch_window(const Window *window) {
+    const Features *features = &window->features;
+    const void *const arrays[] = {window->sentence,
+                                  &window->sentence->tags,
+                                  window->intents,
+                                  features->numbers,
+                                  features->numbers + features->length - 1,
+                                  features->slot_trust,
+                                  features->slot_tags.starts,
+                                  features->slot_tags.ids,
+                                  features->slot_evidence.starts,
+                                  features->slot_evidence.ids,
+                                  features->intent_evidence.ids};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        __builtin_prefetch(arrays[i]);
 }
 
 /* Runs as many of the windows as fit in a batch, and returns that number. */
@@ -148,6 +192,8 @@ static size_t run_batch(Predictor *predictor, const int *order, size_t available
                               : network_run(&predictor->tape, predictor->model, samples, count, 0);
     for (int s = 0; s < count; s++) {
         const Window *window = &predictor->windows.items[order[s]];
+        const size_t next = MIN((size_t)(count + s), available - 1);
+        prefetch_window(&predictor->windows.items[order[next]]);
         if (tensor_exists(logits.intents))
             memory_copy(window->intents, matrix_row(logits.intents.value, s),
                         (size_t)logits.intents.value.columns * sizeof(float));

@@ -2,7 +2,7 @@
 
 #include "batch/copy.h"
 
-enum { KEY_BYTES = 256, KEY_LIMIT = 1 << 15, LABEL_BYTES = 16 << 20 };
+enum { KEY_BYTES = 256, KEY_LIMIT = 1 << 15, LABEL_BYTES = 16 << 20, MET_PLACES = 1 << 16 };
 
 void repeats_make_room(Repeats *repeats) {
     size_t bytes = 0;
@@ -15,9 +15,20 @@ void repeats_make_room(Repeats *repeats) {
     batch_clear(&repeats->matches);
 }
 
+static bool has_come_before(Repeats *repeats, Str key) {
+    if (repeats->met.count == 0)
+        VECTOR_ZERO(repeats->met, MET_PLACES);
+    const uint64_t hash = str_hash(key, 0);
+    uint16_t *place = &repeats->met.items[hash % MET_PLACES];
+    const uint16_t before = *place;
+    *place = (uint16_t)(hash / MET_PLACES);
+    return *place == before;
+}
+
 int repeats_note(Repeats *repeats, Str key, bool *is_repeat) {
     const int known = dict_count(&repeats->keys);
-    const int number = key.size <= KEY_BYTES ? dict_add(&repeats->keys, key) : NONE;
+    const int number =
+        key.size <= KEY_BYTES && has_come_before(repeats, key) ? dict_add(&repeats->keys, key) : NONE;
     *is_repeat = number != NONE && number < known;
     return number;
 }
@@ -42,6 +53,7 @@ void repeats_recall(const Repeats *repeats, int number, Batch *batch, int row) {
 }
 
 void repeats_free(Repeats *repeats) {
+    VECTOR_FREE(repeats->met);
     dict_free(&repeats->keys);
     batch_free(&repeats->labels);
     batch_free(&repeats->matches);

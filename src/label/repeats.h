@@ -1,5 +1,5 @@
-/* Call logs repeat themselves. This remembers the labels of recent short texts, in bounded memory, so that
- * each is labelled once. */
+/* Call logs repeat themselves. This remembers the labels of short texts that have come twice, in bounded
+ * memory, so that they are not labelled again. A text that comes once costs next to nothing. */
 #ifndef RETAG_LABEL_REPEATS_H
 #define RETAG_LABEL_REPEATS_H
 
@@ -7,6 +7,7 @@
 
 /* All zeros is empty. */
 typedef struct {
+    VECTOR(uint16_t) met; /* by hash: more bits of the hash of the last key there */
     Dict keys;
     Batch labels;  /* a row for each key that has been labelled */
     Batch matches; /* and for each that has been matched, which the next turn of a call needs sooner */

@@ -57,6 +57,8 @@ void blend_tags(float *const *scores, const Blend *blend, const RuledTags *ruled
     const double *weights = blend->weights;
     const int tags = 1 + 2 * ruled->labels;
     const float span = (float)weights[BLEND_SPAN];
+    float trust = NAN;
+    float bonus = 0; /* for that trust */
     for (int token = 0; token < ruled->length; token++) {
         float *score = scores[token];
         const int count = bags_size(ruled->evidence, token);
@@ -64,11 +66,14 @@ void blend_tags(float *const *scores, const Blend *blend, const RuledTags *ruled
                     (count == 0 ? (float)weights[BLEND_SILENCE] * ruled->rules_kept : 0);
         for (int tag = 1; span != 0 && tag <= ruled->labels; tag++)
             score[tag] += span;
+        if (count > 0 && ruled->trust[token] != trust) {
+            trust = ruled->trust[token];
+            bonus = (float)trusted(weights[BLEND_SLOT_RULES], trust, weights[BLEND_SLOT_RECORD]);
+        }
         for (int i = 0; i < count; i++) {
             const int tag = bags_ids(ruled->evidence, token)[i] - CHANNEL_WINNER * tags;
             if (tag >= 0 && tag < tags)
-                score[tag] += (float)trusted(weights[BLEND_SLOT_RULES], ruled->trust[token],
-                                             weights[BLEND_SLOT_RECORD]);
+                score[tag] += bonus;
         }
     }
 }

@@ -106,12 +106,11 @@ static void add_slot_hit(Featuriser *featuriser, const SlotHit *hit, int token, 
     for (size_t i = 0; i < COUNT_OF(binding->tags); i++)
         if (binding->tags[i] != NONE && model->settings.feat)
             VECTOR_PUSH(featuriser->tags, (BagEntry){token, 2 * binding->tags[i] + inside});
-    for (int i = binding->labels.start; i < binding->labels.end; i++) {
-        const int tag = model_tag(model, featuriser->stood_for.items[i], inside);
-        add_evidence(featuriser, token, CHANNEL_MATCH, tag, classes);
-        if (hit->wins)
-            add_evidence(featuriser, token, CHANNEL_WINNER, tag, classes);
-    }
+    const int *labels = featuriser->stood_for.items;
+    for (int i = binding->labels.start; i < binding->labels.end; i++)
+        add_evidence(featuriser, token, CHANNEL_MATCH, model_tag(model, labels[i], inside), classes);
+    for (int i = binding->labels.start; hit->wins && i < binding->labels.end; i++)
+        add_evidence(featuriser, token, CHANNEL_WINNER, model_tag(model, labels[i], inside), classes);
     if (binding->exact != NONE && hit->wins)
         add_evidence(featuriser, token, CHANNEL_EXACT, model_tag(model, binding->exact, inside), classes);
 }

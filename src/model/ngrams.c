@@ -5,7 +5,7 @@
 #include "base/utf8.h"
 #include "nn/row_sum.h"
 
-enum { SHORTEST = 2, LONGEST = 5, CACHE_BYTES = 16 << 20, PAIR_BITS = 13 };
+enum { SHORTEST = 2, LONGEST = 5, CACHE_BYTES = 16 << 20, PAIR_BITS = 15 };
 enum { OWN_KINDS = NGRAM_PREVIOUS, NEIGHBOURS = NGRAM_KINDS - OWN_KINDS, UNSOUGHT = NONE - 1 };
 
 void ngrams_free(Ngrams *ngrams) {
@@ -100,8 +100,8 @@ struct NgramScorer {
     float *target;
     WordCache word_sums;
     FloatVector sum;
-    IntVector neighbour_ids[NEIGHBOURS]; /* by context word: its n-gram, NONE or UNSOUGHT */
-    WordPair pairs[1 << PAIR_BITS];      /* the last one seen with each hash */
+    IntVector numbered[NGRAM_KINDS]; /* by piece of evidence, or context word: its n-gram, NONE or UNSOUGHT */
+    WordPair pairs[1 << PAIR_BITS];  /* the last one seen with each hash */
 };
 
 NgramScorer *ngram_scorer_create(const Ngrams *ngrams, int intents) {
@@ -120,8 +120,8 @@ void ngram_scorer_destroy(NgramScorer *scorer) {
         return;
     word_cache_free(&scorer->word_sums);
     VECTOR_FREE(scorer->sum);
-    for (int side = 0; side < NEIGHBOURS; side++)
-        VECTOR_FREE(scorer->neighbour_ids[side]);
+    for (int kind = 0; kind < NGRAM_KINDS; kind++)
+        VECTOR_FREE(scorer->numbered[kind]);
     free(scorer);
 }
 
@@ -166,12 +166,16 @@ static const float *word_sum(NgramScorer *scorer, Str word, WordNumber number) {
     return scorer->target;
 }
 
+static WordPair *pair_place(NgramScorer *scorer, WordNumber first, WordNumber second) {
+    const uint64_t golden_ratio = 0x9E3779B97F4A7C15;
+    return &scorer->pairs[(first * golden_ratio + second) * golden_ratio >> (64 - PAIR_BITS)];
+}
+
 /* The n-gram of pair_at, or NONE. */
 static int pair_id(NgramScorer *scorer, const Str *words, const WordNumber *numbers, int length, int token) {
-    const uint64_t golden_ratio = 0x9E3779B97F4A7C15;
     const WordNumber first = word_number_at(numbers, length, token - 1);
     const WordNumber second = word_number_at(numbers, length, token);
-    WordPair *pair = &scorer->pairs[(first * golden_ratio + second) * golden_ratio >> (64 - PAIR_BITS)];
+    WordPair *pair = pair_place(scorer, first, second);
     if (!pair->filled || pair->first != first || pair->second != second) {
         Key key;
         *pair = (WordPair){first, second,
@@ -180,22 +184,21 @@ static int pair_id(NgramScorer *scorer, const Str *words, const WordNumber *numb
     return pair->id;
 }
 
-static int neighbour_id(NgramScorer *scorer, int side, int word) {
-    IntVector *ids = &scorer->neighbour_ids[side];
+static int numbered_id(NgramScorer *scorer, NgramKind kind, int number) {
+    IntVector *ids = &scorer->numbered[kind];
     Key key;
-    while (ids->count <= (size_t)word)
+    while (ids->count <= (size_t)number)
         VECTOR_PUSH(*ids, UNSOUGHT);
-    if (ids->items[word] == UNSOUGHT)
-        ids->items[word] =
-            dict_find(&scorer->ngrams->keys, id_key(&key, (NgramKind)(OWN_KINDS + side), word));
-    return ids->items[word];
+    if (ids->items[number] == UNSOUGHT)
+        ids->items[number] = dict_find(&scorer->ngrams->keys, id_key(&key, kind, number));
+    return ids->items[number];
 }
 
 void ngram_scorer_sum_words(NgramScorer *scorer, NgramKind kind, const int *words, int count, float *sum) {
     RowSum rows;
     row_sum_start(&rows, memset(sum, 0, (size_t)(scorer->intents + 1) * sizeof *sum), scorer->intents);
     for (int i = 0; i < count; i++)
-        gather_id(scorer, &rows, neighbour_id(scorer, (int)kind - OWN_KINDS, words[i]));
+        gather_id(scorer, &rows, numbered_id(scorer, kind, words[i]));
     row_sum_settle(&rows);
 }
 
@@ -212,13 +215,15 @@ float ngram_scorer_run(NgramScorer *scorer, const Str *words, const WordNumber *
     RowSum rows;
     row_sum_start(&rows, sum, scorer->width);
     for (int token = 0; token < length; token++) {
+        __builtin_prefetch(pair_place(scorer, word_number_at(numbers, length, token - 1), numbers[token]));
         if (rows.waiting == 0)
             word_cache_make_room(&scorer->word_sums, WAITING_ROWS);
         row_sum_add(&rows, word_sum(scorer, words[token], numbers[token]), 1);
     }
     row_sum_settle(&rows);
     scorer->target = sum;
-    visit_bag(evidence, 0, NGRAM_RULES, add_ngram, scorer);
+    for (int i = 0; i < bags_size(evidence, 0); i++)
+        add_id(scorer, NGRAM_RULES, numbered_id(scorer, NGRAM_RULES, bags_ids(evidence, 0)[i]));
     row_sum_start(&rows, sum, intents);
     for (int token = 0; token <= length; token++)
         gather_id(scorer, &rows, pair_id(scorer, words, numbers, length, token));

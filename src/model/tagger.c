@@ -10,7 +10,8 @@ enum {
     SHAPE_VERBATIM = 3,
     SHORTEST = 2,
     LONGEST = 4,
-    CACHE_BYTES = 16 << 20
+    CACHE_BYTES = 16 << 20,
+    LINE = MEMORY_ALIGNMENT / sizeof(float)
 };
 
 /* A key is a letter for its kind, a digit for the word's place, and the text. */
@@ -42,7 +43,7 @@ void tagger_visit(const Str *words, int length, int token, NgramVisitor *visit, 
         visit_word(word_at(words, length, token + offset), offset, visit, context);
 }
 
-/* A word's sums are kept: a row of logits for each place. */
+/* A word's sums are kept: a row of logits for each place, and then each row's lead over O. */
 struct TagScorer {
     const Ngrams *tagger;
     int tags, stride;
@@ -54,8 +55,8 @@ TagScorer *tag_scorer_create(const Ngrams *tagger, int tags) {
     TagScorer *scorer = NEW(TagScorer);
     scorer->tagger = tagger;
     scorer->tags = tags;
-    scorer->stride = ROUND_UP(tags, MEMORY_ALIGNMENT / (int)sizeof(float));
-    word_cache_init(&scorer->sums, PLACES * scorer->stride, CACHE_BYTES, 2 * PLACES);
+    scorer->stride = ROUND_UP(tags, LINE);
+    word_cache_init(&scorer->sums, PLACES * scorer->stride + LINE, CACHE_BYTES, 2 * PLACES);
     return scorer;
 }
 
@@ -86,26 +87,44 @@ static float *add_word(TagScorer *scorer, Str word, WordNumber number) {
         visit_word(word, offset, add_feature, scorer);
         if (offset == 0)
             add_row(scorer, dict_count(&scorer->tagger->keys));
+        matrix_row(sums, PLACES)[REACH + offset] =
+            scorer->target[kernels()->argmax(scorer->target, scorer->tags)] - scorer->target[0];
     }
     return sums.data;
+}
+
+static inline const float *sums_at(TagScorer *scorer, const Str *words, const WordNumber *numbers, int length,
+                                   int token) {
+    const WordNumber number = word_number_at(numbers, length, token);
+    const float *kept = word_cache_find(&scorer->sums, number);
+    return kept != NULL ? kept : add_word(scorer, word_at(words, length, token), number);
+}
+
+void tag_scorer_bound(TagScorer *scorer, const Str *words, const WordNumber *numbers, int length,
+                      float *leads) {
+    float partial[PLACES] = {0}; /* by place: of the token that has the last word there */
+    for (int from = -REACH; from < length + REACH; from++) {
+        word_cache_make_room(&scorer->sums, 1);
+        const float *own = sums_at(scorer, words, numbers, length, from) + PLACES * scorer->stride;
+        for (int place = PLACES - 1; place >= 0; place--)
+            partial[place] = own[place] + (place > 0 ? partial[place - 1] : 0);
+        if (from >= REACH)
+            leads[from - REACH] = partial[PLACES - 1];
+    }
 }
 
 void tag_scorer_run(TagScorer *scorer, const Str *words, const WordNumber *numbers, int length, float weight,
                     float *const *scores) {
     const Kernels *set = kernels();
-    const float *rows[PLACES] = {0};
     const float weights[PLACES] = {weight, weight, weight, weight, weight};
     for (int token = 0; token < length; token++) {
-        const bool afresh = word_cache_make_room(&scorer->sums, PLACES) || token == 0;
-        for (int place = 0; !afresh && place < PLACES - 1; place++)
-            rows[place] = rows[place + 1] - scorer->stride;
-        for (int place = afresh ? 0 : PLACES - 1; place < PLACES; place++) {
-            const int from = token + place - REACH;
-            const WordNumber number = word_number_at(numbers, length, from);
-            const float *kept = word_cache_find(&scorer->sums, number);
-            rows[place] = (kept != NULL ? kept : add_word(scorer, word_at(words, length, from), number)) +
-                          place * scorer->stride;
-        }
+        if (scores[token] == NULL)
+            continue;
+        const float *rows[PLACES];
+        word_cache_make_room(&scorer->sums, PLACES);
+        for (int place = 0; place < PLACES; place++)
+            rows[place] =
+                sums_at(scorer, words, numbers, length, token + place - REACH) + place * scorer->stride;
         set->add_rows(scores[token], rows, weights, PLACES, scorer->tags);
     }
 }

@@ -18,8 +18,12 @@ typedef struct TagScorer TagScorer;
 TagScorer *tag_scorer_create(const Ngrams *tagger, int tags);
 void tag_scorer_destroy(TagScorer *scorer);
 
-/* Adds `weight` times the logits of each token to its scores. */
+/* Adds `weight` times the logits of each token to its scores, unless those are NULL. */
 void tag_scorer_run(TagScorer *scorer, const Str *words, const WordNumber *numbers, int length, float weight,
                     float *const *scores);
+
+/* Sets, for each token, a bound on how far any tag's logit is above that of O. It reads far less memory. */
+void tag_scorer_bound(TagScorer *scorer, const Str *words, const WordNumber *numbers, int length,
+                      float *leads);
 
 #endif

@@ -97,6 +97,7 @@ bool lists_add_entry(Lists *lists, int list, Str entry, Error *error) {
     ListShape *shape = &lists->shapes.items[list];
     size_t start = 0;
     shape->longest = MAX(shape->longest, length);
+    shape->most_tokens = MAX(shape->most_tokens, text_length(text));
     shape->open_start |= unicode_class(utf8_next(normal, &start)) == CHARACTER_OTHER;
     shape->open_end |= unicode_class(utf8_before(normal, normal.size)) == CHARACTER_OTHER;
 

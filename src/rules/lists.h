@@ -7,8 +7,8 @@
 enum { LIST_ENTRY_LIMIT = 1000 }; /* code points */
 
 typedef struct {
-    int longest;     /* entry, in code points */
-    bool open_start; /* some entry starts with neither letter nor digit */
+    int longest, most_tokens; /* of an entry; the first in code points */
+    bool open_start;          /* some entry starts with neither letter nor digit */
     bool open_end;
 } ListShape;
 

@@ -1,6 +1,6 @@
 #include "rules/openings.h"
 
-enum { LETTERS = sizeof(uint32_t), OPENING_LIMIT = 64 };
+enum { LETTERS = sizeof(uint32_t), OPENING_LIMIT = 64, WORDS_AT_ONCE = 16 };
 
 /* One way through the part of a pattern that has been read. */
 typedef struct {
@@ -148,7 +148,6 @@ void opening_finder_set(OpeningFinder *finder, const Text *text, const ListHits 
 void opening_finder_free(OpeningFinder *finder) {
     VECTOR_FREE(finder->word_starts);
     VECTOR_FREE(finder->letters);
-    VECTOR_FREE(finder->fits);
     VECTOR_FREE(finder->places);
 }
 
@@ -159,7 +158,7 @@ static void list_words(OpeningFinder *finder) {
     const unsigned char *folded = (const unsigned char *)text->folded.items;
     const int last = (int)text->folded.count - 1;
     VECTOR_RESIZE(finder->word_starts, text->tokens.count);
-    VECTOR_RESIZE(finder->letters, text->tokens.count);
+    VECTOR_ZERO(finder->letters, ROUND_UP(text->tokens.count, WORDS_AT_ONCE));
     for (int token = 0; token < text_length(text); token++) {
         const Range bytes = text->tokens.items[token].bytes;
         const int start = MIN(bytes.start + (folded[bytes.start] == '\''), bytes.end - 1);
@@ -171,22 +170,29 @@ static void list_words(OpeningFinder *finder) {
     }
 }
 
+/* A fixed number of words at once stay in vector registers while the openings pass. */
 static void add_word_places(OpeningFinder *finder, const Openings *openings) {
+    typedef uint32_t Lanes __attribute__((vector_size(16)));
+    enum { LANES = sizeof(Lanes) / sizeof(uint32_t), VECTORS = WORDS_AT_ONCE / LANES };
     if (finder->word_starts.count == 0)
         list_words(finder);
-    const size_t words = finder->word_starts.count;
-    VECTOR_ZERO(finder->fits, words);
-    uint32_t *restrict fits = finder->fits.items;
-    const uint32_t *restrict letters = finder->letters.items;
-    for (size_t i = 0; i < openings->words.count; i++) {
-        const WordOpening opening = openings->words.items[i];
-        for (size_t word = 0; word < words; word++)
-            fits[word] |= (letters[word] & opening.mask) == opening.letters;
+    int *places = finder->places.items;
+    size_t count = 0;
+    for (size_t first = 0; first < finder->word_starts.count; first += WORDS_AT_ONCE) {
+        Lanes letters[VECTORS];
+        Lanes fits[VECTORS] = {0};
+        memcpy(letters, finder->letters.items + first, sizeof letters);
+        for (const WordOpening *opening = openings->words.items;
+             opening < openings->words.items + openings->words.count; opening++)
+            for (int v = 0; v < VECTORS; v++)
+                fits[v] |= (Lanes)((letters[v] & opening->mask) == opening->letters);
+        Lanes bits = {0};
+        for (int v = 0; v < VECTORS; v++)
+            bits |= fits[v] & (Lanes){1, 2, 4, 8} << LANES * v;
+        for (uint32_t words = bits[0] | bits[1] | bits[2] | bits[3]; words != 0; words &= words - 1)
+            places[count++] = finder->word_starts.items[first + (size_t)__builtin_ctz(words)];
     }
-    for (size_t word = 0; word < words; word++) {
-        finder->places.items[finder->places.count] = finder->word_starts.items[word];
-        finder->places.count += fits[word];
-    }
+    finder->places.count = count;
 }
 
 static void find_places(OpeningFinder *finder, const Openings *openings) {

@@ -24,9 +24,9 @@ typedef struct {
     const Text *text;
     const ListHits *lists;
     IntVector word_starts;
-    VECTOR(uint32_t) letters, fits; /* by word */
-    const Openings *known;          /* whose `places` these are, or NULL */
-    IntVector places;               /* ascending */
+    VECTOR(uint32_t) letters; /* by word, and then zeros, which no opening fits */
+    const Openings *known;    /* whose `places` these are, or NULL */
+    IntVector places;         /* ascending */
 } OpeningFinder;
 
 void opening_finder_set(OpeningFinder *finder, const Text *text, const ListHits *lists);

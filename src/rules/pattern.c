@@ -1,7 +1,7 @@
 /* Writes a syntax tree out as PCRE2 source, and compiles it. */
 #include "rules/pattern.h"
 
-enum { WEIGHT_LIMIT = 1000 };
+enum { WEIGHT_LIMIT = 1000, WORDWISE_TOKENS = 6 };
 
 typedef struct {
     Syntax *syntax;
@@ -15,16 +15,23 @@ typedef struct {
 } PatternWriter;
 
 /* Entries were found before matching. The pattern tries runs of characters, the longest first,
- * and a callout accepts those that are entries. On ASCII text, \b spares most of the callouts. */
+ * and a callout accepts those that are entries. On ASCII text, only runs of whole words need be tried. PCRE2
+ * copies a group for each round of a repeat, so long entries still go character by character. */
 static void write_list(PatternWriter *writer, const Node *node) {
     const ListShape shape = lists_shape(writer->definitions->lists, node->list);
-    buffer_printf(&writer->program->source, "(?s-U:%s(?C{%c%d})(.{1,%d})%s(?C{%c%d}))",
-                  writer->wide || shape.open_start ? "" : "\\b(?=\\w)", CALLOUT_LIST_START, node->list,
-                  MAX(shape.longest, 1),
-                  writer->wide     ? ""
-                  : shape.open_end ? "(?!(?<=\\w)\\w)"
-                                   : "\\b(?!\\w)",
-                  node->match_case ? CALLOUT_LIST_END_CASED : CALLOUT_LIST_END, node->list);
+    const int longest = MAX(shape.longest, 1);
+    Buffer *source = &writer->program->source;
+    buffer_printf(source, "(?s-U:%s(?C{%c%d})", writer->wide || shape.open_start ? "" : "\\b(?=\\w)",
+                  CALLOUT_LIST_START, node->list);
+    if (writer->wide)
+        buffer_printf(source, "(.{1,%d})", longest);
+    else if (shape.open_end || shape.most_tokens > WORDWISE_TOKENS)
+        buffer_printf(source, "(.{1,%d})(?!(?<=\\w)\\w)", longest);
+    else
+        buffer_printf(source, "((?:\\W{0,%d}+\\w{1,%d}+){1,%d})", longest, longest,
+                      MAX(shape.most_tokens, 1));
+    buffer_printf(source, "(?C{%c%d}))", node->match_case ? CALLOUT_LIST_END_CASED : CALLOUT_LIST_END,
+                  node->list);
     writer->has_callouts = true;
 }
 

@@ -137,22 +137,32 @@ static SearchResult match_list(Search *search, const Pattern *pattern, int start
     return SEARCH_MATCH;
 }
 
-SearchResult search_run(Search *search, Pattern *pattern, size_t start) {
-    Range starts;
-    if (!shortcuts_narrow(&pattern->shortcuts, &search->openings, (int)start, &starts))
-        return SEARCH_NO_MATCH;
-    if (pattern->shortcuts.only_list)
-        return match_list(search, pattern, starts.start);
+static int execute_within(Search *search, Pattern *pattern, Range starts) {
     Program *program =
         search->text->ascii && pattern->narrow.plain.code != NULL ? &pattern->narrow : &pattern->wide;
-    const Str normal = buffer_str(&search->text->normal);
-    pcre2_set_offset_limit(search->context,
-                           (size_t)starts.end < normal.size ? (size_t)starts.end : PCRE2_UNSET);
+    pcre2_set_offset_limit(
+        search->context, (size_t)starts.end < search->text->normal.count ? (size_t)starts.end : PCRE2_UNSET);
     int result = PCRE2_ERROR_MATCHLIMIT;
     if (search->steps_a_start > 0 && search->metered != pattern)
         result = execute(search, pattern, &program->plain, (size_t)starts.start);
-    if (result == PCRE2_ERROR_MATCHLIMIT)
-        result = execute_metered(search, pattern, program, (size_t)starts.start);
+    return result == PCRE2_ERROR_MATCHLIMIT ? execute_metered(search, pattern, program, (size_t)starts.start)
+                                            : result;
+}
+
+/* In a short text whose openings are known, a search at each is quicker than one that steps between them. */
+SearchResult search_run(Search *search, Pattern *pattern, size_t start) {
+    enum { SHORT_TEXT = 256 };
+    int result = PCRE2_ERROR_NOMATCH;
+    for (Range starts = {.end = (int)start - 1};
+         result == PCRE2_ERROR_NOMATCH && starts.end < (int)search->text->normal.count &&
+         shortcuts_narrow(&pattern->shortcuts, &search->openings, starts.end + 1, &starts);) {
+        if (pattern->shortcuts.only_list)
+            return match_list(search, pattern, starts.start);
+        if (search->openings.known == &pattern->shortcuts.openings &&
+            search->text->normal.count <= SHORT_TEXT)
+            starts.end = starts.start;
+        result = execute_within(search, pattern, starts);
+    }
     search->captured = result;
     return result > 0 ? SEARCH_MATCH : result == PCRE2_ERROR_NOMATCH ? SEARCH_NO_MATCH : SEARCH_GAVE_UP;
 }
