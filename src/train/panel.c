@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "batch/copy.h"
+#include "metrics/metrics.h"
 #include "train/epochs.h"
 #include "train/guess.h"
 #include "train/split.h"
@@ -250,6 +251,26 @@ void panel_calibrate(Panel *panel) {
     calibrate(&course->calibration, &cases, &course->job->settings, default_is_underrated(course));
     panel_apply_calibration(panel);
     cases_free(&cases);
+}
+
+double panel_count_mistakes(Panel *panel) {
+    const TrainJob *job = panel->course->job;
+    Metrics metrics = {0};
+    for (int fold = 0; fold < panel->count; fold++) {
+        Panellist *member = &panel->members[fold];
+        if (!is_mine(panel, fold))
+            continue;
+        label_batch(&member->own_gold, &(LabelOptions){.model = member->model, .rules = job->rules});
+        metrics_add_batch(&metrics, &member->own_gold);
+    }
+    const Tally intents = metrics.intents.total;
+    const Tally slots = metrics.slots.total;
+    int64_t halves =
+        2 * (intents.gold - intents.correct) * (job->settings.heads != HEADS_SLOT) +
+        (slots.gold + slots.predicted - 2 * slots.correct) * (job->settings.heads != HEADS_INTENT);
+    metrics_free(&metrics);
+    par_sum(panel->course->par, &halves, 1);
+    return (double)halves / 2;
 }
 
 /* Errors fall about as the fourth root of the examples, of which a stand-in lacks one fold. */

@@ -36,6 +36,10 @@ bool panel_train(Panel *panel, int round, bool last, Error *error);
 /* Fits the course's calibration, and applies it to the members. */
 void panel_calibrate(Panel *panel);
 
+/* The members' mistakes on the examples that they speak for: wrong intents, and half of each span that is
+ * missed or made up. */
+double panel_count_mistakes(Panel *panel);
+
 /* For a panel of one, whose stand-ins were calibrated: gives it their doubts. */
 void panel_temper(Panel *panel);
 

@@ -223,10 +223,8 @@ int *split_into_folds(const TrainJob *job, const Batch *train, int folds) {
     return fold_of_row;
 }
 
-bool split_default_is_underrated(const TrainJob *job, const Batch *train) {
-    const RuleSet *rules = job->rules;
-    if (rules->default_intent == NONE)
-        return false;
+/* Most intents have about as many examples as the commonest. So must `intent`, unless it is empty. */
+static bool looks_like_quota(const Batch *train, Str intent) {
     Counter counter = {0};
     for (int row = 0; row < train->rows; row++)
         count_labels(&counter, &(Quota){.by_intent = true}, train, row);
@@ -236,9 +234,27 @@ bool split_default_is_underrated(const TrainJob *job, const Batch *train) {
         most = MAX(most, counter.counts.items[id]);
     for (size_t id = 0; id < counter.counts.count; id++)
         full += 4 * counter.counts.items[id] >= 3 * most;
-    const bool underrated =
-        most > 0 && 2 * full >= counter.counts.count &&
-        4 * counter_count(&counter, dict_key(&rules->intents, rules->default_intent)) >= 3 * most;
+    const bool even = most > 0 && 2 * full >= counter.counts.count &&
+                      (intent.size == 0 || 4 * counter_count(&counter, intent) >= 3 * most);
     counter_free(&counter);
-    return underrated;
+    return even;
+}
+
+bool split_default_is_underrated(const TrainJob *job, const Batch *train) {
+    const RuleSet *rules = job->rules;
+    return rules->default_intent != NONE &&
+           looks_like_quota(train, dict_key(&rules->intents, rules->default_intent));
+}
+
+bool split_calls_may_mislead(const Batch *train) {
+    bool in_calls = false;
+    BATCH_EACH_CALL(call, train) {
+        in_calls |= call.end - call.start > 1 && count_labelled(train, call) > 0;
+        for (int row = call.start; row < call.end; row++)
+            if (!str_equal(batch_text(train, COLUMN_SPEAKER, row),
+                           batch_text(train, COLUMN_SPEAKER, call.start)))
+                return false;
+    }
+    return in_calls && count_labelled(train, (Range){0, train->rows}) < LARGE_TRAINING_SET &&
+           looks_like_quota(train, STR(""));
 }

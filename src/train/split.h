@@ -21,4 +21,8 @@ int *split_into_folds(const TrainJob *job, const Batch *train, int folds);
  * have about as many rows as the commonest, as under a quota, and that intent is one of these. */
 bool split_default_is_underrated(const TrainJob *job, const Batch *train);
 
+/* Whether the examples are a few of each intent, in calls that have no second speaker to ask the questions.
+ */
+bool split_calls_may_mislead(const Batch *train);
+
 #endif

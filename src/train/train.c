@@ -4,6 +4,7 @@
 #include "train/train.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/log.h"
 #include "batch/calls.h"
@@ -54,7 +55,7 @@ static int count_rounds(const Course *course) {
 
 /* Models of later rounds are much like those of the first, so the stand-ins stop there. */
 static Model *run_course(Course *course, Error *error) {
-    const int folds = course->folds = split_count_folds(course->job, &course->gold, &course->dev);
+    const int folds = course->folds;
     const int rounds = course->rounds = count_rounds(course);
     Panel *whole = panel_create(course, 1);
     Panel *judges = folds > 1 ? panel_create(course, folds) : whole;
@@ -79,7 +80,40 @@ static Model *run_course(Course *course, Error *error) {
     return model;
 }
 
-static Model *train_turns(const TrainJob *job, const Par *par, Error *error) {
+static bool try_context(Course trial, int context, double *mistakes, Error *error) {
+    TrainJob job = *trial.job;
+    job.settings.context = context;
+    job.checkpoint = NULL;
+    trial.job = &job;
+    Panel *judges = panel_create(&trial, trial.folds);
+    const bool ok = panel_train(judges, 0, false, error);
+    *mistakes = ok ? panel_count_mistakes(judges) : 0;
+    panel_destroy(judges);
+    return ok;
+}
+
+/* A few examples and no logs let a model learn chance features of their calls. So the calls must save more
+ * mistakes than luck would: the root of those that only one of the two models makes, which are about a
+ * quarter. */
+static bool choose_context(Settings *settings, const Course *course, Error *error) {
+    if (settings->context == 0 || course->folds == 1 || course->logs.rows > 0 ||
+        !split_calls_may_mislead(&course->gold))
+        return true;
+    double with = 0;
+    double without = 0;
+    log_info("trying the examples with their calls and without");
+    if (!try_context(*course, settings->context, &with, error) || !try_context(*course, 0, &without, error))
+        return false;
+    if (without - with < sqrt((with + without) / 4)) {
+        log_info(
+            "each turn will be read alone, since the turns around it do not clearly help these few examples; "
+            "--unlabelled or more examples would bring them in");
+        settings->context = 0;
+    }
+    return true;
+}
+
+static Model *train_turns(TrainJob *job, const Par *par, Error *error) {
     Course course = {.job = job, .par = par};
     if (job->teacher != NULL && (job->unlabelled == NULL || job->settings.heads == HEADS_SLOT))
         log_warning(
@@ -87,7 +121,10 @@ static Model *train_turns(const TrainJob *job, const Par *par, Error *error) {
             "nothing of it; %s",
             job->unlabelled == NULL ? "add --unlabelled" : "this model learns no intents");
     split_examples(job, &course.gold, &course.dev);
-    Model *model = job->unlabelled == NULL || read_logs(&course, error) ? run_course(&course, error) : NULL;
+    course.folds = split_count_folds(job, &course.gold, &course.dev);
+    const bool ready = (job->unlabelled == NULL || read_logs(&course, error)) &&
+                       choose_context(&job->settings, &course, error);
+    Model *model = ready ? run_course(&course, error) : NULL;
     calibration_free(&course.calibration);
     adviser_free(&course.adviser);
     teacher_views_free(&course.views);

@@ -53,6 +53,23 @@ def listener(examples):
     return examples.with_name("model.h5")
 
 
+@pytest.mark.parametrize("telling", [True, False])
+def test_a_few_calls_of_one_speaker_are_heard_only_if_they_help(tmp_path, telling):
+    """Either the turn before "yes" tells its intent, or it is drawn by chance and the row tells its own, but for four slips."""
+    choice = random.Random(1)
+    turns = []
+    for call in range(48):
+        offer = list(OFFERS)[call % 2]
+        own = list(OFFERS)[(call + (call < 4)) % 2]
+        said = [(offer if telling else choice.choice(CITIES), None), ("yes" if telling else own, OFFERS[offer])]
+        turns += [{"call_id": f"c{call}", "turn": turn, "text": text, "intent": intent} for turn, (text, intent) in enumerate(said)]
+    train = ["train", "--train", write_turns(tmp_path / "train.jsonl", turns), *TINY, "--set", "blend_folds=3", "--set", "steps=60"]
+    assert ("read alone" in retag(*train, "-o", tmp_path / "one.h5", fast=True).stderr) != telling
+    assert f"context = {8 if telling else 0}\n" in retag("info", tmp_path / "one.h5").stdout
+    retag(*train, "-o", tmp_path / "two.h5", ranks=2, fast=True)
+    assert (tmp_path / "one.h5").read_bytes() == (tmp_path / "two.h5").read_bytes()
+
+
 def test_one_text_gets_the_labels_of_each_call(tmp_path, listener):
     turns = make_calls(60, 2)
     log = write_log(tmp_path / "log.jsonl", turns)
