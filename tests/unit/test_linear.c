@@ -119,7 +119,7 @@ TEST(linear, intent_logits_are_the_normalised_sums) {
     reference_free(&reference);
 }
 
-TEST(linear, tag_logits_are_the_sums) {
+TEST(linear, tag_logits_are_the_sums_and_within_their_bound) {
     Reference reference = {.random = {2}};
     Str words[LONGEST];
     for (int i = 0; i < TEXTS; i++)
@@ -133,10 +133,15 @@ TEST(linear, tag_logits_are_the_sums) {
         for (int token = 0; token < LONGEST; token++)
             rows[token] = logits[token];
         const int length = draw_text(words, &reference.random);
-        tag_scorer_run(scorer, words, number_text(&reference, words, length), length, 1, rows);
+        const WordNumber *numbers = number_text(&reference, words, length);
+        float leads[LONGEST];
+        tag_scorer_bound(scorer, words, numbers, length, leads);
+        tag_scorer_run(scorer, words, numbers, length, 1, rows);
         for (int token = 0; token < length; token++) {
             tagger_visit(words, length, token, add, &reference);
             check_logits(&reference, logits[token]);
+            for (int tag = 0; tag < CLASSES; tag++)
+                CHECK(logits[token][tag] - logits[token][0] <= leads[token] + 1e-4F);
         }
     }
     tag_scorer_destroy(scorer);
