@@ -12,10 +12,12 @@ from pathlib import Path
 
 MOST_RANKS = 1024
 CORES = 16
-ROWS_A_RANK = 25000
+ROWS_A_RANK = 100000
 GRAIN = 16
 # Logarithmic algorithms, as real MPIs use. SimGrid's own send a message between every two ranks.
 COLLECTIVES = [f"--cfg=smpi/{choice}" for choice in ("allreduce:rab_rdb", "allgather:bruck", "allgatherv:ompi_bruck", "barrier:ompi_bruck")]
+# SimGrid charges a poll 100 µs, and more each time, only to shorten its own loops. A real one takes under 1 µs.
+POLLS = [f"--cfg=smpi/{choice}" for choice in ("test:1e-6", "iprobe:1e-6", "grow-injected-times:no")]
 
 PLATFORM = f"""<?xml version='1.0'?>
 <!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
@@ -36,7 +38,7 @@ class Cluster:
     def seconds(self, ranks: int, *arguments: object) -> float:
         """The stall timeout counts real seconds, in which most simulated ranks stand still."""
         words = ["smpirun", "-np", ranks, "-platform", "platform.xml", "-hostfile", "hosts", "--cfg=smpi/host-speed:1Gf",
-                 "--cfg=smpi/display-timing:yes", "--cfg=contexts/stack-size:1024", *COLLECTIVES, self.program, *arguments, "--stall-timeout", 0, "-o", "simulated.h5"]
+                 "--cfg=smpi/display-timing:yes", "--cfg=contexts/stack-size:1024", *COLLECTIVES, *POLLS, self.program, *arguments, "--stall-timeout", 0, "-o", "simulated.h5"]
         done = subprocess.run(list(map(str, words)), cwd=self.folder, env={**os.environ, "OMPI_COMM_WORLD_SIZE": str(ranks)}, capture_output=True, text=True)
         found = re.search(r"Simulated time: ([\d.]+) seconds", done.stderr)
         if done.returncode != 0 or found is None or f" on {ranks} rank" not in done.stderr:
@@ -46,6 +48,7 @@ class Cluster:
     def annotate_seconds(self, ranks: int, count: int, rows: list[str], *options: object) -> float:
         """The rows are all in one file."""
         path = self.folder / "night.txt"
+        (self.folder / "simulated.h5").unlink(missing_ok=True)
         with open(path, "w", encoding="utf-8") as file:
             for start in range(0, count, len(rows)):
                 file.write("\n".join(rows[:count - start]) + "\n")
@@ -66,7 +69,7 @@ class Cluster:
 
         work = 2 * seconds_a_million(2, 100000, 1000000)[0]
         for ranks in rank_counts:
-            added, fixed = seconds_a_million(ranks, 1000000, 6000000)
+            added, fixed = seconds_a_million(ranks, 5000000, 25000000)
             print(f"simulated annotate, {ranks} ranks: {added - work / ranks:.3f} serial seconds a million rows, and {fixed:.2f} s a run", flush=True)
 
     def train(self, what: str, rank_counts: tuple[int, ...], split: Path, longest: int, *settings: str) -> None:
