@@ -80,15 +80,11 @@ static bool lock_summary(Job *job, Error *error) {
 static void define_earlier_nights(Job *job) {
     Arena arena = {0};
     StrVector paths = {0};
-    Buffer joined = {0};
     if (par_rank(job->par) == 0 && job->candidate != NULL)
         publish_list_earlier(job->candidate, &arena, &paths);
+    par_broadcast_strings(job->par, &paths, &arena);
     for (size_t i = 0; i < paths.count; i++)
-        buffer_append_bytes(&joined, paths.items[i].data, paths.items[i].size + 1);
-    par_broadcast(job->par, &joined);
-    for (Str rest = buffer_str(&joined), path; str_next_piece(&rest, '\0', &path) && path.size > 0;)
-        variables_define(&job->file.variables, "earlier", path);
-    VECTOR_FREE(joined);
+        variables_define(&job->file.variables, "earlier", paths.items[i]);
     VECTOR_FREE(paths);
     arena_free(&arena);
 }

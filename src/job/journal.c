@@ -64,9 +64,9 @@ static Placement placement_of(const PackedLayout *layout, int64_t unit, int jour
     return (Placement){unit, offset + (int64_t)sizeof(EntryHeader), journal, *layout};
 }
 
-/* Appends the earlier journals' paths and then the stem of this attempt's, each ending in NUL. Those
+/* Lists the earlier journals' paths and then the stem of this attempt's. Those
  * of another model, rules or options are removed. */
-static bool list_journals(Journal *journal, const char *folder, Buffer *joined, Error *error) {
+static bool list_journals(Journal *journal, const char *folder, Error *error) {
     const char *prefix = arena_printf(&journal->arena, "%016" PRIx64 "-", journal->fingerprint).data;
     StrVector paths = {0};
     const bool ok = folder_list(folder, &journal->arena, &paths, error);
@@ -76,7 +76,7 @@ static bool list_journals(Journal *journal, const char *folder, Buffer *joined, 
         if (!str_ends_with(path, ".journal"))
             continue;
         if (str_starts_with(str_from(path_name(path.data)), prefix))
-            buffer_append_bytes(joined, path.data, path.size + 1);
+            VECTOR_PUSH(journal->paths, path);
         else
             dropped |= unlink(path.data) == 0;
     }
@@ -84,20 +84,18 @@ static bool list_journals(Journal *journal, const char *folder, Buffer *joined, 
         log_info("dropping the work of an earlier attempt, which had another model, rules or options");
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    buffer_printf(joined, "%s/%s%lld.%09ld%c", folder, prefix, (long long)now.tv_sec, now.tv_nsec, '\0');
+    VECTOR_PUSH(journal->paths, arena_printf(&journal->arena, "%s/%s%lld.%09ld", folder, prefix,
+                                             (long long)now.tv_sec, now.tv_nsec));
     VECTOR_FREE(paths);
     return ok;
 }
 
 static bool name_journals(Journal *journal, const char *folder, Error *error) {
     const Par *par = journal->par;
-    Buffer *joined = &journal->bytes;
-    if (!par_agree(par, par_rank(par) != 0 || list_journals(journal, folder, joined, error), error))
+    if (!par_agree(par, par_rank(par) != 0 || list_journals(journal, folder, error), error))
         return false;
-    par_broadcast(par, joined);
-    Str stem = {0};
-    for (Str rest = buffer_str(joined); str_next_piece(&rest, '\0', &stem) && rest.size > 0;)
-        VECTOR_PUSH(journal->paths, arena_str(&journal->arena, stem));
+    par_broadcast_strings(par, &journal->paths, &journal->arena);
+    const Str stem = journal->paths.items[--journal->paths.count];
     journal->earlier = (int)journal->paths.count;
     for (int rank = 0; rank < par_size(par); rank++)
         VECTOR_PUSH(journal->paths, arena_printf(&journal->arena, "%.*s-%d.journal", STR_ARGS(stem), rank));

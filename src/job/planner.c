@@ -10,7 +10,6 @@
 /* Rank 0 lists the files, so that all ranks have one list however the folders change. */
 static bool list_files(Plan *plan, const StrVector *inputs, const StrVector *excluded, bool may_be_empty,
                        const Par *par, Error *error) {
-    Buffer joined = {0};
     StrVector paths = {0};
     Arena arena = {0};
     const bool ok = par_agree(par,
@@ -19,12 +18,9 @@ static bool list_files(Plan *plan, const StrVector *inputs, const StrVector *exc
                               error);
     listing_exclude(&paths, excluded);
     listing_warn_of_twins(&paths);
-    for (size_t i = 0; i < paths.count; i++)
-        buffer_append_bytes(&joined, paths.items[i].data, paths.items[i].size + 1);
-    par_broadcast(par, &joined);
-    for (Str rest = buffer_str(&joined), path; ok && str_next_piece(&rest, '\0', &path) && path.size > 0;)
-        VECTOR_PUSH(plan->files, (InputFile){.path = arena_str(&plan->arena, path).data});
-    VECTOR_FREE(joined);
+    par_broadcast_strings(par, &paths, &plan->arena);
+    for (size_t i = 0; ok && i < paths.count; i++)
+        VECTOR_PUSH(plan->files, (InputFile){.path = paths.items[i].data});
     VECTOR_FREE(paths);
     arena_free(&arena);
     return ok;

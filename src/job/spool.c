@@ -184,7 +184,6 @@ bool spool_publish(Spool *spool, Store *store, Error *error) {
         return false;
     Buffer path = {0};
     buffer_append(&path, str_from(draft));
-    buffer_push(&path, 0);
     par_broadcast(par, &path);
     par_sum(par, &file_size, 1);
 
@@ -194,7 +193,8 @@ bool spool_publish(Spool *spool, Store *store, Error *error) {
     const Range mine = {(int)((rank * count + ranks - 1) / ranks),
                         (int)(((rank + 1) * count + ranks - 1) / ranks)};
     uint64_t *hashes = NEW_ARRAY(uint64_t, count);
-    bool ok = mine.start == mine.end || write_parts(spool, path.items, file_size, mine, hashes, error);
+    bool ok = mine.start == mine.end ||
+              write_parts(spool, buffer_terminated(&path), file_size, mine, hashes, error);
     par_rest(par);
     ok = par_agree(par, ok, error);
     par_union(par, hashes, (int)count);

@@ -20,15 +20,15 @@ void workspace_remove_tree(const char *path) {
     nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
-/* Appends the paths, each ending in NUL. */
-static void list_files(const char *path, NameTest *is_doomed, const char *subject, Buffer *paths) {
+static void list_files(const char *path, NameTest *is_doomed, const char *subject, Arena *arena,
+                       StrVector *paths) {
     DIR *folder = opendir(path);
     if (folder == NULL)
         return;
     for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
         const Str name = str_from(entry->d_name);
         if (!str_is(name, ".") && !str_is(name, "..") && is_doomed(name, subject))
-            buffer_printf(paths, "%s/%s%c", path, name.data, '\0');
+            VECTOR_PUSH(*paths, arena_printf(arena, "%s/%s", path, name.data));
     }
     closedir(folder);
 }
@@ -36,15 +36,15 @@ static void list_files(const char *path, NameTest *is_doomed, const char *subjec
 /* Collective, since freeing a file takes time in proportion to its size. Tidying only: what cannot be removed
  * does no harm. */
 static void remove_files(const char *path, NameTest *is_doomed, const char *subject, const Par *par) {
-    Buffer paths = {0};
+    Arena arena = {0};
+    StrVector paths = {0};
     if (par_rank(par) == 0)
-        list_files(path, is_doomed, subject, &paths);
-    par_broadcast(par, &paths);
-    int count = 0;
-    for (Str rest = buffer_str(&paths), doomed; str_next_piece(&rest, '\0', &doomed) && doomed.size > 0;)
-        if (count++ % par_size(par) == par_rank(par))
-            workspace_remove_tree(doomed.data);
+        list_files(path, is_doomed, subject, &arena, &paths);
+    par_broadcast_strings(par, &paths, &arena);
+    for (size_t i = (size_t)par_rank(par); i < paths.count; i += (size_t)par_size(par))
+        workspace_remove_tree(paths.items[i].data);
     VECTOR_FREE(paths);
+    arena_free(&arena);
     par_rest(par);
 }
 

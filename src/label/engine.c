@@ -8,6 +8,11 @@
 
 #include "label/gates.h"
 
+typedef struct {
+    int class_id;
+    float weight;
+} EvidenceWeight;
+
 struct Engine {
     const Model *model;
     const Kernels *set;
@@ -20,7 +25,8 @@ struct Engine {
     Matrix intent_tags;           /* a REtag's part of the intent logits */
     Matrix around;                /* the weights on a context vector: for slot labels, then for intents */
     Matrix contexts, context_out; /* by sentence: that vector, and its product */
-    float *bias, *slot_evidence, *intent_evidence, *cells, *attended;
+    const EvidenceWeight *slot_evidence, *intent_evidence; /* by id */
+    float *bias, *cells, *attended;
     States states, pooled;
     Matrix token_out, sentence_out, sentence_bias, intent_out;
     const float *words[BATCH_TOKENS], *word_tags[BATCH_TOKENS], *biases[BATCH_TOKENS];
@@ -113,11 +119,12 @@ static void pack_context(Engine *engine) {
                     (size_t)intent.columns * sizeof(float));
 }
 
-static float *evidence_weights(Engine *engine, const HeadWeights *head) {
+static const EvidenceWeight *evidence_weights(Engine *engine, const HeadWeights *head) {
     const Matrix offsets = model_matrix(engine->model, head->offsets);
-    float *weights = new_matrix(engine, offsets.rows, offsets.columns).data;
+    EvidenceWeight *weights = ARENA_ARRAY(&engine->arena, EvidenceWeight, offsets.rows * offsets.columns);
     for (int id = 0; id < offsets.rows * offsets.columns; id++)
-        weights[id] = nn_evidence_weight(offsets, model_matrix(engine->model, head->shared), id);
+        weights[id] = (EvidenceWeight){
+            id % offsets.columns, nn_evidence_weight(offsets, model_matrix(engine->model, head->shared), id)};
     return weights;
 }
 
@@ -252,14 +259,10 @@ static void project_tokens(Engine *engine, const Layout *layout) {
                          &engine->per_token, engine->biases);
 }
 
-/* The ids ascend, so their channels do. */
-static inline void add_evidence(float *logits, int classes, const float *weights, Bags evidence, int row) {
+static inline void add_evidence(float *logits, const EvidenceWeight *weights, Bags evidence, int row) {
     const int *ids = bags_ids(evidence, row);
-    for (int i = 0, channel_start = 0; i < bags_size(evidence, row); i++) {
-        while (ids[i] >= channel_start + classes)
-            channel_start += classes;
-        logits[ids[i] - channel_start] += weights[ids[i]];
-    }
+    for (const int *end = ids + bags_size(evidence, row); ids < end; ids++)
+        logits[weights[*ids].class_id] += weights[*ids].weight;
 }
 
 static void finish_intents(Engine *engine, const Features *features, const float *const *rows, int sentence) {
@@ -275,7 +278,7 @@ static void finish_intents(Engine *engine, const Features *features, const float
         engine->set->add_scaled(logits,
                                 matrix_row(engine->intent_tags, bags_ids(features->intent_tags, 0)[i]),
                                 1 / (float)tag_count, intents);
-    add_evidence(logits, intents, engine->intent_evidence, features->intent_evidence, 0);
+    add_evidence(logits, engine->intent_evidence, features->intent_evidence, 0);
 }
 
 Logits engine_run(Engine *engine, const Sample *samples, const Layout *layout) {
@@ -289,7 +292,7 @@ Logits engine_run(Engine *engine, const Sample *samples, const Layout *layout) {
         const Features *features = samples[s].features;
         for (int token = 0; token < features->length; token++) {
             float *row = matrix_row(engine->token_out, layout_row(layout, s, token));
-            add_evidence(row, engine->tags, engine->slot_evidence, features->slot_evidence, token);
+            add_evidence(row, engine->slot_evidence, features->slot_evidence, token);
             rows[token] = row;
         }
         if (engine->intents > 0)

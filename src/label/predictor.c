@@ -153,22 +153,22 @@ static void decode_window(Predictor *predictor, const Window *window, Matrix log
     keep_tags(sentence->bound_tags, tags, window);
 }
 
-/* Windows are run out of order, so the CPU cannot guess what is read next. */
+static void prefetch_bytes(const void *start, size_t size) {
+    for (size_t offset = 0; offset < size + MEMORY_ALIGNMENT - 1; offset += MEMORY_ALIGNMENT)
+        __builtin_prefetch((const char *)start + offset);
+}
+
+/* Windows are run out of order, so the CPU cannot guess what is read next. A bag's ids follow its starts. */
 static void prefetch_window(const Window *window) {
     const Features *features = &window->features;
-    const void *const arrays[] = {window->sentence,
-                                  &window->sentence->tags,
-                                  window->intents,
-                                  features->numbers,
-                                  features->numbers + features->length - 1,
-                                  features->slot_trust,
-                                  features->slot_tags.starts,
-                                  features->slot_tags.ids,
-                                  features->slot_evidence.starts,
-                                  features->slot_evidence.ids,
-                                  features->intent_evidence.ids};
-    for (size_t i = 0; i < COUNT_OF(arrays); i++)
-        __builtin_prefetch(arrays[i]);
+    const size_t length = (size_t)features->length;
+    __builtin_prefetch(&window->sentence->tags);
+    __builtin_prefetch(window->intents);
+    __builtin_prefetch(features->slot_trust);
+    __builtin_prefetch(features->intent_evidence.starts);
+    prefetch_bytes(features->numbers, length * sizeof(WordNumber));
+    prefetch_bytes(features->slot_tags.starts, 2 * length * sizeof(int));
+    prefetch_bytes(features->slot_evidence.starts, 4 * length * sizeof(int));
 }
 
 /* Runs as many of the windows as fit in a batch, and returns that number. */
@@ -192,8 +192,9 @@ static size_t run_batch(Predictor *predictor, const int *order, size_t available
                               : network_run(&predictor->tape, predictor->model, samples, count, 0);
     for (int s = 0; s < count; s++) {
         const Window *window = &predictor->windows.items[order[s]];
-        const size_t next = MIN((size_t)(count + s), available - 1);
-        prefetch_window(&predictor->windows.items[order[next]]);
+        prefetch_window(&predictor->windows.items[order[MIN((size_t)(count + s), available - 1)]]);
+        prefetch_bytes(&predictor->windows.items[order[MIN((size_t)(2 * count + s), available - 1)]],
+                       sizeof *window);
         if (tensor_exists(logits.intents))
             memory_copy(window->intents, matrix_row(logits.intents.value, s),
                         (size_t)logits.intents.value.columns * sizeof(float));

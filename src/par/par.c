@@ -126,6 +126,19 @@ void par_broadcast(const Par *par, Buffer *bytes) {
         MPI_Bcast(bytes->items + done, (int)MIN(size - done, MESSAGE_LIMIT), MPI_BYTE, 0, par->communicator);
 }
 
+void par_broadcast_strings(const Par *par, StrVector *strings, Arena *arena) {
+    Buffer joined = {0};
+    for (size_t i = 0; i < strings->count; i++) {
+        buffer_append(&joined, strings->items[i]);
+        buffer_push(&joined, '\0');
+    }
+    par_broadcast(par, &joined);
+    strings->count = 0;
+    for (Str rest = arena_keep(arena, &joined), string;
+         rest.size > 0 && str_next_piece(&rest, '\0', &string);)
+        VECTOR_PUSH(*strings, string);
+}
+
 bool par_is_as_first(const Par *par, Str bytes) {
     Buffer first = {0};
     buffer_append(&first, bytes);

@@ -3,7 +3,7 @@
 #ifndef RETAG_PAR_PAR_H
 #define RETAG_PAR_PAR_H
 
-#include "base/str.h"
+#include "base/arena.h"
 
 typedef struct Par Par;
 
@@ -36,6 +36,9 @@ void par_union(const Par *par, uint64_t *bits, int count);
 
 /* Replaces each rank's bytes by those of rank 0. */
 void par_broadcast(const Par *par, Buffer *bytes);
+
+/* The same for strings, which hold no NUL. They are copied into `arena`. */
+void par_broadcast_strings(const Par *par, StrVector *strings, Arena *arena);
 
 /* Whether this rank has the bytes that rank 0 has. */
 bool par_is_as_first(const Par *par, Str bytes);

@@ -6,6 +6,7 @@
 struct Compressor {
     struct libdeflate_compressor *deflate;
     Buffer shuffled, compressed;
+    size_t zeros; /* the size of the last chunk, if it held nothing else */
 };
 
 static void *allocate(size_t size) {
@@ -35,6 +36,10 @@ static inline void shuffle(char *restrict to, const char *restrict from, size_t 
 
 Str compressor_run(Compressor *compressor, Str values, ItemType type) {
     const size_t size = item_size(type);
+    const bool is_zeros = values.data[0] == 0 && memcmp(values.data, values.data + 1, values.size - 1) == 0;
+    if (is_zeros && values.size == compressor->zeros) /* as in every column that a run has no use for */
+        return buffer_str(&compressor->compressed);
+    compressor->zeros = is_zeros ? values.size : 0;
     if (size > 1) {
         VECTOR_RESIZE(compressor->shuffled, values.size);
         if (size == 4) /* with a constant size the loop is vectorised */
