@@ -70,12 +70,6 @@ static float *find_centres(TopicAssigner *assigner, Matrix vectors, const int *g
     return lengths;
 }
 
-/* The cosine of x with s - x, from that with s, a sum of that `length`. x has length 1. */
-static float without_itself(float cosine, float length) {
-    const float square = length * length - 2 * cosine * length + 1;
-    return square > 1e-3F ? (cosine * length - 1) / sqrtf(square) : 0;
-}
-
 /* Sets how well each specimen fits its own topic. */
 static void measure_fits(TopicAssigner *assigner, const PassageVectors *specimens, const int *groups,
                          const float *lengths) {
@@ -88,7 +82,7 @@ static void measure_fits(TopicAssigner *assigner, const PassageVectors *specimen
             for (int g = 0; g < cosines.columns; g++) {
                 const float cosine = matrix_row(cosines, i - first)[g];
                 const float fit = specimens->known[i] *
-                                  MIN(g == groups[i] ? without_itself(cosine, lengths[g]) : cosine, 1);
+                                  MIN(g == groups[i] ? cosine_without_itself(cosine, lengths[g]) : cosine, 1);
                 if (assigner->group_topics.items[g] == assigner->topics.of.items[i])
                     assigner->fits[i] = MAX(assigner->fits[i], fit);
             }

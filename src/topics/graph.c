@@ -3,11 +3,12 @@
 #include "base/pulse.h"
 
 enum { STEPS = 15, COLUMNS_AT_ONCE = 64 };
-static const float OWN_SHARE = 0.1F;
+static const float OWN_SHARE_OF_ROWS = 0.1F, OWN_SHARE_OF_CALLS = 0.3F;
 
 typedef struct {
     const NeighbourLists *lists;
 
+    float own_share;
     Matrix edges;        /* [specimen][degree]: weights */
     float *own, *totals; /* by specimen: the weight of its edge to itself, and of all its edges */
 } SpecimenGraph;
@@ -41,15 +42,15 @@ static void take_step(const SpecimenGraph *graph, Matrix to, Matrix from, Matrix
     memset(to.data, 0, (size_t)to.rows * (size_t)to.stride * sizeof(float));
     for (int i = 0; i < to.rows; i++) {
         const NearPoint *nearest = neighbours_of(graph->lists, i);
-        const float pull = (1 - OWN_SHARE) / graph->totals[i];
-        set->add_scaled(matrix_row(to, i), matrix_row(start, i), OWN_SHARE, to.columns);
+        const float pull = (1 - graph->own_share) / graph->totals[i];
+        set->add_scaled(matrix_row(to, i), matrix_row(start, i), graph->own_share, to.columns);
         set->add_scaled(matrix_row(to, i), matrix_row(from, i), pull * graph->own[i], to.columns);
         for (int k = 0; k < graph->edges.columns; k++) {
             const int other = nearest[k].point;
             const float weight = matrix_row(graph->edges, i)[k];
             set->add_scaled(matrix_row(to, i), matrix_row(from, other), pull * weight, to.columns);
             set->add_scaled(matrix_row(to, other), matrix_row(from, i),
-                            (1 - OWN_SHARE) * weight / graph->totals[other], to.columns);
+                            (1 - graph->own_share) * weight / graph->totals[other], to.columns);
         }
     }
 }
@@ -73,7 +74,9 @@ static void spread(const SpecimenGraph *graph, Matrix smooth, Matrix vectors) {
 }
 
 void graph_smooth(Matrix smooth, Matrix vectors, const NeighbourLists *lists, const TopicSample *sample) {
-    const SpecimenGraph graph = {lists, matrix_create(vectors.rows, graph_degree(sample)),
+    const float own_share =
+        OWN_SHARE_OF_ROWS + (OWN_SHARE_OF_CALLS - OWN_SHARE_OF_ROWS) * sample_share_of_calls(sample);
+    const SpecimenGraph graph = {lists, own_share, matrix_create(vectors.rows, graph_degree(sample)),
                                  NEW_ARRAY(float, vectors.rows), NEW_ARRAY(float, vectors.rows)};
     total_weights(&graph, sample);
     spread(&graph, smooth, vectors);

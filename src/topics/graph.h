@@ -13,8 +13,8 @@ static inline int graph_degree(const TopicSample *sample) {
 }
 
 /* With E the `vectors`, and G the mean over a specimen's
- * nearest and those that it is nearest to, weighed by their squared cosines, it repeats X = 0.1 E + 0.9 G X.
- * `smooth` gets the rows of X, of length 1. */
+ * nearest and those that it is nearest to, weighed by their squared cosines, it repeats X = 0.1 E + 0.9 G X;
+ * for calls, 0.3 and 0.7. `smooth` gets the rows of X, of length 1. */
 void graph_smooth(Matrix smooth, Matrix vectors, const NeighbourLists *lists, const TopicSample *sample);
 
 #endif

@@ -1,6 +1,6 @@
 #include "topics/topics.h"
 
-enum { REFINEMENTS = 5, FEWEST_IN_TOPIC = 5, PASSAGES_A_TOPIC = 7 };
+enum { SMOOTH_STEPS = 5, PLAIN_STEPS = 2, FEWEST_IN_TOPIC = 5, PASSAGES_A_TOPIC = 7 };
 
 /* Without a number of topics, the passages of a smaller group are strays. */
 static int fewest_in_topic(const TopicSample *sample) {
@@ -73,31 +73,31 @@ static int choose_cut(const WardTree *tree, Matrix smooth, const TopicSample *sa
     return best;
 }
 
-/* Steps of k-means mend the tree's early joins. A topic with a trend stays as it was tested. */
-static void refine(TopicSet *topics, Matrix smooth, const TopicSample *sample) {
+/* A step of k-means. A topic with a trend stays as it was tested. */
+static void refine(TopicSet *topics, Matrix points, const TopicSample *sample, bool leaves_one_out) {
     const int count = topic_count(topics);
     int *sizes = NEW_ARRAY(int, count);
-    float *weights = NEW_ARRAY(float, count);
-    for (int i = 0; i < smooth.rows; i++)
+    float *lengths = NEW_ARRAY(float, count);
+    for (int i = 0; i < points.rows; i++)
         sizes[topics->of.items[i]]++;
-    for (int step = 0; step < REFINEMENTS; step++) {
-        const Matrix centres = sum_groups(smooth, sample, topics->of.items, count, weights);
-        for (int t = 0; t < count; t++)
-            vector_normalise(matrix_row(centres, t), centres.columns);
-        const Matrix cosines = multiply_all(smooth, centres);
-        for (int i = 0; i < smooth.rows; i++) {
-            int *own = &topics->of.items[i];
-            const int best = kernels()->argmax(matrix_row(cosines, i), count);
-            if (sizes[*own] > 1 && topics->list.items[*own].trend == TREND_STEADY &&
-                topics->list.items[best].trend == TREND_STEADY) {
-                sizes[*own]--;
-                sizes[ *own = best]++;
-            }
+    const Matrix centres = sum_groups(points, sample, topics->of.items, count, lengths);
+    for (int t = 0; t < count; t++)
+        lengths[t] = vector_normalise(matrix_row(centres, t), centres.columns);
+    const Matrix cosines = multiply_all(points, centres);
+    for (int i = 0; i < points.rows; i++) {
+        int *own = &topics->of.items[i];
+        float *row = matrix_row(cosines, i);
+        row[*own] = leaves_one_out ? cosine_without_itself(row[*own], lengths[*own]) : row[*own];
+        const int best = kernels()->argmax(row, count);
+        if (sizes[*own] > 1 && topics->list.items[*own].trend == TREND_STEADY &&
+            topics->list.items[best].trend == TREND_STEADY) {
+            sizes[*own]--;
+            sizes[ *own = best]++;
         }
-        free(cosines.data);
-        free(centres.data);
     }
-    free(weights);
+    free(cosines.data);
+    free(centres.data);
+    free(lengths);
     free(sizes);
 }
 
@@ -143,7 +143,11 @@ void topics_cut(TopicSet *topics, const SampleMap *map, const TopicChanges *chan
     do
         deal_specimens(topics, map->tree, changes, cut);
     while (topic_count(topics) < wanted && ++cut <= map->tree->leaves);
-    refine(topics, map->smooth, map->sample);
+    /* These mend the tree's early joins. A call says enough for its own vector to have the last word. */
+    for (int step = 0; step < SMOOTH_STEPS; step++)
+        refine(topics, map->smooth, map->sample, false);
+    for (int step = 0; step < PLAIN_STEPS && sample_share_of_calls(map->sample) > 0.5F; step++)
+        refine(topics, map->vectors, map->sample, true);
 }
 
 typedef struct {

@@ -35,6 +35,12 @@ void topics_settle(TopicSet *topics, const TopicSample *sample, const float *fit
 
 void topics_free(TopicSet *topics);
 
+/* The cosine of x with s - x, from that with s, a sum of that `length`. x has length 1. */
+static inline float cosine_without_itself(float cosine, float length) {
+    const float square = length * length - 2 * cosine * length + 1;
+    return square > 1e-3F ? (cosine * length - 1) / sqrtf(square) : 0;
+}
+
 static inline int topic_count(const TopicSet *topics) {
     return (int)topics->list.count;
 }
