@@ -6,7 +6,7 @@
 #include "base/stop.h"
 #include "nn/layers.h"
 
-enum { NEIGHBOURS = 10, STEPS = 15, BLOCK_ROWS = 256 };
+enum { NEIGHBOURS = 10, MUTUAL_WEIGHT = 10, STEPS = 15, BLOCK_ROWS = 256 };
 static const float OWN_SHARE = 0.2F;
 
 static void scale_rows(Matrix vectors) {
@@ -73,14 +73,26 @@ static bool find_neighbours(const NeighbourGraph *graph, Matrix vectors, const P
     return par_agree(par, ok, error);
 }
 
+/* Whether `row` is among the nearest of `other`. */
+static bool is_near(const NeighbourGraph *graph, int row, int other) {
+    bool near = false;
+    for (int i = 0; i < graph->degree; i++)
+        near |= graph->neighbours[(int64_t)other * graph->degree + i] * graph->stride == row;
+    return near;
+}
+
 /* `to` holds the row's own vector, and `from` has a row for each candidate. */
 static void mix(float *to, const NeighbourGraph *graph, int row, Matrix from) {
     const int64_t *neighbours = graph->neighbours + (int64_t)row * graph->degree;
+    float weights[NEIGHBOURS];
+    float total = 0;
+    for (int i = 0; i < graph->degree; i++)
+        total += weights[i] = is_near(graph, row, (int)neighbours[i] * graph->stride) ? MUTUAL_WEIGHT : 1;
     for (int i = 0; i < from.columns; i++)
         to[i] *= OWN_SHARE;
     for (int i = 0; i < graph->degree; i++)
-        kernels()->add_scaled(to, matrix_row(from, (int)neighbours[i]),
-                              (1 - OWN_SHARE) / (float)graph->degree, from.columns);
+        kernels()->add_scaled(to, matrix_row(from, (int)neighbours[i]), (1 - OWN_SHARE) * weights[i] / total,
+                              from.columns);
 }
 
 /* Only candidates pass anything on, so the other rows need only the last step. */

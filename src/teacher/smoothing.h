@@ -17,7 +17,8 @@ enum { NEIGHBOUR_CANDIDATES = 16384 };
  *
  *     X = 0.2 E + 0.8 (the mean of X over each row's 10 nearest)
  *
- * and scales the rows of X to length 1. */
+ * and scales the rows of X to length 1. A neighbour counts 10 times if the row is among its own nearest too,
+ * so a text that is near to many does not join their clusters. */
 bool vectors_smooth(Matrix vectors, const Par *par, Error *error);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "base/pulse.h"
 
-static const float NARROWNESS = 2, PENALTY = 0.1F;
+static const float PENALTY = 0.1F;
 
 /* `values` starts as zeros. */
 static void apply_kernel(const Ridge *ridge, Matrix values, Matrix vectors) {
@@ -11,8 +11,8 @@ static void apply_kernel(const Ridge *ridge, Matrix values, Matrix vectors) {
     for (int row = 0; row < values.rows; row++) {
         float *cosines = matrix_row(values, row);
         for (int i = 0; i < values.columns; i++)
-            cosines[i] = NARROWNESS * MIN(cosines[i], 1);
-        set->exp(cosines, NARROWNESS, values.columns);
+            cosines[i] = MIN(cosines[i], 1);
+        set->exp(cosines, 1, values.columns);
     }
 }
 

@@ -1,4 +1,4 @@
-/* Kernel ridge regression from vectors of length 1 to one-hot labels. With the kernel exp(2 (cosine - 1)),
+/* Kernel ridge regression from vectors of length 1 to one-hot labels. With the kernel exp(cosine - 1),
  *
  *     H = (K + 0.1 I)^-1,  A = H Y,  scores(x) = k(x) A
  *

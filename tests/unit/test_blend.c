@@ -141,6 +141,19 @@ TEST(blend, smoothing_draws_a_cluster_together) {
     arena_free(&arena);
 }
 
+/* Six rows lie at one point and twelve at another. The six must find half their neighbours among the twelve,
+ * which never return the favour. With equal weights the six would end nearer to those than to their start. */
+TEST(blend, smoothing_leaves_a_small_cluster_apart_from_a_large_one) {
+    enum { SMALL = 6, ROWS = SMALL + 12, WIDTH = 2 };
+    float values[ROWS * WIDTH] = {0};
+    Error error = {0};
+    for (int row = 0; row < ROWS; row++)
+        values[row * WIDTH + (row >= SMALL)] = 1;
+    REQUIRE(vectors_smooth(matrix_of(values, ROWS, WIDTH), NULL, &error));
+    const double kept = 0.2 / (1 - 0.8 * 50 / 55);
+    CHECK_NEAR(values[0], kept / hypot(kept, 1 - kept), 0.01);
+}
+
 /* A third of each intent's rows are answered as the next intent. */
 TEST(blend, the_balance_of_the_logs_is_found_through_a_known_confusion) {
     enum { EACH = 300, ROWS = EACH * INTENTS };
