@@ -135,7 +135,7 @@ $(BUILD)/lint/%.ok: %.c .clang-tidy | libraries
 	@echo "LINT $<"
 	@mkdir -p $(@D) $(BUILD)/$(*D)
 	@$(COMPILE) $($(notdir $*)_FLAGS) -Werror -c $< -o $(BUILD)/$*.o
-	@sed '1s|^|$@ |' $(BUILD)/$*.d > $(@:.ok=.d)
+	@sed '1s|^[^:]*|$@|' $(BUILD)/$*.d > $(@:.ok=.d)
 	@clang-tidy --quiet $< -- $(LANGUAGE) $(LIBRARY_CFLAGS) $($(notdir $*)_FLAGS) > $@.log 2>&1 || { cat $@.log; exit 1; }
 	@touch $@
 
