@@ -222,7 +222,7 @@ bool name_may_place_turn(const ReadOptions *options, Str name) {
     }
     for (size_t i = 0; i < name.size; i++)
         if (!ascii_is_letter(name.data[i]) && !ascii_is_digit(name.data[i]) &&
-            memchr(" _-", name.data[i], 3) == NULL)
+            str_find(STR(" _-"), name.data[i]) == STR(" _-").size)
             return true;
     return names_match(name, STR("columns"));
 }

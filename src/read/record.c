@@ -119,13 +119,12 @@ static const Json *with_inherited(Reader *reader, const Record *record) {
 /* A turn's own `start` comes before its call's `timestamp`. */
 static void prefer_own_fields(Roles *roles, const ReadOptions *options, const Json *own, const Json *all) {
     for (Role role = ROLE_SPEAKER; role <= ROLE_TIME; role++) {
-        const Json *copy = all->child;
         bool is_inherited = roles->fields[role] != NULL;
-        for (const Json *field = own->child; field != NULL; field = field->next, copy = copy->next)
+        for (const Json *field = own->child, *copy = all->child; field != NULL && copy != NULL;
+             field = field->next, copy = copy->next)
             is_inherited &= copy != roles->fields[role];
         const Json *found = is_inherited ? role_find(options, own, role) : NULL;
-        copy = all->child;
-        for (const Json *field = own->child; found != NULL && field != NULL;
+        for (const Json *field = own->child, *copy = all->child; field != NULL && copy != NULL;
              field = field->next, copy = copy->next)
             roles->fields[role] = field == found ? copy : roles->fields[role];
     }
