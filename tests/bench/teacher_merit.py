@@ -43,7 +43,7 @@ def main() -> None:
     known = len(examples)
     for name in arguments.names:
         vectors, seconds = encode(arguments.build, name, [row["text"] for row in rows])
-        kernel = np.exp(2 * (vectors @ vectors[:known].T - 1))
+        kernel = np.exp(vectors @ vectors[:known].T - 1)
         scores = kernel[known:] @ np.linalg.solve(kernel[:known] + 0.1 * np.eye(known), np.eye(len(counts))[labels[:known]])
         print(f"{name:38} accuracy {100 * np.mean(scores.argmax(axis=1) == labels[known:]):.1f}, {len(rows) / seconds:.0f} texts/s", flush=True)
 
