@@ -151,7 +151,9 @@ static bool train_member(Panel *panel, int fold, int round, const Batch *guessed
     job.brief = !alone || (round > 0 && round < course->rounds);
     job.usage = course->usage.width > 0 ? &course->usage : NULL;
     job.scouts = job.usage != NULL && (round == 0 || (alone && round < course->rounds));
-    job.default_underrated = alone && default_is_underrated(course);
+    /* Logs correct the balance of intents, but a rule's record comes from the examples alone. */
+    job.default_underrated =
+        (alone || course->logs.rows > 0) && split_default_is_underrated(course->job, &course->gold);
     job.checkpoint = checkpoint;
     model_destroy(member->model);
     member->model = epochs_run(&job, last, alone ? course->par : NULL, error);
