@@ -30,12 +30,14 @@ bool post_run(const Correspondent *correspondent, const Par *par, Error *error) 
     bool more = true;
     for (int64_t news[NEWS_COUNT] = {[BUSY] = 1}; news[BUSY] > 0 && news[FAILED] == 0; pulse_beat()) {
         ok = !more || correspondent->write(correspondent->context, &post, &more, error);
+        par_rest(par);
         par_exchange(par, post.outgoing, &incoming);
         for (int rank = 0; rank < post.ranks; rank++)
             VECTOR_FREE(post.outgoing[rank]);
         ok = ok && deliver(correspondent, buffer_str(&incoming), error);
         news[BUSY] = more;
         news[FAILED] = !ok;
+        par_rest(par);
         par_sum(par, news, NEWS_COUNT);
     }
     free(post.outgoing);
