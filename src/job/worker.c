@@ -90,6 +90,8 @@ static bool label_closed_units(Worker *worker, const IntVector *units, const Par
     UnitTasks tasks = group_units(worker->plan, units);
     order_last_tasks(&tasks, worker->plan, units, par_size(par));
     worker->queue = par_queue_create(par, (int64_t)tasks.count);
+    if (par_rank(par) == 0 && par_size(par) > 1) /* it answers between steps, before anyone ends a task */
+        labeller_shorten_steps(worker->labeller, TASK_ROWS / 2);
     worker->progress = progress_start("annotating", "rows", count_rows(worker->plan, units));
     bool ok = true;
     for (int64_t task = 0; par_queue_next(worker->queue, &task);) {

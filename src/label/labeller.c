@@ -45,6 +45,7 @@ struct Labeller {
     Repeats repeats;
     RollCall roll;
     Text text;
+    int step_rows;              /* at most, but for the rest of a call */
     int first;                  /* the step's first row */
     VECTOR(Pending) pending;    /* by row of the step */
     VECTOR(Sentence) sentences; /* likewise */
@@ -56,6 +57,7 @@ struct Labeller {
 Labeller *labeller_create(const LabelOptions *options) {
     Labeller *labeller = NEW(Labeller);
     labeller->options = *options;
+    labeller->step_rows = STEP_ROWS;
     labeller->matcher = matcher_create(options->rules);
     labeller->walk = call_walk_create(options->rules);
     roll_call_init(&labeller->roll, options->rules);
@@ -375,7 +377,7 @@ static Range choose_step(const Labeller *labeller, const Batch *batch, int first
         model == NULL ? 0
                       : dict_count(&model->intents) +
                             (labeller->options.keep_tag_logits ? USUAL_TOKENS * model_tag_count(model) : 0);
-    const int most = MIN(STEP_ROWS, 1 + STEP_SCORES / (1 + scores));
+    const int most = MIN(labeller->step_rows, 1 + STEP_SCORES / (1 + scores));
     Range rows = {first, first};
     for (size_t bytes = 0; rows.end < batch->rows && rows.end - first < most && bytes < STEP_BYTES;)
         for (const int end = batch_call(batch, rows.end).end; rows.end < end; rows.end++)
@@ -433,6 +435,10 @@ bool labeller_step(Labeller *labeller, Batch *batch, Range *rows) {
     for (int row = rows->start; row < rows->end; row++)
         finish_row(labeller, batch, row);
     return true;
+}
+
+void labeller_shorten_steps(Labeller *labeller, int rows) {
+    labeller->step_rows = MIN(rows, STEP_ROWS);
 }
 
 void labeller_run(Labeller *labeller, Batch *batch) {
