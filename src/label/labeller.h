@@ -17,7 +17,7 @@ void labeller_destroy(Labeller *labeller);
  * unless flags or masks need its labels. */
 void labeller_run(Labeller *labeller, Batch *batch);
 
-/* The same in steps of some hundreds of rows. `*rows` starts as zeros, and each step sets it to the rows that
+/* The same in steps of a few thousand rows. `*rows` starts as zeros, and each step sets it to the rows that
  * it labelled. Once none is left it masks the batch, if the options ask for that, sums up its calls and
  * returns false. */
 bool labeller_step(Labeller *labeller, Batch *batch, Range *rows);
