@@ -5,18 +5,53 @@
 
 /* A key's tag is the key itself and its size, if it is as short as most words are. Such a key is found
  * without a look at any other memory. A longer one has a hash, and in place of the size HASHED. */
-enum { TAG_BYTES = 7, HASHED = 0xFF };
+enum { TAG_BYTES = 7, HASHED = 0xFF, NAME_BYTES = 32 };
 
 struct __attribute__((packed, aligned(4))) DictSlot {
     uint64_t tag;
     int id_plus_one; /* 0 marks a free slot */
 };
 
+typedef struct {
+    uint64_t parts[NAME_BYTES / sizeof(uint64_t)];
+} NameParts;
+
+/* They overlap to cover a key of 8 to NAME_BYTES bytes, as most labels are, with no branch on its size. */
+static inline NameParts parts_of(Str key) {
+    NameParts name;
+    for (size_t i = 0; i < COUNT_OF(name.parts); i++)
+        memcpy(&name.parts[i], key.data + MIN(8 * i, key.size - 8), 8);
+    return name;
+}
+
+static inline uint64_t hash_of(Str key) {
+    if (key.size > NAME_BYTES)
+        return XXH3_64bits(key.data, key.size);
+    const NameParts name = parts_of(key);
+    uint64_t hash = key.size;
+    for (size_t i = 0; i < COUNT_OF(name.parts); i++) {
+        hash = (hash ^ name.parts[i]) * GOLDEN_RATIO;
+        hash ^= hash >> 32;
+    }
+    return hash;
+}
+
+static inline bool is_same_long_key(Str a, Str b) {
+    if (a.size != b.size || a.size > NAME_BYTES)
+        return str_equal(a, b);
+    const NameParts left = parts_of(a);
+    const NameParts right = parts_of(b);
+    uint64_t differences = 0;
+    for (size_t i = 0; i < COUNT_OF(left.parts); i++)
+        differences |= left.parts[i] ^ right.parts[i];
+    return differences == 0;
+}
+
 /* Loads that overlap take the place of a loop over the key's bytes, whose end would be mispredicted. */
 __attribute__((always_inline)) static inline uint64_t tag_of(Str key) {
     static const unsigned char ZEROS[sizeof(uint32_t)];
     if (key.size > TAG_BYTES)
-        return XXH3_64bits(key.data, key.size) | (uint64_t)HASHED << 8 * TAG_BYTES;
+        return hash_of(key) | (uint64_t)HASHED << 8 * TAG_BYTES;
     if (key.size == 0)
         return 0;
     const unsigned char *bytes = (const unsigned char *)key.data;
@@ -31,9 +66,8 @@ __attribute__((always_inline)) static inline uint64_t tag_of(Str key) {
 }
 
 static inline size_t home_of(uint64_t tag) {
-    const uint64_t golden_ratio = 0x9E3779B97F4A7C15;
-    const uint64_t mixed = tag * golden_ratio;
-    return (size_t)((mixed ^ mixed >> 32) * golden_ratio >> 32);
+    const uint64_t mixed = tag * GOLDEN_RATIO;
+    return (size_t)((mixed ^ mixed >> 32) * GOLDEN_RATIO >> 32);
 }
 
 /* The key's slot, or the free one where it belongs. */
@@ -43,7 +77,7 @@ static inline DictSlot *probe(const Dict *dict, Str key, uint64_t tag) {
         DictSlot *slot = &dict->slots[i];
         if (slot->id_plus_one == 0 ||
             (slot->tag == tag &&
-             (key.size <= TAG_BYTES || str_equal(dict_key(dict, slot->id_plus_one - 1), key))))
+             (key.size <= TAG_BYTES || is_same_long_key(key, dict_key(dict, slot->id_plus_one - 1)))))
             return slot;
     }
 }

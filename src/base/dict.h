@@ -6,6 +6,8 @@
 
 enum { NONE = -1 }; /* in place of any id or index */
 
+#define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15) /* a product with it has well mixed high bits */
+
 typedef struct DictSlot DictSlot;
 
 typedef struct {

@@ -37,6 +37,12 @@ static inline void memory_sort(void *items, size_t count, size_t size,
         qsort(items, count, size, compare);
 }
 
+/* Asks for bytes that will be read soon, where the CPU could not guess it. */
+static inline void memory_prefetch(const void *start, size_t size) {
+    for (size_t offset = 0; offset < size + MEMORY_ALIGNMENT - 1; offset += MEMORY_ALIGNMENT)
+        __builtin_prefetch((const char *)start + offset);
+}
+
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* Binary search. Moves `place` on to the first place where `is_before`, an expression of it, is false; or to
@@ -86,6 +92,18 @@ static inline void memory_sort(void *items, size_t count, size_t size,
 
 typedef VECTOR(int) IntVector;
 typedef VECTOR(float) FloatVector;
+
+enum { INT_BLOCK = 8 };
+
+/* Appends a few values without a branch on how many. INT_BLOCK more must be readable after them. */
+static inline void ints_append_few(IntVector *vector, const int *values, size_t count) {
+    VECTOR_RESERVE(*vector, vector->count + count + INT_BLOCK);
+    size_t done = 0;
+    do
+        memcpy(vector->items + vector->count + done, values + done, INT_BLOCK * sizeof *values);
+    while ((done += INT_BLOCK) < count);
+    vector->count += count;
+}
 
 /* Sorts ascending and drops repeats. Returns the new count. */
 size_t ints_sort_unique(int *values, size_t count);

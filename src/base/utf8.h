@@ -21,12 +21,18 @@ size_t utf8_skip(Str text, size_t position, int count); /* the byte `count` code
 typedef struct {
     Str text;
     size_t byte;
-    int point; /* the code point at `byte` */
+    int point;  /* the code point at `byte` */
+    bool ascii; /* the text is known to be */
 } SpanCursor;
 
+static inline size_t span_cursor_skip(const SpanCursor *cursor, size_t byte, int count) {
+    return cursor->ascii ? MIN(byte + (size_t)MAX(count, 0), cursor->text.size)
+                         : utf8_skip(cursor->text, byte, count);
+}
+
 static inline Str span_cursor_take(SpanCursor *cursor, int start, int end) {
-    const size_t first = utf8_skip(cursor->text, cursor->byte, start - cursor->point);
-    cursor->byte = utf8_skip(cursor->text, first, end - start);
+    const size_t first = span_cursor_skip(cursor, cursor->byte, start - cursor->point);
+    cursor->byte = span_cursor_skip(cursor, first, end - start);
     cursor->point = end;
     return str_slice(cursor->text, first, cursor->byte);
 }

@@ -29,6 +29,7 @@ const Kernels SET = {
     .sigmoid = sigmoid_all,
     .exp = exp_all,
     .argmax = argmax,
+    .largest = largest,
     .claim_max = claim_max,
     .lstm_forward = lstm_forward,
     .lstm_backward = lstm_backward,

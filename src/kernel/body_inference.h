@@ -98,6 +98,14 @@ static void attend(float *out, const float *const *rows, int length, int scores,
     }
 }
 
+/* The last vector overlaps the one before it. */
+INLINE float largest_of_many(const float *values, int count) {
+    Floats top = v_load(values + count - WIDTH);
+    for (int i = 0; i < count - WIDTH; i += WIDTH)
+        top = v_max(top, v_load(values + i));
+    return v_largest(top);
+}
+
 static int argmax(const float *values, int count) {
     if (count < WIDTH) {
         int best = 0;
@@ -105,18 +113,18 @@ static int argmax(const float *values, int count) {
             best = values[i] > values[best] ? i : best;
         return best;
     }
-    /* The last vector overlaps the one before it. */
     const int last = count - WIDTH;
-    Floats top = v_load(values + last);
-    for (int i = 0; i < last; i += WIDTH)
-        top = v_max(top, v_load(values + i));
-    top = v_set(v_largest(top));
+    const Floats top = v_set(largest_of_many(values, count));
     for (int i = 0; i < count; i += WIDTH) {
         const unsigned equal = v_equal_lanes(v_load(values + MIN(i, last)), top);
         if (equal != 0)
             return MIN(i, last) + __builtin_ctz(equal);
     }
     return 0;
+}
+
+static float largest(const float *values, int count) {
+    return count < WIDTH ? values[argmax(values, count)] : largest_of_many(values, count);
 }
 
 static void state_max(void *restrict maximum, const void *restrict state, int count, Precision precision) {

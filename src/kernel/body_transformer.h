@@ -102,17 +102,6 @@ INLINE float sum_in_lanes(const float *values, int count, bool squares) {
     return lanes[0];
 }
 
-INLINE float largest(const float *values, int count) {
-    Floats top = v_set(values[0]);
-    int i = 0;
-    for (; i + WIDTH <= count; i += WIDTH)
-        top = v_max(top, v_load(values + i));
-    float result = v_largest(top);
-    for (; i < count; i++)
-        result = MAX(result, values[i]);
-    return result;
-}
-
 /* x Phi(x) = max(x, 0) - |x| Phi(-|x|). The tail is formula 26.2.17 of Abramowitz and Stegun. It is
  * held at |x| = 8, where it no longer counts, so that it never becomes a slow subnormal. */
 static void gelu(float *values, int count) {

@@ -98,6 +98,7 @@ typedef struct {
     /* values = exp(values - shift), for differences up to 0; relative error below 1e-6 above -87 */
     void (*exp)(float *values, float shift, int count);
     int (*argmax)(const float *values, int count); /* the first of equals */
+    float (*largest)(const float *values, int count);
     /* Where `values` equal `top`, moves `unclaimed` into `gradient`. */
     void (*claim_max)(float *gradient, float *unclaimed, const float *values, const float *top, int count);
 

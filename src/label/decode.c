@@ -26,11 +26,12 @@ static void viterbi(int *tags, const float *const *scores, int length, int label
     }
 }
 
-bool decode_each_alone(int *tags, const float *const *scores, int length, int labels) {
+/* If each token's best tag makes a valid sequence, as it usually does, then that is the best one. */
+static bool decode_each_alone(int *tags, const float *const *scores, int length, int labels) {
     int (*const argmax)(const float *, int) = kernels()->argmax;
     bool valid = true;
     for (int t = 0; t < length; t++) {
-        tags[t] = scores[t] != NULL ? argmax(scores[t], 1 + 2 * labels) : 0;
+        tags[t] = argmax(scores[t], 1 + 2 * labels);
         valid &= tag_may_follow(tags[t], t > 0 ? tags[t - 1] : 0, labels);
     }
     return valid;

@@ -8,10 +8,6 @@
 /* `scores` has a row of 1 + 2 * labels values for each token. */
 void decode_tags(int *tags, const float *const *scores, int length, int labels, Arena *scratch);
 
-/* Takes each token's best tag, or O where its row is NULL. If that is a valid sequence, as it usually is,
- * then it is the best one. */
-bool decode_each_alone(int *tags, const float *const *scores, int length, int labels);
-
 /* Forbids some spans of some labels. A span is the tokens from `start` up to `end`. */
 typedef struct {
     bool (*applies)(void *context, int label);

@@ -46,14 +46,15 @@ static float *add_input(GateTable *table) {
     return memset(table->inputs.items + table->inputs.count - size, 0, size * sizeof(float));
 }
 
-static const float *word_row(GateTable *table, Str word, WordNumber number) {
+static const float *word_row(GateTable *table, const Features *features, int token) {
+    const WordNumber number = features->numbers[token];
     const float *kept = word_cache_find(&table->cache, number);
     if (kept != NULL)
         return kept;
     const Model *model = table->model;
     float *input = add_input(table);
     table->word_rows.count = 0;
-    model_word_rows(model, word, WORD_PLAIN, &table->word_rows);
+    model_word_rows(model, features->words[token], WORD_PLAIN, &table->word_rows);
     nn_mean_of_rows(input, model_matrix(model, model->weights.words), table->word_rows.items,
                     (int)table->word_rows.count);
     input[table->weights.rows - 1] = 1;
@@ -81,13 +82,16 @@ void gate_table_look_up(GateTable *table, const Sample *samples, const Layout *l
         table->tag_rows.count = 0;
     }
     const int known = word_cache_count(&table->cache);
+    const size_t first_panel =
+        (size_t)(LSTM_GATES * table->set->width) * sizeof(float); /* the kernel asks for the rest */
     const float *no_tags = tags_row(table, NULL, 0);
     for (int s = 0; s < layout->sentences; s++) {
         const Features *features = samples[s].features;
         for (int token = 0; token < features->length; token++) {
             const int row = layout_row(layout, s, token);
             const int count = bags_size(features->slot_tags, token);
-            words[row] = word_row(table, features->words[token], features->numbers[token]);
+            words[row] = word_row(table, features, token);
+            memory_prefetch(words[row], first_panel);
             tags[row] = count > 0 ? tags_row(table, bags_ids(features->slot_tags, token), count) : no_tags;
         }
     }

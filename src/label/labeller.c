@@ -40,7 +40,7 @@ struct Labeller {
     NgramScorer *ngrams; /* or NULL */
     Masker *masker;      /* or NULL */
     Valuer valuer;
-    Phrases phrases;
+    NumberFinder numbers;
     const float *advice; /* or NULL */
     Repeats repeats;
     RollCall roll;
@@ -93,7 +93,7 @@ void labeller_destroy(Labeller *labeller) {
     ngram_scorer_destroy(labeller->ngrams);
     masker_destroy(labeller->masker);
     valuer_free(&labeller->valuer);
-    phrases_free(&labeller->phrases);
+    number_finder_free(&labeller->numbers);
     repeats_free(&labeller->repeats);
     roll_call_free(&labeller->roll);
     text_free(&labeller->text);
@@ -125,7 +125,7 @@ static void take_matches(Labeller *labeller, Str text, const Matches *matches, P
             pending->bound = constraints_rule_labels(sentence->constraints, &labeller->text, matches);
     }
     if (widens_spans(labeller, pending))
-        pending->numbers = sentence_numbers(&labeller->phrases, &labeller->text, arena);
+        pending->numbers = sentence_numbers(&labeller->numbers, &labeller->text, matches->words, arena);
     if (!pending->ruled_intent || !pending->ruled_slots)
         sentence->features = featuriser_run(labeller->featuriser, &labeller->text, matches, arena);
 }
@@ -196,8 +196,13 @@ static void start_other(Labeller *labeller, Str text, Pending *pending, Sentence
     pending->bound.intent = pending->free.intent = intent;
 }
 
+static void prefetch_next_texts(Str text) {
+    memory_prefetch(text.data + text.size, 3 * (size_t)MEMORY_ALIGNMENT);
+}
+
 static void start_row(Labeller *labeller, const Batch *batch, int row) {
     const Str text = batch_text(batch, COLUMN_TEXT, row);
+    prefetch_next_texts(text);
     Pending pending = {.repeat = NONE,
                        .is_context = batch_is_context(batch, row) && !labeller->labels_context};
     Sentence sentence = {.keeps_tag_logits = labeller->options.keep_tag_logits};
@@ -370,6 +375,25 @@ static void finish_row(Labeller *labeller, Batch *batch, int row) {
     repeats_remember(&labeller->repeats, pending->repeat, batch, row);
 }
 
+/* The step has long since pushed a row's things out of the cache. Each link of the chain to them is asked for
+ * a row before the next. */
+static void prefetch_rows(const Labeller *labeller, size_t index) {
+    if (index + 3 >= labeller->sentences.count)
+        return;
+    const Sentence *sentences = labeller->sentences.items + index;
+    memory_prefetch(&sentences[3], sizeof *sentences);
+    memory_prefetch(&labeller->pending.items[index + 3], sizeof(Pending));
+    if (sentences[2].features.length > 0) {
+        __builtin_prefetch(labeller->pending.items[index + 2].fired.items);
+        __builtin_prefetch(sentences[2].tags);
+        __builtin_prefetch(sentences[2].features.intent_evidence.starts);
+        memory_prefetch(sentences[2].intents, MEMORY_ALIGNMENT);
+        memory_prefetch(sentences[2].features.origins, 3 * MEMORY_ALIGNMENT);
+    }
+    if (labeller->ngrams != NULL)
+        ngram_scorer_expect(labeller->ngrams, sentences[1].features.numbers, sentences[1].features.length);
+}
+
 /* Whole calls, from `first` on. */
 static Range choose_step(const Labeller *labeller, const Batch *batch, int first) {
     const Model *model = labeller->options.model;
@@ -432,8 +456,11 @@ bool labeller_step(Labeller *labeller, Batch *batch, Range *rows) {
     if (labeller->predictor != NULL)
         predictor_run(labeller->predictor, labeller->sentences.items, (int)labeller->sentences.count,
                       &labeller->arena);
-    for (int row = rows->start; row < rows->end; row++)
+    for (int row = rows->start; row < rows->end; row++) {
+        prefetch_next_texts(batch_text(batch, COLUMN_TEXT, row));
+        prefetch_rows(labeller, (size_t)(row - rows->start));
         finish_row(labeller, batch, row);
+    }
     return true;
 }
 

@@ -1,5 +1,7 @@
 #include "label/predictor.h"
 
+#include <math.h>
+
 #include "label/decode.h"
 #include "label/engine.h"
 #include "model/tagger.h"
@@ -8,7 +10,7 @@ enum { WINDOW = 256, MARGIN = 32 }; /* tokens; a margin gives context, and its t
 
 typedef struct {
     Sentence *sentence;
-    Features features;
+    const Features *features;
     int start;      /* in the sentence */
     Range kept;     /* in the window */
     float *intents; /* its logits */
@@ -18,7 +20,6 @@ struct Predictor {
     const Model *model;
     Engine *engine;    /* or NULL, and then the tape runs the network */
     TagScorer *tagger; /* or NULL */
-    Lexicon lexicon;
     Tape tape;
     VECTOR(Window) windows;
     IntVector lengths, order;
@@ -40,7 +41,6 @@ void predictor_destroy(Predictor *predictor) {
         return;
     engine_destroy(predictor->engine);
     tag_scorer_destroy(predictor->tagger);
-    lexicon_free(&predictor->lexicon);
     tape_free(&predictor->tape);
     VECTOR_FREE(predictor->windows);
     VECTOR_FREE(predictor->lengths);
@@ -49,9 +49,15 @@ void predictor_destroy(Predictor *predictor) {
     free(predictor);
 }
 
+static const Features *window_features(const Features *features, Range tokens, Arena *arena) {
+    if (tokens.end - tokens.start == features->length)
+        return features;
+    const Features window = features_window(features, tokens);
+    return arena_copy(arena, &window, 1, sizeof window);
+}
+
 static void add_windows(Predictor *predictor, Sentence *sentence, Arena *arena) {
     const int length = sentence->features.length;
-    sentence->features.numbers = lexicon_number(&predictor->lexicon, sentence->features.words, length, arena);
     sentence->tags = ARENA_ZEROED(arena, int, length);
     sentence->bound_tags = sentence->constraints != NULL ? ARENA_ZEROED(arena, int, length) : NULL;
     const int tags = model_tag_count(predictor->model);
@@ -61,9 +67,10 @@ static void add_windows(Predictor *predictor, Sentence *sentence, Arena *arena) 
         const int start = MAX(0, MIN(done - MARGIN, length - WINDOW));
         const int end = MIN(start + WINDOW, length);
         const int kept_end = end < length ? end - MARGIN : end;
+        VECTOR_PUSH(predictor->lengths, end - start);
         VECTOR_PUSH(predictor->windows,
                     (Window){sentence,
-                             features_window(&sentence->features, (Range){start, end}),
+                             window_features(&sentence->features, (Range){start, end}, arena),
                              start,
                              {done - start, kept_end - start},
                              ARENA_ARRAY(arena, float, dict_count(&predictor->model->intents))});
@@ -71,15 +78,8 @@ static void add_windows(Predictor *predictor, Sentence *sentence, Arena *arena) 
     }
 }
 
-static void order_windows(Predictor *predictor) {
-    VECTOR_RESIZE(predictor->lengths, predictor->windows.count);
-    for (size_t i = 0; i < predictor->windows.count; i++)
-        predictor->lengths.items[i] = predictor->windows.items[i].features.length;
-    order_longest_first(&predictor->order, &predictor->lengths);
-}
-
 static void keep_tag_logits(Predictor *predictor, const Window *window, float *const *scores) {
-    const int length = window->features.length;
+    const int length = window->features->length;
     const Matrix kept =
         matrix_of(window->sentence->tag_logits, 2 * length, model_tag_count(predictor->model));
     float *tagged[WINDOW];
@@ -88,7 +88,7 @@ static void keep_tag_logits(Predictor *predictor, const Window *window, float *c
         tagged[token] = matrix_row(kept, length + token);
     }
     if (predictor->tagger != NULL)
-        tag_scorer_run(predictor->tagger, window->features.words, window->features.numbers, length, 1,
+        tag_scorer_run(predictor->tagger, window->features->words, window->features->numbers, length, 1,
                        tagged);
 }
 
@@ -97,30 +97,73 @@ static void keep_tags(int *kept, const int *tags, const Window *window) {
                 (size_t)(window->kept.end - window->kept.start) * sizeof *tags);
 }
 
-/* Most words are plainly O: nothing that the tagger could add would change that. It is asked about those only
- * if the other tags make no valid sequence, or if `scores` must be whole. */
-static void decode_with_tagger(Predictor *predictor, const Features *features, float *const *scores,
-                               bool whole, int *tags) {
+/* By how much the best tag of a row stays ahead, whatever the tagger adds. The row has all its other terms.
+ */
+static float find_margin(Predictor *predictor, const Features *features, int token, float *row, float weight,
+                         int *best) {
+    const Kernels *set = kernels();
+    const int count = model_tag_count(predictor->model);
+    *best = set->argmax(row, count);
+    const float top = row[*best];
+    row[*best] = -INFINITY;
+    const float second = set->largest(row, count);
+    row[*best] = top;
+    return top - second -
+           weight * tag_scorer_bound_over(predictor->tagger, features->words, features->numbers,
+                                          features->length, token, *best);
+}
+
+/* Most words are plainly O, and most others plainly what a rule says: no term that is still to come could
+ * change that. A row gets those terms only if the best tags make no valid sequence, or if `scores` must be
+ * whole. */
+static void decode_with_tagger(Predictor *predictor, const Features *features, const RuledTags *ruled,
+                               float *const *scores, bool whole, int *tags) {
+    const Blend *blend = &predictor->model->blend;
     const int length = features->length;
-    const int labels = dict_count(&predictor->model->slots);
-    const float weight = (float)predictor->model->blend.weights[BLEND_TAGGER];
-    int (*const argmax)(const float *, int) = kernels()->argmax;
+    const float weight = (float)blend->weights[BLEND_TAGGER];
+    const float silent_lead = blend_silent_lead(blend, features->rules_kept);
+    float (*const largest)(const float *, int) = kernels()->largest;
     float leads[WINDOW];
     float *doubtful[WINDOW];
-    float *plain[WINDOW];
+    float *lacking[WINDOW];
+    float margins[WINDOW];
+    int places[WINDOW];
+    int doubts = 0;
+    whole |= weight < 0;
     tag_scorer_bound(predictor->tagger, features->words, features->numbers, length, leads);
     for (int token = 0; token < length; token++) {
         float *row = scores[token];
-        const bool is_plain = bags_size(features->slot_evidence, token) == 0 && weight >= 0 &&
-                              row[0] - row[1 + argmax(row + 1, 2 * labels)] > weight * leads[token];
+        const bool is_plain =
+            !whole & (bags_size(features->slot_evidence, token) == 0) &
+            (row[0] + silent_lead - largest(row + 1, 2 * ruled->labels) > weight * leads[token]);
         doubtful[token] = is_plain ? NULL : row;
-        plain[token] = is_plain ? row : NULL;
+        lacking[token] = is_plain ? row : NULL;
+        tags[token] = TAG_OUTSIDE;
+        margins[token] = 1;
+        places[doubts] = token;
+        doubts += !is_plain;
     }
-    tag_scorer_run(predictor->tagger, features->words, features->numbers, length, weight, doubtful);
-    if (!whole && decode_each_alone(tags, (const float *const *)doubtful, length, labels))
+    blend_tags(doubtful, blend, ruled);
+    float *settled[WINDOW];
+    for (int i = 0; i < doubts; i++)
+        margins[places[i]] =
+            whole ? 0
+                  : find_margin(predictor, features, places[i], scores[places[i]], weight, &tags[places[i]]);
+    bool valid = !whole;
+    for (int token = 0; token < length; token++) {
+        float *row = settled[token] = scores[token];
+        if (!(margins[token] > 0)) {
+            tag_scorer_add(predictor->tagger, features->words, features->numbers, length, token, weight, row);
+            tags[token] = kernels()->argmax(row, 1 + 2 * ruled->labels);
+            settled[token] = NULL;
+        }
+        valid &= tag_may_follow(tags[token], token > 0 ? tags[token - 1] : TAG_OUTSIDE, ruled->labels);
+    }
+    if (valid)
         return;
-    tag_scorer_run(predictor->tagger, features->words, features->numbers, length, weight, plain);
-    decode_tags(tags, (const float *const *)scores, length, labels, &predictor->scratch);
+    blend_tags(lacking, blend, ruled);
+    tag_scorer_run(predictor->tagger, features->words, features->numbers, length, weight, settled);
+    decode_tags(tags, (const float *const *)scores, length, ruled->labels, &predictor->scratch);
 }
 
 static void decode_window(Predictor *predictor, const Window *window, Matrix logits, const Layout *layout,
@@ -128,47 +171,43 @@ static void decode_window(Predictor *predictor, const Window *window, Matrix log
     const Sentence *sentence = window->sentence;
     const Dict *slots = &predictor->model->slots;
     const Blend *blend = &predictor->model->blend;
-    const Features *features = &window->features;
-    const int length = window->features.length;
+    const Features *features = window->features;
+    const int length = window->features->length;
     float *scores[WINDOW];
     int tags[WINDOW];
     for (int token = 0; token < length; token++)
         scores[token] = matrix_row(logits, layout_row(layout, index, token));
     if (sentence->tag_logits != NULL)
         keep_tag_logits(predictor, window, scores);
-    blend_tags(scores, blend,
-               &(RuledTags){length, dict_count(slots), features->slot_evidence, features->slot_trust,
-                            features->rules_kept});
-    if (predictor->tagger != NULL)
-        decode_with_tagger(predictor, features, scores, sentence->constraints != NULL, tags);
-    else
+    const RuledTags ruled = {length, dict_count(slots), features->slot_evidence, features->slot_trust,
+                             features->rules_kept};
+    if (predictor->tagger != NULL) {
+        decode_with_tagger(predictor, features, &ruled, scores, sentence->constraints != NULL, tags);
+    } else {
+        blend_tags(scores, blend, &ruled);
         decode_tags(tags, (const float *const *)scores, length, dict_count(slots), &predictor->scratch);
+    }
     keep_tags(sentence->tags, tags, window);
     if (sentence->constraints == NULL)
         return;
-    const Stretch stretch = {{window->start, window->start + length}, window->features.origins, scores};
+    const Stretch stretch = {{window->start, window->start + length}, window->features->origins, scores};
     bound_decode(tags, &stretch,
                  (Range){window->start + window->kept.start, window->start + window->kept.end}, slots,
                  sentence->constraints, &predictor->scratch);
     keep_tags(sentence->bound_tags, tags, window);
 }
 
-static void prefetch_bytes(const void *start, size_t size) {
-    for (size_t offset = 0; offset < size + MEMORY_ALIGNMENT - 1; offset += MEMORY_ALIGNMENT)
-        __builtin_prefetch((const char *)start + offset);
-}
-
-/* Windows are run out of order, so the CPU cannot guess what is read next. A bag's ids follow its starts. */
-static void prefetch_window(const Window *window) {
-    const Features *features = &window->features;
-    const size_t length = (size_t)features->length;
-    __builtin_prefetch(&window->sentence->tags);
-    __builtin_prefetch(window->intents);
-    __builtin_prefetch(features->slot_trust);
-    __builtin_prefetch(features->intent_evidence.starts);
-    prefetch_bytes(features->numbers, length * sizeof(WordNumber));
-    prefetch_bytes(features->slot_tags.starts, 2 * length * sizeof(int));
-    prefetch_bytes(features->slot_evidence.starts, 4 * length * sizeof(int));
+/* Windows are run out of order, so the CPU cannot guess what is read next. Each link of the chain from a
+ * window to its bags is asked for a batch before the next. */
+static void prefetch_windows(const Predictor *predictor, const int *order, size_t available, size_t place) {
+    const Window *windows = predictor->windows.items;
+    const Window *next = &windows[order[MIN(place + BATCH_SENTENCES, available - 1)]];
+    features_prefetch(next->features);
+    __builtin_prefetch(next->sentence->tags);
+    memory_prefetch(next->intents, MEMORY_ALIGNMENT);
+    memory_prefetch(windows[order[MIN(place + 2 * (size_t)BATCH_SENTENCES, available - 1)]].sentence,
+                    sizeof(Sentence));
+    memory_prefetch(&windows[order[MIN(place + 3 * (size_t)BATCH_SENTENCES, available - 1)]], sizeof(Window));
 }
 
 /* Runs as many of the windows as fit in a batch, and returns that number. */
@@ -177,7 +216,7 @@ static size_t run_batch(Predictor *predictor, const int *order, size_t available
     int lengths[BATCH_SENTENCES];
     int count = 0;
     for (int tokens = 0; count < BATCH_SENTENCES && (size_t)count < available; count++) {
-        const Features *features = &predictor->windows.items[order[count]].features;
+        const Features *features = predictor->windows.items[order[count]].features;
         tokens += features->length;
         if (tokens > BATCH_TOKENS)
             break;
@@ -192,9 +231,7 @@ static size_t run_batch(Predictor *predictor, const int *order, size_t available
                               : network_run(&predictor->tape, predictor->model, samples, count, 0);
     for (int s = 0; s < count; s++) {
         const Window *window = &predictor->windows.items[order[s]];
-        prefetch_window(&predictor->windows.items[order[MIN((size_t)(count + s), available - 1)]]);
-        prefetch_bytes(&predictor->windows.items[order[MIN((size_t)(2 * count + s), available - 1)]],
-                       sizeof *window);
+        prefetch_windows(predictor, order, available, (size_t)s);
         if (tensor_exists(logits.intents))
             memory_copy(window->intents, matrix_row(logits.intents.value, s),
                         (size_t)logits.intents.value.columns * sizeof(float));
@@ -225,10 +262,10 @@ static void join_windows(const Model *model, const Window *windows, int count) {
 }
 
 void predictor_run(Predictor *predictor, Sentence *sentences, int count, Arena *arena) {
-    predictor->windows.count = 0;
+    predictor->windows.count = predictor->lengths.count = 0;
     for (int i = 0; i < count; i++)
         add_windows(predictor, &sentences[i], arena);
-    order_windows(predictor);
+    order_longest_first(&predictor->order, &predictor->lengths);
     const size_t total = predictor->windows.count;
     for (size_t done = 0; done < total;)
         done += run_batch(predictor, predictor->order.items + done, total - done);

@@ -6,7 +6,7 @@
 #include "label/bound.h"
 
 typedef struct {
-    Features features;        /* its `numbers` are set, from the predictor's lexicon */
+    Features features;        /* all numbered by one lexicon */
     Constraints *constraints; /* or NULL */
     float *intents;           /* set to the logits, if the model has intents */
     int *tags;                /* set to a valid sequence, if the model has slots */

@@ -5,6 +5,7 @@
 enum { KEY_BYTES = 256, KEY_LIMIT = 1 << 15, LABEL_BYTES = 16 << 20, MET_PLACES = 1 << 16 };
 
 void repeats_make_room(Repeats *repeats) {
+    memory_prefetch(repeats->met.items, repeats->met.count * sizeof *repeats->met.items);
     size_t bytes = 0;
     for (Column column = 0; column < COLUMN_COUNT; column++)
         bytes += repeats->labels.columns[column].items.count;

@@ -70,14 +70,15 @@ static bool is_cut_short(Valuer *valuer, CutSearch *search, int index, ValueQues
 }
 
 void valuer_run(Valuer *valuer, Batch *batch, int row, bool may_cut) {
+    const Str text = batch_text(batch, COLUMN_TEXT, row);
+    const ValueContext calendar = calendar_of(valuer, batch, row);
     CutSearch search = {batch, row, batch_span_count(batch, SET_PREDICTED, row),
-                        .cursor.text = batch_text(batch, COLUMN_TEXT, row)};
+                        .cursor = {.text = text, .ascii = utf8_is_ascii(text)}};
     valuer->texts.count = valuer->currencies.count = 0;
     for (int i = 0; i < search.count; i++) {
         const Span span = batch_span(batch, SET_PREDICTED, row, i);
         SpanCursor after = search.cursor;
-        const ValueQuestion question = {span.label, span_cursor_take(&after, span.start, span.end),
-                                        calendar_of(valuer, batch, row)};
+        const ValueQuestion question = {span.label, span_cursor_take(&after, span.start, span.end), calendar};
         const PhraseValue value = value_finder_answer(&valuer->finder, valuer->values, &question);
         const size_t start = valuer->texts.count;
         buffer_append(&valuer->texts, value.text);

@@ -8,10 +8,31 @@ typedef struct {
     const Dict *slots;
 } TaggedWords;
 
-SentenceNumbers sentence_numbers(Phrases *phrases, const Text *text, Arena *arena) {
-    phrases_set(phrases, text);
-    const NumberRanges *numbers = phrases_numbers(phrases);
+static bool may_hold_number(NumberFinder *finder, const Text *text, const WordNumber *words) {
+    if (finder->plain == NULL)
+        finder->plain = NEW_ARRAY(WordNumber, LEXICON_WORDS);
+    for (int token = 0; token < text_length(text); token++) {
+        WordNumber *plain = &finder->plain[word_place(words[token])];
+        if (*plain != words[token] &&
+            word_may_be(&finder->phrases.words, text_key(text, token), EXTENT_CLASSES))
+            return true;
+        *plain = words[token];
+    }
+    return false;
+}
+
+SentenceNumbers sentence_numbers(NumberFinder *finder, const Text *text, const WordNumber *words,
+                                 Arena *arena) {
+    if (!may_hold_number(finder, text, words))
+        return (SentenceNumbers){0};
+    phrases_set(&finder->phrases, text);
+    const NumberRanges *numbers = phrases_numbers(&finder->phrases);
     return (SentenceNumbers){ARENA_VECTOR(arena, *numbers), (int)numbers->count};
+}
+
+void number_finder_free(NumberFinder *finder) {
+    phrases_free(&finder->phrases);
+    free(finder->plain);
 }
 
 static int label_at(const TaggedWords *words, int token) {

@@ -12,7 +12,16 @@ typedef struct {
     int count;
 } SentenceNumbers;
 
-SentenceNumbers sentence_numbers(Phrases *phrases, const Text *text, Arena *arena);
+/* All zeros is empty. */
+typedef struct {
+    Phrases phrases;
+    WordNumber *plain; /* by word_place: a word that makes no number */
+} NumberFinder;
+
+/* `words` are always from the same lexicon. */
+SentenceNumbers sentence_numbers(NumberFinder *finder, const Text *text, const WordNumber *words,
+                                 Arena *arena);
+void number_finder_free(NumberFinder *finder);
 
 /* Gives each number that is cut to the span that has most of it. Spans of two labels may share one that a
  * slash or a colon divides, as in 4/5, and a span stays as it is if the constraints forbid the wider one.

@@ -61,6 +61,8 @@ void blend_tags(float *const *scores, const Blend *blend, const RuledTags *ruled
     float bonus = 0; /* for that trust */
     for (int token = 0; token < ruled->length; token++) {
         float *score = scores[token];
+        if (score == NULL)
+            continue;
         const int count = bags_size(ruled->evidence, token);
         score[0] += (float)weights[BLEND_OUTSIDE] +
                     (count == 0 ? (float)weights[BLEND_SILENCE] * ruled->rules_kept : 0);
@@ -76,6 +78,12 @@ void blend_tags(float *const *scores, const Blend *blend, const RuledTags *ruled
                 score[tag] += bonus;
         }
     }
+}
+
+float blend_silent_lead(const Blend *blend, float rules_kept) {
+    const double *weights = blend->weights;
+    return (float)(weights[BLEND_OUTSIDE] + weights[BLEND_SILENCE] * (double)rules_kept -
+                   MAX(weights[BLEND_SPAN], 0));
 }
 
 static Str key_of(const RuleSet *rules, int rule, Buffer *scratch) {

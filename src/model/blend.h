@@ -59,8 +59,12 @@ typedef struct {
     float rules_kept;
 } RuledTags;
 
-/* `scores` has a row for each token, which holds the network's and the tagger's terms. It adds the others. */
+/* `scores` has a row for each token, which holds the network's and the tagger's terms. It adds the others,
+ * and passes over a row that is NULL. */
 void blend_tags(float *const *scores, const Blend *blend, const RuledTags *ruled);
+
+/* The least that it adds to O's lead over any other tag, at a token that no rule tags. */
+float blend_silent_lead(const Blend *blend, float rules_kept);
 
 /* How far training bore out each rule, from 0 to 1. A rule is known by its line as written, so one that was
  * added or edited since is trusted in full. All zeros is empty. */

@@ -7,11 +7,13 @@ typedef struct {
     int tags[2];  /* its REtags, short and full; or NONE */
 } SlotBinding;
 
+/* What some hits on a token come to: in Featuriser.ids, its bag of REtags and then that of evidence. */
 typedef struct {
-    int token, id;
-} BagEntry;
+    int start, tags, evidence;
+} TokenBags;
 
-typedef VECTOR(BagEntry) BagEntries;
+/* Tokens get the same few runs of hits, so each is worked out once. */
+enum { BAG_ID_LIMIT = 1 << 18 };
 
 struct Featuriser {
     const Model *model;
@@ -21,7 +23,10 @@ struct Featuriser {
     float *trust;       /* by rule, then the default's */
     float rules_kept;
     IntVector stood_for;
-    BagEntries tags, evidence;
+    IntVector tags, evidence; /* being gathered */
+    Dict runs;                /* of hits, each as the run before and one more hit; run 0 has none */
+    VECTOR(TokenBags) bags;   /* by run */
+    IntVector ids, token_runs;
 };
 
 static SlotBinding bind_slot(Featuriser *featuriser, Str name) {
@@ -65,54 +70,120 @@ void featuriser_destroy(Featuriser *featuriser) {
     VECTOR_FREE(featuriser->stood_for);
     VECTOR_FREE(featuriser->tags);
     VECTOR_FREE(featuriser->evidence);
+    dict_free(&featuriser->runs);
+    VECTOR_FREE(featuriser->bags);
+    VECTOR_FREE(featuriser->ids);
+    VECTOR_FREE(featuriser->token_runs);
     free(featuriser);
 }
 
-/* Sorts the entries into one bag a token, and empties them. */
-static Bags take_bags(BagEntries *entries, int length, Arena *arena) {
-    int *starts = ARENA_ZEROED(arena, int, length + 2);
-    int *ids = ARENA_ARRAY(arena, int, entries->count);
-    for (size_t i = 0; i < entries->count; i++)
-        starts[entries->items[i].token + 2]++;
-    for (int token = 2; token <= length; token++)
-        starts[token] += starts[token - 1];
-    for (size_t i = 0; i < entries->count; i++)
-        ids[starts[entries->items[i].token + 1]++] = entries->items[i].id;
-    for (int token = 0, from = 0; token < length; token++) {
-        const int end = starts[token + 1];
-        const size_t kept =
-            end - from > 1 ? ints_sort_unique(ids + from, (size_t)(end - from)) : (size_t)(end - from);
-        for (size_t i = 0; i < kept; i++)
-            ids[(size_t)starts[token] + i] = ids[(size_t)from + i];
-        starts[token + 1] = starts[token] + (int)kept;
-        from = end;
-    }
-    entries->count = 0;
-    return (Bags){starts, ids};
-}
-
-static inline void add_evidence(Featuriser *featuriser, int token, Channel channel, int class_id,
-                                int classes) {
+static inline void add_evidence(Featuriser *featuriser, Channel channel, int class_id, int classes) {
     const int fusion = featuriser->model->settings.logit;
     if (fusion == LOGIT_SHARED ||
         (fusion == LOGIT_PLAIN && (channel == CHANNEL_MATCH || channel == CHANNEL_AGAINST)))
-        VECTOR_PUSH(featuriser->evidence, (BagEntry){token, (int)channel * classes + class_id});
+        VECTOR_PUSH(featuriser->evidence, (int)channel * classes + class_id);
 }
 
-static void add_slot_hit(Featuriser *featuriser, const SlotHit *hit, int token, bool inside) {
+static void add_slot_hit(Featuriser *featuriser, const SlotHit *hit, bool inside) {
     const Model *model = featuriser->model;
     const SlotBinding *binding = &featuriser->slots[hit->label];
     const int classes = model_tag_count(model);
     for (size_t i = 0; i < COUNT_OF(binding->tags); i++)
         if (binding->tags[i] != NONE && model->settings.feat)
-            VECTOR_PUSH(featuriser->tags, (BagEntry){token, 2 * binding->tags[i] + inside});
+            VECTOR_PUSH(featuriser->tags, 2 * binding->tags[i] + inside);
     const int *labels = featuriser->stood_for.items;
     for (int i = binding->labels.start; i < binding->labels.end; i++)
-        add_evidence(featuriser, token, CHANNEL_MATCH, model_tag(model, labels[i], inside), classes);
+        add_evidence(featuriser, CHANNEL_MATCH, model_tag(model, labels[i], inside), classes);
     for (int i = binding->labels.start; hit->wins && i < binding->labels.end; i++)
-        add_evidence(featuriser, token, CHANNEL_WINNER, model_tag(model, labels[i], inside), classes);
+        add_evidence(featuriser, CHANNEL_WINNER, model_tag(model, labels[i], inside), classes);
     if (binding->exact != NONE && hit->wins)
-        add_evidence(featuriser, token, CHANNEL_EXACT, model_tag(model, binding->exact, inside), classes);
+        add_evidence(featuriser, CHANNEL_EXACT, model_tag(model, binding->exact, inside), classes);
+}
+
+static int keep_ids(Featuriser *featuriser, IntVector *gathered) {
+    const size_t count = ints_sort_unique(gathered->items, gathered->count);
+    VECTOR_APPEND(featuriser->ids, gathered->items, count);
+    VECTOR_RESERVE(featuriser->ids, featuriser->ids.count + INT_BLOCK);
+    gathered->count = 0;
+    return (int)count;
+}
+
+static void keep_run(Featuriser *featuriser) {
+    TokenBags bags = {.start = (int)featuriser->ids.count};
+    bags.tags = keep_ids(featuriser, &featuriser->tags);
+    bags.evidence = keep_ids(featuriser, &featuriser->evidence);
+    VECTOR_PUSH(featuriser->bags, bags);
+}
+
+static void forget_runs(Featuriser *featuriser) {
+    dict_clear(&featuriser->runs);
+    featuriser->bags.count = featuriser->ids.count = 0;
+    dict_add(&featuriser->runs, STR(""));
+    keep_run(featuriser);
+}
+
+static int lengthen_run(Featuriser *featuriser, int run, const SlotHit *hit, bool inside) {
+    const int code = 4 * hit->label + 2 * hit->wins + inside;
+    char key[] = {
+        [sizeof run] = (char)code, (char)(code >> 8), (char)(code >> 16)}; /* a short key is quicker */
+    memcpy(key, &run, sizeof run);
+    const int longer = dict_add(&featuriser->runs, STR_OF(key));
+    if ((size_t)longer == featuriser->bags.count) {
+        const TokenBags before = featuriser->bags.items[run];
+        VECTOR_APPEND(featuriser->tags, featuriser->ids.items + before.start, before.tags);
+        VECTOR_APPEND(featuriser->evidence, featuriser->ids.items + before.start + before.tags,
+                      before.evidence);
+        add_slot_hit(featuriser, hit, inside);
+        keep_run(featuriser);
+    }
+    return longer;
+}
+
+/* Empties what was gathered. */
+static const int *take_ids(IntVector *gathered, Arena *arena) {
+    const int *ids = ARENA_VECTOR(arena, *gathered);
+    gathered->count = 0;
+    return ids;
+}
+
+static void add_slot_matches(Featuriser *featuriser, const Text *text, const Matches *matches,
+                             Features *features, Arena *arena) {
+    const int length = features->length;
+    if (featuriser->bags.count == 0 || featuriser->bags.count + featuriser->ids.count > BAG_ID_LIMIT)
+        forget_runs(featuriser);
+    VECTOR_ZERO(featuriser->token_runs, length);
+    int *runs = featuriser->token_runs.items;
+    float *trust = ARENA_ZEROED(arena, float, length);
+    for (size_t i = 0; i < matches->hits.count; i++) {
+        const SlotHit *hit = &matches->hits.items[i];
+        const Range tokens = text_tokens_in_bytes(text, hit->bytes);
+        for (int token = tokens.start; token < tokens.end; token++) {
+            runs[token] = lengthen_run(featuriser, runs[token], hit, token > tokens.start);
+            trust[token] = hit->wins ? featuriser->trust[hit->rule] : trust[token];
+        }
+    }
+    int *tag_starts = ARENA_ARRAY(arena, int, 2 * (length + 1));
+    int *evidence_starts = tag_starts + length + 1;
+    tag_starts[0] = evidence_starts[0] = 0;
+    for (int token = 0; token < length; token++) {
+        const TokenBags bags = featuriser->bags.items[runs[token]];
+        const int *ids = featuriser->ids.items + bags.start;
+        ints_append_few(&featuriser->tags, ids, (size_t)bags.tags);
+        ints_append_few(&featuriser->evidence, ids + bags.tags, (size_t)bags.evidence);
+        tag_starts[token + 1] = (int)featuriser->tags.count;
+        evidence_starts[token + 1] = (int)featuriser->evidence.count;
+    }
+    features->slot_trust = trust;
+    features->slot_tags = (Bags){tag_starts, take_ids(&featuriser->tags, arena)};
+    features->slot_evidence = (Bags){evidence_starts, take_ids(&featuriser->evidence, arena)};
+}
+
+static Bags take_bag(IntVector *gathered, Arena *arena) {
+    int *starts = ARENA_ARRAY(arena, int, 2);
+    gathered->count = ints_sort_unique(gathered->items, gathered->count);
+    starts[0] = 0;
+    starts[1] = (int)gathered->count;
+    return (Bags){starts, take_ids(gathered, arena)};
 }
 
 static void add_intent_matches(Featuriser *featuriser, const Matches *matches) {
@@ -123,12 +194,12 @@ static void add_intent_matches(Featuriser *featuriser, const Matches *matches) {
         const int intent =
             rule->kind == RULE_INTENT && !force_binds(rule->force) ? featuriser->intents[rule->intent] : NONE;
         if (intent != NONE && featuriser->model->settings.feat)
-            VECTOR_PUSH(featuriser->tags, (BagEntry){0, 2 * intent + against});
+            VECTOR_PUSH(featuriser->tags, 2 * intent + against);
         if (intent != NONE)
-            add_evidence(featuriser, 0, against ? CHANNEL_AGAINST : CHANNEL_MATCH, intent, classes);
+            add_evidence(featuriser, against ? CHANNEL_AGAINST : CHANNEL_MATCH, intent, classes);
     }
     if (matches->intent != NONE && featuriser->intents[matches->intent] != NONE)
-        add_evidence(featuriser, 0, CHANNEL_WINNER, featuriser->intents[matches->intent], classes);
+        add_evidence(featuriser, CHANNEL_WINNER, featuriser->intents[matches->intent], classes);
 }
 
 Features featuriser_run(Featuriser *featuriser, const Text *text, const Matches *matches, Arena *arena) {
@@ -140,32 +211,28 @@ Features featuriser_run(Featuriser *featuriser, const Text *text, const Matches 
         words[token] = (Str){folded + text->tokens.items[token].key.start, text_key(text, token).size};
         origins[token] = text_origin_of_tokens(text, (Range){token, token + 1});
     }
-    float *slot_trust = ARENA_ZEROED(arena, float, length);
     Features features = {.length = length,
                          .words = words,
+                         .numbers = arena_copy(arena, matches->words, (size_t)length, sizeof *matches->words),
                          .origins = origins,
-                         .slot_trust = slot_trust,
                          .rules_kept = featuriser->rules_kept};
-
-    for (size_t i = 0; i < matches->hits.count; i++) {
-        const SlotHit *hit = &matches->hits.items[i];
-        const Range tokens = text_tokens_in_bytes(text, hit->bytes);
-        for (int token = tokens.start; token < tokens.end; token++) {
-            add_slot_hit(featuriser, hit, token, token > tokens.start);
-            slot_trust[token] = hit->wins ? featuriser->trust[hit->rule] : slot_trust[token];
-        }
-    }
-    features.slot_tags = take_bags(&featuriser->tags, length, arena);
-    features.slot_evidence = take_bags(&featuriser->evidence, length, arena);
-
+    add_slot_matches(featuriser, text, matches, &features, arena);
     add_intent_matches(featuriser, matches);
     features.ruled = matches->intent != NONE ? featuriser->intents[matches->intent] : NONE;
     features.by_default = matches->decider == NONE;
     features.trust =
         featuriser->trust[features.by_default ? featuriser->rules->rules.count : (size_t)matches->decider];
-    features.intent_tags = take_bags(&featuriser->tags, 1, arena);
-    features.intent_evidence = take_bags(&featuriser->evidence, 1, arena);
+    features.intent_tags = take_bag(&featuriser->tags, arena);
+    features.intent_evidence = take_bag(&featuriser->evidence, arena);
     return features;
+}
+
+/* They were allocated one after another, and the few ids of the intents last. */
+void features_prefetch(const Features *features) {
+    enum { USUAL_BYTES = 7 * MEMORY_ALIGNMENT };
+    memory_prefetch(features->numbers, USUAL_BYTES);
+    __builtin_prefetch(features->slot_evidence.ids);
+    memory_prefetch((const char *)features->intent_evidence.ids - MEMORY_ALIGNMENT, 2 * MEMORY_ALIGNMENT);
 }
 
 void featuriser_add_guidance(const Featuriser *featuriser, const Text *text, const Matches *matches,
@@ -193,8 +260,7 @@ Features features_window(const Features *features, Range tokens) {
     Features window = *features;
     window.length = tokens.end - tokens.start;
     window.words += tokens.start;
-    if (window.numbers != NULL)
-        window.numbers += tokens.start;
+    window.numbers += tokens.start;
     window.origins += tokens.start;
     window.slot_trust += tokens.start;
     window.slot_tags.starts += tokens.start;

@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     int length;
     const Str *words;
-    const WordNumber *numbers;         /* of the words; NULL until a lexicon has given them */
+    const WordNumber *numbers;         /* of the words, from the matcher's lexicon */
     const Range *origins;              /* each token's code points in the original text */
     Bags slot_tags, slot_evidence;     /* a bag a token */
     Bags intent_tags, intent_evidence; /* one bag */
@@ -58,6 +58,9 @@ void featuriser_destroy(Featuriser *featuriser);
 Features featuriser_run(Featuriser *featuriser, const Text *text, const Matches *matches, Arena *arena);
 void featuriser_add_guidance(const Featuriser *featuriser, const Text *text, const Matches *matches,
                              Features *features, Arena *arena);
+
+/* Asks for the memory of all but the words and their origins. */
+void features_prefetch(const Features *features);
 
 enum { WINDOW_TOKENS = 256 }; /* the most that the network reads at once */
 

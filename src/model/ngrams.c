@@ -5,8 +5,13 @@
 #include "base/utf8.h"
 #include "nn/row_sum.h"
 
-enum { SHORTEST = 2, LONGEST = 5, CACHE_BYTES = 16 << 20, PAIR_BITS = 15 };
-enum { OWN_KINDS = NGRAM_PREVIOUS, NEIGHBOURS = NGRAM_KINDS - OWN_KINDS, UNSOUGHT = NONE - 1 };
+enum { SHORTEST = 2, LONGEST = 5, CACHE_BYTES = 16 << 20 };
+enum {
+    WORD_KINDS = NGRAM_RULES,
+    OWN_KINDS = NGRAM_PREVIOUS,
+    NEIGHBOURS = NGRAM_KINDS - OWN_KINDS,
+    UNSOUGHT = NONE - 1
+};
 
 void ngrams_free(Ngrams *ngrams) {
     dict_free(&ngrams->keys);
@@ -86,13 +91,14 @@ void ngrams_visit(const Str *words, int length, Bags evidence, Bags neighbours, 
 }
 
 typedef struct {
-    WordNumber first, second;
-    int id; /* its n-gram, or NONE */
-    bool filled;
+    int first, second; /* 1 + their ids among the words of pairs; 0 marks a free place */
+    int id;
+    float idf;
 } WordPair;
 
-/* A sum holds, for each of a text's own kinds, the weighted rows and then the squares; then the idf of the
- * known words and of all. Each word's own sum is kept, since only the pairs differ from text to text. */
+/* A sum holds, for each kind that words have, the weighted rows and then the squares; then the idf of the
+ * known words and of all. Each word's own sum is kept, since only the pairs differ from text to text. After
+ * it comes the word's number in WordPair, or 0. */
 struct NgramScorer {
     const Ngrams *ngrams;
     int intents, width;
@@ -100,16 +106,53 @@ struct NgramScorer {
     float *target;
     WordCache word_sums;
     FloatVector sum;
+    IntVector members;               /* of one text's pairs */
     IntVector numbered[NGRAM_KINDS]; /* by piece of evidence, or context word: its n-gram, NONE or UNSOUGHT */
-    WordPair pairs[1 << PAIR_BITS];  /* the last one seen with each hash */
+    Dict paired;                     /* the words of pairs */
+    WordPair *pairs;                 /* a hash table, mostly free */
+    int pair_bits;
 };
+
+static size_t pair_home(const NgramScorer *scorer, int first, int second) {
+    return ((uint64_t)first << 32 | (uint64_t)second) * GOLDEN_RATIO >> (64 - scorer->pair_bits);
+}
+
+/* The pair, or the free place for it, whose idf is 0. */
+static WordPair *find_pair(const NgramScorer *scorer, int first, int second) {
+    for (size_t i = pair_home(scorer, first, second);; i = (i + 1) % ((size_t)1 << scorer->pair_bits)) {
+        WordPair *pair = &scorer->pairs[i];
+        if ((pair->first == 0) | ((pair->first == first) & (pair->second == second)))
+            return pair;
+    }
+}
+
+static void index_pairs(NgramScorer *scorer) {
+    VECTOR(WordPair) pairs = {0};
+    dict_add(&scorer->paired, STR(""));
+    for (int id = 0; id < dict_count(&scorer->ngrams->keys); id++) {
+        const Str key = dict_key(&scorer->ngrams->keys, id);
+        const size_t space = str_find(key, ' ');
+        if (space < key.size && !str_starts_with(key, "  ")) {
+            const int first = 1 + dict_add(&scorer->paired, str_slice(key, 0, space));
+            const int second = 1 + dict_add(&scorer->paired, str_after(key, space + 1));
+            VECTOR_PUSH(pairs, (WordPair){first, second, id, scorer->ngrams->idf.items[id]});
+        }
+    }
+    for (scorer->pair_bits = 1; (size_t)1 << scorer->pair_bits < 4 * pairs.count;)
+        scorer->pair_bits++;
+    scorer->pairs = NEW_ARRAY(WordPair, (size_t)1 << scorer->pair_bits);
+    for (size_t i = 0; i < pairs.count; i++)
+        *find_pair(scorer, pairs.items[i].first, pairs.items[i].second) = pairs.items[i];
+    VECTOR_FREE(pairs);
+}
 
 NgramScorer *ngram_scorer_create(const Ngrams *ngrams, int intents) {
     NgramScorer *scorer = NEW(NgramScorer);
     scorer->ngrams = ngrams;
     scorer->intents = intents;
-    scorer->width = ROUND_UP(OWN_KINDS * (intents + 1) + 2, 8);
-    word_cache_init(&scorer->word_sums, scorer->width, CACHE_BYTES, WAITING_ROWS);
+    scorer->width = WORD_KINDS * (intents + 1) + 2;
+    index_pairs(scorer);
+    word_cache_init(&scorer->word_sums, ROUND_UP(scorer->width + 1, 8), CACHE_BYTES, WAITING_ROWS);
     for (size_t i = 0; i < ngrams->idf.count; i++)
         scorer->rarest = MAX(scorer->rarest, ngrams->idf.items[i]);
     return scorer;
@@ -120,6 +163,9 @@ void ngram_scorer_destroy(NgramScorer *scorer) {
         return;
     word_cache_free(&scorer->word_sums);
     VECTOR_FREE(scorer->sum);
+    dict_free(&scorer->paired);
+    free(scorer->pairs);
+    VECTOR_FREE(scorer->members);
     for (int kind = 0; kind < NGRAM_KINDS; kind++)
         VECTOR_FREE(scorer->numbered[kind]);
     free(scorer);
@@ -129,11 +175,10 @@ static const float *weights_of(const NgramScorer *scorer, int id) {
     return scorer->ngrams->weights.items + (size_t)id * (size_t)scorer->intents;
 }
 
-static void add_id(const NgramScorer *scorer, NgramKind kind, int id) {
+static void add_id(const NgramScorer *scorer, float *part, int id) {
     if (id == NONE)
         return;
     const float idf = scorer->ngrams->idf.items[id];
-    float *part = scorer->target + (int)kind * (scorer->intents + 1);
     kernels()->add_scaled(part, weights_of(scorer, id), idf, scorer->intents);
     part[scorer->intents] += idf * idf;
 }
@@ -149,39 +194,23 @@ static inline void gather_id(const NgramScorer *scorer, RowSum *sum, int id) {
 
 static void add_ngram(void *context, NgramKind kind, Str key) {
     const NgramScorer *scorer = context;
-    add_id(scorer, kind, dict_find(&scorer->ngrams->keys, key));
+    add_id(scorer, scorer->target + (int)kind * (scorer->intents + 1), dict_find(&scorer->ngrams->keys, key));
 }
 
-static const float *word_sum(NgramScorer *scorer, Str word, WordNumber number) {
+static const float *word_sum(NgramScorer *scorer, const Str *spelling, WordNumber number) {
     const float *kept = word_cache_find(&scorer->word_sums, number);
     if (kept != NULL)
         return kept;
-    word = ngrams_clip(word);
+    const Str word = ngrams_clip(*spelling);
     scorer->target = word_cache_add(&scorer->word_sums, number);
     add_ngram(scorer, NGRAM_WORDS, word);
     visit_characters(word, add_ngram, scorer);
     const float idf = sqrtf(scorer->target[scorer->intents]);
     scorer->target[scorer->width - 2] = idf;
     scorer->target[scorer->width - 1] = idf > 0 ? idf : scorer->rarest;
+    const int member = 1 + dict_find(&scorer->paired, word);
+    memcpy(scorer->target + scorer->width, &member, sizeof member);
     return scorer->target;
-}
-
-static WordPair *pair_place(NgramScorer *scorer, WordNumber first, WordNumber second) {
-    const uint64_t golden_ratio = 0x9E3779B97F4A7C15;
-    return &scorer->pairs[(first * golden_ratio + second) * golden_ratio >> (64 - PAIR_BITS)];
-}
-
-/* The n-gram of pair_at, or NONE. */
-static int pair_id(NgramScorer *scorer, const Str *words, const WordNumber *numbers, int length, int token) {
-    const WordNumber first = word_number_at(numbers, length, token - 1);
-    const WordNumber second = word_number_at(numbers, length, token);
-    WordPair *pair = pair_place(scorer, first, second);
-    if (!pair->filled || pair->first != first || pair->second != second) {
-        Key key;
-        *pair = (WordPair){first, second,
-                           dict_find(&scorer->ngrams->keys, pair_at(&key, words, length, token)), true};
-    }
-    return pair->id;
 }
 
 static int numbered_id(NgramScorer *scorer, NgramKind kind, int number) {
@@ -207,30 +236,61 @@ void ngram_scorer_add_sum(const NgramScorer *scorer, const float *sum, float *lo
         kernels()->add_scaled(logits, sum, 1 / sqrtf(sum[scorer->intents]), scorer->intents);
 }
 
+/* Adds the words' own sums, and notes the members of their pairs. */
+static void add_words(NgramScorer *scorer, const Str *words, const WordNumber *numbers, int length) {
+    enum { EDGE = 1 };
+    VECTOR_RESIZE(scorer->members, length + 2);
+    int *members = scorer->members.items;
+    members[0] = members[length + 1] = EDGE;
+    RowSum rows;
+    row_sum_start(&rows, scorer->sum.items, scorer->width);
+    for (int token = 0; token < length; token++) {
+        if (rows.waiting == 0)
+            word_cache_make_room(&scorer->word_sums, WAITING_ROWS);
+        const float *own = word_sum(scorer, words + token, numbers[token]);
+        memcpy(&members[token + 1], own + scorer->width, sizeof *members);
+        row_sum_add(&rows, own, 1);
+    }
+    for (int token = 0; token <= length; token++)
+        __builtin_prefetch(&scorer->pairs[pair_home(scorer, members[token], members[token + 1])]);
+    row_sum_settle(&rows);
+}
+
+/* An unknown pair adds nothing, and costs no branch. */
+static void add_pairs(NgramScorer *scorer) {
+    const int *members = scorer->members.items;
+    RowSum rows;
+    row_sum_start(&rows, scorer->sum.items, scorer->intents);
+    for (size_t i = 1; i < scorer->members.count; i++) {
+        const WordPair *pair = find_pair(scorer, members[i - 1], members[i]);
+        row_sum_add(&rows, weights_of(scorer, pair->id), pair->idf);
+        rows.sum[scorer->intents] += pair->idf * pair->idf;
+    }
+    row_sum_settle(&rows);
+}
+
+void ngram_scorer_expect(const NgramScorer *scorer, const WordNumber *numbers, int length) {
+    for (int token = 0; token < length; token++) {
+        const float *own = word_cache_find(&scorer->word_sums, numbers[token]);
+        if (own != NULL)
+            __builtin_prefetch(own + scorer->width);
+    }
+}
+
 float ngram_scorer_run(NgramScorer *scorer, const Str *words, const WordNumber *numbers, int length,
                        Bags evidence, float *logits) {
     const int intents = scorer->intents;
-    VECTOR_ZERO(scorer->sum, scorer->width);
+    VECTOR_ZERO(scorer->sum, scorer->width + intents + 1);
     float *sum = scorer->sum.items;
-    RowSum rows;
-    row_sum_start(&rows, sum, scorer->width);
-    for (int token = 0; token < length; token++) {
-        __builtin_prefetch(pair_place(scorer, word_number_at(numbers, length, token - 1), numbers[token]));
-        if (rows.waiting == 0)
-            word_cache_make_room(&scorer->word_sums, WAITING_ROWS);
-        row_sum_add(&rows, word_sum(scorer, words[token], numbers[token]), 1);
-    }
-    row_sum_settle(&rows);
-    scorer->target = sum;
+    float *of_rules = sum + scorer->width;
+    add_words(scorer, words, numbers, length);
     for (int i = 0; i < bags_size(evidence, 0); i++)
-        add_id(scorer, NGRAM_RULES, numbered_id(scorer, NGRAM_RULES, bags_ids(evidence, 0)[i]));
-    row_sum_start(&rows, sum, intents);
-    for (int token = 0; token <= length; token++)
-        gather_id(scorer, &rows, pair_id(scorer, words, numbers, length, token));
-    row_sum_settle(&rows);
+        add_id(scorer, of_rules, numbered_id(scorer, NGRAM_RULES, bags_ids(evidence, 0)[i]));
+    add_pairs(scorer);
     memory_copy(logits, weights_of(scorer, dict_count(&scorer->ngrams->keys)),
                 (size_t)intents * sizeof *logits);
-    for (const float *part = sum; part < sum + OWN_KINDS * (intents + 1); part += intents + 1)
+    for (const float *part = sum; part < sum + WORD_KINDS * (intents + 1); part += intents + 1)
         ngram_scorer_add_sum(scorer, part, logits);
+    ngram_scorer_add_sum(scorer, of_rules, logits);
     return sum[scorer->width - 2] / sum[scorer->width - 1];
 }

@@ -7,7 +7,7 @@
 #ifndef RETAG_MODEL_NGRAMS_H
 #define RETAG_MODEL_NGRAMS_H
 
-#include "model/lexicon.h"
+#include "model/word_cache.h"
 #include "nn/bags.h"
 
 typedef enum {
@@ -46,6 +46,9 @@ typedef struct NgramScorer NgramScorer;
 
 NgramScorer *ngram_scorer_create(const Ngrams *ngrams, int intents);
 void ngram_scorer_destroy(NgramScorer *scorer);
+
+/* Asks for the memory that a text will need, a little before it is run. */
+void ngram_scorer_expect(const NgramScorer *scorer, const WordNumber *numbers, int length);
 
 /* Sets the logits, as of a text with no call. Returns how familiar the text is: the share of its words,
  * weighed by idf, that the model knows. */

@@ -43,7 +43,7 @@ void tagger_visit(const Str *words, int length, int token, NgramVisitor *visit, 
         visit_word(word_at(words, length, token + offset), offset, visit, context);
 }
 
-/* A word's sums are kept: a row of logits for each place, and then each row's lead over O. */
+/* A word's sums are kept: a row of logits for each place, and then each row's lead over O and its largest. */
 struct TagScorer {
     const Ngrams *tagger;
     int tags, stride;
@@ -87,8 +87,9 @@ static float *add_word(TagScorer *scorer, Str word, WordNumber number) {
         visit_word(word, offset, add_feature, scorer);
         if (offset == 0)
             add_row(scorer, dict_count(&scorer->tagger->keys));
-        matrix_row(sums, PLACES)[REACH + offset] =
-            scorer->target[kernels()->argmax(scorer->target, scorer->tags)] - scorer->target[0];
+        const float top = kernels()->largest(scorer->target, scorer->tags);
+        matrix_row(sums, PLACES)[REACH + offset] = top - scorer->target[0];
+        matrix_row(sums, PLACES)[PLACES + REACH + offset] = top;
     }
     return sums.data;
 }
@@ -113,18 +114,30 @@ void tag_scorer_bound(TagScorer *scorer, const Str *words, const WordNumber *num
     }
 }
 
+float tag_scorer_bound_over(TagScorer *scorer, const Str *words, const WordNumber *numbers, int length,
+                            int token, int tag) {
+    float lead = 0;
+    word_cache_make_room(&scorer->sums, PLACES);
+    for (int place = 0; place < PLACES; place++) {
+        const float *sums = sums_at(scorer, words, numbers, length, token + place - REACH);
+        lead += sums[PLACES * scorer->stride + PLACES + place] - sums[place * scorer->stride + tag];
+    }
+    return lead;
+}
+
+void tag_scorer_add(TagScorer *scorer, const Str *words, const WordNumber *numbers, int length, int token,
+                    float weight, float *scores) {
+    const float weights[PLACES] = {weight, weight, weight, weight, weight};
+    const float *rows[PLACES];
+    word_cache_make_room(&scorer->sums, PLACES);
+    for (int place = 0; place < PLACES; place++)
+        rows[place] = sums_at(scorer, words, numbers, length, token + place - REACH) + place * scorer->stride;
+    kernels()->add_rows(scores, rows, weights, PLACES, scorer->tags);
+}
+
 void tag_scorer_run(TagScorer *scorer, const Str *words, const WordNumber *numbers, int length, float weight,
                     float *const *scores) {
-    const Kernels *set = kernels();
-    const float weights[PLACES] = {weight, weight, weight, weight, weight};
-    for (int token = 0; token < length; token++) {
-        if (scores[token] == NULL)
-            continue;
-        const float *rows[PLACES];
-        word_cache_make_room(&scorer->sums, PLACES);
-        for (int place = 0; place < PLACES; place++)
-            rows[place] =
-                sums_at(scorer, words, numbers, length, token + place - REACH) + place * scorer->stride;
-        set->add_rows(scores[token], rows, weights, PLACES, scorer->tags);
-    }
+    for (int token = 0; token < length; token++)
+        if (scores[token] != NULL)
+            tag_scorer_add(scorer, words, numbers, length, token, weight, scores[token]);
 }

@@ -18,12 +18,20 @@ typedef struct TagScorer TagScorer;
 TagScorer *tag_scorer_create(const Ngrams *tagger, int tags);
 void tag_scorer_destroy(TagScorer *scorer);
 
-/* Adds `weight` times the logits of each token to its scores, unless those are NULL. */
+/* Adds `weight` times the logits of one token to its scores. */
+void tag_scorer_add(TagScorer *scorer, const Str *words, const WordNumber *numbers, int length, int token,
+                    float weight, float *scores);
+
+/* The same for each token whose scores are not NULL. */
 void tag_scorer_run(TagScorer *scorer, const Str *words, const WordNumber *numbers, int length, float weight,
                     float *const *scores);
 
 /* Sets, for each token, a bound on how far any tag's logit is above that of O. It reads far less memory. */
 void tag_scorer_bound(TagScorer *scorer, const Str *words, const WordNumber *numbers, int length,
                       float *leads);
+
+/* The same for one token, over any tag. */
+float tag_scorer_bound_over(TagScorer *scorer, const Str *words, const WordNumber *numbers, int length,
+                            int token, int tag);
 
 #endif

@@ -1,6 +1,6 @@
 #include "rules/automaton.h"
 
-/* Until the automaton is finished, these are the states' numbers. The start is state 0. */
+/* The start is state 0. */
 static int *transitions(const Automaton *automaton, int state) {
     return automaton->next.items + (size_t)state * automaton->class_count;
 }
@@ -60,7 +60,6 @@ void automaton_build(Automaton *automaton, const Dict *strings) {
     *automaton = (Automaton){.class_count = 1};
     for (int id = 0; id < dict_count(strings); id++) {
         const Str string = dict_key(strings, id);
-        automaton->longest = MAX(automaton->longest, string.size);
         for (size_t i = 0; i < string.size; i++)
             if (automaton->classes[(unsigned char)string.data[i]] == 0)
                 automaton->classes[(unsigned char)string.data[i]] = (uint8_t)automaton->class_count++;
@@ -69,33 +68,15 @@ void automaton_build(Automaton *automaton, const Dict *strings) {
     for (int id = 0; id < dict_count(strings); id++)
         add_string(automaton, dict_key(strings, id), id);
     link_suffixes(automaton);
-    for (int *next = automaton->next.items; next < automaton->next.items + automaton->next.count; next++)
-        *next = 2 * *next * (int)automaton->class_count + (automaton->output.items[*next] != 0);
 }
 
-/* Each step waits for the memory of the one before, so several walks share the text. They overlap by the
- * longest string, and each reports only what lies beyond the one before. */
-void automaton_scan(const Automaton *automaton, Str text, IntVector *ends) {
-    enum { WALKS = 4 };
-    const size_t stride = (text.size - MIN(text.size, automaton->longest)) / WALKS;
-    const size_t steps = text.size - (WALKS - 1) * stride;
-    const unsigned char *bytes = (const unsigned char *)text.data;
-    const int *next = automaton->next.items;
-    VECTOR_RESERVE(*ends, text.size + 1);
-    int *found = ends->items;
-    size_t count = 0;
-    int places[WALKS] = {0};
-    for (size_t i = 0; i < steps; i++) {
-        const int is_new = i + stride >= steps;
-        for (size_t walk = 0; walk < WALKS; walk++) {
-            found[count] = places[walk] =
-                next[(places[walk] >> 1) + automaton->classes[bytes[walk * stride + i]]];
-            count += (size_t)(places[walk] & (walk == 0 ? 1 : is_new));
-        }
+void automaton_scan(const Automaton *automaton, Str text, IntVector *found) {
+    found->count = 0;
+    for (int i = 0, state = 0; (size_t)i < text.size; i++) {
+        state = automaton_step(automaton, state, text.data[i]);
+        for (int end = automaton->output.items[state]; end != 0; end = automaton->shorter.items[end])
+            VECTOR_PUSH(*found, automaton->string.items[end]);
     }
-    for (size_t i = 0; i < count; i++)
-        found[i] = automaton->output.items[(uint32_t)(found[i] >> 1) / (uint32_t)automaton->class_count];
-    ends->count = count;
 }
 
 void automaton_free(Automaton *automaton) {

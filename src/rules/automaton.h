@@ -5,11 +5,11 @@
 #include "base/dict.h"
 
 typedef struct {
-    uint8_t classes[256];        /* bytes that no string contains share class 0 */
-    size_t class_count, longest; /* of the strings, in bytes */
-    IntVector next;   /* [state][class]: twice the place of the next state's row, plus 1 if that has output */
-    IntVector string; /* by state: the string that ends there, or NONE */
-    IntVector output; /* by state: it or its longest suffix at which a string ends, or 0 */
+    uint8_t classes[256]; /* bytes that no string contains share class 0 */
+    size_t class_count;
+    IntVector next;    /* [state][class] */
+    IntVector string;  /* by state: the string that ends there, or NONE */
+    IntVector output;  /* by state: it or its longest suffix at which a string ends, or 0 */
     IntVector shorter; /* by state: the same, the state itself aside */
 } Automaton;
 
@@ -17,7 +17,7 @@ typedef struct {
 void automaton_build(Automaton *automaton, const Dict *strings);
 void automaton_free(Automaton *automaton);
 
-/* Sets `ends` to the `output` of each state on the way through the text, zeros aside: in any order. */
-void automaton_scan(const Automaton *automaton, Str text, IntVector *ends);
+/* Sets `found` to the id of each string that occurs, as often as it does. */
+void automaton_scan(const Automaton *automaton, Str text, IntVector *found);
 
 #endif

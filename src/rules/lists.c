@@ -124,41 +124,54 @@ static void add_hits(const Lists *lists, int node, const Text *text, Range token
         const bool same_case = str_equal(normal, ending->spelling.size > 0 ? ending->spelling : folded);
         VECTOR_PUSH(found->hits, (ListHit){ending->list, bytes, same_case});
         found->last.items[ending->list] = bytes.start;
-        if (found->first.items[bytes.start] == 0)
-            found->first.items[bytes.start] = (int)found->hits.count;
+        found->longest.items[bytes.start] = (int)found->hits.count;
     }
 }
 
-void lists_scan(const Lists *lists, const Text *text, ListHits *found) {
+static int find_root(const Lists *lists, Str word, WordNumber number, ListHits *found) {
+    ListRoot *root = &found->roots[word_place(number)];
+    if (root->word != number)
+        *root = (ListRoot){number, dict_find(&lists->edges, word)};
+    return root->node;
+}
+
+static void forget_hits(const Lists *lists, const Text *text, ListHits *found) {
+    if (found->roots == NULL)
+        found->roots = NEW_ARRAY(ListRoot, LEXICON_WORDS);
     while (found->last.count < lists->shapes.count)
         VECTOR_PUSH(found->last, NONE);
-    for (size_t i = 0; i < found->hits.count; i++)
+    for (size_t i = 0; i < found->hits.count; i++) {
         found->last.items[found->hits.items[i].list] = NONE;
+        found->longest.items[found->hits.items[i].bytes.start] = 0;
+    }
     found->hits.count = 0;
-    VECTOR_ZERO(found->first, text->normal.count + 1);
+    if (found->longest.count <= text->normal.count)
+        VECTOR_ZERO(found->longest, text->normal.count + 1);
+}
+
+void lists_scan(const Lists *lists, const Text *text, const WordNumber *numbers, ListHits *found) {
+    forget_hits(lists, text, found);
     for (int start = 0; lists->nodes.count > 0 && start < text_length(text); start++) {
-        int node = NONE;
-        for (int token = start; token < text_length(text); token++) {
-            node = dict_find(&lists->edges, edge_key(&found->key, node, text, token));
-            if (node == NONE)
-                break;
-            add_hits(lists, node, text, (Range){start, token + 1}, found);
-            if (!lists->nodes.items[node].has_children)
-                break;
+        int node = find_root(lists, text_key(text, start), numbers[start], found);
+        for (int end = start + 1; node != NONE; end++) {
+            add_hits(lists, node, text, (Range){start, end}, found);
+            node = end < text_length(text) && lists->nodes.items[node].has_children
+                       ? dict_find(&lists->edges, edge_key(&found->key, node, text, end))
+                       : NONE;
         }
     }
 }
 
 void list_hits_free(ListHits *found) {
     VECTOR_FREE(found->hits);
-    VECTOR_FREE(found->first);
+    VECTOR_FREE(found->longest);
+    free(found->roots);
     VECTOR_FREE(found->last);
     VECTOR_FREE(found->key);
 }
 
 bool list_hits_contain(const ListHits *found, int list, Range bytes, bool match_case) {
-    const int first = found->first.items[bytes.start];
-    for (int i = first - 1; first > 0 && (size_t)i < found->hits.count; i++) {
+    for (int i = found->longest.items[bytes.start] - 1; i >= 0; i--) {
         const ListHit *hit = &found->hits.items[i];
         if (hit->bytes.start != bytes.start)
             break;

@@ -26,15 +26,23 @@ typedef struct {
     bool same_case; /* as the entry is written */
 } ListHit;
 
-/* The entries found in one text, in order of their start. All zeros is empty. */
+/* The trie's node for an entry's first word, or NONE. */
+typedef struct {
+    WordNumber word;
+    int node;
+} ListRoot;
+
+/* The entries found in one text, in order of their start and then of their end. All zeros is empty. */
 typedef struct {
     VECTOR(ListHit) hits;
-    IntVector first; /* for each byte of the text, 1 + the first hit that starts there, or 0 */
-    IntVector last;  /* for each list, the byte at which its last hit starts, or NONE */
+    IntVector longest; /* for each byte of the text, 1 + the last hit that starts there, or 0 */
+    IntVector last;    /* for each list, the byte at which its last hit starts, or NONE */
+    ListRoot *roots;   /* by word_place */
     Buffer key;
 } ListHits;
 
-void lists_scan(const Lists *lists, const Text *text, ListHits *found);
+/* `found` is always given the same lists, and numbers from the same lexicon. */
+void lists_scan(const Lists *lists, const Text *text, const WordNumber *numbers, ListHits *found);
 void list_hits_free(ListHits *found);
 
 /* Whether an entry of `list` covers `bytes`; with bytes.end NONE, whether one starts there. */

@@ -6,6 +6,7 @@
 
 struct Matcher {
     const RuleSet *rules;
+    Lexicon lexicon;
     Search search;
     ListHits lists;
     Candidates candidates;
@@ -27,6 +28,7 @@ Matcher *matcher_create(const RuleSet *rules) {
 void matcher_destroy(Matcher *matcher) {
     if (matcher == NULL)
         return;
+    lexicon_free(&matcher->lexicon);
     search_free(&matcher->search);
     list_hits_free(&matcher->lists);
     candidates_free(&matcher->candidates);
@@ -117,7 +119,7 @@ static SearchResult run_slot_rule(Matcher *matcher, int index) {
                 add_hit(matcher, (SlotHit){index, group->label, bytes, match, false});
         }
         const bool advanced = match.start < match.end && (size_t)match.end > start;
-        start = utf8_skip(normal, MAX((size_t)match.end, start), !advanced);
+        start = advanced ? (size_t)match.end : utf8_skip(normal, MAX((size_t)match.end, start), 1);
     }
     return result;
 }
@@ -160,9 +162,12 @@ static bool is_chosen(const Rule *rule, RuleChoice choice) {
 /* `walk` is NULL for a lone text. */
 static void run_candidates(Matcher *matcher, const Text *text, const CallWalk *walk, RuleChoice choice) {
     const RuleSet *rules = matcher->rules;
+    const WordNumber *words = matcher->matches.words = lexicon_read(&matcher->lexicon, text);
+    if (rules->rules.count == 0)
+        return;
     VECTOR_ZERO(matcher->taken, text->normal.count);
-    lists_scan(rules->lists, text, &matcher->lists);
-    prefilter_run(rules->prefilter, text, &matcher->lists, &matcher->candidates);
+    lists_scan(rules->lists, text, words, &matcher->lists);
+    prefilter_run(rules->prefilter, text, words, &matcher->lists, &matcher->candidates);
     search_set_text(&matcher->search, text, &matcher->lists);
     for (size_t i = 0; i < matcher->candidates.rules.count; i++) {
         const int index = matcher->candidates.rules.items[i];
@@ -177,8 +182,7 @@ static void run_candidates(Matcher *matcher, const Text *text, const CallWalk *w
 static const Matches *run_all(Matcher *matcher, const Text *text, const CallWalk *walk) {
     Matches *matches = &matcher->matches;
     forget_matches(matches);
-    if (matcher->rules->rules.count > 0)
-        run_candidates(matcher, text, walk, RUN_ALL);
+    run_candidates(matcher, text, walk, RUN_ALL);
     if (matches->intent == NONE)
         matches->intent = matcher->rules->default_intent;
     return matches;
@@ -216,7 +220,7 @@ const Matches *matcher_run_named(Matcher *matcher, CallWalk *walk, const Text *t
 }
 
 SearchResult matcher_run_shape(Matcher *matcher, int rule, const Text *text) {
-    lists_scan(matcher->rules->lists, text, &matcher->lists);
+    lists_scan(matcher->rules->lists, text, lexicon_read(&matcher->lexicon, text), &matcher->lists);
     search_set_text(&matcher->search, text, &matcher->lists);
     const SearchResult result = search_run(&matcher->search, matcher->rules->rules.items[rule].pattern, 0);
     const bool ended_early = /* by (*ACCEPT) */

@@ -151,12 +151,10 @@ void opening_finder_free(OpeningFinder *finder) {
     VECTOR_FREE(finder->places);
 }
 
-/* In ASCII, a word starts where a token does, or after a clitic's apostrophe. What lies past the end of the
- * text may be read as anything, so it repeats the last byte. */
+/* In ASCII, a word starts where a token does, or after a clitic's apostrophe. */
 static void list_words(OpeningFinder *finder) {
     const Text *text = finder->text;
     const unsigned char *folded = (const unsigned char *)text->folded.items;
-    const int last = (int)text->folded.count - 1;
     VECTOR_RESIZE(finder->word_starts, text->tokens.count);
     VECTOR_ZERO(finder->letters, ROUND_UP(text->tokens.count, WORDS_AT_ONCE));
     for (int token = 0; token < text_length(text); token++) {
@@ -164,7 +162,7 @@ static void list_words(OpeningFinder *finder) {
         const int start = MIN(bytes.start + (folded[bytes.start] == '\''), bytes.end - 1);
         uint32_t letters = 0;
         for (int i = 0; i < LETTERS; i++)
-            letters |= (uint32_t)folded[MIN(start + i, last)] << 8 * i;
+            letters |= (uint32_t)folded[start + i] << 8 * i;
         finder->word_starts.items[token] = start;
         finder->letters.items[token] = letters;
     }
@@ -212,10 +210,16 @@ static void find_places(OpeningFinder *finder, const Openings *openings) {
     finder->known = openings;
 }
 
+const IntVector *opening_finder_places(OpeningFinder *finder, const Openings *openings) {
+    if (openings->words.count > 0 ? !finder->text->ascii : openings->lists.count == 0)
+        return NULL;
+    if (finder->known != openings)
+        find_places(finder, openings);
+    return &finder->places;
+}
+
 bool opening_finder_narrow(OpeningFinder *finder, const Openings *openings, Range *starts) {
-    if (openings->words.count > 0 ? finder->text->ascii : openings->lists.count > 0) {
-        if (finder->known != openings)
-            find_places(finder, openings);
+    if (opening_finder_places(finder, openings) != NULL) {
         const int *first = finder->places.items;
         if (finder->places.count == 0 || VECTOR_LAST(finder->places) < starts->start)
             return false;

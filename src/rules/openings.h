@@ -32,6 +32,9 @@ typedef struct {
 void opening_finder_set(OpeningFinder *finder, const Text *text, const ListHits *lists);
 void opening_finder_free(OpeningFinder *finder);
 
+/* Where a match might start, ascending; or NULL for anywhere. Valid until the next openings are asked for. */
+const IntVector *opening_finder_places(OpeningFinder *finder, const Openings *openings);
+
 /* Narrows the first and last bytes at which a match might start. False if none is left. */
 bool opening_finder_narrow(OpeningFinder *finder, const Openings *openings, Range *starts);
 

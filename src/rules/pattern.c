@@ -198,6 +198,7 @@ Pattern *pattern_compile(Syntax *syntax, const Definitions *definitions, Error *
     }
     Error needs_unicode;
     compile_program(&pattern->narrow, syntax, definitions, false, &needs_unicode);
+    pattern->moves = direct_build(syntax);
     pattern->shortcuts = shortcuts_derive(syntax);
     pattern->capture_count = (int)syntax->captures.count;
     pattern->weight = weigh(syntax->root);
@@ -208,6 +209,7 @@ Pattern *pattern_compile(Syntax *syntax, const Definitions *definitions, Error *
 void pattern_destroy(Pattern *pattern) {
     if (pattern == NULL)
         return;
+    free(pattern->moves);
     program_free(&pattern->narrow);
     program_free(&pattern->wide);
     openings_free(&pattern->shortcuts.openings);

@@ -5,6 +5,7 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
+#include "rules/direct.h"
 #include "rules/meter.h"
 #include "rules/phrase_hits.h"
 #include "rules/shortcuts.h"
@@ -32,13 +33,14 @@ typedef struct {
 } PatternGroup;
 
 struct Pattern {
+    Move *moves; /* for direct_search, or NULL */
+    int capture_count;
+    Shortcuts shortcuts;
+    VECTOR(PatternGroup) groups;
     Program narrow; /* quicker, for ASCII text; has no code if the pattern needs Unicode */
     Program wide;
-    Shortcuts shortcuts;
-    int capture_count;
     int weight;        /* about the most steps that one pass over a text takes at a character */
     bool has_settings; /* such as (*NOTEMPTY), which PCRE2's short way into its JIT overlooks */
-    VECTOR(PatternGroup) groups;
 };
 
 /* Returns NULL on failure, and sets syntax->error_offset. */
@@ -57,6 +59,8 @@ typedef struct {
     Meter meter;
     const Text *text;
     const ListHits *lists;
+    bool is_direct; /* the text is one for direct_search */
+    unsigned char symbols[DIRECT_TEXT_LIMIT + 1];
     PhraseHits phrases;
     OpeningFinder openings;
     int captured; /* one past the last capture that the last match set */
@@ -68,7 +72,12 @@ void search_set_text(Search *search, const Text *text, const ListHits *lists);
 SearchResult search_run(Search *search, Pattern *pattern, size_t start);
 
 /* After a match: capture 0 is all of it. A group that took no part is empty. */
-Range search_capture(const Search *search, int capture);
+static inline Range search_capture(const Search *search, int capture) {
+    const PCRE2_SIZE *ends = search->ends + 2 * (size_t)capture;
+    if (capture >= search->captured || ends[0] == PCRE2_UNSET)
+        return (Range){0, 0};
+    return (Range){(int)MIN(ends[0], ends[1]), (int)ends[1]};
+}
 
 /* A callout without a string is a step. The others have one of these letters, and a list's id or a phrase's
  * type. */

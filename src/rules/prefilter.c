@@ -7,6 +7,9 @@
 
 enum { EMPTY_CLAUSE = 0 }; /* it holds in any text */
 
+/* Words bring the same clauses again and again, so a text of more tokens than this is read whole. */
+enum { WORDWISE_LIMIT = 256, BROUGHT_LIMIT = 1 << 20 };
+
 typedef struct {
     int clauses[CLAUSE_LIMIT]; /* then EMPTY_CLAUSE */
 } RuleClauses;
@@ -111,115 +114,149 @@ void prefilter_finish(Prefilter *prefilter, int list_count) {
     automaton_build(&prefilter->automaton, &prefilter->atoms);
 }
 
-/* Without branches, which would be mispredicted. */
-static inline void note_atom(const Prefilter *prefilter, Candidates *candidates, int atom) {
-    if (atom == NONE)
-        return;
-    const IntVector met = prefilter->met[atom];
-    size_t count = candidates->clauses.count;
-    for (size_t i = 0; i < met.count; i++) {
-        candidates->clauses.items[count] = met.items[i];
-        count += !candidates->holds.items[met.items[i]];
-        candidates->holds.items[met.items[i]] = true;
-    }
-    candidates->clauses.count = count;
-}
-
-/* The two mark_ functions copy folded text with a mark at each word boundary, into room for twice
- * its size. They return the copy's size. */
-static size_t mark_ascii(char *marked, Str folded, bool *has_digit) {
-    size_t size = 0;
-    bool in_word = false;
-    bool digits = false;
-    for (size_t i = 0; i < folded.size; i++) { /* without branches, which would be mispredicted */
-        const unsigned char c = (unsigned char)folded.data[i];
-        const bool digit = (unsigned)(c - '0') < 10;
-        const bool word = digit | ((unsigned)(c - 'a') < 26) | (c == '_');
-        marked[size] = MARK_BOUNDARY;
-        size += word != in_word;
-        marked[size++] = (char)c;
-        in_word = word;
-        digits |= digit;
-    }
-    marked[size] = MARK_BOUNDARY;
-    *has_digit = digits;
-    return size + in_word;
-}
-
-static size_t mark_wide(char *marked, Str folded, bool *has_digit) {
+/* Sets the atoms to those of some folded text. They are sought in a copy with a mark at each word boundary.
+ */
+static void find_atoms(const Prefilter *prefilter, Str folded, Candidates *candidates) {
+    VECTOR_RESERVE(candidates->marked, 2 * folded.size + 1);
+    char *marked = candidates->marked.items;
     size_t size = 0;
     int32_t previous = 0;
-    for (size_t position = 0, end = 0; position < folded.size; position = end) {
+    bool has_digit = false;
+    for (size_t position = 0, end = 0; position < folded.size;) {
         const int32_t code = utf8_next(folded, &end);
         marked[size] = MARK_BOUNDARY;
         size += unicode_is_boundary(previous, code);
-        memcpy(marked + size, folded.data + position, end - position);
-        size += end - position;
-        *has_digit |= unicode_is_digit(code);
+        while (position < end)
+            marked[size++] = folded.data[position++];
+        has_digit |= unicode_is_digit(code);
         previous = code;
     }
     marked[size] = MARK_BOUNDARY;
-    return size + unicode_is_boundary(previous, 0);
+    automaton_scan(&prefilter->automaton, (Str){marked, size + unicode_is_boundary(previous, 0)},
+                   &candidates->atoms);
+    if (has_digit && prefilter->digit_atom != NONE)
+        VECTOR_PUSH(candidates->atoms, prefilter->digit_atom);
 }
 
-static void find_atoms(const Prefilter *prefilter, const Text *text, Candidates *candidates) {
-    const Automaton *automaton = &prefilter->automaton;
-    const Str folded = buffer_str(&text->folded);
-    bool has_digit = false;
-    VECTOR_RESERVE(candidates->marked, 2 * folded.size + 1);
-    const size_t size = (text->ascii ? mark_ascii : mark_wide)(candidates->marked.items, folded, &has_digit);
-    automaton_scan(automaton, (Str){candidates->marked.items, size}, &candidates->ends);
-    for (size_t i = 0; i < candidates->ends.count; i++)
-        for (int end = candidates->ends.items[i]; end != 0; end = automaton->shorter.items[end])
-            note_atom(prefilter, candidates, automaton->string.items[end]);
-    if (has_digit)
-        note_atom(prefilter, candidates, prefilter->digit_atom);
+/* Of the atoms, and of `always` unless it is NONE. No clause may hold yet. */
+static AtomYield add_yield(const Prefilter *prefilter, int always, Candidates *candidates) {
+    IntVector *brought = &candidates->brought;
+    AtomYield yield = {.start = (int)brought->count};
+    if (always != NONE)
+        VECTOR_PUSH(*brought, always);
+    for (size_t a = 0; a < candidates->atoms.count; a++) {
+        const IntVector met = prefilter->met[candidates->atoms.items[a]];
+        for (size_t i = 0; i < met.count; i++) {
+            if (!candidates->holds.items[met.items[i]])
+                VECTOR_PUSH(*brought, met.items[i]);
+            candidates->holds.items[met.items[i]] = true;
+        }
+    }
+    yield.clauses = (int)brought->count - yield.start;
+    for (int i = yield.start; i < yield.start + yield.clauses; i++) {
+        const IntVector filed = prefilter->filed[brought->items[i]];
+        candidates->holds.items[brought->items[i]] = false;
+        VECTOR_APPEND(*brought, filed.items, filed.count);
+    }
+    yield.rules = (int)brought->count - yield.start - yield.clauses;
+    VECTOR_RESERVE(*brought, brought->count + INT_BLOCK);
+    return yield;
 }
 
-static void choose_rules(const Prefilter *prefilter, int clause, Candidates *candidates) {
-    const IntVector filed = prefilter->filed[clause];
+static void start_afresh(const Prefilter *prefilter, Candidates *candidates) {
+    free(candidates->by_word);
+    candidates->by_word = NEW_ARRAY(AtomYield, LEXICON_WORDS);
+    VECTOR_ZERO(candidates->holds, dict_count(&prefilter->clauses));
+    VECTOR_ZERO(candidates->chosen, DIVIDE_UP(prefilter->rules.count, 64));
+    candidates->brought.count = candidates->by_list.count = 0;
+    for (size_t list = 0; list <= prefilter->list_atoms.count; list++) {
+        const bool is_list = list < prefilter->list_atoms.count;
+        candidates->atoms.count = 0;
+        if (is_list && prefilter->list_atoms.items[list] != NONE)
+            VECTOR_PUSH(candidates->atoms, prefilter->list_atoms.items[list]);
+        const AtomYield yield = add_yield(prefilter, is_list ? NONE : EMPTY_CLAUSE, candidates);
+        VECTOR_PUSH(candidates->by_list, yield);
+    }
+    candidates->of_lists = candidates->brought.count;
+}
+
+static inline void take_yield(const AtomYield *yield, Candidates *candidates) {
+    const int *clauses = candidates->brought.items + yield->start;
+    ints_append_few(&candidates->met, clauses, (size_t)yield->clauses);
+    ints_append_few(&candidates->filed, clauses + yield->clauses, (size_t)yield->rules);
+}
+
+/* In ASCII, no atom reaches over the edge of a token. */
+static void take_words(const Prefilter *prefilter, const Text *text, const WordNumber *numbers,
+                       const ListHits *lists, Candidates *candidates) {
+    for (int token = 0; token < text_length(text); token++) {
+        AtomYield *yield = &candidates->by_word[word_place(numbers[token])];
+        if (yield->word != numbers[token]) {
+            find_atoms(prefilter, text_key(text, token), candidates);
+            *yield = add_yield(prefilter, NONE, candidates);
+            yield->word = numbers[token];
+        }
+        take_yield(yield, candidates);
+    }
+    for (size_t i = 0; i < lists->hits.count; i++)
+        take_yield(&candidates->by_list.items[lists->hits.items[i].list], candidates);
+}
+
+static void take_whole_text(const Prefilter *prefilter, const Text *text, const ListHits *lists,
+                            Candidates *candidates) {
+    find_atoms(prefilter, buffer_str(&text->folded), candidates);
+    for (size_t list = 0; list < prefilter->list_atoms.count; list++)
+        if (lists->last.items[list] != NONE && prefilter->list_atoms.items[list] != NONE)
+            VECTOR_PUSH(candidates->atoms, prefilter->list_atoms.items[list]);
+    const AtomYield yield = add_yield(prefilter, NONE, candidates);
+    take_yield(&yield, candidates);
+    candidates->brought.count = (size_t)yield.start;
+}
+
+/* Without branches, which would be mispredicted. */
+static void choose_rules(const Prefilter *prefilter, Candidates *candidates) {
+    const IntVector met = candidates->met;
+    const IntVector filed = candidates->filed;
+    bool *holds = candidates->holds.items;
+    uint64_t *chosen = candidates->chosen.items;
+    for (size_t i = 0; i < met.count; i++)
+        holds[met.items[i]] = true;
     for (size_t i = 0; i < filed.count; i++) {
         const size_t rule = (size_t)filed.items[i];
         bool all = true;
         for (int c = 0; c < CLAUSE_LIMIT; c++)
-            all &= candidates->holds.items[prefilter->rules.items[rule].clauses[c]];
-        candidates->chosen.items[rule / 64] |= (uint64_t)all << rule % 64;
+            all &= holds[prefilter->rules.items[rule].clauses[c]];
+        chosen[rule / 64] |= (uint64_t)all << rule % 64;
     }
-}
-
-static void forget_last_text(const Prefilter *prefilter, Candidates *candidates) {
-    if (candidates->holds.items == NULL) {
-        VECTOR_ZERO(candidates->holds, dict_count(&prefilter->clauses));
-        VECTOR_RESERVE(candidates->clauses, dict_count(&prefilter->clauses) + 1);
-        VECTOR_ZERO(candidates->chosen, DIVIDE_UP(prefilter->rules.count, 64));
-    }
-    for (size_t i = 0; i < candidates->clauses.count; i++)
-        candidates->holds.items[candidates->clauses.items[i]] = false;
-    candidates->clauses.count = candidates->rules.count = 0;
-    candidates->holds.items[EMPTY_CLAUSE] = true;
-    VECTOR_PUSH(candidates->clauses, EMPTY_CLAUSE);
-}
-
-void prefilter_run(const Prefilter *prefilter, const Text *text, const ListHits *lists,
-                   Candidates *candidates) {
-    forget_last_text(prefilter, candidates);
-    find_atoms(prefilter, text, candidates);
-    for (size_t i = 0; i < lists->hits.count; i++)
-        note_atom(prefilter, candidates, prefilter->list_atoms.items[lists->hits.items[i].list]);
-
-    for (size_t i = 0; i < candidates->clauses.count; i++)
-        choose_rules(prefilter, candidates->clauses.items[i], candidates);
-    uint64_t *chosen = candidates->chosen.items;
+    for (size_t i = 0; i < met.count; i++)
+        holds[met.items[i]] = false;
     for (int word = 0; (size_t)word < candidates->chosen.count; word++)
         for (; chosen[word] != 0; chosen[word] &= chosen[word] - 1)
             VECTOR_PUSH(candidates->rules, 64 * word + __builtin_ctzll(chosen[word]));
 }
 
+void prefilter_run(const Prefilter *prefilter, const Text *text, const WordNumber *numbers,
+                   const ListHits *lists, Candidates *candidates) {
+    if (candidates->by_word == NULL || candidates->brought.count > candidates->of_lists + BROUGHT_LIMIT)
+        start_afresh(prefilter, candidates);
+    candidates->rules.count = candidates->met.count = candidates->filed.count = 0;
+    take_yield(&VECTOR_LAST(candidates->by_list), candidates);
+    if (text->ascii && text_length(text) <= WORDWISE_LIMIT)
+        take_words(prefilter, text, numbers, lists, candidates);
+    else
+        take_whole_text(prefilter, text, lists, candidates);
+    choose_rules(prefilter, candidates);
+}
+
 void candidates_free(Candidates *candidates) {
     VECTOR_FREE(candidates->rules);
-    VECTOR_FREE(candidates->clauses);
+    VECTOR_FREE(candidates->met);
+    VECTOR_FREE(candidates->filed);
     VECTOR_FREE(candidates->holds);
     VECTOR_FREE(candidates->chosen);
-    VECTOR_FREE(candidates->ends);
+    free(candidates->by_word);
+    VECTOR_FREE(candidates->by_list);
+    VECTOR_FREE(candidates->brought);
+    VECTOR_FREE(candidates->atoms);
     VECTOR_FREE(candidates->marked);
 }

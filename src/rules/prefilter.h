@@ -11,18 +11,29 @@ void prefilter_destroy(Prefilter *prefilter);
 void prefilter_add(Prefilter *prefilter, const Required *required);
 void prefilter_finish(Prefilter *prefilter, int list_count);
 
+/* What some atoms bring, in Candidates.brought: the clauses that they meet, then the rules filed under those.
+ */
+typedef struct {
+    WordNumber word; /* whose atoms they are, or WORD_EDGE */
+    int start, clauses, rules;
+} AtomYield;
+
 /* All zeros is empty. */
 typedef struct {
-    IntVector rules;         /* the result, ascending */
-    IntVector clauses;       /* those that hold */
-    VECTOR(bool) holds;      /* by clause */
-    VECTOR(uint64_t) chosen; /* a bit for each rule */
-    IntVector ends;
+    IntVector rules;           /* the result, ascending */
+    IntVector met, filed;      /* what the text brings, with repeats */
+    VECTOR(bool) holds;        /* by clause */
+    VECTOR(uint64_t) chosen;   /* a bit for each rule */
+    AtomYield *by_word;        /* by word_place */
+    VECTOR(AtomYield) by_list; /* and last, what any text brings */
+    IntVector brought, atoms;
+    size_t of_lists; /* how much of `brought` is */
     Buffer marked;
 } Candidates;
 
-void prefilter_run(const Prefilter *prefilter, const Text *text, const ListHits *lists,
-                   Candidates *candidates);
+/* `candidates` is always given the same prefilter, and numbers from the same lexicon. */
+void prefilter_run(const Prefilter *prefilter, const Text *text, const WordNumber *numbers,
+                   const ListHits *lists, Candidates *candidates);
 void candidates_free(Candidates *candidates);
 
 #endif

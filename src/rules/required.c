@@ -36,40 +36,106 @@ static void require_all(Required *required, const Required *more) {
 }
 
 /* Marks the boundaries inside the string, and keeps those that the pattern asserts at its ends. */
-static Str to_atom(Arena *arena, Str string, int *strength) {
+static Str with_marks(Arena *arena, Str string) {
     Buffer atom = {0};
     int32_t previous = 0;
     bool asserted = false;
-    *strength = 0;
     for (size_t position = 0; position < string.size;) {
         const int32_t code = utf8_next(string, &position);
         if (code != MARK_BOUNDARY) {
             if (previous != 0 ? unicode_is_boundary(previous, code) : asserted)
                 buffer_push(&atom, MARK_BOUNDARY);
             utf8_append(&atom, code);
-            *strength += code == ' ' ? 0 : code < 0x80 ? 1 : 2;
             previous = code;
         }
         asserted = code == MARK_BOUNDARY;
     }
     if (asserted)
         buffer_push(&atom, MARK_BOUNDARY);
-    const Str result = arena_str(arena, str_slice(buffer_str(&atom), 0, MIN(atom.count, ATOM_BYTES)));
-    VECTOR_FREE(atom);
-    return result;
+    return arena_keep(arena, &atom);
+}
+
+/* The next part of a marked ASCII string that lies within one token: a word with its marks, or a sign. */
+static Str next_piece(Str *rest) {
+    size_t start = 0;
+    while (start < rest->size && (rest->data[start] == ' ' || rest->data[start] == MARK_BOUNDARY))
+        start++;
+    size_t end = start;
+    while (end < rest->size && unicode_class(rest->data[end]) == CHARACTER_WORD)
+        end++;
+    const bool is_word = end > start;
+    start -= is_word && start > 0 && rest->data[start - 1] == MARK_BOUNDARY;
+    end += end < rest->size && (!is_word || rest->data[end] == MARK_BOUNDARY);
+    const Str piece = str_slice(*rest, start, end);
+    *rest = str_after(*rest, end - (is_word && rest->data[end - 1] == MARK_BOUNDARY));
+    return piece;
+}
+
+static int strength_of(Str atom) {
+    int strength = 0;
+    for (size_t position = 0; position < atom.size;) {
+        const int32_t code = utf8_next(atom, &position);
+        strength += code <= ' ' ? 0 : code < 0x80 ? 1 : 2;
+    }
+    return MIN(strength, ATOM_BYTES);
+}
+
+/* In ASCII each token's part is an atom, so that a word always has the same ones. There is at least one,
+ * which may be empty. */
+static StrVector split_string(Arena *arena, Str string) {
+    StrVector pieces = {0};
+    Str rest = with_marks(arena, string);
+    if (utf8_is_ascii(rest))
+        for (Str piece; (piece = next_piece(&rest)).size > 0;)
+            VECTOR_PUSH(pieces, piece);
+    if (pieces.count == 0)
+        VECTOR_PUSH(pieces, rest);
+    return pieces;
+}
+
+enum { LAST_PIECE = -1, STRONGEST_PIECE = -2 };
+
+static Str choose_piece(const StrVector *pieces, int place) {
+    const int count = (int)pieces->count;
+    if (place != STRONGEST_PIECE)
+        return pieces->items[place == LAST_PIECE ? count - 1 : place];
+    Str strongest = pieces->items[0];
+    for (int i = 1; i < count; i++)
+        strongest = strength_of(pieces->items[i]) > strength_of(strongest) ? pieces->items[i] : strongest;
+    return strongest;
+}
+
+/* Whichever string occurs, its piece at that place does. */
+static void require_pieces(Arena *arena, Required *required, const StrVector *strings, int count, int place) {
+    Str *atoms = ARENA_ARRAY(arena, Str, count);
+    int weakest = ATOM_BYTES;
+    for (int i = 0; i < count; i++) {
+        atoms[i] = choose_piece(&strings[i], place);
+        weakest = MIN(weakest, strength_of(atoms[i]));
+        atoms[i].size = MIN(atoms[i].size, ATOM_BYTES);
+    }
+    require(required, (Clause){atoms, count, weakest});
 }
 
 static void require_exact(Arena *arena, Required *required, Exact exact) {
     if (exact.strings == NULL)
         return;
-    Str *atoms = ARENA_ARRAY(arena, Str, exact.count);
-    int weakest = ATOM_BYTES;
+    StrVector *strings = ARENA_ARRAY(arena, StrVector, exact.count);
+    bool uneven = false;
     for (int i = 0; i < exact.count; i++) {
-        int strength = 0;
-        atoms[i] = to_atom(arena, exact.strings[i], &strength);
-        weakest = MIN(weakest, strength);
+        strings[i] = split_string(arena, exact.strings[i]);
+        uneven |= strings[i].count != strings[0].count;
     }
-    require(required, (Clause){atoms, exact.count, weakest});
+    if (uneven || strings[0].count > CLAUSE_LIMIT) {
+        require_pieces(arena, required, strings, exact.count, STRONGEST_PIECE);
+        require_pieces(arena, required, strings, exact.count, 0);
+        require_pieces(arena, required, strings, exact.count, LAST_PIECE);
+    } else {
+        for (int place = 0; (size_t)place < strings[0].count; place++)
+            require_pieces(arena, required, strings, exact.count, place);
+    }
+    for (int i = 0; i < exact.count; i++)
+        VECTOR_FREE(strings[i]);
 }
 
 static Required all_clauses(Arena *arena, NodeSummary summary) {

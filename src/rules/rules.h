@@ -2,9 +2,8 @@
 #ifndef RETAG_RULES_RULES_H
 #define RETAG_RULES_RULES_H
 
-#include "base/dict.h"
 #include "base/span.h"
-#include "text/text.h"
+#include "text/lexicon.h"
 
 typedef enum { RULE_INTENT, RULE_SLOT, RULE_SHAPE, RULE_CUE } RuleKind;
 
@@ -126,6 +125,7 @@ typedef struct {
 
 /* What the rules found in one text, each part in rule order. */
 typedef struct {
+    const WordNumber *words; /* of the tokens, from the matcher's own lexicon */
     IntVector fired;
     IntVector gave_up; /* rules that ran out of their work budget */
     VECTOR(Clue) clues;

@@ -87,6 +87,9 @@ void search_set_text(Search *search, const Text *text, const ListHits *lists) {
     const size_t stack_bytes = MAX(STACK_A_BYTE * text->normal.count, STACK_LEAST);
     search->text = text;
     search->lists = lists;
+    search->is_direct = text->ascii && text->normal.count <= DIRECT_TEXT_LIMIT;
+    if (search->is_direct)
+        direct_find_symbols(search->symbols, text);
     phrase_hits_set(&search->phrases, text);
     opening_finder_set(&search->openings, text, lists);
     search->steps_a_start = steps < STEPS_CHEAP ? 0 : (uint32_t)MIN(steps, STEPS_MOST);
@@ -150,7 +153,7 @@ static int execute_within(Search *search, Pattern *pattern, Range starts) {
 }
 
 /* In a short text whose openings are known, a search at each is quicker than one that steps between them. */
-SearchResult search_run(Search *search, Pattern *pattern, size_t start) {
+static SearchResult run_program(Search *search, Pattern *pattern, size_t start) {
     enum { SHORT_TEXT = 256 };
     int result = PCRE2_ERROR_NOMATCH;
     for (Range starts = {.end = (int)start - 1};
@@ -167,9 +170,24 @@ SearchResult search_run(Search *search, Pattern *pattern, size_t start) {
     return result > 0 ? SEARCH_MATCH : result == PCRE2_ERROR_NOMATCH ? SEARCH_NO_MATCH : SEARCH_GAVE_UP;
 }
 
-Range search_capture(const Search *search, int capture) {
-    const PCRE2_SIZE *ends = search->ends + 2 * (size_t)capture;
-    if (capture >= search->captured || ends[0] == PCRE2_UNSET)
-        return (Range){0, 0};
-    return (Range){(int)MIN(ends[0], ends[1]), (int)ends[1]};
+static DirectResult run_directly(Search *search, const Pattern *pattern, int start) {
+    const Shortcuts *shortcuts = &pattern->shortcuts;
+    const Range starts = {start,
+                          shortcuts_last_start(shortcuts, search->lists, (int)search->text->normal.count)};
+    if (starts.start > starts.end)
+        return DIRECT_NO_MATCH;
+    search->captured = pattern->capture_count + 1;
+    return direct_search(pattern->moves,
+                         &(DirectSearch){search->text, search->symbols, search->lists,
+                                         opening_finder_places(&search->openings, &shortcuts->openings),
+                                         starts, search->ends, 2 * search->captured});
+}
+
+SearchResult search_run(Search *search, Pattern *pattern, size_t start) {
+    const DirectResult result = search->is_direct && pattern->moves != NULL
+                                    ? run_directly(search, pattern, (int)start)
+                                    : DIRECT_TOO_SLOW;
+    return result == DIRECT_TOO_SLOW ? run_program(search, pattern, start)
+           : result == DIRECT_MATCH  ? SEARCH_MATCH
+                                     : SEARCH_NO_MATCH;
 }

@@ -43,16 +43,13 @@ Shortcuts shortcuts_derive(const Syntax *syntax) {
 }
 
 bool shortcuts_narrow(const Shortcuts *shortcuts, OpeningFinder *finder, int start, Range *starts) {
-    *starts =
-        (Range){start, shortcuts->needed != NONE ? finder->lists->last.items[shortcuts->needed] : INT32_MAX};
+    *starts = (Range){start, shortcuts_last_start(shortcuts, finder->lists, INT32_MAX)};
     return starts->start <= starts->end && opening_finder_narrow(finder, &shortcuts->openings, starts);
 }
 
 Range shortcuts_longest(const Shortcuts *shortcuts, const ListHits *lists, int start) {
-    Range longest = {start, start};
-    for (size_t i = (size_t)lists->first.items[start] - 1;
-         i < lists->hits.count && lists->hits.items[i].bytes.start == start; i++)
-        if (lists->hits.items[i].list == shortcuts->needed)
-            longest = lists->hits.items[i].bytes;
-    return longest;
+    const ListHit *hit = lists->hits.items + lists->longest.items[start] - 1;
+    while (hit->list != shortcuts->needed)
+        hit--;
+    return hit->bytes;
 }

@@ -15,6 +15,11 @@ typedef struct {
 /* The caller frees `openings`. */
 Shortcuts shortcuts_derive(const Syntax *syntax);
 
+/* No match starts after this byte, which may be NONE. */
+static inline int shortcuts_last_start(const Shortcuts *shortcuts, const ListHits *lists, int otherwise) {
+    return shortcuts->needed != NONE ? lists->last.items[shortcuts->needed] : otherwise;
+}
+
 /* The first and last bytes, from `start` on, at which a match might start. False if there is none. */
 bool shortcuts_narrow(const Shortcuts *shortcuts, OpeningFinder *finder, int start, Range *starts);
 

@@ -135,9 +135,11 @@ static PhraseValue work_out(ValueFinder *finder, const Values *values, const Val
 }
 
 /* All that an answer depends on, but for the reference time. */
-static Str key_of(Buffer *key, const ValueQuestion *question) {
+static Str key_of(Buffer *key, const Values *values, const ValueQuestion *question) {
+    if (values->entries.count == 0 && values_type_of(values, question->label) == NULL)
+        return question->words;
     key->count = 0;
-    buffer_push(key, (char)question->context.day_first);
+    buffer_push(key, question->context.day_first ? '\xFE' : '\xFF'); /* no text holds these bytes */
     buffer_append(key, question->label);
     buffer_push(key, '\n');
     buffer_append(key, question->words);
@@ -153,7 +155,7 @@ PhraseValue value_finder_answer(ValueFinder *finder, const Values *values, const
         arena_reset(&finder->arena);
         finder->answers.count = 0;
     }
-    const size_t id = (size_t)dict_add(&finder->asked, key_of(&finder->key, question));
+    const size_t id = (size_t)dict_add(&finder->asked, key_of(&finder->key, values, question));
     if (id < finder->answers.count)
         return finder->answers.items[id].relative ? work_out(finder, values, question)
                                                   : finder->answers.items[id];

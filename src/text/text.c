@@ -64,6 +64,7 @@ void text_normalise_fragment(Buffer *normal, Str fragment) {
 static void normalise_wide(Text *text, Str original) {
     Cluster cluster;
     int offset = 0;
+    text->unmoved = 0;
     for (size_t position = 0; position < original.size; offset += cluster.length) {
         read_cluster(&cluster, original, &position);
         for (int i = 0; i < cluster.count; i++)
@@ -74,7 +75,26 @@ static void normalise_wide(Text *text, Str original) {
     }
 }
 
+/* As most text is: ASCII, with single spaces between words. Its loop is vectorised. */
+static bool is_normal_ascii(Str original) {
+    const unsigned char *bytes = (const unsigned char *)original.data;
+    if (original.size == 0 || bytes[0] <= ' ' || bytes[0] > '~')
+        return false;
+    unsigned char faults = 0;
+    for (size_t i = 1; i < original.size; i++)
+        faults |= (bytes[i] < ' ') | (bytes[i] > '~') | ((bytes[i] == ' ') & (bytes[i - 1] == ' '));
+    return faults == 0;
+}
+
+static void take_as_it_is(Text *text, Str original) {
+    buffer_append(&text->normal, original);
+    VECTOR_RESIZE(text->origins, original.size);
+    for (; text->unmoved < original.size; text->unmoved++)
+        text->origins.items[text->unmoved] = (Range){(int)text->unmoved, (int)text->unmoved + 1};
+}
+
 static void normalise_ascii(Text *text, Str original) {
+    text->unmoved = 0;
     VECTOR_RESERVE(text->normal, original.size);
     VECTOR_RESERVE(text->origins, original.size);
     char *normal = text->normal.items;
@@ -159,26 +179,52 @@ static void join_clitics(Text *text) {
     text->tokens.count = count;
 }
 
-/* The same as tokenise, without a branch to mispredict at the end of each word. */
+typedef unsigned char ByteLanes __attribute__((vector_size(TEXT_PADDING)));
+
+/* A bit for each lane, which is all ones or all zeros. */
+static inline uint64_t lane_bits(ByteLanes lanes) {
+    const uint64_t every_byte = 0x0101010101010101;
+    uint64_t halves[2];
+    lanes &= (ByteLanes){1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
+    memcpy(halves, &lanes, sizeof halves);
+    return halves[0] * every_byte >> 56 | halves[1] * every_byte >> 56 << 8;
+}
+
+/* The same as tokenise, on the folded text, with a bit for each of 64 bytes at a time. */
 static void tokenise_ascii(Text *text) {
-    const Str normal = buffer_str(&text->normal);
-    VECTOR_RESERVE(text->tokens, normal.size + 1);
-    Token *tokens = text->tokens.items;
-    size_t started = 0;
-    size_t ended = 0;
-    bool in_word = false;
-    for (int i = 0; (size_t)i < normal.size; i++) {
-        const unsigned c = (unsigned char)normal.data[i];
-        const bool word = (c - '0' < 10) | ((c | ('a' - 'A')) - 'a' < 26) | (c == '_');
-        const bool goes_on = word & in_word;
-        tokens[started].bytes.start = tokens[ended].bytes.end = i;
-        ended = started - goes_on;
-        started += !goes_on & (c != ' ');
-        in_word = word;
+    const size_t size = text->folded.count;
+    VECTOR_RESERVE(text->tokens, size);
+    Token *started = text->tokens.items;
+    Token *ended = started;
+    uint64_t word_before = 0;
+    uint64_t solid_before = 0;
+    uint64_t apostrophes = 0;
+    for (size_t block = 0; block <= size; block += 64) {
+        uint64_t word = 0;
+        uint64_t solid = 0;
+        for (size_t i = 0; i < 64 && block + i < size; i += sizeof(ByteLanes)) {
+            ByteLanes c;
+            memcpy(&c, text->folded.items + block + i, sizeof c);
+            word |= lane_bits((ByteLanes)((c - '0' < 10) | (c - 'a' < 26) | (c == '_'))) << i;
+            solid |= lane_bits((ByteLanes)(c > ' ')) << i;
+            apostrophes |= lane_bits((ByteLanes)(c == '\''));
+        }
+        const uint64_t goes_on = word & (word << 1 | word_before);
+        for (uint64_t bits = solid & ~goes_on; bits != 0; bits &= bits - 1, started++)
+            started->bytes.start = started->key.start = (int)block + __builtin_ctzll(bits);
+        for (uint64_t bits = (solid << 1 | solid_before) & ~goes_on; bits != 0; bits &= bits - 1, ended++)
+            ended->bytes.end = ended->key.end = (int)block + __builtin_ctzll(bits);
+        word_before = word >> 63;
+        solid_before = solid >> 63;
     }
-    tokens[ended].bytes.end = (int)normal.size;
-    text->tokens.count = started;
-    join_clitics(text);
+    text->tokens.count = (size_t)(started - text->tokens.items);
+    if (apostrophes != 0)
+        join_clitics(text);
+}
+
+static void pad_folded(Text *text) {
+    VECTOR_RESERVE(text->folded, text->folded.count + TEXT_PADDING);
+    memset(text->folded.items + text->folded.count, 0, TEXT_PADDING);
 }
 
 static void fold_ascii(Text *text) {
@@ -187,6 +233,7 @@ static void fold_ascii(Text *text) {
     char *folded = text->folded.items;
     for (size_t i = 0; i < normal.size; i++)
         folded[i] = ascii_lower(normal.data[i]);
+    pad_folded(text);
 }
 
 /* Folding can change a character's size, so keys get offsets of their own. */
@@ -202,12 +249,15 @@ static void fold_wide(Text *text) {
             utf8_append(&text->folded, unicode_fold(code_at(normal, &position)));
         token->key.end = (int)text->folded.count;
     }
+    pad_folded(text);
 }
 
 void text_set(Text *text, Str original) {
     text->normal.count = text->folded.count = text->tokens.count = text->origins.count = 0;
-    text->ascii = utf8_is_ascii(original);
-    if (text->ascii) {
+    text->ascii = true;
+    if (is_normal_ascii(original)) {
+        take_as_it_is(text, original);
+    } else if (utf8_is_ascii(original)) {
         normalise_ascii(text, original);
     } else {
         normalise_wide(text, original);
@@ -216,8 +266,8 @@ void text_set(Text *text, Str original) {
     if (text->normal.count > 0 && VECTOR_LAST(text->normal) == ' ')
         text->origins.count = --text->normal.count;
     if (text->ascii) {
-        tokenise_ascii(text);
         fold_ascii(text);
+        tokenise_ascii(text);
     } else {
         tokenise(text);
         fold_wide(text);
@@ -229,6 +279,7 @@ void text_free(Text *text) {
     VECTOR_FREE(text->folded);
     VECTOR_FREE(text->tokens);
     VECTOR_FREE(text->origins);
+    text->unmoved = 0;
 }
 
 static inline Range token_extent(const Text *text, int token, bool original) {

@@ -17,12 +17,15 @@ typedef struct {
     Range key;   /* in Text.folded */
 } Token;
 
+enum { TEXT_PADDING = 16 };
+
 /* Reused from row to row; all zeros is empty. */
 typedef struct {
     Buffer normal;
-    Buffer folded; /* `normal` with its case folded */
+    Buffer folded; /* `normal` with its case folded; past its end lie TEXT_PADDING zeros */
     VECTOR(Token) tokens;
     VECTOR(Range) origins; /* for each byte of `normal`, the original code points it came from */
+    size_t unmoved;        /* so many origins, even past their count, are known to be their own bytes */
     bool ascii;            /* `normal` is */
 } Text;
 

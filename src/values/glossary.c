@@ -165,7 +165,6 @@ static void add_spellings(Glossary *glossary, Str spellings, WordClass kind, int
                 glossary->meanings.items[start].goes_on = true;
             }
         const int id = glossary_add(glossary, spelling);
-        glossary->hints[glossary_hint(spelling)] |= WORD_MASK(kind);
         glossary->meanings.items[id].classes |= WORD_MASK(kind);
         glossary->meanings.items[id].values[kind] = (int8_t)value;
     }

@@ -61,15 +61,7 @@ typedef struct {
 typedef struct {
     Dict spellings; /* folded */
     VECTOR(WordMeaning) meanings;
-    uint32_t hints[1024]; /* by glossary_hint: the classes of all the spellings there */
 } Glossary;
-
-/* A hash that costs next to nothing. */
-static inline size_t glossary_hint(Str spelling) {
-    return ((size_t)spelling.data[0] % 32 * 32 + (size_t)spelling.data[spelling.size - 1] +
-            5 * spelling.size) %
-           1024;
-}
 
 /* Fills it from the tables, unless that has been done. */
 void glossary_prepare(Glossary *glossary);

@@ -77,8 +77,6 @@ const NumberRanges *phrases_numbers(Phrases *phrases) {
         return &phrases->numbers;
     phrases->has_numbers = true;
     phrases->numbers.count = 0;
-    if (!phrases->has_words && !words_any(&phrases->words, phrases->text, EXTENT_CLASSES))
-        return &phrases->numbers;
     need_words(phrases);
     extent_find_numbers(&phrases->words, &phrases->scratch, &phrases->numbers);
     return &phrases->numbers;

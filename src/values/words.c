@@ -34,16 +34,10 @@ static Str first_piece(Str key) {
     return str_slice(key, 0, size);
 }
 
-bool words_any(Words *words, const Text *text, uint32_t classes) {
+bool word_may_be(Words *words, Str key, uint32_t classes) {
     glossary_prepare(&words->glossary);
-    for (int token = 0; token < text_length(text); token++) {
-        const Str key = text_key(text, token);
-        if (ascii_is_digit(key.data[0]) || first_piece(key).size < key.size ||
-            ((words->glossary.hints[glossary_hint(key)] & classes) != 0 &&
-             (look_up(&words->glossary, key, token).classes & classes) != 0))
-            return true;
-    }
-    return false;
+    return ascii_is_digit(key.data[0]) || first_piece(key).size < key.size ||
+           (look_up(&words->glossary, key, 0).classes & classes) != 0;
 }
 
 /* The longest spelling that starts with the word and ends with a token. */

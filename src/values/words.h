@@ -27,8 +27,8 @@ void words_set(Words *words, const Text *text);
 void words_set_verbatim(Words *words, const Text *text); /* one word for each token */
 void words_free(Words *words);
 
-/* Whether a token is of one of the classes, or holds a digit. Much quicker than words_set. */
-bool words_any(Words *words, const Text *text, uint32_t classes);
+/* Whether a token's key is of one of the classes, or holds a digit. */
+bool word_may_be(Words *words, Str key, uint32_t classes);
 
 /* How a run of number words is taken. */
 typedef enum {

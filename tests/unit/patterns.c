@@ -229,10 +229,52 @@ static void add_item(PatternMaker *maker, int depth) {
         add_quantifier(maker);
 }
 
+static void add_everyday_item(PatternMaker *maker, int depth) {
+    static const char *const SIMPLE[] = {".",
+                                         ".",
+                                         "\\d",
+                                         "\\w",
+                                         "\\W",
+                                         "\\s",
+                                         "\\S",
+                                         "[0-9]",
+                                         "[aB ]",
+                                         "(?: )",
+                                         "t",
+                                         "(?:(?!\\bto).)",
+                                         "(?:(?=\\w)[ab7])"};
+    static const char *const TESTS[] = {
+        "\\b", "\\b", "\\b", "\\B", "^", "$", "(?i)", "(?<=o)", "(?<!w )", "(?<=a|\\bto)", "(?<!\\d|\\W\\w)"};
+    static const char *const GROUPS[] = {"(", "(", "(", "(?:", "(?:", "(?<n>", "(?=", "(?!"};
+    static const char *const ROUNDS[] = {"?",      "?", "??", "{2}", "{0}", "{0,2}",
+                                         "{1,3}?", "*", "*?", "+",   "+?",  "{2,}"};
+    Random *random = &maker->random;
+    const int kind = random_below(random, depth > 0 ? 13 : 10);
+    const char *word = PICK(random, WORDS);
+    if (kind < 3) {
+        add(maker, utf8_is_ascii(str_from(word)) ? word : "new york top");
+    } else if (kind < 6) {
+        add(maker, PICK(random, SIMPLE));
+    } else if (kind < 8) {
+        add(maker, PICK(random, TESTS));
+        return;
+    } else if (kind < 10) {
+        buffer_append(&maker->ours, str_from(CALLS[0][0]));
+        buffer_append(&maker->plain, str_from(CALLS[0][1]));
+    } else {
+        const char *opening = PICK(random, GROUPS);
+        add(maker, opening);
+        add_choice(maker, strpbrk(opening, "=!") != NULL ? 0 : depth - 1, 3);
+        add(maker, ")");
+    }
+    if (one_in(maker, 2)) /* a group's rounds are bounded */
+        add(maker, ROUNDS[random_below(random, kind < 6 ? (int)COUNT_OF(ROUNDS) : 7)]);
+}
+
 static void add_choice(PatternMaker *maker, int depth, int most_branches) {
     for (int branches = 1 + random_below(&maker->random, most_branches); branches > 0; branches--) {
         for (int items = 1 + random_below(&maker->random, 3); items > 0; items--) {
-            add_item(maker, depth);
+            (maker->everyday ? add_everyday_item : add_item)(maker, depth);
             add(maker, items > 1 && one_in(maker, 6) ? " " : "");
         }
         add(maker, branches > 1 ? "|" : "");
@@ -241,7 +283,7 @@ static void add_choice(PatternMaker *maker, int depth, int most_branches) {
 
 void pattern_make(PatternMaker *maker) {
     maker->ours.count = maker->plain.count = 0;
-    add(maker, one_in(maker, 12) ? PICK(&maker->random, SETTINGS) : "");
+    add(maker, one_in(maker, 12) && !maker->everyday ? PICK(&maker->random, SETTINGS) : "");
     add(maker, one_in(maker, 3) ? "\\b" : ""); /* as most rules start, which narrows the search */
     add_choice(maker, 2, 2);
 }

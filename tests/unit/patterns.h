@@ -12,7 +12,8 @@ extern const char PATTERN_PRELUDE[];
 typedef struct {
     Random random;
     Buffer ours, plain;
-    bool behind; /* within a look-behind, where a list cannot be called */
+    bool everyday; /* only words, lists, choices, gaps and the like */
+    bool behind;   /* within a look-behind, where a list cannot be called */
 } PatternMaker;
 
 /* Many are not valid. */

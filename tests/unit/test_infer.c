@@ -2,6 +2,8 @@
 
 #include "label/decode.h"
 #include "label/engine.h"
+#include "label/predictor.h"
+#include "model/tagger.h"
 #include "test.h"
 
 enum { LABELS = 2, TAGS = 1 + 2 * LABELS, LONGEST = 5 };
@@ -78,12 +80,10 @@ static void encode(const Model *model, Sample *samples, Arena *arena) {
     Matcher *matcher = matcher_create(rules);
     Featuriser *featuriser = featuriser_create(model, rules);
     Text text = {0};
-    Lexicon lexicon = {0};
     ContextTurn *turns = ARENA_ARRAY(arena, ContextTurn, SENTENCES);
     for (int s = 0; s < SENTENCES; s++) {
         text_set(&text, str_from(TEXTS[s]));
         Features features = featuriser_run(featuriser, &text, matcher_run(matcher, &text), arena);
-        features.numbers = lexicon_number(&lexicon, features.words, features.length, arena);
         if (model_has_context(model) && s < SENTENCES - 1) { /* the last stands alone */
             turns[s] = context_turn(model, &text, s % 3 == 0, arena);
             context_turn_add_vector(&turns[s], model, arena);
@@ -91,7 +91,6 @@ static void encode(const Model *model, Sample *samples, Arena *arena) {
         }
         samples[s] = (Sample){.features = arena_copy(arena, &features, 1, sizeof features), .intent = NONE};
     }
-    lexicon_free(&lexicon);
     text_free(&text);
     featuriser_destroy(featuriser);
     matcher_destroy(matcher);
@@ -170,4 +169,59 @@ TEST(infer, the_engine_agrees_in_a_call) {
 
 TEST(infer, the_engine_agrees_after_its_table_starts_afresh) {
     check_engine("hidden = 3\nembedding = 4\nbuckets = 16", true);
+}
+
+static void add_tagger_key(void *keys, NgramKind kind, Str key) {
+    (void)kind;
+    dict_add(keys, key);
+}
+
+/* With every term added to every row. */
+static void check_tags(const Model *model, const Sentence *sentence, Arena *arena) {
+    const Features *features = &sentence->features;
+    const Matrix logits = matrix_of(sentence->tag_logits, 2 * features->length, model_tag_count(model));
+    float **scores = ARENA_ARRAY(arena, float *, features->length);
+    int *tags = ARENA_ARRAY(arena, int, features->length);
+    for (int token = 0; token < features->length; token++) {
+        scores[token] = matrix_row(logits, token);
+        kernels()->add_scaled(scores[token], matrix_row(logits, features->length + token),
+                              (float)model->blend.weights[BLEND_TAGGER], logits.columns);
+    }
+    blend_tags(scores, &model->blend,
+               &(RuledTags){features->length, dict_count(&model->slots), features->slot_evidence,
+                            features->slot_trust, features->rules_kept});
+    decode_tags(tags, (const float *const *)scores, features->length, dict_count(&model->slots), arena);
+    CHECK(memcmp(tags, sentence->tags, (size_t)features->length * sizeof *tags) == 0);
+}
+
+/* The weights range from those that leave every word in doubt to those that settle all. */
+TEST(infer, terms_that_are_left_out_could_not_have_changed_a_tag) {
+    Model *model = random_model("hidden = 4\nembedding = 4\nbuckets = 16");
+    Sample samples[SENTENCES] = {0};
+    Arena arena = {0};
+    Random random = {3};
+    encode(model, samples, &arena);
+    for (int s = 0; s < SENTENCES && samples[s].features != NULL; s++)
+        for (int token = 0; token < samples[s].features->length; token++)
+            tagger_visit(samples[s].features->words, samples[s].features->length, token, add_tagger_key,
+                         &model->tagger.keys);
+    VECTOR_RESIZE(model->tagger.weights, (dict_count(&model->tagger.keys) + 1) * model_tag_count(model));
+    for (int round = 0; round < 200 && samples[0].features != NULL; round++) {
+        static const BlendPart PARTS[] = {BLEND_OUTSIDE, BLEND_SILENCE, BLEND_SPAN, BLEND_SLOT_RULES};
+        for (size_t i = 0; i < model->tagger.weights.count; i++)
+            model->tagger.weights.items[i] = random_uniform(&random) - 0.5F;
+        for (size_t i = 0; i < COUNT_OF(PARTS); i++)
+            model->blend.weights[PARTS[i]] = 4 * (double)random_uniform(&random) - 1;
+        model->blend.weights[BLEND_TAGGER] = pow((double)random_uniform(&random), 2) - 0.02;
+        Predictor *predictor = predictor_create(model, PRECISION_FP32);
+        Sentence sentences[SENTENCES];
+        for (int s = 0; s < SENTENCES; s++)
+            sentences[s] = (Sentence){.features = *samples[s].features, .keeps_tag_logits = true};
+        predictor_run(predictor, sentences, SENTENCES, &arena);
+        for (int s = 0; s < SENTENCES; s++)
+            check_tags(model, &sentences[s], &arena);
+        predictor_destroy(predictor);
+    }
+    arena_free(&arena);
+    model_destroy(model);
 }

@@ -1,7 +1,7 @@
 /* Word numbers, the caches that they index, and shapes. */
 #include "base/random.h"
-#include "model/lexicon.h"
 #include "model/shape.h"
+#include "model/word_cache.h"
 #include "test.h"
 
 /* A row holds the word that it was made for. Common words, new ones and overlong ones come mixed, until the
@@ -10,6 +10,7 @@ TEST(lexicon, a_cache_never_gives_the_row_of_another_word) {
     enum { DRAWS = 12 * LEXICON_WORDS, COMMON = 50 };
     Lexicon lexicon = {0};
     Arena arena = {0};
+    Text text = {0};
     Random random = {4};
     WordCache cache;
     word_cache_init(&cache, 1, 1 << 16, 1);
@@ -18,10 +19,10 @@ TEST(lexicon, a_cache_never_gives_the_row_of_another_word) {
     int most_words = 0;
     for (int draw = 0; draw < DRAWS; draw++) {
         const int word = draw % 2 == 0 ? random_below(&random, COMMON) : COMMON + draw;
-        const int width = word % 101 == 100 ? LEXICON_WORD_BYTES + 1 : 1;
+        const int width = word % 101 == 100 ? LEXICON_WORD_BYTES + 1 : 1 + word % (TEXT_PADDING + 2);
         arena_reset(&arena);
-        const Str text = arena_printf(&arena, "%0*d", width, word);
-        const WordNumber number = *lexicon_number(&lexicon, &text, 1, &arena);
+        text_set(&text, arena_printf(&arena, "%0*d, and so on", width, word));
+        const WordNumber number = *lexicon_read(&lexicon, &text);
         const float *row = word_cache_find(&cache, number);
         found += row != NULL;
         wrong += number == WORD_EDGE || (row != NULL && *row != (float)word);
@@ -36,6 +37,7 @@ TEST(lexicon, a_cache_never_gives_the_row_of_another_word) {
     CHECK_EQUAL(most_words, LEXICON_WORDS);
     word_cache_free(&cache);
     lexicon_free(&lexicon);
+    text_free(&text);
     arena_free(&arena);
 }
 
@@ -61,5 +63,13 @@ TEST(lexicon, a_dict_tells_apart_keys_that_differ_in_one_byte_or_in_size) {
                 CHECK_EQUAL(dict_find(&dict, (Str){key, size}), pass == 0 ? NONE : id);
                 CHECK_EQUAL(dict_add(&dict, (Str){key, size}), id);
             }
+    for (size_t size = LONGEST + 1; size <= 40; size++)
+        for (size_t place = 0; place < size; place++) {
+            char key[40] = {0};
+            key[place] = 1;
+            const int id = dict_count(&dict);
+            CHECK_EQUAL(dict_add(&dict, (Str){key, size}), id);
+            CHECK_EQUAL(dict_find(&dict, (Str){key, size}), id);
+        }
     dict_free(&dict);
 }

@@ -79,8 +79,11 @@ static void check_logits(Reference *reference, const float *logits) {
 static const WordNumber *number_text(Reference *reference, const Str *words, int length) {
     const int flood = random_below(&reference->random, 20) == 0 ? LEXICON_WORDS - 3 : 0;
     for (int i = 0; i < flood; i++)
-        lexicon_number(&reference->lexicon, &(Str){(const char *)&i, sizeof i}, 1, &reference->arena);
-    return lexicon_number(&reference->lexicon, words, length, &reference->arena);
+        lexicon_number(&reference->lexicon, STR_OF(i));
+    WordNumber *numbers = ARENA_ARRAY(&reference->arena, WordNumber, length);
+    for (int token = 0; token < length; token++)
+        numbers[token] = lexicon_number(&reference->lexicon, words[token]);
+    return numbers;
 }
 
 static void reference_free(Reference *reference) {
@@ -140,8 +143,11 @@ TEST(linear, tag_logits_are_the_sums_and_within_their_bound) {
         for (int token = 0; token < length; token++) {
             tagger_visit(words, length, token, add, &reference);
             check_logits(&reference, logits[token]);
+            const float top = kernels()->largest(logits[token], CLASSES);
+            CHECK(top - logits[token][0] <= leads[token] + 1e-4F);
             for (int tag = 0; tag < CLASSES; tag++)
-                CHECK(logits[token][tag] - logits[token][0] <= leads[token] + 1e-4F);
+                CHECK(top - logits[token][tag] <=
+                      tag_scorer_bound_over(scorer, words, numbers, length, token, tag) + 1e-4F);
         }
     }
     tag_scorer_destroy(scorer);

@@ -27,7 +27,7 @@ typedef struct {
     pcre2_match_data *data;
     pcre2_match_context *context; /* gives up well before a rule would */
     Text texts[TEXTS];
-    int compared, matched, unclear, failures;
+    int compared, direct, matched, unclear, failures;
 } PatternTrial;
 
 static Range without_place(Range range) {
@@ -105,6 +105,7 @@ static void compare(PatternTrial *trial, const RuleSet *rules) {
     Matcher *matcher = matcher_create(rules);
     IntVector unnamed = unnamed_groups(trial->codes[0]);
     ListHits lists = {0};
+    Lexicon lexicon = {0};
     Search search = {0};
     search_init(&search, pattern->capture_count);
     const int failures = trial->failures;
@@ -116,13 +117,18 @@ static void compare(PatternTrial *trial, const RuleSet *rules) {
             trial->unclear++;
             break;
         }
-        lists_scan(rules->lists, text, &lists);
+        lists_scan(rules->lists, text, lexicon_read(&lexicon, text), &lists);
         search_set_text(&search, text, &lists);
+        trial->direct += search.is_direct && pattern->moves != NULL;
+        const PatternOutcome direct = run_ours(&search, pattern, &unnamed);
+        search.is_direct = false;
         const PatternOutcome quick = run_ours(&search, pattern, &unnamed);
         search.steps_a_start = 0;
         const PatternOutcome metered = run_ours(&search, pattern, &unnamed);
         if (!agrees(&plain, &quick, &unnamed) || unnamed.count != pattern->groups.count)
             report(trial, "differs on", normal);
+        else if (!agrees(&plain, &direct, &unnamed))
+            report(trial, "differs when followed directly on", normal);
         else if (!agrees(&plain, &metered, &unnamed))
             report(trial, "differs when metered on", normal);
         else if ((matcher_run(matcher, text)->fired.count > 0) != (plain.result == SEARCH_MATCH))
@@ -132,6 +138,7 @@ static void compare(PatternTrial *trial, const RuleSet *rules) {
     }
     search_free(&search);
     list_hits_free(&lists);
+    lexicon_free(&lexicon);
     VECTOR_FREE(unnamed);
     matcher_destroy(matcher);
 }
@@ -196,11 +203,11 @@ static void try_pattern(PatternTrial *trial) {
     free(source);
 }
 
-TEST(rules, matching_equals_plain_pcre2) {
+static void try_patterns(bool everyday) {
     int64_t patterns = PATTERNS;
     if (getenv("PATTERNS") != NULL)
         REQUIRE(str_to_integer(str_from(getenv("PATTERNS")), &patterns));
-    PatternTrial trial = {.maker.random = {2018},
+    PatternTrial trial = {.maker = {.random = {2018}, .everyday = everyday},
                           .data = pcre2_match_data_create(GROUP_LIMIT, NULL),
                           .context = pcre2_match_context_create(NULL)};
     pcre2_set_match_limit(trial.context, STEP_LIMIT);
@@ -210,6 +217,8 @@ TEST(rules, matching_equals_plain_pcre2) {
         try_pattern(&trial);
     }
     CHECK_EQUAL(trial.failures, 0);
+    CHECK_THAT(!everyday || trial.direct > trial.compared / 2, "only %d of %d pairs are followed directly",
+               trial.direct, trial.compared);
     CHECK_THAT(trial.unclear < patterns / 20, "PCRE2 leaves %d patterns unclear", trial.unclear);
     CHECK_THAT(trial.matched > trial.compared / 10 && trial.matched < trial.compared - trial.compared / 10,
                "%d of %d pairs match: too one-sided to tell", trial.matched, trial.compared);
@@ -221,4 +230,12 @@ TEST(rules, matching_equals_plain_pcre2) {
     pcre2_match_context_free(trial.context);
     VECTOR_FREE(trial.maker.ours);
     VECTOR_FREE(trial.maker.plain);
+}
+
+TEST(rules, matching_equals_plain_pcre2) {
+    try_patterns(false);
+}
+
+TEST(rules, everyday_patterns_equal_plain_pcre2) {
+    try_patterns(true);
 }

@@ -78,22 +78,30 @@ TEST(text, tokens_cover_any_text) {
 /* ASCII has a tokeniser of its own, and one other letter at the end calls in the general one. */
 TEST(text, ascii_is_split_as_any_text_is) {
     static const char COMMON[] = "  '''sSdlt7_";
+    static const char SPACED[] = " 'sSdlt7_-z@"; /* for text that is normal already */
     Random random = {2};
     Text narrow = {0};
     Text wide = {0};
     Buffer original = {0};
     for (int round = 0; round < 5000; round++) {
         original.count = 0;
-        for (int length = random_below(&random, 12); length > 0; length--)
-            buffer_push(&original,
-                        (char)(random_below(&random, 3) > 0 ? COMMON[random_below(&random, sizeof COMMON - 1)]
-                                                            : random_below(&random, 128)));
+        for (int length = random_below(&random, round % 3 == 0 ? 200 : 12); length > 0; length--)
+            buffer_push(
+                &original,
+                (char)(round % 2 == 0
+                           ? SPACED[length % 7 == 2 ? 0 : 1 + random_below(&random, sizeof SPACED - 2)]
+                       : random_below(&random, 3) > 0 ? COMMON[random_below(&random, sizeof COMMON - 1)]
+                                                      : random_below(&random, 128)));
         text_set(&narrow, buffer_str(&original));
         buffer_append(&original, STR(" é"));
         text_set(&wide, buffer_str(&original));
         REQUIRE(narrow.ascii && !wide.ascii && text_length(&narrow) + 1 == text_length(&wide));
-        for (int token = 0; token < text_length(&narrow); token++)
+        for (int token = 0; token < text_length(&narrow); token++) {
+            const Range origins[] = {text_origin_of_tokens(&narrow, (Range){token, token + 1}),
+                                     text_origin_of_tokens(&wide, (Range){token, token + 1})};
             CHECK(str_equal(text_key(&narrow, token), text_key(&wide, token)));
+            CHECK(origins[0].start == origins[1].start && origins[0].end == origins[1].end);
+        }
     }
     VECTOR_FREE(original);
     text_free(&narrow);

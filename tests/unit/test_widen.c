@@ -7,7 +7,8 @@ static void check_widened(const char *sentence, const char *before, const char *
     static const char TAGS[] = "-ABab";
     Arena arena = {0};
     Text text = {0};
-    Phrases phrases = {0};
+    NumberFinder finder = {0};
+    Lexicon lexicon = {0};
     Dict slots = {0};
     dict_add(&slots, STR("a"));
     dict_add(&slots, STR("b"));
@@ -26,7 +27,7 @@ static void check_widened(const char *sentence, const char *before, const char *
     RuleSet *rules = ruleset_load(test_file("test.rules", str_from(rule)), &(Error){0});
     Matcher *matcher = matcher_create(rules);
     Enforcer *enforcer = enforcer_create(rules);
-    tags_widen(tags, sentence_numbers(&phrases, &text, &arena),
+    tags_widen(tags, sentence_numbers(&finder, &text, lexicon_read(&lexicon, &text), &arena),
                &(Features){.length = length, .words = words, .origins = origins}, &slots,
                constraints_find(enforcer, str_from(sentence), &text, matcher_run(matcher, &text), &arena));
     for (int token = 0; token < length; token++)
@@ -36,7 +37,8 @@ static void check_widened(const char *sentence, const char *before, const char *
     matcher_destroy(matcher);
     ruleset_destroy(rules);
     dict_free(&slots);
-    phrases_free(&phrases);
+    number_finder_free(&finder);
+    lexicon_free(&lexicon);
     text_free(&text);
     arena_free(&arena);
 }

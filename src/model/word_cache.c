@@ -1,32 +1,10 @@
-#include "model/lexicon.h"
+#include "model/word_cache.h"
 
 #include <sys/mman.h>
 
 enum { HUGE_PAGE = 2 << 20 };
 
-/* Kept words count up from WORD_EDGE, and overlong ones down from this. */
-static const WordNumber NO_WORD = UINT64_MAX;
-
-static WordNumber number_of(Lexicon *lexicon, Str word) {
-    if (word.size > LEXICON_WORD_BYTES)
-        return NO_WORD - ++lexicon->overlong;
-    if (dict_count(&lexicon->words) == LEXICON_WORDS) {
-        lexicon->forgotten += LEXICON_WORDS;
-        dict_clear(&lexicon->words);
-    }
-    return WORD_EDGE + 1 + lexicon->forgotten + (WordNumber)dict_add(&lexicon->words, word);
-}
-
-const WordNumber *lexicon_number(Lexicon *lexicon, const Str *words, int count, Arena *arena) {
-    WordNumber *numbers = ARENA_ARRAY(arena, WordNumber, count);
-    for (int i = 0; i < count; i++)
-        numbers[i] = number_of(lexicon, words[i]);
-    return numbers;
-}
-
-void lexicon_free(Lexicon *lexicon) {
-    dict_free(&lexicon->words);
-}
+static const WordNumber NO_WORD = UINT64_MAX / 2; /* no lexicon counts so far, up or down */
 
 void word_cache_init(WordCache *cache, int width, size_t bytes, int least) {
     const size_t fitting = bytes / ((size_t)width * sizeof(float) + sizeof(WordNumber));
@@ -44,13 +22,6 @@ void word_cache_free(WordCache *cache) {
     free(cache->block);
     VECTOR_FREE(cache->owners);
     VECTOR_FREE(cache->places);
-}
-
-bool word_cache_make_room(WordCache *cache, int count) {
-    const bool full = word_cache_count(cache) + count > cache->rows.rows;
-    if (full)
-        cache->owners.count = 0;
-    return full;
 }
 
 static float *add_row(WordCache *cache, WordNumber owner) {
