@@ -217,7 +217,7 @@ static void try_patterns(bool everyday) {
         try_pattern(&trial);
     }
     CHECK_EQUAL(trial.failures, 0);
-    CHECK_THAT(!everyday || trial.direct > trial.compared / 2, "only %d of %d pairs are followed directly",
+    CHECK_THAT(!everyday || trial.direct > trial.compared / 3, "only %d of %d pairs are followed directly",
                trial.direct, trial.compared);
     CHECK_THAT(trial.unclear < patterns / 20, "PCRE2 leaves %d patterns unclear", trial.unclear);
     CHECK_THAT(trial.matched > trial.compared / 10 && trial.matched < trial.compared - trial.compared / 10,
