@@ -76,6 +76,17 @@ size_t str_count(Str str, char c);
 bool str_next_piece(Str *rest, char separator, Str *piece);
 bool str_next_word(Str *rest, Str *word); /* pieces between runs of white space */
 
+/* Takes an object's bytes off `rest`, which must have them unless it is empty. Then it returns false. */
+static inline bool str_next_object(Str *rest, void *object, size_t size) {
+    if (rest->size == 0)
+        return false;
+    memcpy(object, rest->data, size);
+    *rest = str_after(*rest, size);
+    return true;
+}
+
+#define STR_NEXT(rest, object) str_next_object(rest, &(object), sizeof(object))
+
 bool str_to_integer(Str str, int64_t *value);
 bool str_to_number(Str str, double *value); /* finite numbers only */
 

@@ -81,7 +81,8 @@ static bool run(const Arguments *arguments, const Par *par, Error *error) {
     ok = ok && par_agree(par, options_redaction(&job, &redaction, arguments, error), error) &&
          annotate_run(&job, par, &header, error);
     if (ok) { /* a failed gate outranks an unread file */
-        const bool whole = summarise(&header, job.output, clock_seconds() - started, error);
+        const bool whole =
+            par_agree(par, summarise(&header, job.output, clock_seconds() - started, error), error);
         Error failure;
         ok = par_agree(par, par_rank(par) != 0 || health_check(&limits, &header, job.output, &failure),
                        &failure);

@@ -79,22 +79,28 @@ static bool check_same_setup(const AnnotateJob *job, const Par *par, Error *erro
                      error);
 }
 
+static bool is_any_pending(const IntVector *pending, const Par *par) {
+    int64_t count = (int64_t)pending->count;
+    par_sum(par, &count, 1);
+    return count > 0;
+}
+
 static bool run_plan(const AnnotateJob *job, const Plan *plan, const Workspace *workspace,
                      ResultHeader *header, Error *error) {
     const Par *par = workspace->par;
     describe_run(header, job, plan);
     if (job->hook != NULL && !job->hook->start(job->hook->context, plan, header, error))
         return false;
-    log_info("annotating %" PRId64 " row%s of %zu file%s on %d rank%s", plan->rows, plural(plan->rows),
-             plan->files.count, plural((int64_t)plan->files.count), par_size(par), plural(par_size(par)));
+    log_info("annotating %" PRId64 " row%s of %d file%s on %d rank%s", plan->rows, plural(plan->rows),
+             plan->file_count, plural(plan->file_count), par_size(par), plural(par_size(par)));
     IntVector pending = {0};
     Journal *journal =
         journal_open(workspace->folder, result_header_fingerprint(header), plan, &pending, par, error);
     bool ok = journal != NULL;
-    for (size_t i = 0; ok && i < job->previous->count && pending.count > 0; i++)
+    for (size_t i = 0; ok && i < job->previous->count && is_any_pending(&pending, par); i++)
         ok = reuse_previous(job->previous->items[i].data, header, plan, &pending, journal, par, error);
     ok = ok && worker_run(job, plan, &pending, header, journal, par, error) &&
-         assemble_result(job, header, plan, journal, workspace->folder, par, error);
+         assemble_result(job, header, journal, workspace->folder, par, error);
     if (ok)
         plan_warn_of_growth(plan, par);
     journal_close(journal);

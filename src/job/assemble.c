@@ -1,11 +1,19 @@
+/* Each rank knows where a run of units lies in the journals. For each array of the result, it tells the
+ * builders of the chunks which pieces of those units they need. */
 #include "job/assemble.h"
 
 #include "job/spool.h"
 
+/* How many values some units have in each array. */
 typedef struct {
-    const Plan *plan;
+    int64_t values[COLUMN_COUNT][ARRAY_KINDS];
+} ArrayLengths;
+
+typedef struct {
+    const Par *par;
     Journal *journal;
-    JournalExtent *extents[ARRAY_KINDS]; /* of the column at hand, by unit */
+    Placements share;
+    ArrayLengths before, total; /* of the lower ranks' units; of all */
     ResultHeader *header;
     Spool *spool;
     Compressor *compressor;
@@ -14,46 +22,83 @@ typedef struct {
     Error *error;
 } Assembler;
 
-/* A place among the units, for one of a column's arrays. */
+/* One of a column's arrays, as the file has it. */
 typedef struct {
     Column column;
     int array;
     ItemType type;
-    size_t unit;
-    int64_t start;       /* the index in the file of the unit's first value */
-    int64_t items_start; /* the same among the column's items */
-    int64_t first_row;
-} UnitCursor;
+    int64_t chunk_length;
+} ResultArray;
 
-static int64_t array_length(const Assembler *assembler, const UnitCursor *cursor, int array) {
-    const size_t size = array == ARRAY_ENDS ? sizeof(int64_t) : item_size(COLUMNS[cursor->column].type);
-    return (int64_t)(assembler->extents[array][cursor->unit].bytes / size);
+/* What one unit has of one chunk. */
+typedef struct {
+    int64_t start;  /* in the file's array */
+    int64_t offset; /* in the journal */
+    int64_t base;   /* turns the unit's own numbering into the file's */
+    int count, journal;
+} ChunkPiece;
+
+static ItemType type_of(Column column, int array) {
+    return array == ARRAY_ENDS ? TYPE_INT64 : COLUMNS[column].type;
+}
+
+static int64_t count_in(const Placement *place, Column column, int array) {
+    return (int64_t)(place->layout.bytes[column][array] / item_size(type_of(column, array)));
+}
+
+static void measure_arrays(Assembler *assembler) {
+    const size_t count = sizeof(ArrayLengths) / sizeof(int64_t);
+    for (size_t i = 0; i < assembler->share.count; i++)
+        for (Column column = 0; column < COLUMN_COUNT; column++)
+            for (int array = 0; array < ARRAY_KINDS; array++)
+                assembler->total.values[column][array] += count_in(&assembler->share.items[i], column, array);
+    assembler->before = assembler->total;
+    par_sum_before(assembler->par, (int64_t *)&assembler->before, count);
+    par_sum(assembler->par, (int64_t *)&assembler->total, count);
+}
+
+/* The column whose items before a unit are the base of this array; or COLUMN_COUNT. Every row has a status.
+ */
+static Column counted_by(const ResultArray *array) {
+    return array->array == ARRAY_ENDS         ? array->column
+           : array->column == COLUMN_CALL_ROW ? COLUMN_STATUS
+                                              : COLUMN_COUNT;
+}
+
+static int64_t own_base(const Placement *place, Column column) {
+    return COLUMNS[column].names == NAMES_FILES                  ? place->file
+           : column == COLUMN_LINE || column == COLUMN_CALL_LINE ? place->first_line
+                                                                 : 0;
 }
 
 /* A file's offsets are a 0, and then the ends. */
-static UnitCursor first_unit(Column column, int array) {
-    return (UnitCursor){column, array, array == ARRAY_ENDS ? TYPE_INT64 : COLUMNS[column].type,
-                        .start = array == ARRAY_ENDS};
+static void deal_pieces(const Assembler *assembler, const ResultArray *array, Buffer *bags) {
+    const Column column = array->column;
+    const Column counted = counted_by(array);
+    int64_t start = assembler->before.values[column][array->array] + (array->array == ARRAY_ENDS);
+    int64_t earlier = counted != COLUMN_COUNT ? assembler->before.values[counted][ARRAY_ITEMS] : 0;
+    for (size_t i = 0; i < assembler->share.count; i++) {
+        const Placement *place = &assembler->share.items[i];
+        int64_t offset = place->offset + (int64_t)packed_offset(&place->layout, column, array->array);
+        for (const int64_t end = start + count_in(place, column, array->array); start < end;) {
+            const int64_t chunk = start / array->chunk_length;
+            const ChunkPiece piece = {
+                start, offset, counted != COLUMN_COUNT ? earlier : own_base(place, column),
+                (int)(MIN(end, (chunk + 1) * array->chunk_length) - start), place->journal};
+            buffer_append(&bags[spool_builder(assembler->spool, chunk)], STR_OF(piece));
+            start += piece.count;
+            offset += piece.count * (int64_t)item_size(array->type);
+        }
+        earlier += counted != COLUMN_COUNT ? count_in(place, counted, ARRAY_ITEMS) : 0;
+    }
 }
 
-static void next_unit(const Assembler *assembler, UnitCursor *cursor) {
-    cursor->start += array_length(assembler, cursor, cursor->array);
-    cursor->items_start += array_length(assembler, cursor, ARRAY_ITEMS);
-    cursor->first_row += assembler->plan->units.items[cursor->unit++].rows;
-}
-
-/* Turns a unit's own numbering into the file's. */
-static void renumber(const Assembler *assembler, const UnitCursor *cursor, void *values, int64_t count) {
-    const Unit *unit = &assembler->plan->units.items[cursor->unit];
-    const Column column = cursor->column;
-    const int64_t base = cursor->array == ARRAY_ENDS                           ? cursor->items_start
-                         : column == COLUMN_LINE || column == COLUMN_CALL_LINE ? unit->start.line
-                         : column == COLUMN_CALL_ROW                           ? cursor->first_row
-                                                                               : 0;
-    for (int64_t i = 0; COLUMNS[column].names == NAMES_FILES && i < count; i++)
-        ((int32_t *)values)[i] = unit->file;
-    for (int64_t i = 0; base != 0 && i < count; i++)
-        ((int64_t *)values)[i] += base;
+static void renumber(Column column, const ChunkPiece *piece, void *values) {
+    const bool of_files = COLUMNS[column].names == NAMES_FILES;
+    for (int i = 0; of_files && i < piece->count; i++)
+        ((int32_t *)values)[i] = (int32_t)piece->base;
+    for (int i = 0; !of_files && piece->base != 0 && i < piece->count; i++)
+        ((int64_t *)values)[i] += piece->base;
 }
 
 static void count_values(ResultHeader *header, Column column, const void *values, int64_t count) {
@@ -69,58 +114,63 @@ static void count_values(ResultHeader *header, Column column, const void *values
             counts->items[numbers[i]]++;
 }
 
-/* Gives the spool the chunk of the values from `first` on. */
-static void build_chunk(Assembler *assembler, UnitCursor *cursor, int64_t first, int64_t length) {
-    const ItemType type = cursor->type;
-    const size_t size = item_size(type);
-    VECTOR_ZERO(assembler->values, (size_t)length * size);
-    while (assembler->ok && cursor->unit < assembler->plan->units.count) {
-        const int64_t unit_end = cursor->start + array_length(assembler, cursor, cursor->array);
-        const int64_t from = MAX(first, cursor->start);
-        const int64_t count = MIN(first + length, unit_end) - from;
-        if (count > 0) {
-            void *values = assembler->values.items + (size_t)(from - first) * size;
-            assembler->ok = journal_read(assembler->journal, &assembler->extents[cursor->array][cursor->unit],
-                                         (size_t)(from - cursor->start) * size, (size_t)count * size, values,
-                                         assembler->error);
-            renumber(assembler, cursor, values, count);
-            if (cursor->array == ARRAY_ITEMS)
-                count_values(assembler->header, cursor->column, values, count);
-        }
-        if (unit_end > first + length)
-            break;
-        next_unit(assembler, cursor);
+/* Gives the spool the chunk of the values from `first` on, and takes its pieces off the front. */
+static void build_chunk(Assembler *assembler, const ResultArray *array, int64_t first, Str *pieces) {
+    const size_t size = item_size(array->type);
+    VECTOR_ZERO(assembler->values, (size_t)array->chunk_length * size);
+    ChunkPiece piece;
+    for (Str rest = *pieces;
+         assembler->ok && STR_NEXT(&rest, piece) && piece.start < first + array->chunk_length;
+         *pieces = rest) {
+        void *values = assembler->values.items + (size_t)(piece.start - first) * size;
+        assembler->ok = journal_read(assembler->journal, piece.journal, piece.offset,
+                                     (size_t)piece.count * size, values, assembler->error);
+        renumber(array->column, &piece, values);
+        if (array->array == ARRAY_ITEMS)
+            count_values(assembler->header, array->column, values, piece.count);
     }
-    assembler->ok = assembler->ok &&
-                    spool_give(assembler->spool,
-                               compressor_run(assembler->compressor, buffer_str(&assembler->values), type),
-                               assembler->error);
+    assembler->ok = assembler->ok && spool_give(assembler->spool,
+                                                compressor_run(assembler->compressor,
+                                                               buffer_str(&assembler->values), array->type),
+                                                assembler->error);
 }
 
-static void write_array(Assembler *assembler, Column column, int array, const char *path) {
-    UnitCursor cursor = first_unit(column, array);
-    while (cursor.unit < assembler->plan->units.count)
-        next_unit(assembler, &cursor);
-    const int64_t length = store_chunk_length(cursor.type, cursor.start);
-    const Range mine = spool_declare(assembler->spool, path, cursor.type, cursor.start);
-    cursor = first_unit(column, array);
+static void write_array(Assembler *assembler, Column column, int kind, const char *path) {
+    const ItemType type = type_of(column, kind);
+    const int64_t values = assembler->total.values[column][kind];
+    const int64_t length = values + (kind == ARRAY_ENDS);
+    const ResultArray array = {column, kind, type, store_chunk_length(type, length)};
+    const Range mine = spool_declare(assembler->spool, path, type, length);
+    Buffer pieces = {0};
+    if (values > 0) {
+        Buffer *bags = par_bags(assembler->par);
+        deal_pieces(assembler, &array, bags);
+        par_exchange(assembler->par, bags, &pieces);
+    }
+    Str rest = buffer_str(&pieces);
     for (int chunk = mine.start; assembler->ok && chunk < mine.end; chunk++)
-        build_chunk(assembler, &cursor, chunk * length, length);
+        build_chunk(assembler, &array, chunk * array.chunk_length, &rest);
+    VECTOR_FREE(pieces);
 }
 
 static void write_column(Assembler *assembler, Column column) {
     ResultHeader *header = assembler->header;
     if (COLUMNS[column].counts != NULL)
         VECTOR_ZERO(header->counts[column], result_names(header, COLUMNS[column].names)->count);
-    journal_locate(assembler->journal, column, ARRAY_ITEMS, assembler->extents[ARRAY_ITEMS]);
-    for (UnitCursor calls = first_unit(column, ARRAY_ITEMS);
-         column == COLUMN_CALL_ROW && calls.unit < assembler->plan->units.count; calls.unit++)
-        VECTOR_PUSH(header->unit_calls, array_length(assembler, &calls, ARRAY_ITEMS));
-    if (column_stores_offsets(column)) {
-        journal_locate(assembler->journal, column, ARRAY_ENDS, assembler->extents[ARRAY_ENDS]);
+    if (column_stores_offsets(column))
         write_array(assembler, column, ARRAY_ENDS, column_offsets_path(column, &header->arena).data);
-    }
     write_array(assembler, column, ARRAY_ITEMS, COLUMNS[column].path);
+}
+
+static void collect_unit_calls(const Assembler *assembler) {
+    Buffer bytes = {0};
+    for (size_t i = 0; i < assembler->share.count; i++) {
+        const int64_t calls = count_in(&assembler->share.items[i], COLUMN_CALL_ROW, ARRAY_ITEMS);
+        buffer_append(&bytes, STR_OF(calls));
+    }
+    par_collect(assembler->par, &bytes);
+    VECTOR_APPEND(assembler->header->unit_calls, bytes.items, bytes.count / sizeof(int64_t));
+    VECTOR_FREE(bytes);
 }
 
 static void sum_counts(ResultHeader *header, const Par *par) {
@@ -143,26 +193,27 @@ static bool write_file(const char *output, const ResultHeader *header, Spool *sp
     return ok;
 }
 
-bool assemble_result(const AnnotateJob *job, ResultHeader *header, const Plan *plan, Journal *journal,
-                     const char *folder, const Par *par, Error *error) {
-    if (!journal_end_writing(journal, error))
+bool assemble_result(const AnnotateJob *job, ResultHeader *header, Journal *journal, const char *folder,
+                     const Par *par, Error *error) {
+    Placements share = {0};
+    if (!journal_end_writing(journal, &share, error))
         return false;
-    Assembler assembler = {.plan = plan,
+    Assembler assembler = {.par = par,
+                           .share = share,
                            .journal = journal,
                            .header = header,
                            .spool = spool_open(folder, job->output, par),
                            .compressor = compressor_create(),
                            .ok = true,
                            .error = error};
-    for (int array = 0; array < ARRAY_KINDS; array++)
-        assembler.extents[array] = NEW_ARRAY(JournalExtent, plan->units.count);
+    measure_arrays(&assembler);
+    collect_unit_calls(&assembler);
     for (Column column = 0; column < COLUMN_COUNT; column++)
         if (column_is_stored(column))
             write_column(&assembler, column);
     compressor_destroy(assembler.compressor);
     VECTOR_FREE(assembler.values);
-    for (int array = 0; array < ARRAY_KINDS; array++)
-        free(assembler.extents[array]);
+    VECTOR_FREE(assembler.share);
     sum_counts(header, par);
     if (job->hook != NULL)
         job->hook->finish(job->hook->context, header);

@@ -7,27 +7,30 @@ typedef struct {
     int64_t stretch, next, has_turns, has_calls, can_jump, size, units, error_bytes, note_bytes;
 } StretchReport;
 
-static bool cut_share(FirstPass *pass, const Plan *plan, const Survey *survey, const ReadOptions *options,
-                      const Par *par, Buffer *reports, Error *error) {
+static int count_stretches(const Plan *plan, const Survey *survey) {
+    return plan->file_count + (int)survey->seams.count;
+}
+
+static bool cut_share(FirstPass *pass, Plan *plan, Survey *survey, const ReadOptions *options, const Par *par,
+                      Buffer *reports, Error *error) {
     Units units = {0};
     Buffer notes = {0};
     bool ok = true;
-    for (int number = par_rank(par); ok && (size_t)number < pass->first_units.count;
-         number += par_size(par)) {
+    for (int number = par_rank(par); ok && number < count_stretches(plan, survey); number += par_size(par)) {
         FileStretch stretch = survey_stretch(survey, plan, number);
-        InputFile file = plan->files.items[stretch.file];
+        InputFile *file = survey_input(survey, plan, number, par);
         if (number != stretch.file && stretch.start.at.offset == 0)
             continue;
         units.count = notes.count = 0;
         const int64_t pieces = pass->pieces.count;
-        const bool whole = units_cut(&file, &stretch, options, &units, &pass->pieces, &notes, error);
+        const bool whole = units_cut(file, &stretch, options, &units, &pass->pieces, &notes, error);
         ok = whole || error->status == STATUS_PARTIAL;
         const StretchReport report = {number,
                                       whole ? survey_next_stretch(survey, plan, &stretch) : NONE,
-                                      file.has_turns,
+                                      file->has_turns,
                                       pass->pieces.count > pieces,
-                                      file.can_jump,
-                                      file.size,
+                                      file->can_jump,
+                                      file->size,
                                       (int64_t)units.count,
                                       whole ? 0 : (int64_t)strlen(error->message),
                                       (int64_t)notes.count};
@@ -56,7 +59,7 @@ static const char **index_reports(Str reports, size_t count) {
 
 /* Follows a file from its first stretch. One where --where chose nothing says so, though only the file
  * matters. */
-static void join_stretches(FirstPass *pass, Plan *plan, int number, const char *const *reports,
+static void join_stretches(int *first_units, Plan *plan, int number, const char *const *reports,
                            Buffer *notes) {
     InputFile *file = &plan->files.items[number];
     Str idle_notes = {0};
@@ -68,7 +71,7 @@ static void join_stretches(FirstPass *pass, Plan *plan, int number, const char *
         const char *texts = bytes + sizeof report + (size_t)report.units * sizeof(Unit);
         const Str own_notes = {texts + report.error_bytes, (size_t)report.note_bytes};
         int64_t rows = 0;
-        pass->first_units.items[report.stretch] = (int)first;
+        first_units[report.stretch] = (int)first;
         VECTOR_APPEND(plan->units, bytes + sizeof report, report.units);
         for (size_t i = first; i < plan->units.count; i++)
             rows += plan->units.items[i].rows;
@@ -87,34 +90,49 @@ static void join_stretches(FirstPass *pass, Plan *plan, int number, const char *
         notes_merge(notes, idle_notes);
 }
 
-static void merge_reports(FirstPass *pass, Plan *plan, Str reports) {
-    const char **starts = index_reports(reports, pass->first_units.count);
+/* On rank 0. Deals each stretch's first unit to its rank. */
+static void merge_reports(Plan *plan, Str reports, int stretches, Buffer *bags, int ranks) {
+    const char **starts = index_reports(reports, (size_t)stretches);
+    IntVector first_units = {0};
     NoteLog log = {0};
     Buffer notes = {0};
-    for (int file = 0; (size_t)file < plan->files.count; file++, notes.count = 0) {
-        join_stretches(pass, plan, file, starts, &notes);
+    for (int stretch = 0; stretch < stretches; stretch++)
+        VECTOR_PUSH(first_units, NONE);
+    for (int file = 0; file < plan->file_count; file++, notes.count = 0) {
+        join_stretches(first_units.items, plan, file, starts, &notes);
         notes_log(&log, buffer_str(&notes));
     }
     notes_end(&log);
+    for (int stretch = 0; stretch < stretches; stretch++)
+        buffer_append(&bags[stretch % ranks], STR_OF(first_units.items[stretch]));
+    VECTOR_FREE(first_units);
     VECTOR_FREE(notes);
     free((void *)starts);
 }
 
-bool first_pass_run(FirstPass *pass, Plan *plan, const Survey *survey, const ReadOptions *options,
-                    const Par *par, Error *error) {
+static void settle_units(FirstPass *pass, Plan *plan, const Survey *survey, Buffer *reports, const Par *par) {
+    Buffer *bags = par_bags(par);
+    par_collect(par, reports);
+    if (par_rank(par) == 0)
+        merge_reports(plan, buffer_str(reports), count_stretches(plan, survey), bags, par_size(par));
+    par_exchange(par, bags, reports);
+    VECTOR_APPEND(pass->first_units, reports->items, reports->count / sizeof(int));
+    int64_t facts[] = {(int64_t)plan->units.count, plan->has_turns, plan->has_calls};
+    par_sum(par, facts, COUNT_OF(facts));
+    plan->unit_count = (int)facts[0];
+    plan->has_turns = facts[1] != 0;
+    plan->has_calls = facts[2] != 0;
+}
+
+bool first_pass_run(FirstPass *pass, Plan *plan, Survey *survey, const ReadOptions *options, const Par *par,
+                    Error *error) {
     Buffer mine = {0};
-    Buffer all = {0};
-    while (pass->first_units.count < plan->files.count + survey->seams.count)
-        VECTOR_PUSH(pass->first_units, NONE);
     const bool is_cut = cut_share(pass, plan, survey, options, par, &mine, error);
     par_rest(par);
     const bool ok = par_agree(par, is_cut, error);
-    if (ok) {
-        par_gather(par, buffer_str(&mine), &all);
-        merge_reports(pass, plan, buffer_str(&all));
-    }
+    if (ok)
+        settle_units(pass, plan, survey, &mine, par);
     VECTOR_FREE(mine);
-    VECTOR_FREE(all);
     return ok;
 }
 

@@ -7,12 +7,12 @@
 /* All zeros is empty. */
 typedef struct {
     Sorter pieces;         /* of calls, from this rank's stretches */
-    IntVector first_units; /* by stretch; NONE if another read its rows too, and it does not count */
+    IntVector first_units; /* by stretch / ranks; NONE if another read its rows too, and it does not count */
 } FirstPass;
 
 /* Collective. Fills in the plan's units, and what it says of each file. */
-bool first_pass_run(FirstPass *pass, Plan *plan, const Survey *survey, const ReadOptions *options,
-                    const Par *par, Error *error);
+bool first_pass_run(FirstPass *pass, Plan *plan, Survey *survey, const ReadOptions *options, const Par *par,
+                    Error *error);
 void first_pass_free(FirstPass *pass);
 
 #endif

@@ -21,17 +21,7 @@ typedef struct {
     Buffer window; /* bytes that were read ahead */
 } OpenFile;
 
-/* Where a unit's packed batch lies. */
-typedef struct {
-    int64_t unit;
-    int64_t offset;
-    int32_t journal;
-    PackedLayout layout;
-} Placement;
-
-typedef VECTOR(Placement) Placements;
-
-/* What a rank tells the others of an entry that it found. */
+/* What a rank tells rank 0 of an entry that it found. */
 typedef struct {
     uint64_t hash;
     int32_t rows, rank;
@@ -60,8 +50,16 @@ static bool close_file(OpenFile *file) {
     return closed;
 }
 
-static Placement placement_of(const PackedLayout *layout, int64_t unit, int journal, int64_t offset) {
-    return (Placement){unit, offset + (int64_t)sizeof(EntryHeader), journal, *layout};
+static Placement placement_of(const PackedLayout *layout, int journal, int64_t offset) {
+    return (Placement){
+        .offset = offset + (int64_t)sizeof(EntryHeader), .journal = journal, .layout = *layout};
+}
+
+static void place_unit(Journal *journal, Placement place, const UnitCard *card) {
+    place.unit = card->number;
+    place.file = card->unit.file;
+    place.first_line = card->unit.start.line;
+    VECTOR_PUSH(journal->placements, place);
 }
 
 /* Lists the earlier journals' paths and then the stem of this attempt's. Those
@@ -117,13 +115,14 @@ static void scan_journal(Journal *journal, int index, Placements *places, Buffer
         const JournalFind find = {header.unit_hash, (int32_t)layout.rows, par_rank(journal->par),
                                   places->count};
         buffer_append(found, STR_OF(find));
-        VECTOR_PUSH(*places, placement_of(&layout, NONE, index, offset));
+        VECTOR_PUSH(*places, placement_of(&layout, index, offset));
     }
     close(descriptor);
 }
 
-/* Units are matched by content, so a changed input costs only its own changed units. */
-static void take_over(Journal *journal, const Placements *mine, const Buffer *found, IntVector *pending) {
+/* Units are matched by content, so a changed input costs only its own changed units. Each rank is dealt the
+ * finds of its own that are of use, and their cards. */
+static void match_finds(const Plan *plan, const Buffer *found, Buffer *bags, IntVector *pending) {
     const JournalFind *all = (const void *)buffer_str(found).data;
     Dict hashes = {0};
     const size_t count = found->count / sizeof *all;
@@ -131,23 +130,41 @@ static void take_over(Journal *journal, const Placements *mine, const Buffer *fo
     for (size_t i = 0; i < count; i++)
         places[dict_add(&hashes, STR_OF(all[i].hash))] = i;
     int64_t rows = 0;
-    for (int index = 0; (size_t)index < journal->plan->units.count; index++) {
-        const Unit *unit = &journal->plan->units.items[index];
+    for (int index = 0; (size_t)index < plan->units.count; index++) {
+        const Unit *unit = &plan->units.items[index];
         const int id = dict_find(&hashes, STR_OF(unit->hash));
         if (id == NONE || all[places[id]].rows != unit->rows) {
             VECTOR_PUSH(*pending, index);
             continue;
         }
         rows += unit->rows;
-        if (all[places[id]].rank == par_rank(journal->par)) {
-            VECTOR_PUSH(journal->placements, mine->items[all[places[id]].index]);
-            VECTOR_LAST(journal->placements).unit = index;
-        }
+        const JournalFind *find = &all[places[id]];
+        buffer_append(&bags[find->rank], STR_OF(find->index));
+        unit_card_put(&bags[find->rank], plan, index);
     }
     if (rows > 0)
         log_info("continuing: an earlier attempt finished %" PRId64 " row%s", rows, plural(rows));
     dict_free(&hashes);
     free(places);
+}
+
+static void take_over(Journal *journal, IntVector *pending) {
+    const Par *par = journal->par;
+    Buffer *bags = par_bags(par);
+    Buffer found = {0};
+    Placements places = {0};
+    for (int index = par_rank(par); index < journal->earlier; index += par_size(par))
+        scan_journal(journal, index, &places, &found);
+    par_collect(par, &found);
+    match_finds(journal->plan, &found, bags, pending);
+    par_exchange(par, bags, &found);
+    size_t index = 0;
+    UnitCard card;
+    for (Str rest = buffer_str(&found);
+         places.count > 0 && STR_NEXT(&rest, index) && unit_card_take(&rest, &card);)
+        place_unit(journal, places.items[index], &card);
+    VECTOR_FREE(places);
+    VECTOR_FREE(found);
 }
 
 Journal *journal_open(const char *folder, uint64_t fingerprint, const Plan *plan, IntVector *pending,
@@ -158,16 +175,7 @@ Journal *journal_open(const char *folder, uint64_t fingerprint, const Plan *plan
         journal_close(journal);
         return NULL;
     }
-    Buffer mine = {0};
-    Buffer found = {0};
-    Placements places = {0};
-    for (int index = par_rank(par); index < journal->earlier; index += par_size(par))
-        scan_journal(journal, index, &places, &mine);
-    par_gather(par, buffer_str(&mine), &found);
-    take_over(journal, &places, &found, pending);
-    VECTOR_FREE(places);
-    VECTOR_FREE(mine);
-    VECTOR_FREE(found);
+    take_over(journal, pending);
     return journal;
 }
 
@@ -193,7 +201,7 @@ static bool flush_if_due(Journal *journal, Error *error) {
     return ok;
 }
 
-bool journal_append(Journal *journal, int64_t unit, Batch *batch, Error *error) {
+bool journal_append(Journal *journal, const UnitCard *card, Batch *batch, Error *error) {
     OpenFile *own = &journal->own;
     if (own->path == NULL) {
         own->journal = journal->earlier + par_rank(journal->par);
@@ -202,32 +210,41 @@ bool journal_append(Journal *journal, int64_t unit, Batch *batch, Error *error) 
         if (own->descriptor < 0)
             return FAIL_FILE(error, "write", own->path);
     }
-    entry_prepare(batch, journal->plan->units.items[unit].start.line, journal->plan->has_turns);
-    const PackedLayout layout =
-        entry_encode(&journal->bytes, batch, journal->plan->units.items[unit].hash, journal->fingerprint);
-    VECTOR_PUSH(journal->placements, placement_of(&layout, unit, own->journal, journal->written));
+    entry_prepare(batch, card->unit.start.line, journal->plan->has_turns);
+    const PackedLayout layout = entry_encode(&journal->bytes, batch, card->unit.hash, journal->fingerprint);
+    place_unit(journal, placement_of(&layout, own->journal, journal->written), card);
     journal->written += (int64_t)journal->bytes.count;
     return file_write_all(own->descriptor, buffer_str(&journal->bytes), own->path, error) &&
            flush_if_due(journal, error);
 }
 
-/* On NFS, closing is what makes the bytes visible to other nodes, and what reports a full disk. */
-bool journal_end_writing(Journal *journal, Error *error) {
-    const char *path = journal->own.path;
-    VECTOR_FREE(journal->bytes);
-    return par_agree(journal->par, close_file(&journal->own) || FAIL_FILE(error, "write", path), error);
+static int compare_placements(const void *a, const void *b) {
+    return COMPARE(((const Placement *)a)->unit, ((const Placement *)b)->unit);
 }
 
-void journal_locate(const Journal *journal, Column column, int array, JournalExtent *extents) {
-    const size_t bytes = journal->plan->units.count * sizeof *extents;
-    memset(extents, 0, bytes);
+static void share_placements(Journal *journal, Placements *share) {
+    Buffer *bags = par_bags(journal->par);
+    Buffer mine = {0};
     for (size_t i = 0; i < journal->placements.count; i++) {
         const Placement *place = &journal->placements.items[i];
-        extents[place->unit] =
-            (JournalExtent){place->offset + (int64_t)packed_offset(&place->layout, column, array),
-                            place->layout.bytes[column][array], place->journal};
+        buffer_append(
+            &bags[plan_rank_of((size_t)place->unit, (size_t)journal->plan->unit_count, journal->par)],
+            STR_OF(*place));
     }
-    par_union(journal->par, (uint64_t *)(void *)extents, (int)(bytes / sizeof(uint64_t)));
+    VECTOR_FREE(journal->placements);
+    par_exchange(journal->par, bags, &mine);
+    *share = (Placements){(void *)mine.items, mine.count / sizeof(Placement), mine.count / sizeof(Placement)};
+    VECTOR_SORT(*share, compare_placements);
+}
+
+/* On NFS, closing is what makes the bytes visible to other nodes, and what reports a full disk. */
+bool journal_end_writing(Journal *journal, Placements *share, Error *error) {
+    const char *path = journal->own.path;
+    VECTOR_FREE(journal->bytes);
+    if (!par_agree(journal->par, close_file(&journal->own) || FAIL_FILE(error, "write", path), error))
+        return false;
+    share_placements(journal, share);
+    return true;
 }
 
 /* Where each file is a call, a unit's arrays are a few bytes each, and those of the next unit lie close. */
@@ -246,13 +263,12 @@ static bool read_bytes(OpenFile *file, void *bytes, size_t size, int64_t offset,
     return true;
 }
 
-bool journal_read(Journal *journal, const JournalExtent *extent, size_t start, size_t size, void *bytes,
-                  Error *error) {
-    OpenFile *file = &journal->reading[extent->journal % OPEN_LIMIT];
-    if (file->path == NULL || file->journal != extent->journal) {
+bool journal_read(Journal *journal, int number, int64_t offset, size_t size, void *bytes, Error *error) {
+    OpenFile *file = &journal->reading[number % OPEN_LIMIT];
+    if (file->path == NULL || file->journal != number) {
         close_file(file);
-        file->journal = extent->journal;
-        file->path = journal->paths.items[extent->journal].data;
+        file->journal = number;
+        file->path = journal->paths.items[number].data;
         file->descriptor = open(file->path, O_RDONLY | O_CLOEXEC);
         struct stat status;
         if (file->descriptor < 0 || fstat(file->descriptor, &status) != 0)
@@ -260,6 +276,5 @@ bool journal_read(Journal *journal, const JournalExtent *extent, size_t start, s
                         file->path, strerror(errno));
         file->size = status.st_size;
     }
-    const int64_t offset = extent->offset + (int64_t)start;
     return stop_check(error) && read_bytes(file, bytes, size, offset, error);
 }

@@ -6,33 +6,33 @@
 #include "batch/copy.h"
 #include "job/plan.h"
 
-/* Where one array of a unit's packed batch lies. */
+/* Where a unit's packed batch lies, and what it needs to take its place in the result. */
 typedef struct {
+    int unit, file;
+    int64_t first_line;
     int64_t offset;
-    uint32_t bytes;
-    int32_t journal;
-} JournalExtent;
+    int journal;
+    PackedLayout layout;
+} Placement;
+
+typedef VECTOR(Placement) Placements;
 
 typedef struct Journal Journal;
 
 /* Collective. Takes over the units that earlier attempts left in `folder`, if they had the same
- * `fingerprint`, and lists the plan's other units in `pending`. Returns NULL on failure. */
+ * `fingerprint`, and lists the plan's other units in rank 0's `pending`. Returns NULL on failure. */
 Journal *journal_open(const char *folder, uint64_t fingerprint, const Plan *plan, IntVector *pending,
                       const Par *par, Error *error);
 void journal_close(Journal *journal); /* the files stay */
 
 /* Takes a unit's labelled rows, whose lines are the input's, and uses the batch up. They survive the death of
  * the process at once, and that of the node in a second or so. */
-bool journal_append(Journal *journal, int64_t unit, Batch *batch, Error *error);
+bool journal_append(Journal *journal, const UnitCard *card, Batch *batch, Error *error);
 
-bool journal_end_writing(Journal *journal, Error *error); /* collective */
+/* Collective. Shares out the places of all units, in order: each rank gets a run of them. */
+bool journal_end_writing(Journal *journal, Placements *share, Error *error);
 
-/* Collective. Fills in an extent for each unit. A rank keeps the places of its own units only. */
-void journal_locate(const Journal *journal, Column column, int array, JournalExtent *extents);
-
-/* Reads `size` bytes of an extent, from `start` on. Any rank can read any. Also fails after a signal to stop.
- */
-bool journal_read(Journal *journal, const JournalExtent *extent, size_t start, size_t size, void *bytes,
-                  Error *error);
+/* Any rank can read any of the journals. Also fails after a signal to stop. */
+bool journal_read(Journal *journal, int number, int64_t offset, size_t size, void *bytes, Error *error);
 
 #endif

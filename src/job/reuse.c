@@ -40,7 +40,7 @@ static bool open_everywhere(Result **result, const char *path, const ResultHeade
     int64_t news[] = {*result != NULL, *result != NULL ? (int64_t)store_checksum((*result)->store) : 0};
     par_sum(par, news, COUNT_OF(news));
     if (news[0] && par_rank(par) != 0)
-        *result = result_reopen(path, (uint64_t)news[1], error);
+        *result = result_reopen_rows(path, (uint64_t)news[1], error);
     return par_agree(par, !news[0] || *result != NULL, error);
 }
 
@@ -108,17 +108,24 @@ static int compare_copies(const void *a, const void *b) {
 /* Each rank takes one stretch of the earlier file, so that few chunks are inflated twice. */
 static bool copy_share(Copies *copies, Result *result, const Plan *plan, Journal *journal, const Par *par,
                        Error *error) {
-    const size_t rank = (size_t)par_rank(par);
-    const size_t ranks = (size_t)par_size(par);
-    Batch batch = {0};
-    bool ok = true;
+    Buffer *bags = par_bags(par);
+    Buffer mine = {0};
     VECTOR_SORT(*copies, compare_copies);
-    for (size_t i = copies->count * rank / ranks; ok && i < copies->count * (rank + 1) / ranks; i++) {
-        const Copy *copy = &copies->items[i];
-        ok = stop_check(error) && read_unit(&batch, result, copy, &plan->units.items[copy->unit], error) &&
-             journal_append(journal, copy->unit, &batch, error);
+    for (size_t i = 0; i < copies->count; i++) {
+        Buffer *bag = &bags[plan_rank_of(i, copies->count, par)];
+        buffer_append(bag, STR_OF(copies->items[i]));
+        unit_card_put(bag, plan, copies->items[i].unit);
     }
+    par_exchange(par, bags, &mine);
+    Batch batch = {0};
+    Copy copy;
+    UnitCard card;
+    bool ok = true;
+    for (Str rest = buffer_str(&mine); ok && STR_NEXT(&rest, copy) && unit_card_take(&rest, &card);)
+        ok = stop_check(error) && read_unit(&batch, result, &copy, &card.unit, error) &&
+             journal_append(journal, &card, &batch, error);
     batch_free(&batch);
+    VECTOR_FREE(mine);
     return par_agree(par, ok, error);
 }
 

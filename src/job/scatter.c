@@ -17,7 +17,9 @@ typedef struct {
     int64_t offset, size;
 } ParcelLink;
 
+/* A pending unit whose number, modulo the ranks, is this rank's. */
 typedef struct {
+    UnitCard card;
     ParcelLink last;
     int rows;
 } Inbox;
@@ -25,12 +27,10 @@ typedef struct {
 typedef struct {
     ScatterWork work;
     int ranks;
-    bool *is_pending; /* by unit */
-    IntVector share;  /* the units that this rank reads */
-    size_t done;      /* of those */
+    Str share; /* the units that this rank has still to read: whether each is pending, and its card */
     Regrouper regrouper;
     Spill parcels;
-    Inbox *inboxes; /* by unit / ranks */
+    VECTOR(Inbox) inboxes; /* ascending */
     Buffer bytes;
     Progress progress;
     int64_t labelled;
@@ -41,26 +41,39 @@ static int unit_of(const Batch *batch, int row) {
 }
 
 /* Any open unit of a file may hold turns that its pending ones need. Each rank takes one stretch of them. */
-static void choose_share(Scatter *scatter, int rank) {
-    const Plan *plan = scatter->work.plan;
-    const bool all_files = scatter->work.reader->options->calls_span_files;
+static void deal_shares(const ScatterWork *work, Buffer *share, const Par *par) {
+    const Plan *plan = work->plan;
+    const IntVector *pending = work->pending;
     bool *is_needed = NEW_ARRAY(bool, plan->files.count);
+    Buffer *bags = par_bags(par);
     IntVector units = {0};
-    int64_t rows = 0;
-    for (size_t i = 0; i < scatter->work.pending->count; i++) {
-        const int unit = scatter->work.pending->items[i];
-        scatter->is_pending[unit] = is_needed[plan->units.items[unit].file] = true;
-        rows += plan->units.items[unit].rows;
-    }
+    for (size_t i = 0; i < pending->count; i++)
+        is_needed[plan->units.items[pending->items[i]].file] = true;
     for (int unit = 0; (size_t)unit < plan->units.count; unit++)
-        if (plan->units.items[unit].is_open && (all_files || is_needed[plan->units.items[unit].file]))
+        if (plan->units.items[unit].is_open &&
+            (work->reader->options->calls_span_files || is_needed[plan->units.items[unit].file]))
             VECTOR_PUSH(units, unit);
-    const size_t first = units.count * (size_t)rank / (size_t)scatter->ranks;
-    VECTOR_APPEND(scatter->share, units.items + first,
-                  units.count * (size_t)(rank + 1) / (size_t)scatter->ranks - first);
-    scatter->progress = progress_start("annotating scattered calls", "rows", rows);
+    for (size_t i = 0, passed = 0; i < units.count; i++) {
+        Buffer *bag = &bags[plan_rank_of(i, units.count, par)];
+        const bool is_pending = passed < pending->count && pending->items[passed] == units.items[i];
+        passed += is_pending;
+        buffer_append(bag, STR_OF(is_pending));
+        unit_card_put(bag, plan, units.items[i]);
+    }
+    par_exchange(par, bags, share);
     VECTOR_FREE(units);
     free(is_needed);
+}
+
+static void deal_inboxes(Scatter *scatter, Buffer *cards, const Par *par) {
+    const IntVector *pending = scatter->work.pending;
+    Buffer *bags = par_bags(par);
+    for (size_t i = 0; i < pending->count; i++)
+        unit_card_put(&bags[pending->items[i] % scatter->ranks], scatter->work.plan, pending->items[i]);
+    par_exchange(par, bags, cards);
+    Inbox inbox = {0};
+    for (Str rest = buffer_str(cards); unit_card_take(&rest, &inbox.card);)
+        VECTOR_PUSH(scatter->inboxes, inbox);
 }
 
 bool scatter_post_turn(void *post, uint64_t call, Str wrapped, Error *error) {
@@ -72,13 +85,11 @@ bool scatter_post_turn(void *post, uint64_t call, Str wrapped, Error *error) {
 static bool send_turns(void *context, Post *post, bool *more, Error *error) {
     Scatter *scatter = context;
     Batch *batch = scatter->work.batch;
-    *more = scatter->done < scatter->share.count;
-    if (!*more)
-        return true;
-    const int unit = scatter->share.items[scatter->done++];
-    return stop_check(error) &&
-           unit_read(scatter->work.reader, &scatter->work.plan->units.items[unit], unit, batch, error) &&
-           regrouper_wrap(batch, scatter->is_pending[unit], scatter_post_turn, post, error);
+    bool is_pending = false;
+    UnitCard card;
+    *more = STR_NEXT(&scatter->share, is_pending) && unit_card_take(&scatter->share, &card);
+    return !*more || (stop_check(error) && unit_read(scatter->work.reader, &card, batch, error) &&
+                      regrouper_wrap(batch, is_pending, scatter_post_turn, post, error));
 }
 
 static bool receive_turn(void *context, Str letter, Error *error) {
@@ -100,8 +111,6 @@ static bool send_labelled(void *context, Post *post, bool *more, Error *error) {
         ParcelHead head = {unit_of(batch, start), 0};
         for (; end < batch->rows && unit_of(batch, end) == head.unit; end++)
             head.rows++;
-        if (!scatter->is_pending[head.unit])
-            continue;
         scatter->bytes.count = 0;
         buffer_append(&scatter->bytes, STR_OF(head));
         for (int row = start; row < end; row++)
@@ -113,7 +122,7 @@ static bool send_labelled(void *context, Post *post, bool *more, Error *error) {
     return true;
 }
 
-static bool finish_unit(Scatter *scatter, int unit, ParcelLink link, Error *error) {
+static bool finish_unit(Scatter *scatter, const UnitCard *card, ParcelLink link, Error *error) {
     Batch *batch = scatter->work.batch;
     batch_clear(batch);
     while (link.size > 0) {
@@ -124,7 +133,7 @@ static bool finish_unit(Scatter *scatter, int unit, ParcelLink link, Error *erro
             batch_unpack_row(batch, &rows);
         memcpy(&link, scatter->bytes.items + link.size, sizeof link);
     }
-    return journal_append(scatter->work.journal, unit, batch, error);
+    return journal_append(scatter->work.journal, card, batch, error);
 }
 
 static bool receive_labelled(void *context, Str letter, Error *error) {
@@ -132,28 +141,39 @@ static bool receive_labelled(void *context, Str letter, Error *error) {
     ParcelHead head;
     memcpy(&head, letter.data, sizeof head);
     const Str rows = str_after(letter, sizeof head);
-    Inbox *inbox = &scatter->inboxes[head.unit / scatter->ranks];
+    size_t place = 0;
+    BISECT(place, scatter->inboxes.count, scatter->inboxes.items[place].card.number < head.unit);
+    if (place == scatter->inboxes.count || scatter->inboxes.items[place].card.number != head.unit)
+        return true; /* the unit is not pending */
+    Inbox *inbox = &scatter->inboxes.items[place];
     const ParcelLink before = inbox->last;
     inbox->last = (ParcelLink){scatter->parcels.size, (int64_t)rows.size};
     inbox->rows += head.rows;
     return spill_append(&scatter->parcels, rows, error) &&
            spill_append(&scatter->parcels, STR_OF(before), error) &&
-           (inbox->rows < scatter->work.plan->units.items[head.unit].rows ||
-            finish_unit(scatter, head.unit, inbox->last, error));
+           (inbox->rows < inbox->card.unit.rows || finish_unit(scatter, &inbox->card, inbox->last, error));
 }
 
 bool scatter_run(const ScatterWork *work, const Par *par, Error *error) {
-    const size_t units = work->plan->units.count;
-    Scatter scatter = {*work, par_size(par), NEW_ARRAY(bool, units),
-                       .inboxes = NEW_ARRAY(Inbox, units / (size_t)par_size(par) + 1)};
-    choose_share(&scatter, par_rank(par));
+    int64_t rows = 0;
+    for (size_t i = 0; i < work->pending->count; i++)
+        rows += work->plan->units.items[work->pending->items[i]].rows;
+    par_sum(par, &rows, 1);
+    if (rows == 0)
+        return true;
+    Buffer share = {0};
+    Buffer inbox_cards = {0};
+    deal_shares(work, &share, par);
+    Scatter scatter = {*work, par_size(par), buffer_str(&share),
+                       .progress = progress_start("annotating scattered calls", "rows", rows)};
+    deal_inboxes(&scatter, &inbox_cards, par);
     const bool ok = post_run(&(Correspondent){send_turns, receive_turn, &scatter}, par, error) &&
                     post_run(&(Correspondent){send_labelled, receive_labelled, &scatter}, par, error);
     regrouper_free(&scatter.regrouper);
     spill_free(&scatter.parcels);
-    VECTOR_FREE(scatter.share);
+    VECTOR_FREE(share);
+    VECTOR_FREE(inbox_cards);
     VECTOR_FREE(scatter.bytes);
-    free(scatter.is_pending);
-    free(scatter.inboxes);
+    VECTOR_FREE(scatter.inboxes);
     return ok;
 }

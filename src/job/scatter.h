@@ -10,7 +10,7 @@
 
 typedef struct {
     const Plan *plan;
-    const IntVector *pending; /* open units that have rows */
+    const IntVector *pending; /* on rank 0: the open units that have rows, ascending */
     UnitReader *reader;
     Labeller *labeller;
     const JobHook *hook; /* or NULL */

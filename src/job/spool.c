@@ -23,6 +23,7 @@ struct Spool {
     VECTOR(SpooledDataset) datasets;
     VECTOR(SpooledChunk) chunks; /* of all ranks, by dataset; by address once they are laid out */
     CountVector sizes;           /* by chunk; 0 for those of other ranks, until the layout */
+    size_t first;                /* chunk of the last dataset */
     size_t next;                 /* the chunk that is to be given */
     int next_builder;
     int descriptor, owner; /* of the file that is open, or NONE */
@@ -73,7 +74,7 @@ Range spool_declare(Spool *spool, const char *name, ItemType type, int64_t lengt
     const int ranks = par_size(spool->par);
     const int64_t count = length > 0 ? (length - 1) / store_chunk_length(type, length) + 1 : 0;
     const int64_t builders = MIN(count, ranks);
-    const size_t first = spool->chunks.count;
+    spool->first = spool->chunks.count;
     Range mine = {0};
     VECTOR_PUSH(spool->datasets, (SpooledDataset){name, type, length});
     for (int number = 0; number < count; number++) {
@@ -84,8 +85,12 @@ Range spool_declare(Spool *spool, const char *name, ItemType type, int64_t lengt
         VECTOR_PUSH(spool->sizes, 0);
     }
     spool->next_builder = (int)((spool->next_builder + builders) % ranks);
-    spool->next = first + (size_t)mine.start;
+    spool->next = spool->first + (size_t)mine.start;
     return mine;
+}
+
+int spool_builder(const Spool *spool, int64_t chunk) {
+    return spool->chunks.items[spool->first + (size_t)chunk].builder;
 }
 
 bool spool_give(Spool *spool, Str compressed, Error *error) {

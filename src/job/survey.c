@@ -9,13 +9,14 @@
 enum { LEAST_STRETCH = 1 << 20, LEAST_UNPACKED = 256 << 10 };
 
 typedef struct {
+    int64_t file;
     int64_t stored, unpacked; /* the latter is 0 without a copy */
 } FileSizes;
 
 /* A seam is sought between `from` and `to`, and its line is counted from `before`, where the last was sought.
  */
 typedef struct {
-    int64_t before, from, to;
+    int64_t file, before, from, to;
 } SeamSearch;
 
 typedef VECTOR(SeamSearch) SeamSearches;
@@ -25,23 +26,34 @@ static const char *copy_path(Arena *arena, const char *folder, size_t file) {
     return arena_printf(arena, "%s/input-%zu.draft", folder, file).data;
 }
 
+static void note_sizes(InputFile *file, FileSizes sizes, const char *folder, Arena *arena) {
+    file->size = sizes.stored;
+    file->copy = sizes.unpacked > 0 ? copy_path(arena, folder, (size_t)sizes.file) : NULL;
+}
+
+/* Returns them by file, on rank 0. */
 static FileSizes *measure_files(Plan *plan, const char *folder, const ReadOptions *options, const Par *par) {
-    FileSizes *sizes = NEW_ARRAY(FileSizes, plan->files.count);
-    for (size_t i = (size_t)par_rank(par); i < plan->files.count; i += (size_t)par_size(par), pulse_beat()) {
-        const char *path = plan->files.items[i].path;
+    Buffer found = {0};
+    for (size_t i = 0; i < plan->own.count; i++, pulse_beat()) {
+        InputFile *file = &plan->own.items[i];
+        FileSizes sizes = {.file = (int64_t)i * par_size(par) + par_rank(par)};
         struct stat status;
-        if (input_stat(path, &status) == 0 && S_ISREG(status.st_mode))
-            sizes[i].stored = status.st_size;
-        if (sizes[i].stored >= LEAST_UNPACKED && folder != NULL && !options->confidential)
-            sizes[i].unpacked = stream_unpack(path, sizes[i].stored, copy_path(&plan->arena, folder, i));
+        if (input_stat(file->path, &status) == 0 && S_ISREG(status.st_mode))
+            sizes.stored = status.st_size;
+        if (sizes.stored >= LEAST_UNPACKED && folder != NULL && !options->confidential)
+            sizes.unpacked =
+                stream_unpack(file->path, sizes.stored, copy_path(&plan->arena, folder, (size_t)sizes.file));
+        note_sizes(file, sizes, folder, &plan->arena);
+        buffer_append(&found, STR_OF(sizes));
     }
     par_rest(par);
-    par_sum(par, (int64_t *)sizes, 2 * plan->files.count);
-    for (size_t i = 0; i < plan->files.count; i++) {
-        plan->files.items[i].size = sizes[i].stored;
-        plan->files.items[i].copy = sizes[i].unpacked > 0 ? copy_path(&plan->arena, folder, i) : NULL;
-    }
-    return sizes;
+    par_collect(par, &found);
+    FileSizes *all = NEW_ARRAY(FileSizes, plan->files.count);
+    FileSizes sizes;
+    for (Str rest = buffer_str(&found); STR_NEXT(&rest, sizes);)
+        note_sizes(&plan->files.items[sizes.file], all[sizes.file] = sizes, folder, &plan->arena);
+    VECTOR_FREE(found);
+    return all;
 }
 
 static int64_t text_size(FileSizes sizes) {
@@ -49,19 +61,29 @@ static int64_t text_size(FileSizes sizes) {
 }
 
 /* There are at most as many searches as ranks. */
-static SeamSearches divide_files(Survey *survey, const FileSizes *sizes, size_t count, int ranks) {
-    SeamSearches searches = {0};
+static SeamSearches divide_files(Survey *survey, Plan *plan, const FileSizes *sizes, const Par *par) {
+    const size_t count = plan->files.count;
+    Buffer bytes = {0};
     int64_t total = 0;
     for (size_t i = 0; i < count; i++)
         total += text_size(sizes[i]);
-    const int64_t target = MAX(total / ranks, LEAST_STRETCH);
+    const int64_t target = MAX(total / par_size(par), LEAST_STRETCH);
     for (size_t i = 0; i < count; i++) {
         const int64_t parts = MAX((text_size(sizes[i]) + target / 2) / target, 1);
         const int64_t step = text_size(sizes[i]) / parts;
         for (int64_t part = 1; part < parts; part++) {
-            VECTOR_PUSH(survey->files, (int)i);
-            VECTOR_PUSH(searches, (SeamSearch){(part - 1) * step, part * step, (part + 1) * step});
+            const SeamSearch search = {(int64_t)i, (part - 1) * step, part * step, (part + 1) * step};
+            buffer_append(&bytes, STR_OF(search));
+            file_card_put(&bytes, &plan->files.items[i]);
         }
+    }
+    par_broadcast(par, &bytes);
+    SeamSearches searches = {0};
+    SeamSearch search;
+    for (Str rest = arena_keep(&plan->arena, &bytes); STR_NEXT(&rest, search);) {
+        VECTOR_PUSH(searches, search);
+        VECTOR_PUSH(survey->files, (int)search.file);
+        VECTOR_PUSH(survey->inputs, file_card_take(&rest));
     }
     return searches;
 }
@@ -95,11 +117,11 @@ static Seam find_seam(const InputFile *file, Position line, int64_t limit, const
 }
 
 /* A wrong seam costs only time: the stretch before it never meets it, and reads on. */
-static void find_seams(Survey *survey, const Plan *plan, const SeamSearches *searches,
-                       const ReadOptions *options, const Par *par) {
+static void find_seams(Survey *survey, const SeamSearches *searches, const ReadOptions *options,
+                       const Par *par) {
     const size_t count = searches->count;
     const size_t mine = (size_t)par_rank(par);
-    const InputFile *file = mine < count ? &plan->files.items[survey->files.items[mine]] : NULL;
+    const InputFile *file = mine < count ? &survey->inputs.items[mine] : NULL;
     Position *lines = NEW_ARRAY(Position, count);
     if (file != NULL)
         lines[mine] = count_lines(file, searches->items[mine], options);
@@ -117,15 +139,15 @@ void survey_take(Survey *survey, Plan *plan, const char *folder, const ReadOptio
     if (par_size(par) == 1)
         return;
     FileSizes *sizes = measure_files(plan, folder, options, par);
-    SeamSearches searches = divide_files(survey, sizes, plan->files.count, par_size(par));
+    SeamSearches searches = divide_files(survey, plan, sizes, par);
     if (searches.count > 0)
-        find_seams(survey, plan, &searches, options, par);
+        find_seams(survey, &searches, options, par);
     VECTOR_FREE(searches);
     free(sizes);
 }
 
 FileStretch survey_stretch(const Survey *survey, const Plan *plan, int number) {
-    const int seam = number - (int)plan->files.count;
+    const int seam = number - plan->file_count;
     FileStretch stretch = {seam < 0 ? number : survey->files.items[seam], number, .met = NONE};
     if (seam >= 0)
         stretch.start = survey->seams.items[seam];
@@ -136,13 +158,19 @@ FileStretch survey_stretch(const Survey *survey, const Plan *plan, int number) {
     return stretch;
 }
 
+InputFile *survey_input(Survey *survey, Plan *plan, int number, const Par *par) {
+    return number < plan->file_count ? &plan->own.items[number / par_size(par)]
+                                     : &survey->inputs.items[number - plan->file_count];
+}
+
 int survey_next_stretch(const Survey *survey, const Plan *plan, const FileStretch *stretch) {
     return stretch->met == NONE
                ? NONE
-               : (int)plan->files.count + (int)(stretch->later - survey->seams.items) + stretch->met;
+               : plan->file_count + (int)(stretch->later - survey->seams.items) + stretch->met;
 }
 
 void survey_free(Survey *survey) {
     VECTOR_FREE(survey->files);
+    VECTOR_FREE(survey->inputs);
     VECTOR_FREE(survey->seams);
 }

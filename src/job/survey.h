@@ -9,6 +9,7 @@
  * empty. */
 typedef struct {
     IntVector files;
+    InputFiles inputs;  /* those files */
     VECTOR(Seam) seams; /* all zeros where none was found */
 } Survey;
 
@@ -16,8 +17,11 @@ typedef struct {
  * confidential. A file that it cannot read is left for the first pass to report. */
 void survey_take(Survey *survey, Plan *plan, const char *folder, const ReadOptions *options, const Par *par);
 
-/* Each file's first stretch has the file's number. The others follow, one for each seam. */
+/* Each file's first stretch has the file's number. The others follow, one for each seam. A stretch
+ * belongs to the rank that is its number modulo the ranks. */
 FileStretch survey_stretch(const Survey *survey, const Plan *plan, int number);
+InputFile *survey_input(Survey *survey, Plan *plan, int number,
+                        const Par *par); /* of a stretch that is this rank's */
 int survey_next_stretch(const Survey *survey, const Plan *plan,
                         const FileStretch *stretch); /* that it met, or NONE */
 void survey_free(Survey *survey);

@@ -11,7 +11,7 @@ typedef struct {
     CallVisitor *visit;
     void *context;
     int ranks;
-    Range units; /* that this rank has still to read */
+    Str cards; /* of the units that this rank has still to read */
     UnitWalk walk;
     Progress progress;
     int64_t rows;
@@ -26,12 +26,9 @@ static bool hand_over(void *context, Batch *batch, Error *error) {
 
 static bool read_next_unit(void *context, Post *post, bool *more, Error *error) {
     PlanVisit *pass = context;
-    *more = pass->units.start < pass->units.end;
-    if (!*more)
-        return true;
-    const int number = pass->units.start++;
-    return unit_walk_read(&pass->walk, &pass->plan->units.items[number], number, scatter_post_turn, post,
-                          error);
+    UnitCard card;
+    *more = unit_card_take(&pass->cards, &card);
+    return !*more || unit_walk_read(&pass->walk, &card, scatter_post_turn, post, error);
 }
 
 static bool take_turn(void *context, Str letter, Error *error) {
@@ -40,16 +37,22 @@ static bool take_turn(void *context, Str letter, Error *error) {
 
 bool plan_visit_calls(const Plan *plan, const ReadOptions *options, const char *action, CallVisitor *visit,
                       void *context, const Par *par, Error *error) {
-    const int64_t units = (int64_t)plan->units.count;
-    const int ranks = par_size(par);
-    const Range share = {(int)(units * par_rank(par) / ranks), (int)(units * (par_rank(par) + 1) / ranks)};
-    PlanVisit pass = {plan,  visit, context,
-                      ranks, share, .progress = progress_start(action, "rows", plan->rows)};
-    pass.walk =
-        (UnitWalk){{plan->files.items, options, .dissolved = &plan->dissolved}, hand_over, .context = &pass};
-    unit_walk_name_files(&pass.walk, plan->files.count);
+    Buffer *bags = par_bags(par);
+    Buffer cards = {0};
+    for (size_t unit = 0; unit < plan->units.count; unit++)
+        unit_card_put(&bags[plan_rank_of(unit, plan->units.count, par)], plan, (int)unit);
+    par_exchange(par, bags, &cards);
+    PlanVisit pass = {plan,
+                      visit,
+                      context,
+                      par_size(par),
+                      buffer_str(&cards),
+                      .progress = progress_start(action, "rows", plan->rows)};
+    pass.walk = (UnitWalk){{options, .dissolved = &plan->dissolved}, hand_over, .context = &pass};
+    batch_legend(&pass.walk.batch);
     const bool ok = post_run(&(Correspondent){read_next_unit, take_turn, &pass}, par, error) &&
                     par_agree(par, unit_walk_finish(&pass.walk, error), error);
     unit_walk_free(&pass.walk);
+    VECTOR_FREE(cards);
     return ok;
 }

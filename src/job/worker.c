@@ -19,6 +19,8 @@ typedef VECTOR(UnitTask) UnitTasks;
 
 typedef struct {
     const Plan *plan;
+    IntVector closed; /* on rank 0: the units that are labelled on their own */
+    UnitTasks tasks;  /* of those */
     Journal *journal;
     ParQueue *queue;
     Progress progress;
@@ -30,9 +32,8 @@ typedef struct {
 
 static UnitTasks group_units(const Plan *plan, const IntVector *pending) {
     UnitTasks tasks = {0};
-    VECTOR_PUSH(tasks, (UnitTask){0});
     for (int i = 0; (size_t)i < pending->count; i++) {
-        if (VECTOR_LAST(tasks).turns >= TASK_ROWS || VECTOR_LAST(tasks).bytes >= TASK_BYTES ||
+        if (i == 0 || VECTOR_LAST(tasks).turns >= TASK_ROWS || VECTOR_LAST(tasks).bytes >= TASK_BYTES ||
             i - VECTOR_LAST(tasks).units.start >= TASK_UNITS)
             VECTOR_PUSH(tasks, (UnitTask){.units.start = i});
         UnitTask *task = &VECTOR_LAST(tasks);
@@ -69,11 +70,10 @@ static int64_t count_rows(const Plan *plan, const IntVector *pending) {
     return rows;
 }
 
-static bool label_unit(Worker *worker, int index, Error *error) {
-    const Unit *unit = &worker->plan->units.items[index];
+static bool label_unit(Worker *worker, const UnitCard *card, Error *error) {
     Batch *batch = &worker->batch;
     batch_clear(batch);
-    if (unit->rows > 0 && !unit_read(&worker->reader, unit, index, batch, error))
+    if (card->unit.rows > 0 && !unit_read(&worker->reader, card, batch, error))
         return false;
     batch_group_calls(batch);
     batch_drop_unchosen_calls(batch);
@@ -81,41 +81,46 @@ static bool label_unit(Worker *worker, int index, Error *error) {
         progress_update(&worker->progress, par_queue_serve(worker->queue, batch_count_chosen(batch, rows)));
     if (worker->hook != NULL)
         worker->hook->relabel(worker->hook->context, batch);
-    return journal_append(worker->journal, index, batch, error);
+    return journal_append(worker->journal, card, batch, error);
 }
 
-static bool label_closed_units(Worker *worker, const IntVector *units, const Par *par, Error *error) {
-    if (units->count == 0)
-        return true;
-    UnitTasks tasks = group_units(worker->plan, units);
-    order_last_tasks(&tasks, worker->plan, units, par_size(par));
-    worker->queue = par_queue_create(par, (int64_t)tasks.count);
+static void write_task(void *context, int64_t task, Buffer *bytes) {
+    const Worker *worker = context;
+    const Range units = worker->tasks.items[task].units;
+    for (int i = units.start; i < units.end; i++)
+        unit_card_put(bytes, worker->plan, worker->closed.items[i]);
+}
+
+static bool label_closed_units(Worker *worker, const Par *par, Error *error) {
+    worker->tasks = group_units(worker->plan, &worker->closed);
+    order_last_tasks(&worker->tasks, worker->plan, &worker->closed, par_size(par));
+    worker->queue = par_queue_create(par, (int64_t)worker->tasks.count, write_task, worker);
     if (par_rank(par) == 0 && par_size(par) > 1) /* it answers between steps, before anyone ends a task */
-        labeller_shorten_steps(worker->labeller, TASK_ROWS / 2);
-    worker->progress = progress_start("annotating", "rows", count_rows(worker->plan, units));
+        labeller_limit_steps(worker->labeller, TASK_ROWS / 2);
+    worker->progress = progress_start("annotating", "rows", count_rows(worker->plan, &worker->closed));
     bool ok = true;
-    for (int64_t task = 0; par_queue_next(worker->queue, &task);) {
-        for (int i = tasks.items[task].units.start; ok && i < tasks.items[task].units.end; i++)
-            ok = stop_check(error) && label_unit(worker, units->items[i], error);
+    for (Str cards; par_queue_next(worker->queue, &cards);) {
+        for (UnitCard card; ok && unit_card_take(&cards, &card);)
+            ok = stop_check(error) && label_unit(worker, &card, error);
         if (!ok)
             par_queue_cancel(worker->queue);
     }
+    labeller_limit_steps(worker->labeller, INT32_MAX);
     par_queue_destroy(worker->queue);
-    VECTOR_FREE(tasks);
+    VECTOR_FREE(worker->tasks);
+    par_rest(par);
     return par_agree(par, ok, error);
 }
 
 /* Collective. Only the first rank is heard, so it repeats what the others noticed. */
 static void share_notices(const LabelOptions *label, const Par *par) {
     Buffer mine = {0};
-    Buffer all = {0};
     for (int i = 0; label->notices != NULL && i < dict_count(label->notices); i++)
         buffer_printf(&mine, "%s\n", dict_key(label->notices, i).data);
-    par_gather(par, buffer_str(&mine), &all);
-    for (Str rest = buffer_str(&all), line; str_next_piece(&rest, '\n', &line) && line.size > 0;)
+    par_collect(par, &mine);
+    for (Str rest = buffer_str(&mine), line; str_next_piece(&rest, '\n', &line) && line.size > 0;)
         label_options_notice(label, line);
     VECTOR_FREE(mine);
-    VECTOR_FREE(all);
 }
 
 bool worker_run(const AnnotateJob *job, const Plan *plan, const IntVector *pending, ResultHeader *header,
@@ -127,22 +132,20 @@ bool worker_run(const AnnotateJob *job, const Plan *plan, const IntVector *pendi
         .journal = journal,
         .labeller = labeller_create(&label),
         .hook = job->hook,
-        .reader = {plan->files.items, &job->read, .dissolved = &plan->dissolved},
+        .reader = {&job->read, .dissolved = &plan->dissolved},
         .batch.legend = &header->legend,
     };
-    IntVector closed = {0};
     IntVector open = {0};
     for (size_t i = 0; i < pending->count; i++) {
         const Unit *unit = &plan->units.items[pending->items[i]];
         if (unit->is_open && unit->rows > 0)
             VECTOR_PUSH(open, pending->items[i]);
         else
-            VECTOR_PUSH(closed, pending->items[i]);
+            VECTOR_PUSH(worker.closed, pending->items[i]);
     }
     const ScatterWork work = {plan,      &open,         &worker.reader, worker.labeller,
                               job->hook, &worker.batch, journal};
-    const bool ok = label_closed_units(&worker, &closed, par, error) &&
-                    (open.count == 0 || scatter_run(&work, par, error));
+    const bool ok = label_closed_units(&worker, par, error) && scatter_run(&work, par, error);
     share_notices(&label, par);
     RollCall *roll = labeller_roll_call(worker.labeller);
     par_sum(par, roll->met.items, roll->met.count);
@@ -151,7 +154,7 @@ bool worker_run(const AnnotateJob *job, const Plan *plan, const IntVector *pendi
     labeller_destroy(worker.labeller);
     unit_reader_close(&worker.reader);
     batch_free(&worker.batch);
-    VECTOR_FREE(closed);
+    VECTOR_FREE(worker.closed);
     VECTOR_FREE(open);
     return ok;
 }

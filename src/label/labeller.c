@@ -464,7 +464,7 @@ bool labeller_step(Labeller *labeller, Batch *batch, Range *rows) {
     return true;
 }
 
-void labeller_shorten_steps(Labeller *labeller, int rows) {
+void labeller_limit_steps(Labeller *labeller, int rows) {
     labeller->step_rows = MIN(rows, STEP_ROWS);
 }
 

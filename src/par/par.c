@@ -172,27 +172,9 @@ void par_gather(const Par *par, Str mine, Buffer *all) {
     free(sizes);
 }
 
-void par_exchange(const Par *par, const Buffer *outgoing, Buffer *incoming) {
-    incoming->count = 0;
-    if (par == NULL) {
-        buffer_append(incoming, buffer_str(outgoing));
-        return;
-    }
-    const int ranks = par->size;
-    int *sent = NEW_ARRAY(int, 2 * ranks); /* sizes, then offsets */
-    int *received = NEW_ARRAY(int, 2 * ranks);
-    Buffer joined = {0};
-    for (int rank = 0; rank < ranks; rank++) {
-        sent[rank] = (int)outgoing[rank].count;
-        buffer_append(&joined, buffer_str(&outgoing[rank]));
-    }
-    MPI_Alltoall(sent, 1, MPI_INT, received, 1, MPI_INT, par->communicator);
-    lay_out(sent, sent + ranks, ranks);
-    const size_t total = lay_out(received, received + ranks, ranks);
-    VECTOR_RESIZE(*incoming, total);
-    MPI_Alltoallv(joined.items, sent, sent + ranks, MPI_BYTE, incoming->items, received, received + ranks,
-                  MPI_BYTE, par->communicator);
-    VECTOR_FREE(joined);
-    free(sent);
-    free(received);
+void par_sum_before(const Par *par, int64_t *values, size_t count) {
+    if (par != NULL)
+        MPI_Exscan(MPI_IN_PLACE, values, (int)count, MPI_INT64_T, MPI_SUM, par->communicator);
+    if (par_rank(par) == 0)
+        memset(values, 0, count * sizeof *values);
 }

@@ -46,18 +46,32 @@ bool par_is_as_first(const Par *par, Str bytes);
 /* Sets `all` to every rank's bytes, joined in rank order; together they stay below 2 GiB. */
 void par_gather(const Par *par, Str mine, Buffer *all);
 
-/* Sends outgoing[r] to each rank r, and sets `incoming` to what they send, in rank order. Each side stays
- * below 2 GiB. */
-void par_exchange(const Par *par, const Buffer *outgoing, Buffer *incoming);
+/* Sets each value to its sum over the lower ranks. */
+void par_sum_before(const Par *par, int64_t *values, size_t count);
 
-/* Hands the tasks 0 to count - 1 to ranks as they become free, each rank getting rising numbers.
- * Rank 0 works too, and calls par_queue_serve every few milliseconds meanwhile. Every rank calls
- * par_queue_next until it returns false. */
+/* An empty bag for each rank. Not collective. */
+static inline Buffer *par_bags(const Par *par) {
+    return NEW_ARRAY(Buffer, par_size(par));
+}
+
+/* Sends bags[r] to each rank r, and frees them all. Sets `incoming` to what they send, in rank order. An
+ * empty bag costs no message. */
+void par_exchange(const Par *par, Buffer *bags, Buffer *incoming);
+
+/* Replaces rank 0's bytes by every rank's, joined in rank order, and empties the others'. */
+void par_collect(const Par *par, Buffer *bytes);
+
+/* Hands rank 0's tasks, in order, to ranks as they become free. Rank 0 works too. Every rank calls
+ * par_queue_serve every few milliseconds meanwhile, and par_queue_next until it returns false. */
 typedef struct ParQueue ParQueue;
 
-ParQueue *par_queue_create(const Par *par, int64_t count);
+/* Runs on rank 0, and appends at least one byte. */
+typedef void TaskWriter(void *context, int64_t task, Buffer *bytes);
+
+ParQueue *par_queue_create(const Par *par, int64_t count, TaskWriter *write,
+                           void *context); /* 0 on other ranks */
 void par_queue_destroy(ParQueue *queue);
-bool par_queue_next(ParQueue *queue, int64_t *task);
+bool par_queue_next(ParQueue *queue, Str *task); /* the bytes last until the next call */
 
 /* Adds to the amount of work finished. On rank 0, also answers the others and returns the total
  * that it knows of. */

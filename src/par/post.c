@@ -24,23 +24,21 @@ static bool deliver(const Correspondent *correspondent, Str bag, Error *error) {
 
 bool post_run(const Correspondent *correspondent, const Par *par, Error *error) {
     enum { BUSY, FAILED, NEWS_COUNT };
-    Post post = {NEW_ARRAY(Buffer, par_size(par)), par_size(par)};
+    Post post = {.ranks = par_size(par)};
     Buffer incoming = {0};
     bool ok = true;
     bool more = true;
     for (int64_t news[NEWS_COUNT] = {[BUSY] = 1}; news[BUSY] > 0 && news[FAILED] == 0; pulse_beat()) {
+        post.outgoing = par_bags(par);
         ok = !more || correspondent->write(correspondent->context, &post, &more, error);
         par_rest(par);
         par_exchange(par, post.outgoing, &incoming);
-        for (int rank = 0; rank < post.ranks; rank++)
-            VECTOR_FREE(post.outgoing[rank]);
         ok = ok && deliver(correspondent, buffer_str(&incoming), error);
         news[BUSY] = more;
         news[FAILED] = !ok;
         par_rest(par);
         par_sum(par, news, NEWS_COUNT);
     }
-    free(post.outgoing);
     VECTOR_FREE(incoming);
     return par_agree(par, ok, error);
 }

@@ -1,32 +1,74 @@
-/* Task r goes to rank r without a message. From then on a rank asks for its next task as it starts
- * one, so the answer is waiting when it finishes. Plain sends are used because a one-sided counter
- * stalls across TCP. */
+/* Task r goes to rank r unasked. From then on a rank asks for its next task as it starts one, so the answer
+ * is waiting when it finishes; an empty answer ends its work. Plain sends are used because a one-sided
+ * counter stalls across TCP. */
 #include "par/world.h"
 
-enum { NO_TASK = -1, REQUEST_FINISHED = 0, REQUEST_CANCELLED, REQUEST_FIELDS };
+enum { REQUEST_FINISHED, REQUEST_CANCELLED, REQUEST_FIELDS };
+
+/* A task on its way, which no rank waits for while it has work. */
+typedef struct {
+    Buffer bytes;
+    MPI_Request request;
+    bool is_open;
+} TaskInTransit;
 
 struct ParQueue {
     const Par *par;
+    TaskWriter *write;
+    void *context;
     int64_t count;
-    int64_t next;     /* on rank 0, the first task not yet given out */
-    int64_t finished; /* on rank 0 the total, elsewhere what is not yet reported */
-    int active;       /* on rank 0, the ranks that will ask again */
+    int64_t next;            /* on rank 0, the first task not yet given out */
+    int64_t finished;        /* on rank 0 the total, elsewhere what is not yet reported */
+    int active;              /* on rank 0, the ranks that will ask again */
+    TaskInTransit *transits; /* on rank 0 by rank; elsewhere one */
+    Buffer task;
     bool started, cancelled;
 };
 
-ParQueue *par_queue_create(const Par *par, int64_t count) {
+static void finish_transit(TaskInTransit *transit) {
+    if (transit->is_open)
+        MPI_Wait(&transit->request, MPI_STATUS_IGNORE);
+    transit->is_open = false;
+}
+
+static bool take_task(ParQueue *queue, Buffer *bytes) {
+    bytes->count = 0;
+    if (!queue->cancelled && queue->next < queue->count)
+        queue->write(queue->context, queue->next++, bytes);
+    return bytes->count > 0;
+}
+
+static void send_task(ParQueue *queue, int rank) {
+    TaskInTransit *transit = &queue->transits[rank];
+    finish_transit(transit);
+    queue->active -= !take_task(queue, &transit->bytes);
+    MPI_Isend(transit->bytes.items, (int)transit->bytes.count, MPI_BYTE, rank, TAG_TASK,
+              queue->par->communicator, &transit->request);
+    transit->is_open = true;
+}
+
+static int count_transits(const ParQueue *queue) {
+    return par_rank(queue->par) == 0 ? par_size(queue->par) : 1;
+}
+
+ParQueue *par_queue_create(const Par *par, int64_t count, TaskWriter *write, void *context) {
     ParQueue *queue = NEW(ParQueue);
-    const int starters = (int)MIN(par_size(par), count);
-    *queue = (ParQueue){.par = par, .count = count, .next = starters, .active = MAX(starters - 1, 0)};
+    *queue = (ParQueue){par, write, context, count, .active = par_size(par) - 1};
+    queue->transits = NEW_ARRAY(TaskInTransit, count_transits(queue));
+    take_task(queue, &queue->task);
+    for (int rank = 1; rank < count_transits(queue); rank++)
+        send_task(queue, rank);
     return queue;
 }
 
 void par_queue_destroy(ParQueue *queue) {
+    for (int i = 0; i < count_transits(queue); i++) {
+        finish_transit(&queue->transits[i]);
+        VECTOR_FREE(queue->transits[i].bytes);
+    }
+    free(queue->transits);
+    VECTOR_FREE(queue->task);
     free(queue);
-}
-
-static int64_t take_task(ParQueue *queue) {
-    return queue->cancelled || queue->next >= queue->count ? NO_TASK : queue->next++;
 }
 
 static void answer_request(ParQueue *queue) {
@@ -36,13 +78,34 @@ static void answer_request(ParQueue *queue) {
              &status);
     queue->finished += request[REQUEST_FINISHED];
     queue->cancelled |= request[REQUEST_CANCELLED] != 0;
-    const int64_t task = take_task(queue);
-    queue->active -= task == NO_TASK;
-    MPI_Send(&task, 1, MPI_INT64_T, status.MPI_SOURCE, TAG_TASK, queue->par->communicator);
+    send_task(queue, status.MPI_SOURCE);
+}
+
+/* Starts to receive the next task, if it has been sent or is to be waited for. */
+static void expect_task(ParQueue *queue, bool wait) {
+    TaskInTransit *transit = queue->transits;
+    MPI_Status status;
+    int sent = 1;
+    if (transit->is_open) {
+        MPI_Test(&transit->request, &sent, MPI_STATUS_IGNORE); /* only to keep it moving */
+        return;
+    }
+    if (wait)
+        MPI_Probe(0, TAG_TASK, queue->par->communicator, &status);
+    else
+        MPI_Iprobe(0, TAG_TASK, queue->par->communicator, &sent, &status);
+    if (!sent)
+        return;
+    VECTOR_RESIZE(transit->bytes, par_message_size(&status));
+    MPI_Irecv(transit->bytes.items, (int)transit->bytes.count, MPI_BYTE, 0, TAG_TASK,
+              queue->par->communicator, &transit->request);
+    transit->is_open = true;
 }
 
 int64_t par_queue_serve(ParQueue *queue, int64_t finished) {
     queue->finished += finished;
+    if (par_rank(queue->par) != 0)
+        expect_task(queue, false);
     while (par_rank(queue->par) == 0 && queue->active > 0) {
         int waiting = 0;
         MPI_Iprobe(MPI_ANY_SOURCE, TAG_REQUEST, queue->par->communicator, &waiting, MPI_STATUS_IGNORE);
@@ -53,33 +116,34 @@ int64_t par_queue_serve(ParQueue *queue, int64_t finished) {
     return queue->finished;
 }
 
-static int64_t next_for_leader(ParQueue *queue) {
+static void next_for_leader(ParQueue *queue) {
     par_queue_serve(queue, 0);
-    const int64_t task = queue->started || queue->count == 0 ? take_task(queue) : 0;
-    while (task == NO_TASK && queue->active > 0)
+    if (queue->started)
+        take_task(queue, &queue->task);
+    while (queue->task.count == 0 && queue->active > 0)
         answer_request(queue);
-    return task;
 }
 
-static int64_t next_for_worker(ParQueue *queue) {
-    const Par *par = queue->par;
-    int64_t task = par->rank < queue->count ? par->rank : NO_TASK;
-    if (queue->started)
-        MPI_Recv(&task, 1, MPI_INT64_T, 0, TAG_TASK, par->communicator, MPI_STATUS_IGNORE);
-    if (task != NO_TASK) {
+static void next_for_worker(ParQueue *queue) {
+    const Buffer spare = queue->task;
+    expect_task(queue, true);
+    finish_transit(queue->transits);
+    queue->task = queue->transits->bytes;
+    queue->transits->bytes = spare;
+    if (queue->task.count > 0) {
         const int64_t request[REQUEST_FIELDS] = {queue->finished, queue->cancelled};
-        MPI_Send(request, REQUEST_FIELDS, MPI_INT64_T, 0, TAG_REQUEST, par->communicator);
+        MPI_Send(request, REQUEST_FIELDS, MPI_INT64_T, 0, TAG_REQUEST, queue->par->communicator);
         queue->finished = 0;
     }
-    return task;
 }
 
-bool par_queue_next(ParQueue *queue, int64_t *task) {
+bool par_queue_next(ParQueue *queue, Str *task) {
     do {
-        *task = par_rank(queue->par) == 0 ? next_for_leader(queue) : next_for_worker(queue);
+        (par_rank(queue->par) == 0 ? next_for_leader : next_for_worker)(queue);
         queue->started = true;
-    } while (*task != NO_TASK && queue->cancelled);
-    return *task != NO_TASK;
+    } while (queue->task.count > 0 && queue->cancelled);
+    *task = buffer_str(&queue->task);
+    return task->size > 0;
 }
 
 void par_queue_cancel(ParQueue *queue) {

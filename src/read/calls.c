@@ -52,12 +52,13 @@ static bool read_as_one(CallPass *pass, Range files, Error *error) {
     bool ok = true;
     for (int file = files.start; ok && file < files.end; file++)
         ok = cut_file(pass, file, &units, &pieces, error);
-    ok = ok && census_take(&census, &pieces, units.count, error) &&
+    ok = ok && census_take(&census, &pieces, SIZE_MAX, error) &&
          census_apply(&census, &units, pass->files, &pass->options, &pass->dissolved, error);
     sorter_free(&pieces);
     census_free(&census);
     for (int i = 0; ok && (size_t)i < units.count; i++)
-        ok = unit_walk_read(&pass->walk, &units.items[i], i, put_aside, &pass->walk.regrouper, error);
+        ok = unit_walk_read(&pass->walk, &(UnitCard){i, units.items[i], pass->files[units.items[i].file]},
+                            put_aside, &pass->walk.regrouper, error);
     ok = ok && unit_walk_finish(&pass->walk, error);
     dict_free(&pass->dissolved);
     VECTOR_FREE(units);
@@ -70,11 +71,11 @@ bool calls_read(const StrVector *paths, const ReadOptions *options, CallVisitor 
     const int step = options->calls_span_files ? count : 1;
     CallPass pass = {*options, NEW_ARRAY(InputFile, count), .file_count = count};
     pass.options.whole_calls = true;
-    for (int file = 0; file < count; file++)
+    pass.walk = (UnitWalk){{&pass.options, .dissolved = &pass.dissolved}, visit, .context = context};
+    for (int file = 0; file < count; file++) {
         pass.files[file].path = paths->items[file].data;
-    pass.walk =
-        (UnitWalk){{pass.files, &pass.options, .dissolved = &pass.dissolved}, visit, .context = context};
-    unit_walk_name_files(&pass.walk, paths->count);
+        dict_append(&batch_legend(&pass.walk.batch)->tables[NAMES_FILES], paths->items[file]);
+    }
     bool ok = true;
     for (int file = 0; ok && file < count; file += step)
         ok = read_as_one(&pass, (Range){file, file + step}, error);

@@ -3,44 +3,53 @@
 #include "base/stop.h"
 #include "batch/calls.h"
 
-typedef VECTOR(SortRecord) Pieces;
+void census_add(CallCensus *census, UnitTally tally) {
+    const size_t id = (size_t)dict_add(&census->units, STR_OF(tally.unit));
+    if (id == census->tallies.count)
+        VECTOR_PUSH(census->tallies, (UnitTally){.unit = tally.unit});
+    census->tallies.items[id].open += tally.open;
+    census->tallies.items[id].outside += tally.outside;
+}
+
+void census_drop_tallies(CallCensus *census) {
+    dict_clear(&census->units);
+    census->tallies.count = 0;
+}
 
 /* A unit's rows also depend on which of the call's pieces is theirs. The hashes leave room to be summed. */
-static void count_call(CallCensus *census, const Pieces *call) {
+static void count_call(CallCensus *census) {
+    const SortRecord *pieces = census->call.items;
+    const size_t count = census->call.count;
     uint64_t hash = 0;
     uint64_t turns = 0;
     uint64_t bytes = 0;
-    for (size_t i = 0; i < call->count; i++) {
-        hash = str_hash(STR_OF(call->items[i].load[PIECE_HASH]), hash);
-        turns += call->items[i].load[PIECE_TURNS];
-        bytes += call->items[i].load[PIECE_BYTES];
+    for (size_t i = 0; i < count; i++) {
+        hash = str_hash(STR_OF(pieces[i].load[PIECE_HASH]), hash);
+        turns += pieces[i].load[PIECE_TURNS];
+        bytes += pieces[i].load[PIECE_BYTES];
     }
     const bool too_long = call_is_too_long(turns, bytes);
     if (too_long)
-        VECTOR_PUSH(census->long_calls, (LongCall){(int64_t)call->items[0].key, call->items[0].place});
-    for (size_t i = 0; i < call->count && (too_long || call->count > 1); i++) {
-        const int64_t unit = call->items[i].place;
-        census->outside.items[unit] +=
-            too_long ? 1 : (int64_t)(str_hash(STR_OF(i), hash) >> (UNIT_PLACE_BITS + 1));
-        census->open.items[unit] += !too_long;
-    }
+        VECTOR_PUSH(census->long_calls, (LongCall){(int64_t)pieces[0].key, pieces[0].place});
+    for (size_t i = 0; i < count && (too_long || count > 1); i++)
+        census_add(census,
+                   (UnitTally){(int)pieces[i].place, !too_long,
+                               too_long ? 1 : (int64_t)(str_hash(STR_OF(i), hash) >> (UNIT_PLACE_BITS + 1))});
+    census->call.count = 0;
 }
 
-bool census_take(CallCensus *census, Sorter *pieces, size_t units, Error *error) {
-    Pieces call = {0};
-    bool ok = true;
-    VECTOR_ZERO(census->outside, units);
-    VECTOR_ZERO(census->open, units);
-    for (SortRecord piece; sorter_next(pieces, &piece) && (ok = stop_check(error));) {
-        if (call.count > 0 && call.items[0].key != piece.key) {
-            count_call(census, &call);
-            call.count = 0;
-        }
-        VECTOR_PUSH(call, piece);
+bool census_take(CallCensus *census, Sorter *pieces, size_t limit, Error *error) {
+    for (SortRecord piece; sorter_next(pieces, &piece);) {
+        if (census->call.count > 0 && census->call.items[0].key != piece.key)
+            count_call(census);
+        VECTOR_PUSH(census->call, piece);
+        if (!stop_check(error))
+            return false;
+        if (census->tallies.count >= limit)
+            return true;
     }
-    count_call(census, &call);
-    VECTOR_FREE(call);
-    return ok && sorter_check(pieces, error);
+    count_call(census);
+    return sorter_check(pieces, error);
 }
 
 static int compare_long_calls(const void *a, const void *b) {
@@ -49,11 +58,12 @@ static int compare_long_calls(const void *a, const void *b) {
 
 bool census_apply(CallCensus *census, Units *units, const InputFile *files, const ReadOptions *options,
                   Dict *dissolved, Error *error) {
-    for (size_t i = 0; i < census->outside.count; i++) {
-        Unit *unit = &units->items[i];
-        unit->is_open = census->open.items[i] > 0;
-        if (census->outside.items[i] != 0)
-            unit->hash = str_hash(STR_OF(census->outside.items[i]), unit->hash);
+    for (size_t i = 0; i < census->tallies.count; i++) {
+        const UnitTally *tally = &census->tallies.items[i];
+        Unit *unit = &units->items[tally->unit];
+        unit->is_open = tally->open > 0;
+        if (tally->outside != 0)
+            unit->hash = str_hash(STR_OF(tally->outside), unit->hash);
     }
     VECTOR_SORT(census->long_calls, compare_long_calls);
     for (size_t i = 0; i < census->long_calls.count; i++) {
@@ -67,7 +77,8 @@ bool census_apply(CallCensus *census, Units *units, const InputFile *files, cons
 }
 
 void census_free(CallCensus *census) {
-    VECTOR_FREE(census->outside);
-    VECTOR_FREE(census->open);
+    dict_free(&census->units);
+    VECTOR_FREE(census->tallies);
+    VECTOR_FREE(census->call);
     VECTOR_FREE(census->long_calls);
 }

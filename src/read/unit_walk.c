@@ -3,17 +3,11 @@
 #include "base/stop.h"
 #include "batch/calls.h"
 
-void unit_walk_name_files(UnitWalk *walk, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        dict_append(&batch_legend(&walk->batch)->tables[NAMES_FILES], str_from(walk->reader.files[i].path));
-}
-
-bool unit_walk_read(UnitWalk *walk, const Unit *unit, int number, TurnCarrier *carry, void *target,
-                    Error *error) {
+bool unit_walk_read(UnitWalk *walk, const UnitCard *card, TurnCarrier *carry, void *target, Error *error) {
     Batch *batch = &walk->batch;
-    if (!stop_check(error) || !unit_read(&walk->reader, unit, number, batch, error))
+    if (!stop_check(error) || !unit_read(&walk->reader, card, batch, error))
         return false;
-    if (unit->is_open)
+    if (card->unit.is_open)
         return regrouper_wrap(batch, true, carry, target, error);
     batch_group_calls(batch);
     batch_drop_unchosen_calls(batch);

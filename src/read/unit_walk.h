@@ -15,9 +15,7 @@ typedef struct {
     Batch batch;
 } UnitWalk;
 
-void unit_walk_name_files(UnitWalk *walk, size_t count); /* the reader's, for COLUMN_FILE */
-bool unit_walk_read(UnitWalk *walk, const Unit *unit, int number, TurnCarrier *carry, void *target,
-                    Error *error);
+bool unit_walk_read(UnitWalk *walk, const UnitCard *card, TurnCarrier *carry, void *target, Error *error);
 bool unit_walk_finish(UnitWalk *walk, Error *error); /* after a success, it can take further units */
 void unit_walk_free(UnitWalk *walk);
 

@@ -8,14 +8,15 @@ Reader *input_file_open(const InputFile *file, const ReadOptions *options, Error
     return reader_open(file->path, file->size, &own, error);
 }
 
-static bool go_to_unit(UnitReader *reader, const Unit *unit, Error *error) {
-    const InputFile *file = &reader->files[unit->file];
-    if (reader->reader == NULL || reader->last->file != unit->file ||
-        position_compare(reader->last->start, unit->start) >= 0) {
-        reader_close(reader->reader);
-        reader->reader = input_file_open(file, reader->options, error);
+static bool go_to_unit(UnitReader *reader, const Unit *unit, InputFile file, Error *error) {
+    if (reader->reader == NULL || reader->last.file != unit->file ||
+        position_compare(reader->last.start, unit->start) >= 0) {
+        unit_reader_close(reader);
+        file.path = arena_str(&reader->names, str_from(file.path)).data;
+        file.copy = file.copy != NULL ? arena_str(&reader->names, str_from(file.copy)).data : NULL;
+        reader->reader = input_file_open(&file, reader->options, error);
     }
-    reader->last = unit;
+    reader->last = *unit;
     if (reader->reader == NULL) {
         error->status = STATUS_FAILED;
         return FAIL_WITHIN(error, "an input vanished or changed during the run, so run the command again: ");
@@ -24,28 +25,29 @@ static bool go_to_unit(UnitReader *reader, const Unit *unit, Error *error) {
     return true;
 }
 
-bool unit_read(UnitReader *reader, const Unit *unit, int number, Batch *batch, Error *error) {
-    if (!go_to_unit(reader, unit, error))
+bool unit_read(UnitReader *reader, const UnitCard *card, Batch *batch, Error *error) {
+    const Unit *unit = &card->unit;
+    if (!go_to_unit(reader, unit, card->file, error))
         return false;
-    const uint64_t origin =
-        str_hash(STR_OF(unit->start), str_hash(str_from(reader->files[unit->file].path), 0));
+    const uint64_t origin = str_hash(STR_OF(unit->start), str_hash(str_from(card->file.path), 0));
     uint64_t content = 0;
     batch_clear(batch);
     for (int row = 0; row < unit->turns && reader_next(reader->reader, batch); row++) {
         const RowMark mark = reader_mark(reader->reader);
         content = str_hash(STR_OF(mark.hash), content);
         batch_set_integer(batch, COLUMN_FILE, row, unit->file);
-        batch_set_integer(batch, COLUMN_PLACE, row, ((int64_t)number << UNIT_PLACE_BITS) + row);
+        batch_set_integer(batch, COLUMN_PLACE, row, ((int64_t)card->number << UNIT_PLACE_BITS) + row);
         if (reader->options->confidential && mark.call_key != 0)
             batch_set_integer(batch, COLUMN_ORIGIN, row, (int64_t)(origin + (uint64_t)row));
     }
     batch_dissolve_calls(batch, reader->dissolved);
     return (batch->rows == unit->turns && content == unit->content) ||
            FAIL(error, "%s was rewritten or became unreadable during the run; run the command again",
-                reader->files[unit->file].path);
+                card->file.path);
 }
 
 void unit_reader_close(UnitReader *reader) {
     reader_close(reader->reader);
     reader->reader = NULL;
+    arena_free(&reader->names);
 }

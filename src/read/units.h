@@ -29,17 +29,24 @@ typedef struct {
 
 Reader *input_file_open(const InputFile *file, const ReadOptions *options, Error *error); /* as reader_open */
 
-/* Keeps a file open between units, since a compressed one can only be read forwards. Set the first three. */
+/* All that it takes to read a unit, away from the tables of units and files. */
 typedef struct {
-    const InputFile *files;
+    int number;
+    Unit unit;
+    InputFile file;
+} UnitCard;
+
+/* Keeps a file open between units, since a compressed one can only be read forwards. Set the first two. */
+typedef struct {
     const ReadOptions *options;
     const Dict *dissolved; /* the keys of calls whose rows stand alone */
     Reader *reader;
-    const Unit *last;
+    Unit last;
+    Arena names; /* of the open file */
 } UnitReader;
 
-/* Replaces the batch's rows by those of the unit with that number, in input order. */
-bool unit_read(UnitReader *reader, const Unit *unit, int number, Batch *batch, Error *error);
+/* Replaces the batch's rows by those of the unit, in input order. */
+bool unit_read(UnitReader *reader, const UnitCard *card, Batch *batch, Error *error);
 void unit_reader_close(UnitReader *reader);
 
 #endif

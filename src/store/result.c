@@ -99,11 +99,15 @@ static void get_counts(Store *store, const char *name, CountVector *counts) {
     store_get_array(store, name, TYPE_INT64, counts->items, length);
 }
 
-static void read_legend(ResultHeader *header, Store *store) {
+static bool is_wanted(const char *name, bool whole) {
+    return whole || !(in_one_group(name, "inputs/") || in_one_group(name, "units/"));
+}
+
+static void read_legend(ResultHeader *header, Store *store, bool whole) {
     StrVector names = {0};
     for (NameTable table = NAMES_STATUSES + 1; table < NAME_TABLE_COUNT; table++) {
         names.count = 0;
-        if (NAME_TABLES[table].since <= store_version(store))
+        if (NAME_TABLES[table].since <= store_version(store) && is_wanted(NAME_TABLES[table].path, whole))
             store_get_strings(store, NAME_TABLES[table].path, &names, &header->arena);
         for (size_t i = 0; i < names.count; i++)
             dict_append(&header->legend.tables[table], names.items[i]);
@@ -111,18 +115,21 @@ static void read_legend(ResultHeader *header, Store *store) {
     VECTOR_FREE(names);
 }
 
-static void read_header(ResultHeader *header, Store *store) {
+/* Returns the number of calls. */
+static int64_t read_header(ResultHeader *header, Store *store, bool whole) {
     header->version = store_get_text(store, "retag_version", &header->arena);
-    read_legend(header, store);
+    read_legend(header, store, whole);
     store_get_array(store, "counts/status", TYPE_INT64, header->status_counts, ROW_STATUS_COUNT);
     header->repaired = store_get_integer(store, "repaired_rows");
     for (size_t i = 0; i < COUNT_OF(TEXTS); i++)
         *MEMBER_OF(header, TEXTS[i], Str) = store_get_text(store, TEXTS[i].name, &header->arena);
     for (size_t i = 0; i < COUNT_OF(STRING_TABLES); i++)
-        store_get_strings(store, STRING_TABLES[i].name, MEMBER_OF(header, STRING_TABLES[i], StrVector),
-                          &header->arena);
+        if (is_wanted(STRING_TABLES[i].name, whole))
+            store_get_strings(store, STRING_TABLES[i].name, MEMBER_OF(header, STRING_TABLES[i], StrVector),
+                              &header->arena);
     for (size_t i = 0; i < COUNT_OF(COUNT_TABLES); i++)
-        get_counts(store, COUNT_TABLES[i].name, MEMBER_OF(header, COUNT_TABLES[i], CountVector));
+        if (is_wanted(COUNT_TABLES[i].name, whole))
+            get_counts(store, COUNT_TABLES[i].name, MEMBER_OF(header, COUNT_TABLES[i], CountVector));
     for (Column column = 0; column < COLUMN_COUNT; column++)
         if (COLUMNS[column].counts != NULL && COLUMNS[column].since <= store_version(store))
             get_counts(store, COLUMNS[column].counts, &header->counts[column]);
@@ -130,13 +137,15 @@ static void read_header(ResultHeader *header, Store *store) {
     VECTOR_ZERO(header->unit_calls, header->unit_rows.count);
     if (store_version(store) >= COLUMNS[COLUMN_CALL_ROW].since) {
         header->topics = store_get_text(store, "topics", &header->arena);
-        get_counts(store, "units/calls", &header->unit_calls);
+        if (whole)
+            get_counts(store, "units/calls", &header->unit_calls);
         calls = store_length(store, COLUMNS[COLUMN_CALL_ROW].path);
         header->has_turns = store_length(store, COLUMNS[COLUMN_TURN].path) > 0;
     }
-    if (!tables_agree(header) || !units_agree(header, calls) ||
+    if (!tables_agree(header) || (whole && !units_agree(header, calls)) ||
         store_length(store, COLUMNS[COLUMN_STATUS].path) != result_header_rows(header))
         store_reject(store, "a table's length");
+    return calls;
 }
 
 void result_header_free(ResultHeader *header) {
@@ -170,27 +179,30 @@ bool result_header_is_redacted(const ResultHeader *header) {
            str_search(header->options, "\n" RESULT_REDACTED) < header->options.size;
 }
 
-static Result *read_result(Store *store, Error *error) {
+static Result *read_result(Store *store, bool whole, Error *error) {
     if (store == NULL)
         return NULL;
     Result *result = NEW(Result);
     result->store = store;
     result->batch.legend = result->calls.legend = &result->header.legend;
-    read_header(&result->header, store);
-    if (store_check(store, error)) {
-        result->call_count = result_header_calls(&result->header);
+    result->call_count = read_header(&result->header, store, whole);
+    result->file_count = store_length(store, NAME_TABLES[NAMES_FILES].path);
+    if (store_check(store, error))
         return result;
-    }
     result_close(result);
     return NULL;
 }
 
 Result *result_open(const char *path, Error *error) {
-    return read_result(store_open(path, &RESULT_FORMAT, error), error);
+    return read_result(store_open(path, &RESULT_FORMAT, error), true, error);
 }
 
 Result *result_reopen(const char *path, uint64_t checksum, Error *error) {
-    return read_result(store_reopen(path, &RESULT_FORMAT, checksum, error), error);
+    return read_result(store_reopen(path, &RESULT_FORMAT, checksum, error), true, error);
+}
+
+Result *result_reopen_rows(const char *path, uint64_t checksum, Error *error) {
+    return read_result(store_reopen(path, &RESULT_FORMAT, checksum, error), false, error);
 }
 
 void result_close(Result *result) {

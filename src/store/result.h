@@ -55,10 +55,14 @@ typedef struct {
     int64_t batch_start; /* the number of its first row */
     Batch calls;         /* a stretch of the table of calls */
     int64_t calls_start, call_count;
+    int64_t file_count;
 } Result;
 
 Result *result_open(const char *path, Error *error);                      /* NULL on failure */
 Result *result_reopen(const char *path, uint64_t checksum, Error *error); /* as store_reopen */
+
+/* The same, but its header lacks the tables of inputs and units, which grow with the run. */
+Result *result_reopen_rows(const char *path, uint64_t checksum, Error *error);
 void result_close(Result *result);
 
 bool result_has_column(const Result *result,

@@ -44,7 +44,9 @@ static int64_t rebase(ColumnData *data, int rows) {
 static void check_names(Result *result, Column column) {
     const ColumnSpec *spec = &COLUMNS[column];
     const Buffer *items = &batch_of(result, column_table(column))->columns[column].items;
-    const int64_t limit = (int64_t)result_names(&result->header, spec->names)->count;
+    const int64_t limit = spec->names == NAMES_FILES
+                              ? result->file_count
+                              : (int64_t)result_names(&result->header, spec->names)->count;
     for (size_t at = 0; at < items->count; at += item_size(spec->type)) {
         const void *item = items->items + at;
         const int64_t number = spec->type == TYPE_UINT8 ? *(const uint8_t *)item : *(const int32_t *)item;

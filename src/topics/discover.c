@@ -70,8 +70,7 @@ static bool learn(DiscoverRun *run, const Plan *plan, Error *error) {
         return false;
     phrase_index_build(&discovery->phrases, &discovery->assigner.topics, sample);
     topics_name(&discovery->assigner.topics, sample, &discovery->phrases);
-    for (size_t file = 0; file < plan->files.count; file++)
-        discovery->unread += plan->files.items[file].error.size > 0;
+    discovery->unread += plan->unread;
     return check_ranks_agree(hash_topics(run), run->par, error);
 }
 
@@ -198,9 +197,8 @@ static bool run_without_result(DiscoverRun *run, Error *error) {
     Plan plan = {0};
     const bool ok = plan_make(&plan, job->inputs, job->excluded, &job->read, NULL, run->par, error) &&
                     learn(run, &plan, error) && count_without_result(run, &plan, error);
-    for (size_t file = 0; ok && file < plan.files.count; file++)
-        if (plan.files.items[file].error.size > 0)
-            log_warning("%s", plan.files.items[file].error.data);
+    if (ok)
+        plan_warn_of_unread(&plan);
     const int64_t rejected = run->discovery->header.status_counts[ROW_REJECTED];
     if (ok && rejected > 0)
         log_warning("%" PRId64 " row%s could not be read; with -o, the result says why", rejected,

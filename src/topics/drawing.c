@@ -107,11 +107,9 @@ static bool draw_earlier(SampleDraw *draw, const AnnotateJob *job, const StrVect
                         error) &&
               draw_from_plan(draw, job, &plan, (int)i + 1, seed, par, error)) ||
              FAIL_WITHIN(error, "--against: ");
-        for (size_t file = 0; ok && file < plan.files.count; file++)
-            if (plan.files.items[file].error.size > 0) {
-                log_warning("%s", plan.files.items[file].error.data);
-                ++*unread;
-            }
+        if (ok)
+            plan_warn_of_unread(&plan);
+        *unread += plan.unread;
         plan_free(&plan);
     }
     return ok;
@@ -126,7 +124,8 @@ bool sample_draw(TopicSample *sample, const AnnotateJob *job, const Plan *plan, 
         draw_earlier(&draws[PERIOD_EARLIER], job, against, seed, unread, par, error) &&
         (is_taken_as_stored(&draws[PERIOD_PRESENT], job, 0)
              ? par_agree(par,
-                         draw_stored(&draws[PERIOD_PRESENT], plan->files.items[0].path, 0, seed, par, error),
+                         par_rank(par) != 0 || draw_stored(&draws[PERIOD_PRESENT], plan->files.items[0].path,
+                                                           0, seed, par, error),
                          error)
              : draw_from_plan(&draws[PERIOD_PRESENT], job, plan, 0, seed, par, error));
     for (Period period = 0; period < PERIOD_COUNT; period++) {
