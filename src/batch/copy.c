@@ -209,30 +209,38 @@ void batch_unpack(Batch *batch, Str *bytes) {
     batch->rows += (int)layout.rows;
 }
 
-_Static_assert(COLUMN_COUNT <= 0x100, "a packed row names a column in one byte");
+/* Each column that has items is its number, their count and then the items. A count of MANY_ITEMS says that
+ * the true one follows. */
+enum { MANY_ITEMS = 0xFF, ROW_END = 0xFF };
 
-/* Each column that has items is a number, which holds it and their count, and then the items. */
+_Static_assert((int)COLUMN_COUNT < ROW_END, "a packed row names a column in one byte");
+
 void batch_pack_row(const Batch *batch, int row, Buffer *bytes) {
     for (Column column = 0; column < COLUMN_COUNT; column++) {
         size_t count = 0;
         const void *items = batch_items(batch, column, row, &count);
         if (count == 0)
             continue;
-        const uint64_t head = (uint64_t)count << 8 | column;
         const size_t size = count * item_size(COLUMNS[column].type);
-        const size_t at = bytes->count;
-        VECTOR_RESIZE(*bytes, at + sizeof head + size);
-        memcpy(bytes->items + at, &head, sizeof head);
-        copy_items(bytes->items + at + sizeof head, items, size);
+        VECTOR_RESERVE(*bytes, bytes->count + 2 + sizeof count + size);
+        char *at = bytes->items + bytes->count;
+        *at++ = (char)column;
+        *at++ = (char)MIN(count, MANY_ITEMS);
+        memcpy(at, &count, sizeof count);
+        at += count >= MANY_ITEMS ? sizeof count : 0;
+        copy_items(at, items, size);
+        bytes->count = (size_t)(at - bytes->items) + size;
     }
-    buffer_append_bytes(bytes, &(uint64_t){0}, sizeof(uint64_t));
+    buffer_push(bytes, (char)ROW_END);
 }
 
 void batch_unpack_row(Batch *batch, Str *bytes) {
     const int row = batch_add_row(batch);
-    for (uint64_t head = 0; memcpy(&head, take(bytes, sizeof head).data, sizeof head), head != 0;) {
-        const Column column = (Column)(head & 0xFF);
-        const Str items = take(bytes, (head >> 8) * item_size(COLUMNS[column].type));
-        copy_items(batch_place_items(batch, column, row, head >> 8), items.data, items.size);
+    for (Column column; (column = (unsigned char)*take(bytes, 1).data) < COLUMN_COUNT;) {
+        size_t count = (unsigned char)*take(bytes, 1).data;
+        if (count == MANY_ITEMS)
+            STR_NEXT(bytes, count);
+        const Str items = take(bytes, count * item_size(COLUMNS[column].type));
+        copy_items(batch_place_items(batch, column, row, count), items.data, items.size);
     }
 }

@@ -12,7 +12,7 @@ typedef struct {
 typedef struct {
     const Par *par;
     Journal *journal;
-    Placements share;
+    const Placements *share;
     ArrayLengths before, total; /* of the lower ranks' units; of all */
     ResultHeader *header;
     Spool *spool;
@@ -48,10 +48,11 @@ static int64_t count_in(const Placement *place, Column column, int array) {
 
 static void measure_arrays(Assembler *assembler) {
     const size_t count = sizeof(ArrayLengths) / sizeof(int64_t);
-    for (size_t i = 0; i < assembler->share.count; i++)
+    for (size_t i = 0; i < assembler->share->count; i++)
         for (Column column = 0; column < COLUMN_COUNT; column++)
             for (int array = 0; array < ARRAY_KINDS; array++)
-                assembler->total.values[column][array] += count_in(&assembler->share.items[i], column, array);
+                assembler->total.values[column][array] +=
+                    count_in(&assembler->share->items[i], column, array);
     assembler->before = assembler->total;
     par_sum_before(assembler->par, (int64_t *)&assembler->before, count);
     par_sum(assembler->par, (int64_t *)&assembler->total, count);
@@ -77,8 +78,8 @@ static void deal_pieces(const Assembler *assembler, const ResultArray *array, Bu
     const Column counted = counted_by(array);
     int64_t start = assembler->before.values[column][array->array] + (array->array == ARRAY_ENDS);
     int64_t earlier = counted != COLUMN_COUNT ? assembler->before.values[counted][ARRAY_ITEMS] : 0;
-    for (size_t i = 0; i < assembler->share.count; i++) {
-        const Placement *place = &assembler->share.items[i];
+    for (size_t i = 0; i < assembler->share->count; i++) {
+        const Placement *place = &assembler->share->items[i];
         int64_t offset = place->offset + (int64_t)packed_offset(&place->layout, column, array->array);
         for (const int64_t end = start + count_in(place, column, array->array); start < end;) {
             const int64_t chunk = start / array->chunk_length;
@@ -164,8 +165,8 @@ static void write_column(Assembler *assembler, Column column) {
 
 static void collect_unit_calls(const Assembler *assembler) {
     Buffer bytes = {0};
-    for (size_t i = 0; i < assembler->share.count; i++) {
-        const int64_t calls = count_in(&assembler->share.items[i], COLUMN_CALL_ROW, ARRAY_ITEMS);
+    for (size_t i = 0; i < assembler->share->count; i++) {
+        const int64_t calls = count_in(&assembler->share->items[i], COLUMN_CALL_ROW, ARRAY_ITEMS);
         buffer_append(&bytes, STR_OF(calls));
     }
     par_collect(assembler->par, &bytes);
@@ -195,8 +196,8 @@ static bool write_file(const char *output, const ResultHeader *header, Spool *sp
 
 bool assemble_result(const AnnotateJob *job, ResultHeader *header, Journal *journal, const char *folder,
                      const Par *par, Error *error) {
-    Placements share = {0};
-    if (!journal_end_writing(journal, &share, error))
+    const Placements *share = journal_end_writing(journal, error);
+    if (share == NULL)
         return false;
     Assembler assembler = {.par = par,
                            .share = share,
@@ -213,7 +214,7 @@ bool assemble_result(const AnnotateJob *job, ResultHeader *header, Journal *jour
             write_column(&assembler, column);
     compressor_destroy(assembler.compressor);
     VECTOR_FREE(assembler.values);
-    VECTOR_FREE(assembler.share);
+    par_rest(par);
     sum_counts(header, par);
     if (job->hook != NULL)
         job->hook->finish(job->hook->context, header);

@@ -222,7 +222,7 @@ static int compare_placements(const void *a, const void *b) {
     return COMPARE(((const Placement *)a)->unit, ((const Placement *)b)->unit);
 }
 
-static void share_placements(Journal *journal, Placements *share) {
+static void share_placements(Journal *journal) {
     Buffer *bags = par_bags(journal->par);
     Buffer mine = {0};
     for (size_t i = 0; i < journal->placements.count; i++) {
@@ -233,18 +233,20 @@ static void share_placements(Journal *journal, Placements *share) {
     }
     VECTOR_FREE(journal->placements);
     par_exchange(journal->par, bags, &mine);
-    *share = (Placements){(void *)mine.items, mine.count / sizeof(Placement), mine.count / sizeof(Placement)};
-    VECTOR_SORT(*share, compare_placements);
+    journal->placements =
+        (Placements){(void *)mine.items, mine.count / sizeof(Placement), mine.count / sizeof(Placement)};
 }
 
 /* On NFS, closing is what makes the bytes visible to other nodes, and what reports a full disk. */
-bool journal_end_writing(Journal *journal, Placements *share, Error *error) {
+const Placements *journal_end_writing(Journal *journal, Error *error) {
     const char *path = journal->own.path;
     VECTOR_FREE(journal->bytes);
     if (!par_agree(journal->par, close_file(&journal->own) || FAIL_FILE(error, "write", path), error))
-        return false;
-    share_placements(journal, share);
-    return true;
+        return NULL;
+    if (par_size(journal->par) > 1)
+        share_placements(journal);
+    VECTOR_SORT(journal->placements, compare_placements);
+    return &journal->placements;
 }
 
 /* Where each file is a call, a unit's arrays are a few bytes each, and those of the next unit lie close. */

@@ -29,8 +29,8 @@ void journal_close(Journal *journal); /* the files stay */
  * the process at once, and that of the node in a second or so. */
 bool journal_append(Journal *journal, const UnitCard *card, Batch *batch, Error *error);
 
-/* Collective. Shares out the places of all units, in order: each rank gets a run of them. */
-bool journal_end_writing(Journal *journal, Placements *share, Error *error);
+/* Collective. Shares out the places of all units, in order: each rank gets a run of them. NULL on failure. */
+const Placements *journal_end_writing(Journal *journal, Error *error);
 
 /* Any rank can read any of the journals. Also fails after a signal to stop. */
 bool journal_read(Journal *journal, int number, int64_t offset, size_t size, void *bytes, Error *error);

@@ -12,7 +12,10 @@ typedef struct {
     int unit, rows;
 } ParcelHead;
 
-/* A unit's parcels wait in the spill as a chain. Each is followed by the link to the one before. */
+/* A unit's parcels wait in memory, or past this much in the spill. */
+enum { HELD_LIMIT = 8 << 20 };
+
+/* Those in the spill form a chain. Each is followed by the link to the one before. */
 typedef struct {
     int64_t offset, size;
 } ParcelLink;
@@ -20,6 +23,7 @@ typedef struct {
 /* A pending unit whose number, modulo the ranks, is this rank's. */
 typedef struct {
     UnitCard card;
+    Buffer held;
     ParcelLink last;
     int rows;
 } Inbox;
@@ -30,6 +34,7 @@ typedef struct {
     Str share; /* the units that this rank has still to read: whether each is pending, and its card */
     Regrouper regrouper;
     Spill parcels;
+    size_t held;           /* bytes, in all the inboxes */
     VECTOR(Inbox) inboxes; /* ascending */
     Buffer bytes;
     Progress progress;
@@ -122,10 +127,14 @@ static bool send_labelled(void *context, Post *post, bool *more, Error *error) {
     return true;
 }
 
-static bool finish_unit(Scatter *scatter, const UnitCard *card, ParcelLink link, Error *error) {
+static bool finish_unit(Scatter *scatter, Inbox *inbox, Error *error) {
     Batch *batch = scatter->work.batch;
     batch_clear(batch);
-    while (link.size > 0) {
+    for (Str rows = buffer_str(&inbox->held); rows.size > 0;)
+        batch_unpack_row(batch, &rows);
+    scatter->held -= inbox->held.count;
+    VECTOR_FREE(inbox->held);
+    for (ParcelLink link = inbox->last; link.size > 0;) {
         VECTOR_RESIZE(scatter->bytes, (size_t)link.size + sizeof link);
         if (!spill_read(&scatter->parcels, scatter->bytes.items, scatter->bytes.count, link.offset, error))
             return false;
@@ -133,7 +142,19 @@ static bool finish_unit(Scatter *scatter, const UnitCard *card, ParcelLink link,
             batch_unpack_row(batch, &rows);
         memcpy(&link, scatter->bytes.items + link.size, sizeof link);
     }
-    return journal_append(scatter->work.journal, card, batch, error);
+    return journal_append(scatter->work.journal, &inbox->card, batch, error);
+}
+
+static bool keep_parcel(Scatter *scatter, Inbox *inbox, Str rows, Error *error) {
+    if (scatter->held + rows.size <= HELD_LIMIT) {
+        buffer_append(&inbox->held, rows);
+        scatter->held += rows.size;
+        return true;
+    }
+    const ParcelLink before = inbox->last;
+    inbox->last = (ParcelLink){scatter->parcels.size, (int64_t)rows.size};
+    return spill_append(&scatter->parcels, rows, error) &&
+           spill_append(&scatter->parcels, STR_OF(before), error);
 }
 
 static bool receive_labelled(void *context, Str letter, Error *error) {
@@ -146,12 +167,9 @@ static bool receive_labelled(void *context, Str letter, Error *error) {
     if (place == scatter->inboxes.count || scatter->inboxes.items[place].card.number != head.unit)
         return true; /* the unit is not pending */
     Inbox *inbox = &scatter->inboxes.items[place];
-    const ParcelLink before = inbox->last;
-    inbox->last = (ParcelLink){scatter->parcels.size, (int64_t)rows.size};
     inbox->rows += head.rows;
-    return spill_append(&scatter->parcels, rows, error) &&
-           spill_append(&scatter->parcels, STR_OF(before), error) &&
-           (inbox->rows < inbox->card.unit.rows || finish_unit(scatter, &inbox->card, inbox->last, error));
+    return keep_parcel(scatter, inbox, rows, error) &&
+           (inbox->rows < inbox->card.unit.rows || finish_unit(scatter, inbox, error));
 }
 
 bool scatter_run(const ScatterWork *work, const Par *par, Error *error) {
@@ -174,6 +192,8 @@ bool scatter_run(const ScatterWork *work, const Par *par, Error *error) {
     VECTOR_FREE(share);
     VECTOR_FREE(inbox_cards);
     VECTOR_FREE(scatter.bytes);
+    for (size_t i = 0; i < scatter.inboxes.count; i++)
+        VECTOR_FREE(scatter.inboxes.items[i].held);
     VECTOR_FREE(scatter.inboxes);
     return ok;
 }

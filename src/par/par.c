@@ -87,14 +87,16 @@ bool par_agree(const Par *par, bool ok, Error *error) {
     return failed == par->size;
 }
 
+/* Each waking costs CPU time, so naps grow with the wait. */
 void par_rest(const Par *par) {
-    enum { NAP_MICROSECONDS = 500 };
+    enum { SHORTEST_NAP = 100, LONGEST_NAP = 2000 }; /* microseconds */
     MPI_Request request;
     if (par == NULL)
         return;
     MPI_Ibarrier(par->communicator, &request);
-    for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), !done;)
-        usleep(NAP_MICROSECONDS);
+    for (int done = 0, nap = SHORTEST_NAP; MPI_Test(&request, &done, MPI_STATUS_IGNORE), !done;
+         nap = MIN(nap + nap / 8, LONGEST_NAP))
+        usleep((useconds_t)nap);
 }
 
 enum { MESSAGE_LIMIT = 1 << 27 }; /* items; MPI counts are ints */

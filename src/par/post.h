@@ -7,7 +7,7 @@
 typedef struct Post Post;
 
 typedef struct {
-    /* Sends this round's letters, a few megabytes at most, and clears `*more` once none are left. */
+    /* Sends some letters, a few megabytes at most, and clears `*more` once none are left. */
     bool (*write)(void *context, Post *post, bool *more, Error *error);
     bool (*read)(void *context, Str letter, Error *error);
     void *context;
