@@ -6,7 +6,8 @@ enum {
     TILE_VECTORS = TILE_REGISTERS >= 24 ? 4 : 3,
     TILE_ROWS = TILE_REGISTERS >= 24 ? 6 : 4,
     STRIP_ROWS = 240, /* of `a`, which stay in the second-level cache */
-    COPY_DEPTH = 256
+    COPY_DEPTH = 256,
+    LINE_FLOATS = MEMORY_ALIGNMENT / sizeof(float)
 };
 
 /* Some columns of c. The last vector starts at `last`, and may overlap the one before it. */
@@ -30,7 +31,14 @@ INLINE void strip_tile(const Strip *strip, int row, int rows, int vectors, int l
     UNROLL for (int v = 0; v < vectors; v++) places[v] =
         (size_t)(v + 1 < vectors ? v * WIDTH : strip->right_last);
     UNROLL for (int r = 0; r < rows; r++) UNROLL for (int v = 0; v < vectors; v++) sums[r][v] = v_set(0);
-    for (int depth = product->b.rows; depth > 0; depth--, left += depth_step, right += right_step) {
+    UNROLL for (int r = 0; r < rows; r++) { /* the addends arrive while the sums are made */
+        const float *from =
+            (product->addends != NULL ? product->addends[row + r] : matrix_row(product->c, row + r)) +
+            strip->column;
+        UNROLL for (int line = 0; line < vectors * WIDTH + LINE_FLOATS - 1; line += LINE_FLOATS)
+            __builtin_prefetch(from + line);
+    }
+    TWICE for (int depth = product->b.rows; depth > 0; depth--, left += depth_step, right += right_step) {
         Floats weights[TILE_VECTORS];
         UNROLL for (int v = 0; v < vectors; v++) weights[v] = load_some(right + places[v], lanes);
         UNROLL for (int r = 0; r < rows; r++) {

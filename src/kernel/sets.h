@@ -20,6 +20,7 @@ enum { PANEL_VECTORS = 4, QUAD = 4, DEPTH_STEP = 2 * QUAD, STATE_SCALE = 127 };
 #define INLINE static inline __attribute__((always_inline))
 #define OUTLINE static __attribute__((noinline))
 #define ROLLED _Pragma("GCC unroll 1")
+#define TWICE _Pragma("GCC unroll 2")
 #define UNROLL _Pragma("GCC unroll 8")
 
 #endif

@@ -74,8 +74,12 @@ static void recurrent_backward(Tape *tape, const void *operands) {
             tape->kernels->multiply(matrix_rows(run->y.gradient, step.previous_start, step.carried),
                                     matrix_rows(run->recurrent.gradient, step.start, step.carried), back);
     }
-    if (recurs)
-        nn_add_weight_gradient(tape, run->layer.recurrent.gradient, previous, run->recurrent.gradient);
+    const int first =
+        run->layer.reverse ? 0 : layout_running(layout, 0); /* earlier rows of `previous` are zeros */
+    if (recurs && first < layout->tokens)
+        nn_add_weight_gradient(tape, run->layer.recurrent.gradient,
+                               matrix_rows(previous, first, layout->tokens - first),
+                               matrix_rows(run->recurrent.gradient, first, layout->tokens - first));
 }
 
 /* Where it can, the product of h' U takes x W + b along from the token's row of the inputs. */

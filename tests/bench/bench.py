@@ -131,15 +131,29 @@ class Bench:
             seconds.append(self.epoch_seconds("--train", self.write("words.csv", "text,intent\n" + "".join(rows)), "--set", "word_dropout=0"))
         show("training epoch, 200,000 words / 1,000 words", seconds[0], seconds[1], "s")
 
+    def side_by_side(self) -> float:
+        """The seconds of two whole jobs on a core each, which shows how much the cores slow each other."""
+        started = time.perf_counter()
+        runs = [subprocess.Popen(["taskset", "-c", str(cpu), self.build / "retag", "annotate", "--model", self.model, self.rows_file,
+                                  "-o", self.folder / f"out-{cpu}.h5", "--quiet"], stdin=subprocess.DEVNULL) for cpu in CPUS[:2]]
+        if any([run.wait() for run in runs]):
+            raise RuntimeError("a run failed")
+        return time.perf_counter() - started
+
     def ranks(self) -> None:
         if len(CPUS) > 1:
-            show("annotate, 2 ranks / 1 rank", len(self.rows) / self.annotate(self.rows_file, ranks=2)[0], len(self.rows) / self.annotate(self.rows_file)[0])
+            two, one, apart = best_of(2, lambda: self.annotate(self.rows_file, ranks=2)[0], lambda: self.annotate(self.rows_file)[0], self.side_by_side, pick=min)
+            show("annotate, 2 ranks / 1 rank", len(self.rows) / two, len(self.rows) / one)
+            show("annotate, 2 separate runs at once / 1 run", 2 * len(self.rows) / apart, len(self.rows) / one)
 
     def sharing(self) -> None:
         scale.Scale(self.build / "retag", self.folder, self.rows, CPUS, "--model", self.model).cpu_time()
 
     def growth(self) -> None:
         scale.Scale(self.build / "retag", self.folder, self.rows, CPUS, "--rules", RULES).memory()
+
+    def files(self) -> None:
+        scale.Scale(self.build / "retag", self.folder, self.rows, CPUS, "--rules", RULES).memory_by_rank()
 
     def repeats(self) -> None:
         with open(self.data / "evi-calls" / "dialogues.en.tsv", encoding="utf-8", newline="") as file:
@@ -185,7 +199,7 @@ class Bench:
             print(f"batch {batch}: intent accuracy {scores['intent']['accuracy']:.2f}, slot F1 {scores['slot']['f1']:.2f}", flush=True)
 
 
-SECTIONS = ["job", "network", "rules", "training", "vocabulary", "ranks", "sharing", "growth", "repeats", "context", "batches", "simulated"]
+SECTIONS = ["job", "network", "rules", "training", "vocabulary", "ranks", "sharing", "growth", "files", "repeats", "context", "batches", "simulated"]
 
 
 def main() -> None:

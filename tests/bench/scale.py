@@ -1,4 +1,4 @@
-"""What more ranks and more rows cost in CPU time and memory, for one large file of calls."""
+"""What more ranks and more rows cost in CPU time and memory, for one large file of calls or many small files."""
 import csv
 import gzip
 import random
@@ -50,7 +50,7 @@ class Scale:
         for order in ("grouped", "interleaved"):
             plain = write_calls(self.folder / "calls.csv", self.rows, len(self.rows), order)
             for path in (plain, packed(plain)):
-                one, eight = self.run(path, 1)[0], self.run(path, 8)[0]
+                one, eight = map(min, zip(*([self.run(path, ranks)[0] for ranks in (1, 8)] for _ in range(2))))
                 print(f"CPU on 8 ranks / 1 rank, {order} {path.name}: {eight / one:.2f}x  {eight:.1f} against {one:.1f} s", flush=True)
 
     def memory(self) -> None:
@@ -58,3 +58,16 @@ class Scale:
             for count in (len(self.rows) // 2, 5 * len(self.rows)):
                 seconds, megabytes = self.run(write_calls(self.folder / "calls.csv", self.rows, count, order), 1)
                 print(f"annotate, {count:,} {order} turns: {seconds:.1f} s of CPU, {megabytes:.0f} MB", flush=True)
+
+    def memory_by_rank(self, ranks: int = 8) -> None:
+        folder = self.folder / "files"
+        for count in (len(self.rows) // 100, len(self.rows) // 10):
+            for i, row in enumerate(self.rows[:count]):
+                (folder / str(i // 1000)).mkdir(parents=True, exist_ok=True)
+                (folder / str(i // 1000) / f"{i}.txt").write_text(row + "\n", encoding="utf-8")
+            words = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", ranks, "sh", "-c", 'exec time -f %M -o "$0-$OMPI_COMM_WORLD_RANK" "$@"',
+                     self.folder / "memory", self.program, "annotate", *self.options, folder, "-o", self.folder / "scaled.h5", "--quiet"]
+            subprocess.run(list(map(str, words)), check=True, stdin=subprocess.DEVNULL)
+            first, *others = (int((self.folder / f"memory-{rank}").read_text()) / 1024 for rank in range(ranks))
+            print(f"annotate, {count:,} files on {ranks} ranks: {first:.0f} MB on rank 0, at most {max(others):.0f} MB on another", flush=True)
+            shutil.rmtree(folder)

@@ -110,3 +110,16 @@ def test_a_runaway_rule_is_named(tmp_path):
     [row] = export(tmp_path / "a.h5")
     assert "r.rules:1 gave up on 1 row" in done.stderr
     assert (row["intent"], row["gave_up"]) == ("fine", ["r.rules:1"])
+
+
+def test_a_task_of_many_files_with_long_paths_reaches_its_rank(tmp_path):
+    """Its message is too long to be sent before the other rank listens, and some ranks get none."""
+    folder = tmp_path.joinpath(*["d" * 200] * 3)
+    folder.mkdir(parents=True)
+    for i in range(900):
+        write(folder / f"{i:03}.txt", f"row {i}\n")
+    arguments = ["annotate", "--rules", write(tmp_path / "a.rules", "intent odd: [13579]$\n"), folder]
+    for ranks in (None, 2, 5):
+        retag(*arguments, "-o", tmp_path / f"{ranks}.h5", ranks=ranks, fast=True)
+        assert (tmp_path / f"{ranks}.h5").read_bytes() == (tmp_path / "None.h5").read_bytes()
+    assert [(row["text"], row["intent"] == "odd") for row in export(tmp_path / "5.h5")] == [(f"row {i}", i % 2 == 1) for i in range(900)]

@@ -124,6 +124,13 @@ def test_a_call_that_gained_a_turn_is_labelled_again(tmp_path, rules, order):
     check(tmp_path / "new.h5", turns)
 
 
+@pytest.mark.parametrize("ranks", [None, 2])
+def test_shuffled_calls_whose_labelled_rows_do_not_fit_in_memory(tmp_path, rules, ranks):
+    turns = arrange([{**turn, "queue": turn["call_id"] * 1500} for turn in make_turns(700)], "shuffled")
+    retag("annotate", *rules, write_turns(tmp_path / "a.csv", turns), "-o", tmp_path / "a.h5", ranks=ranks, fast=True)
+    check(tmp_path / "a.h5", turns)
+
+
 def test_interleaved_calls_continue_after_a_kill(tmp_path, rules):
     turns = arrange(make_turns(3000), "interleaved")
     (tmp_path / "out").mkdir()
