@@ -10,7 +10,7 @@ typedef VECTOR(InputFile) InputFiles;
 
 /* All zeros is empty. */
 typedef struct {
-    InputFiles files; /* empty but on rank 0 */
+    InputFiles files; /* empty on every rank but 0 */
     Units units;      /* likewise; in input order */
     InputFiles own;   /* those whose number, modulo the ranks, is this rank's */
 

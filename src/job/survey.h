@@ -20,10 +20,12 @@ void survey_take(Survey *survey, Plan *plan, const char *folder, const ReadOptio
 /* Each file's first stretch has the file's number. The others follow, one for each seam. A stretch
  * belongs to the rank that is its number modulo the ranks. */
 FileStretch survey_stretch(const Survey *survey, const Plan *plan, int number);
-InputFile *survey_input(Survey *survey, Plan *plan, int number,
-                        const Par *par); /* of a stretch that is this rank's */
-int survey_next_stretch(const Survey *survey, const Plan *plan,
-                        const FileStretch *stretch); /* that it met, or NONE */
+
+/* The file of a stretch that is this rank's. */
+InputFile *survey_input(Survey *survey, Plan *plan, int number, const Par *par);
+
+/* The one that it met, or NONE. */
+int survey_next_stretch(const Survey *survey, const Plan *plan, const FileStretch *stretch);
 void survey_free(Survey *survey);
 
 #endif

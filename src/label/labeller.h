@@ -21,7 +21,7 @@ void labeller_run(Labeller *labeller, Batch *batch);
  * it labelled. Once none is left it masks the batch, if the options ask for that, sums up its calls and
  * returns false. */
 bool labeller_step(Labeller *labeller, Batch *batch, Range *rows);
-void labeller_limit_steps(Labeller *labeller, int rows); /* which is a little slower */
+void labeller_limit_steps(Labeller *labeller, int rows); /* short ones are a little slower */
 
 /* For a row of the last step, with `afresh`. NULL if it has no tokens, or the model has no intents. */
 const float *labeller_probabilities(const Labeller *labeller, int row); /* by the model's intent */

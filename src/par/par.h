@@ -68,8 +68,8 @@ typedef struct ParQueue ParQueue;
 /* Runs on rank 0, and appends at least one byte. */
 typedef void TaskWriter(void *context, int64_t task, Buffer *bytes);
 
-ParQueue *par_queue_create(const Par *par, int64_t count, TaskWriter *write,
-                           void *context); /* 0 on other ranks */
+/* `count` is 0 on every rank but 0. */
+ParQueue *par_queue_create(const Par *par, int64_t count, TaskWriter *write, void *context);
 void par_queue_destroy(ParQueue *queue);
 bool par_queue_next(ParQueue *queue, Str *task); /* the bytes last until the next call */
 

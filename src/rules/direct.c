@@ -34,12 +34,17 @@ static inline bool run_takes(DirectWalk *walk, const Move *run, int at, int mark
            (run->other == NONE || look_holds(walk, &walk->moves[run->other], at, marked));
 }
 
+/* Normal text holds only the characters from the space to the tilde. */
+static inline bool takes_anything(const Move *run) {
+    return run->characters[0] == UINT64_MAX << ' ' && run->characters[1] == UINT64_MAX >> 1 &&
+           run->other == NONE;
+}
+
 static bool follow_run(DirectWalk *walk, const Move *run, int at, int marked) {
     const int least = at + run->least;
     const int most = MIN(at + run->most, walk->size);
-    const bool takes_all = run->characters[0] == UINT64_MAX << ' ' && run->other == NONE;
     const int goal = run->flag ? MIN(least, most) : most;
-    at = takes_all ? goal : at;
+    at = takes_anything(run) ? goal : at;
     while (at < goal && run_takes(walk, run, at, marked))
         at++;
     for (; at >= least; at += run->flag ? 1 : -1) {

@@ -26,7 +26,7 @@ typedef enum {
     MOVE_LIST,    /* number: the list */
     MOVE_RUN,     /* characters, least, most; flag: lazy; other: a look that holds before each, or NONE */
     MOVE_LOOK,    /* other: what is looked for; flag: negated */
-    MOVE_BACK,    /* number: by how many characters, if any */
+    MOVE_BACK,    /* number: by how many characters; with 0 it only carries a mark */
     MOVE_START,
     MOVE_DONE,
 } MoveKind;

@@ -11,8 +11,7 @@ void prefilter_destroy(Prefilter *prefilter);
 void prefilter_add(Prefilter *prefilter, const Required *required);
 void prefilter_finish(Prefilter *prefilter, int list_count);
 
-/* What some atoms bring, in Candidates.brought: the clauses that they meet, then the rules filed under those.
- */
+/* What some atoms bring, in Candidates.brought: the clauses that they meet, then those clauses' rules. */
 typedef struct {
     WordNumber word; /* whose atoms they are, or WORD_EDGE */
     int start, clauses, rules;
@@ -27,7 +26,7 @@ typedef struct {
     AtomYield *by_word;        /* by word_place */
     VECTOR(AtomYield) by_list; /* and last, what any text brings */
     IntVector brought, atoms;
-    size_t of_lists; /* how much of `brought` is */
+    size_t of_lists; /* how much of `brought` belongs to `by_list` */
     Buffer marked;
 } Candidates;
 

@@ -23,7 +23,7 @@ typedef struct RecentWord RecentWord;
 /* All zeros is empty. */
 typedef struct {
     Dict words;
-    WordNumber forgotten, overlong; /* how many words were */
+    WordNumber forgotten, overlong; /* counts of words */
     RecentWord *recent;
     VECTOR(WordNumber) numbers;
 } Lexicon;

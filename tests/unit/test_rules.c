@@ -51,6 +51,10 @@ TEST(rules, every_slot_match_counts) {
     check_labels("slot: (?<a.b-c/d>x) (?<a.b-c/d>y)(?<z> z)?", "x y", "a.b-c/d@0-1 a.b-c/d@2-3");
 }
 
+TEST(rules, a_class_of_every_digit_and_sign_takes_no_letter) {
+    check_labels("slot: (?<n>[ !\"#$%&'()*+,./0123456789:;<=>?-]{3,})", "pay 1,200.50 to me", "n@4-12");
+}
+
 TEST(rules, the_earlier_rule_keeps_an_overlapping_span) {
     check_labels(
         "list month: may\nlist name: may | may lin\nslot: (?<month>(?&month))\nslot: (?<name>(?&name))",
