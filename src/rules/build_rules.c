@@ -117,8 +117,7 @@ bool builder_add_rule(RuleSetBuilder *builder, const Statement *statement) {
     Syntax syntax;
     rule.pattern = compile(builder, statement, &syntax);
     if (rule.pattern != NULL) {
-        const Required required = required_derive(&syntax, &builder->scratch);
-        prefilter_add(rules->prefilter, &required);
+        prefilter_add(rules->prefilter, &syntax, &builder->scratch);
         if (rule.kind != RULE_CUE)
             keep_groups(rules, &rule, &syntax);
         if (rule.kind == RULE_SLOT && rule.force != FORCE_VETO)

@@ -131,13 +131,22 @@ static SearchResult run_cue(Matcher *matcher, int index) {
     return result;
 }
 
+static bool has_phrases(Matcher *matcher, int index) {
+    return prefilter_confirm(matcher->rules->prefilter, index, matcher->search.text, &matcher->lists,
+                             &matcher->candidates);
+}
+
+/* No rule gives up on a text that lacks its phrases. One that is likely to run away is not even tried there.
+ */
 static void run_rule(Matcher *matcher, int index) {
     const RuleKind kind = matcher->rules->rules.items[index].kind;
+    if (matcher->rules->rules.items[index].pattern->nests_repeats && !has_phrases(matcher, index))
+        return;
     const double started = matcher->seconds != NULL ? clock_seconds() : 0;
     const SearchResult result = kind == RULE_INTENT ? run_intent_rule(matcher, index)
                                 : kind == RULE_SLOT ? run_slot_rule(matcher, index)
                                                     : run_cue(matcher, index);
-    if (result == SEARCH_GAVE_UP)
+    if (result == SEARCH_GAVE_UP && has_phrases(matcher, index))
         VECTOR_PUSH(matcher->matches.gave_up, index);
     if (matcher->seconds != NULL)
         matcher->seconds[index] += clock_seconds() - started;

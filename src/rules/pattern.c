@@ -190,6 +190,14 @@ static int weigh(const Node *node) {
     return (int)MIN(weight, WEIGHT_LIMIT);
 }
 
+static bool nests_repeats(const Node *node, bool in_unbounded) {
+    const int most = node->kind == NODE_REPEAT ? node->most : 1;
+    bool nests = in_unbounded && most > 1;
+    for (const Node *child = node->child; child != NULL && !nests; child = child->next)
+        nests = nests_repeats(child, in_unbounded || most == UNBOUNDED);
+    return nests;
+}
+
 Pattern *pattern_compile(Syntax *syntax, const Definitions *definitions, Error *error) {
     Pattern *pattern = NEW(Pattern);
     if (!compile_program(&pattern->wide, syntax, definitions, true, error)) {
@@ -201,6 +209,7 @@ Pattern *pattern_compile(Syntax *syntax, const Definitions *definitions, Error *
     pattern->moves = direct_build(syntax);
     pattern->shortcuts = shortcuts_derive(syntax);
     pattern->capture_count = (int)syntax->captures.count;
+    pattern->nests_repeats = nests_repeats(syntax->root, false);
     pattern->weight = weigh(syntax->root);
     pattern->has_settings = syntax->settings.size > 0;
     return pattern;

@@ -35,6 +35,7 @@ typedef struct {
 struct Pattern {
     Move *moves; /* for direct_search, or NULL */
     int capture_count;
+    bool nests_repeats; /* it has a repeat inside an unbounded one */
     Shortcuts shortcuts;
     VECTOR(PatternGroup) groups;
     Program narrow; /* quicker, for ASCII text; has no code if the pattern needs Unicode */

@@ -24,6 +24,8 @@ struct Prefilter {
     IntVector list_atoms; /* by list: its atom, or NONE */
     int digit_atom;
     Automaton automaton;
+    VECTOR(Required) whole; /* by rule, in the arena */
+    Arena arena;
 };
 
 Prefilter *prefilter_create(void) {
@@ -49,10 +51,12 @@ void prefilter_destroy(Prefilter *prefilter) {
     VECTOR_FREE(prefilter->rules);
     VECTOR_FREE(prefilter->list_atoms);
     automaton_free(&prefilter->automaton);
+    VECTOR_FREE(prefilter->whole);
+    arena_free(&prefilter->arena);
     free(prefilter);
 }
 
-void prefilter_add(Prefilter *prefilter, const Required *required) {
+static void add_clauses(Prefilter *prefilter, const Required *required) {
     RuleClauses rule = {{EMPTY_CLAUSE}};
     IntVector atoms = {0};
     for (int c = 0; c < required->count; c++) {
@@ -69,6 +73,19 @@ void prefilter_add(Prefilter *prefilter, const Required *required) {
     }
     VECTOR_PUSH(prefilter->rules, rule);
     VECTOR_FREE(atoms);
+}
+
+void prefilter_add(Prefilter *prefilter, const Syntax *syntax, Arena *scratch) {
+    const Required in_tokens = required_derive(syntax, ATOMS_IN_TOKENS, scratch);
+    Required whole = required_derive(syntax, ATOMS_WHOLE, scratch);
+    add_clauses(prefilter, &in_tokens);
+    for (Clause *clause = whole.clauses; clause < whole.clauses + whole.count; clause++) {
+        Str *atoms = ARENA_ARRAY(&prefilter->arena, Str, clause->count);
+        for (int a = 0; a < clause->count; a++)
+            atoms[a] = arena_str(&prefilter->arena, clause->atoms[a]);
+        clause->atoms = atoms;
+    }
+    VECTOR_PUSH(prefilter->whole, whole);
 }
 
 /* Fills `met`, and returns the most uses that an atom of the clause has. */
@@ -114,11 +131,10 @@ void prefilter_finish(Prefilter *prefilter, int list_count) {
     automaton_build(&prefilter->automaton, &prefilter->atoms);
 }
 
-/* Sets the atoms to those of some folded text. They are sought in a copy with a mark at each word boundary.
- */
-static void find_atoms(const Prefilter *prefilter, Str folded, Candidates *candidates) {
-    VECTOR_RESERVE(candidates->marked, 2 * folded.size + 1);
-    char *marked = candidates->marked.items;
+/* Copies folded text with a mark at each word boundary, as atoms have. Returns whether it has a digit. */
+static bool mark_text(Buffer *copy, Str folded) {
+    VECTOR_RESERVE(*copy, 2 * folded.size + 1);
+    char *marked = copy->items;
     size_t size = 0;
     int32_t previous = 0;
     bool has_digit = false;
@@ -132,8 +148,14 @@ static void find_atoms(const Prefilter *prefilter, Str folded, Candidates *candi
         previous = code;
     }
     marked[size] = MARK_BOUNDARY;
-    automaton_scan(&prefilter->automaton, (Str){marked, size + unicode_is_boundary(previous, 0)},
-                   &candidates->atoms);
+    copy->count = size + unicode_is_boundary(previous, 0);
+    return has_digit;
+}
+
+/* Sets the atoms to those of some folded text. */
+static void find_atoms(const Prefilter *prefilter, Str folded, Candidates *candidates) {
+    const bool has_digit = mark_text(&candidates->marked, folded);
+    automaton_scan(&prefilter->automaton, buffer_str(&candidates->marked), &candidates->atoms);
     if (has_digit && prefilter->digit_atom != NONE)
         VECTOR_PUSH(candidates->atoms, prefilter->digit_atom);
 }
@@ -246,6 +268,26 @@ void prefilter_run(const Prefilter *prefilter, const Text *text, const WordNumbe
     else
         take_whole_text(prefilter, text, lists, candidates);
     choose_rules(prefilter, candidates);
+}
+
+static bool atom_occurs(Str atom, Str marked, bool has_digit, const ListHits *lists) {
+    if (atom.data[0] == MARK_LIST)
+        return lists->last.items[strtol(atom.data + 1, NULL, 10)] != NONE;
+    return atom.data[0] == MARK_DIGIT ? has_digit
+                                      : memmem(marked.data, marked.size, atom.data, atom.size) != NULL;
+}
+
+bool prefilter_confirm(const Prefilter *prefilter, int rule, const Text *text, const ListHits *lists,
+                       Candidates *candidates) {
+    const Required *whole = &prefilter->whole.items[rule];
+    const bool has_digit = mark_text(&candidates->marked, buffer_str(&text->folded));
+    bool holds = true;
+    for (const Clause *clause = whole->clauses; holds && clause < whole->clauses + whole->count; clause++) {
+        holds = false;
+        for (int a = 0; !holds && a < clause->count; a++)
+            holds = atom_occurs(clause->atoms[a], buffer_str(&candidates->marked), has_digit, lists);
+    }
+    return holds;
 }
 
 void candidates_free(Candidates *candidates) {

@@ -8,7 +8,7 @@ Prefilter *prefilter_create(void);
 void prefilter_destroy(Prefilter *prefilter);
 
 /* Add every rule in order, then finish. */
-void prefilter_add(Prefilter *prefilter, const Required *required);
+void prefilter_add(Prefilter *prefilter, const Syntax *syntax, Arena *scratch);
 void prefilter_finish(Prefilter *prefilter, int list_count);
 
 /* What some atoms bring, in Candidates.brought: the clauses that they meet, then those clauses' rules. */
@@ -33,6 +33,10 @@ typedef struct {
 /* `candidates` is always given the same prefilter, and numbers from the same lexicon. */
 void prefilter_run(const Prefilter *prefilter, const Text *text, const WordNumber *numbers,
                    const ListHits *lists, Candidates *candidates);
+
+/* A candidate has its words in the text, but perhaps not side by side. This slower test seeks its phrases. */
+bool prefilter_confirm(const Prefilter *prefilter, int rule, const Text *text, const ListHits *lists,
+                       Candidates *candidates);
 void candidates_free(Candidates *candidates);
 
 #endif

@@ -80,12 +80,11 @@ static int strength_of(Str atom) {
     return MIN(strength, ATOM_BYTES);
 }
 
-/* In ASCII each token's part is an atom, so that a word always has the same ones. There is at least one,
- * which may be empty. */
-static StrVector split_string(Arena *arena, Str string) {
+/* There is at least one piece, which may be empty. */
+static StrVector split_string(Arena *arena, AtomExtent extent, Str string) {
     StrVector pieces = {0};
     Str rest = with_marks(arena, string);
-    if (utf8_is_ascii(rest))
+    if (extent == ATOMS_IN_TOKENS && utf8_is_ascii(rest))
         for (Str piece; (piece = next_piece(&rest)).size > 0;)
             VECTOR_PUSH(pieces, piece);
     if (pieces.count == 0)
@@ -117,13 +116,13 @@ static void require_pieces(Arena *arena, Required *required, const StrVector *st
     require(required, (Clause){atoms, count, weakest});
 }
 
-static void require_exact(Arena *arena, Required *required, Exact exact) {
+static void require_exact(Arena *arena, AtomExtent extent, Required *required, Exact exact) {
     if (exact.strings == NULL)
         return;
     StrVector *strings = ARENA_ARRAY(arena, StrVector, exact.count);
     bool uneven = false;
     for (int i = 0; i < exact.count; i++) {
-        strings[i] = split_string(arena, exact.strings[i]);
+        strings[i] = split_string(arena, extent, exact.strings[i]);
         uneven |= strings[i].count != strings[0].count;
     }
     if (uneven || strings[0].count > CLAUSE_LIMIT) {
@@ -138,8 +137,8 @@ static void require_exact(Arena *arena, Required *required, Exact exact) {
         VECTOR_FREE(strings[i]);
 }
 
-static Required all_clauses(Arena *arena, NodeSummary summary) {
-    require_exact(arena, &summary.required, summary.exact);
+static Required all_clauses(Arena *arena, AtomExtent extent, NodeSummary summary) {
+    require_exact(arena, extent, &summary.required, summary.exact);
     return summary.required;
 }
 
@@ -185,27 +184,27 @@ static bool can_join(Exact left, Exact right) {
            left.count * right.count <= MAX(EXACT_LIMIT, MAX(left.count, right.count));
 }
 
-static NodeSummary summarise(Arena *arena, const Node *node);
+static NodeSummary summarise(Arena *arena, AtomExtent extent, const Node *node);
 
-static NodeSummary summarise_sequence(Arena *arena, const Node *node) {
+static NodeSummary summarise_sequence(Arena *arena, AtomExtent extent, const Node *node) {
     NodeSummary summary = {0};
     Exact run = exact_one(arena, STR(""));
     bool unbroken = true;
     for (const Node *child = node->child; child != NULL; child = child->next) {
-        const NodeSummary part = summarise(arena, child);
+        const NodeSummary part = summarise(arena, extent, child);
         require_all(&summary.required, &part.required);
         if (can_join(run, part.exact)) {
             run = join(arena, run, part.exact);
             continue;
         }
-        require_exact(arena, &summary.required, run);
+        require_exact(arena, extent, &summary.required, run);
         run = part.exact.strings != NULL ? part.exact : exact_one(arena, STR(""));
         unbroken = false;
     }
     if (unbroken)
         summary.exact = run;
     else
-        require_exact(arena, &summary.required, run);
+        require_exact(arena, extent, &summary.required, run);
     return summary;
 }
 
@@ -232,18 +231,18 @@ static Required either(Arena *arena, const Required *branches, int count) {
     return required;
 }
 
-static NodeSummary summarise_choice(Arena *arena, const Node *node) {
+static NodeSummary summarise_choice(Arena *arena, AtomExtent extent, const Node *node) {
     if (node->child->next == NULL)
-        return summarise(arena, node->child);
+        return summarise(arena, extent, node->child);
     VECTOR(Required) branches = {0};
     StrVector strings = {0};
     bool exact = true;
     for (const Node *child = node->child; child != NULL; child = child->next) {
-        const NodeSummary branch = summarise(arena, child);
+        const NodeSummary branch = summarise(arena, extent, child);
         exact &= branch.exact.strings != NULL && strings.count < CHOICE_LIMIT;
         if (exact)
             VECTOR_APPEND(strings, branch.exact.strings, branch.exact.count);
-        VECTOR_PUSH(branches, all_clauses(arena, branch));
+        VECTOR_PUSH(branches, all_clauses(arena, extent, branch));
     }
     NodeSummary summary = {0};
     if (exact)
@@ -255,14 +254,14 @@ static NodeSummary summarise_choice(Arena *arena, const Node *node) {
     return summary;
 }
 
-static NodeSummary summarise_repeat(Arena *arena, const Node *node) {
-    const NodeSummary once = summarise(arena, node->child);
+static NodeSummary summarise_repeat(Arena *arena, AtomExtent extent, const Node *node) {
+    const NodeSummary once = summarise(arena, extent, node->child);
     const Exact exact = once.exact;
     /* Normal text never has two spaces in a row. */
     const bool at_most_once =
         node->most == 1 || (node->most > 1 && exact.count == 1 && str_is(exact.strings[0], " "));
     if (node->least > 0)
-        return at_most_once ? once : (NodeSummary){.required = all_clauses(arena, once)};
+        return at_most_once ? once : (NodeSummary){.required = all_clauses(arena, extent, once)};
     if (!at_most_once || exact.strings == NULL)
         return (NodeSummary){0};
     NodeSummary summary = {.exact = {ARENA_ARRAY(arena, Str, exact.count + 1), exact.count + 1}};
@@ -271,7 +270,7 @@ static NodeSummary summarise_repeat(Arena *arena, const Node *node) {
     return summary;
 }
 
-static NodeSummary summarise(Arena *arena, const Node *node) {
+static NodeSummary summarise(Arena *arena, AtomExtent extent, const Node *node) {
     NodeSummary nothing = {.exact = exact_one(arena, STR(""))};
     switch (node->kind) {
     case NODE_LITERAL:
@@ -286,16 +285,16 @@ static NodeSummary summarise(Arena *arena, const Node *node) {
         return nothing;
     case NODE_LOOK:
         if (!node->negated)
-            nothing.required = all_clauses(arena, summarise(arena, node->child));
+            nothing.required = all_clauses(arena, extent, summarise(arena, extent, node->child));
         return nothing;
     case NODE_SEQUENCE:
-        return summarise_sequence(arena, node);
+        return summarise_sequence(arena, extent, node);
     case NODE_CHOICE:
-        return summarise_choice(arena, node);
+        return summarise_choice(arena, extent, node);
     case NODE_GROUP:
-        return summarise(arena, node->child);
+        return summarise(arena, extent, node->child);
     case NODE_REPEAT:
-        return summarise_repeat(arena, node);
+        return summarise_repeat(arena, extent, node);
     case NODE_LIST:
         return summary_of_atom(arena, arena_printf(arena, "%c%d", MARK_LIST, node->list));
     default:
@@ -303,6 +302,7 @@ static NodeSummary summarise(Arena *arena, const Node *node) {
     }
 }
 
-Required required_derive(const Syntax *syntax, Arena *arena) {
-    return syntax->accepts_early ? (Required){0} : all_clauses(arena, summarise(arena, syntax->root));
+Required required_derive(const Syntax *syntax, AtomExtent extent, Arena *arena) {
+    return syntax->accepts_early ? (Required){0}
+                                 : all_clauses(arena, extent, summarise(arena, extent, syntax->root));
 }

@@ -27,6 +27,12 @@ typedef struct {
     int count;
 } Required;
 
-Required required_derive(const Syntax *syntax, Arena *arena);
+typedef enum {
+    ATOMS_IN_TOKENS, /* an ASCII string is cut at the tokens' edges, so that a word always has the same atoms
+                      */
+    ATOMS_WHOLE,     /* these hold for fewer texts */
+} AtomExtent;
+
+Required required_derive(const Syntax *syntax, AtomExtent extent, Arena *arena);
 
 #endif

@@ -107,6 +107,28 @@ TEST(rules, clue_words_are_the_unnamed_groups) {
     ruleset_destroy(rules);
 }
 
+TEST(rules, no_rule_gives_up_on_a_text_that_lacks_its_phrase) {
+    static const char *const ENDINGS[] = {"from boston to denver", "! to boston", "! 7", "! home"};
+    Error error = {0};
+    RuleSet *rules = load("list place: home\n"
+                          "intent a: (?:\\w+ ?)+ to boston\n"
+                          "intent b: (?:\\w{1,9} ?){1,30} to boston\n"
+                          "intent c: (?:\\w+ ?)+ (?:to boston|\\d|(?&place))\n",
+                          &error);
+    REQUIRE(rules != NULL);
+    Matcher *matcher = matcher_create(rules);
+    Text text = {0};
+    for (size_t i = 0; i < COUNT_OF(ENDINGS); i++) {
+        char *row = str_format("please show me all the cheapest evening flights that leave %s", ENDINGS[i]);
+        text_set(&text, str_from(row));
+        CHECK_EQUAL(matcher_run(matcher, &text)->gave_up.count, i == 0 ? 0 : i == 1 ? 3 : 1);
+        free(row);
+    }
+    text_free(&text);
+    matcher_destroy(matcher);
+    ruleset_destroy(rules);
+}
+
 TEST(rules, a_byte_order_mark_and_crlf_change_nothing) {
     test_file("cities.txt", STR("\xEF\xBB\xBFoslo\r\n# a comment\r\nrome\r\n"));
     check_labels("\xEF\xBB\xBFlist c from cities.txt\r\nslot: (?<c>(?&c))\r\ndefault: d\r\n", "oslo rome",
