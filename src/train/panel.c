@@ -130,7 +130,7 @@ static char *checkpoint_path(const Panel *panel, int round, int fold) {
 }
 
 /* Logs tell how common each intent is. Without them it can only be guessed. */
-static bool default_is_underrated(const Course *course) {
+static bool must_guess_balance(const Course *course) {
     return course->logs.rows == 0 && split_default_is_underrated(course->job, &course->gold);
 }
 
@@ -250,7 +250,7 @@ static Cases gather_cases(const Panel *panel) {
 void panel_calibrate(Panel *panel) {
     Course *course = panel->course;
     Cases cases = gather_cases(panel);
-    calibrate(&course->calibration, &cases, &course->job->settings, default_is_underrated(course));
+    calibrate(&course->calibration, &cases, &course->job->settings, must_guess_balance(course));
     panel_apply_calibration(panel);
     cases_free(&cases);
 }

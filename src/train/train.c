@@ -53,19 +53,21 @@ static int count_rounds(const Course *course) {
                : MAX(job->settings.rounds, course->gold.rows == 0 && job->teacher != NULL ? 2 : 1);
 }
 
-/* Models of later rounds are much like those of the first, so the stand-ins stop there. */
-static Model *run_course(Course *course, Error *error) {
+/* Models of later rounds are much like those of the first, so the stand-ins stop there. `tried` holds those
+ * of round 0 if they are trained already, or is NULL. It is used up. */
+static Model *run_course(Course *course, Panel *tried, Error *error) {
     const int folds = course->folds;
     const int rounds = course->rounds = count_rounds(course);
     Panel *whole = panel_create(course, 1);
-    Panel *judges = folds > 1 ? panel_create(course, folds) : whole;
+    Panel *judges = tried != NULL ? tried : folds > 1 ? panel_create(course, folds) : whole;
     bool ok = true;
     for (int round = course->gold.rows == 0 && rounds > 0; ok && round <= rounds; round++) {
         const bool judged = judges == whole || round <= 1;
         if (round > 0)
             log_round(course, round, rounds);
         ok = panel_train(whole, round, round == rounds && (judges == whole || !judged), error) &&
-             (judges == whole || !judged || panel_train(judges, round, false, error));
+             (judges == whole || !judged || (judges == tried && round == 0) ||
+              panel_train(judges, round, false, error));
         if (ok && judged)
             panel_calibrate(judges);
         if (ok && judges != whole)
@@ -80,36 +82,44 @@ static Model *run_course(Course *course, Error *error) {
     return model;
 }
 
-static bool try_context(Course trial, int context, double *mistakes, Error *error) {
-    TrainJob job = *trial.job;
-    job.settings.context = context;
-    job.checkpoint = NULL;
-    trial.job = &job;
-    Panel *judges = panel_create(&trial, trial.folds);
+/* NULL on failure. The course's job is `job`. */
+static Panel *try_context(TrainJob *job, Course *course, int context, Error *error) {
+    const TrainJob usual = *job;
+    job->settings.context = context;
+    job->checkpoint = NULL;
+    Panel *judges = panel_create(course, course->folds);
     const bool ok = panel_train(judges, 0, false, error);
-    *mistakes = ok ? panel_count_mistakes(judges) : 0;
-    panel_destroy(judges);
-    return ok;
+    *job = usual;
+    if (!ok)
+        panel_destroy(judges);
+    return ok ? judges : NULL;
 }
 
 /* A few examples and no logs let a model learn chance features of their calls. So the calls must save more
  * mistakes than luck would: the root of those that only one of the two models makes, which are about a
- * quarter. */
-static bool choose_context(Settings *settings, const Course *course, Error *error) {
-    if (settings->context == 0 || course->folds == 1 || course->logs.rows > 0 ||
+ * quarter. If there was a choice to make, sets `chosen` to the stand-ins that won. */
+static bool choose_context(TrainJob *job, Course *course, Panel **chosen, Error *error) {
+    if (job->settings.context == 0 || course->folds == 1 || course->logs.rows > 0 ||
         !split_calls_may_mislead(&course->gold))
         return true;
-    double with = 0;
-    double without = 0;
     log_info("trying the examples with their calls and without");
-    if (!try_context(*course, settings->context, &with, error) || !try_context(*course, 0, &without, error))
+    Panel *in_calls = try_context(job, course, job->settings.context, error);
+    Panel *alone = in_calls != NULL ? try_context(job, course, 0, error) : NULL;
+    if (alone == NULL) {
+        panel_destroy(in_calls);
         return false;
-    if (without - with < sqrt((with + without) / 4)) {
+    }
+    const double with = panel_count_mistakes(in_calls);
+    const double without = panel_count_mistakes(alone);
+    const bool calls_help = without - with >= sqrt((with + without) / 4);
+    if (!calls_help) {
         log_info(
             "each turn will be read alone, since the turns around it do not clearly help these few examples; "
             "--unlabelled or more examples would bring them in");
-        settings->context = 0;
+        job->settings.context = 0;
     }
+    *chosen = calls_help ? in_calls : alone;
+    panel_destroy(calls_help ? alone : in_calls);
     return true;
 }
 
@@ -122,9 +132,10 @@ static Model *train_turns(TrainJob *job, const Par *par, Error *error) {
             job->unlabelled == NULL ? "add --unlabelled" : "this model learns no intents");
     split_examples(job, &course.gold, &course.dev);
     course.folds = split_count_folds(job, &course.gold, &course.dev);
-    const bool ready = (job->unlabelled == NULL || read_logs(&course, error)) &&
-                       choose_context(&job->settings, &course, error);
-    Model *model = ready ? run_course(&course, error) : NULL;
+    Panel *tried = NULL;
+    const bool ready =
+        (job->unlabelled == NULL || read_logs(&course, error)) && choose_context(job, &course, &tried, error);
+    Model *model = ready ? run_course(&course, tried, error) : NULL;
     calibration_free(&course.calibration);
     adviser_free(&course.adviser);
     teacher_views_free(&course.views);
