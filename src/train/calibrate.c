@@ -111,6 +111,20 @@ static void shares_of(double *shares, const int *counts, int intents) {
         shares[k] = (counts[k] + 0.5) / total;
 }
 
+/* Few examples cannot tell a joined intent from its parts, so the logs would leave them the shares that they
+ * start with. */
+static void make_joined_rare(double *shares, const Dict *intents) {
+    const int count = dict_count(intents);
+    double lost = 0;
+    for (int k = 0; k < count; k++) {
+        const double loss = str_count(dict_key(intents, k), '#') > 0 ? shares[k] * (1 - 1.0 / count) : 0;
+        shares[k] -= loss;
+        lost += loss;
+    }
+    for (int k = 0; k < count; k++)
+        shares[k] /= 1 - lost;
+}
+
 /* `applied` has the logs of the shares that the cases' balance holds so far. */
 static void apply_shares(IntentFit *fit, float *applied) {
     Cases *cases = fit->cases;
@@ -162,13 +176,15 @@ static void estimate_shares(IntentFit *fit, Arena *arena) {
     balance_estimate(fit->shares, cases->intents, intents, (const Testimony[]){blend, rules}, ruled ? 2 : 1);
 }
 
-static void find_shares(IntentFit *fit, FloatVector *applied, Arena *arena) {
+static void find_shares(IntentFit *fit, const Dict *intents, FloatVector *applied, Arena *arena) {
     const Cases *cases = fit->cases;
     int *counts = ARENA_ZEROED(arena, int, cases->intents);
     for (size_t i = 0; i < cases->labelled.count; i++)
         counts[cases->labelled.items[i].intent]++;
     shares_of(fit->held, counts, cases->intents);
     shares_of(fit->shares, counts, cases->intents);
+    if (intents != NULL && dict_count(intents) == cases->intents)
+        make_joined_rare(fit->shares, intents);
     VECTOR_ZERO(*applied, cases->intents);
     apply_shares(fit, applied->items);
     fit_weights(fit);
@@ -176,7 +192,7 @@ static void find_shares(IntentFit *fit, FloatVector *applied, Arena *arena) {
     apply_shares(fit, applied->items);
 }
 
-void calibrate(Calibration *calibration, Cases *cases, const Settings *settings, bool underrated) {
+void calibrate(Calibration *calibration, Cases *cases, const Settings *settings, BalanceGuess guess) {
     Arena arena = {0};
     const bool labelled = cases->labelled.count > 0;
     IntentFit fit = {.cases = cases,
@@ -191,7 +207,7 @@ void calibrate(Calibration *calibration, Cases *cases, const Settings *settings,
     for (int k = 0; k < cases->intents; k++)
         fit.worth[k] = 1;
     if (fit.balanced)
-        find_shares(&fit, &calibration->shares, &arena);
+        find_shares(&fit, guess.intents, &calibration->shares, &arena);
     if (fit.advised)
         fit_weights(&fit);
     calibration->advised = fit.blend;
@@ -200,7 +216,7 @@ void calibrate(Calibration *calibration, Cases *cases, const Settings *settings,
     fit_weights(&fit);
     calibration->own = fit.blend;
     calibration->doubts = temper_measure(&fit.blend, cases);
-    if (underrated && labelled && settings->rule_bonus > 0)
+    if (guess.default_leads && labelled && settings->rule_bonus > 0)
         calibration->own.weights[BLEND_DEFAULT] += log(MAX(cases->intents - 1, 1));
     slot_weights_fit(&calibration->own, cases, settings);
     slot_weights_copy(&calibration->advised, &calibration->own);
@@ -213,7 +229,7 @@ void calibration_free(Calibration *calibration) {
 
 void calibrate_start(Model *model, const IntVector *counts) {
     Calibration usual = {0};
-    calibrate(&usual, &(Cases){0}, &model->settings, false);
+    calibrate(&usual, &(Cases){0}, &model->settings, (BalanceGuess){0});
     model->blend = usual.own;
     double *shares = NEW_ARRAY(double, counts->count);
     shares_of(shares, counts->items, (int)counts->count);

@@ -5,6 +5,13 @@
 #include "train/temper.h"
 
 /* All zeros is empty. */
+/* Examples that were picked by a quota say nothing of how common each intent is. All zeros assumes nothing.
+ */
+typedef struct {
+    bool default_leads;  /* the default's intent is taken to be as common as all the others together */
+    const Dict *intents; /* if given, a joined intent starts as rare as its parts would be by chance */
+} BalanceGuess;
+
 typedef struct {
     Blend own;                    /* for a model alone */
     Blend advised;                /* for one that a teacher helps */
@@ -13,9 +20,8 @@ typedef struct {
     Doubts doubts;                /* that `own` has of the logs */
 } Calibration;
 
-/* With no cases, each weight has its usual value. It adds `shares` to the cases' balance. An `underrated`
- * default is taken to stand for an intent that is as common as all the others together. */
-void calibrate(Calibration *calibration, Cases *cases, const Settings *settings, bool underrated);
+/* With no cases, each weight has its usual value. It adds `shares` to the cases' balance. */
+void calibrate(Calibration *calibration, Cases *cases, const Settings *settings, BalanceGuess guess);
 void calibration_free(Calibration *calibration);
 
 /* Gives a new model the usual weights. Its balance starts as minus the log of each intent's share among the

@@ -129,11 +129,6 @@ static char *checkpoint_path(const Panel *panel, int round, int fold) {
                               : str_copy(str_from(path));
 }
 
-/* Logs tell how common each intent is. Without them it can only be guessed. */
-static bool must_guess_balance(const Course *course) {
-    return course->logs.rows == 0 && split_default_is_underrated(course->job, &course->gold);
-}
-
 static bool train_member(Panel *panel, int fold, int round, const Batch *guessed, bool last, Error *error) {
     const Course *course = panel->course;
     Panellist *member = &panel->members[fold];
@@ -247,10 +242,13 @@ static Cases gather_cases(const Panel *panel) {
     return cases;
 }
 
-void panel_calibrate(Panel *panel) {
+void panel_calibrate(Panel *panel, const Panel *whole) {
     Course *course = panel->course;
     Cases cases = gather_cases(panel);
-    calibrate(&course->calibration, &cases, &course->job->settings, must_guess_balance(course));
+    const BalanceGuess guess = {
+        .default_leads = course->logs.rows == 0 && split_default_is_underrated(course->job, &course->gold),
+        .intents = split_looks_like_quota(&course->gold) ? &whole->members->model->intents : NULL};
+    calibrate(&course->calibration, &cases, &course->job->settings, guess);
     panel_apply_calibration(panel);
     cases_free(&cases);
 }

@@ -33,8 +33,8 @@ void panel_destroy(Panel *panel);
  * or else the rules. A `last` model leaves no checkpoint. */
 bool panel_train(Panel *panel, int round, bool last, Error *error);
 
-/* Fits the course's calibration, and applies it to the members. */
-void panel_calibrate(Panel *panel);
+/* Fits the course's calibration, and applies it to the members. `whole` is the panel of one, once trained. */
+void panel_calibrate(Panel *panel, const Panel *whole);
 
 /* The members' mistakes on the examples that they speak for: wrong intents, and half of each span that is
  * missed or made up. */

@@ -240,6 +240,10 @@ static bool looks_like_quota(const Batch *train, Str intent) {
     return even;
 }
 
+bool split_looks_like_quota(const Batch *train) {
+    return looks_like_quota(train, STR(""));
+}
+
 bool split_default_is_underrated(const TrainJob *job, const Batch *train) {
     const RuleSet *rules = job->rules;
     return rules->default_intent != NONE &&
@@ -256,5 +260,5 @@ bool split_calls_may_mislead(const Batch *train) {
                 return false;
     }
     return in_calls && count_labelled(train, (Range){0, train->rows}) < LARGE_TRAINING_SET &&
-           looks_like_quota(train, STR(""));
+           split_looks_like_quota(train);
 }

@@ -17,6 +17,9 @@ int split_count_folds(const TrainJob *job, const Batch *train, const Batch *dev)
 /* Each row's fold, which the caller frees. Calls stay whole, and each intent is spread evenly. */
 int *split_into_folds(const TrainJob *job, const Batch *train, int folds);
 
+/* Whether half of the examples' intents have about as many rows as the commonest. */
+bool split_looks_like_quota(const Batch *train);
+
 /* Whether the rules have a default whose intent the examples probably make look rare: half of their intents
  * have about as many rows as the commonest, as under a quota, and that intent is one of these. */
 bool split_default_is_underrated(const TrainJob *job, const Batch *train);

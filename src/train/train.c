@@ -69,7 +69,7 @@ static Model *run_course(Course *course, Panel *tried, Error *error) {
              (judges == whole || !judged || (judges == tried && round == 0) ||
               panel_train(judges, round, false, error));
         if (ok && judged)
-            panel_calibrate(judges);
+            panel_calibrate(judges, whole);
         if (ok && judges != whole)
             panel_apply_calibration(whole);
     }

@@ -211,6 +211,14 @@ def test_bad_rules_are_no_worse_than_none(tmp_path, seed):
 
 
 @pytest.mark.full
+@pytest.mark.parametrize("seed", [2, 4])
+def test_one_example_of_a_joined_intent_does_not_take_the_rows_of_its_parts(tmp_path, seed):
+    train, dev = data("atis/train"), data("atis/dev")
+    accuracy = trained(tmp_path, dev, "--train", train, "--unlabelled", train, "--shots", 1, "--seed", seed, *ATIS_RULES)[0]
+    assert accuracy >= both(scores(*ATIS_RULES, dev, fast=True))[0] - 1
+
+
+@pytest.mark.full
 def test_first_rules_and_a_log_beat_either_part(tmp_path):
     train, dev = data("multidogo/airline/train.tsv"), data("multidogo/airline/dev.tsv")
     rules = ["--rules", ROOT / "jobs" / "accuracy" / "airline-first.rules"]

@@ -201,7 +201,7 @@ static Blend fit_intents(int rows, float excess, float right) {
     }
     Calibration calibration = {0};
     const Settings settings = settings_default();
-    calibrate(&calibration, &cases, &settings, false);
+    calibrate(&calibration, &cases, &settings, (BalanceGuess){0});
     const Blend blend = calibration.own;
     calibration_free(&calibration);
     cases_free(&cases);
