@@ -59,7 +59,7 @@ static void lstm_step(const LstmStep *step) {
     }
 }
 
-static void project(Matrix out, States states, const Packed *weights, const float *const *biases) {
+static void project_floats(Matrix out, States states, const Packed *weights, const float *const *biases) {
     PanelRow products[BLOCK_ROWS];
     for (int start = 0; start < out.rows; start += BLOCK_ROWS) {
         const int rows = MIN(BLOCK_ROWS, out.rows - start);
@@ -74,6 +74,15 @@ static void project(Matrix out, States states, const Packed *weights, const floa
             }
         }
     }
+}
+
+static void project(Matrix out, States states, const Packed *weights, const float *const *biases) {
+    if (weights->precision == PRECISION_FP32)
+        project_floats(out, states, weights, biases);
+    else
+        for (int column = 0; column < weights->columns; column += PANEL)
+            byte_panel(&(PanelTarget){out.data + column, (size_t)out.stride, biases}, states, weights, column,
+                       out.rows);
 }
 
 INLINE Floats load_scores(const float *scores, int column, int lanes, bool shared) {

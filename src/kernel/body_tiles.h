@@ -64,8 +64,15 @@ static void float_panel(PanelRow *out, const FloatProduct *product, int rows) {
         float_tile_1(out, product, row);
 }
 
-INLINE void byte_sums(PanelRow *out, States states, const Packed *weights, int column, int row, int rows,
-                      int first, int vectors) {
+/* Where a panel's rows go. With `addends`, each row has its own added, from the panel's column on. */
+typedef struct {
+    float *data;
+    size_t stride;
+    const float *const *addends;
+} PanelTarget;
+
+INLINE void byte_sums(const PanelTarget *target, States states, const Packed *weights, int column, int row,
+                      int rows, int first, int vectors) {
     const size_t quad_bytes = (size_t)PANEL * QUAD;
     const size_t place = (size_t)column + (size_t)first * WIDTH;
     const int8_t *panel = (const int8_t *)weights->panels + (size_t)column * (size_t)weights->depth +
@@ -87,17 +94,34 @@ INLINE void byte_sums(PanelRow *out, States states, const Packed *weights, int c
                 v_dot(sums[r][v], low, right[v][0], high, right[v][1]);
         }
     }
-    UNROLL for (int r = 0; r < rows; r++) UNROLL for (int v = 0; v < vectors; v++) out[row + r][first + v] =
-        v_mul(v_from_ints(sums[r][v]), v_load(weights->scales + place + (size_t)v * WIDTH));
+    const PanelTarget out = *target;
+    Floats scales[PANEL_VECTORS];
+    UNROLL for (int v = 0; v < vectors; v++) scales[v] = v_load(weights->scales + place + (size_t)v * WIDTH);
+    UNROLL for (int r = 0; r < rows; r++) {
+        float *to = out.data + (size_t)(row + r) * out.stride + (size_t)first * WIDTH;
+        const float *addend = out.addends != NULL ? out.addends[row + r] + place : NULL;
+        UNROLL for (size_t v = 0; v < (size_t)vectors; v++) {
+            const Floats value = v_mul(v_from_ints(sums[r][v]), scales[v]);
+            v_store(to + v * WIDTH, out.addends != NULL ? v_add(value, v_load(addend + v * WIDTH)) : value);
+        }
+    }
 }
 
-#define BYTE_TILE(name, rows, vectors)                                                            \
-    OUTLINE void name(PanelRow *out, States states, const Packed *weights, int column, int row) { \
-        ROLLED for (int first = 0; first < PANEL_VECTORS; first += (vectors))                     \
-            byte_sums(out, states, weights, column, row, rows, first, vectors);                   \
+#define BYTE_TILE(name, rows, vectors)                                                                     \
+    OUTLINE void name(const PanelTarget *out, States states, const Packed *weights, int column, int row) { \
+        ROLLED for (int first = 0; first < PANEL_VECTORS; first += (vectors))                              \
+            byte_sums(out, states, weights, column, row, rows, first, vectors);                            \
     }
 BYTE_TILE(byte_tile, BYTE_ROWS, BYTE_VECTORS)
 BYTE_TILE(byte_row, 1, PANEL_VECTORS)
+
+static void byte_panel(const PanelTarget *out, States states, const Packed *weights, int column, int rows) {
+    int row = 0;
+    for (; row + BYTE_ROWS <= rows; row += BYTE_ROWS)
+        byte_tile(out, states, weights, column, row);
+    for (; row < rows; row++)
+        byte_row(out, states, weights, column, row);
+}
 
 /* out = states weights, for the panel at `column`, in real units. */
 static void packed_panel(PanelRow *out, States states, const Packed *weights, int column, int rows) {
@@ -107,13 +131,9 @@ static void packed_panel(PanelRow *out, States states, const Packed *weights, in
                                           (size_t)column * (size_t)weights->depth,
                                       states.stride / sizeof(float), PANEL, weights->depth};
         float_panel(out, &product, rows);
-        return;
+    } else {
+        byte_panel(&(PanelTarget){(float *)out, PANEL, NULL}, states, weights, column, rows);
     }
-    int row = 0;
-    for (; row + BYTE_ROWS <= rows; row += BYTE_ROWS)
-        byte_tile(out, states, weights, column, row);
-    for (; row < rows; row++)
-        byte_row(out, states, weights, column, row);
 }
 
 #endif

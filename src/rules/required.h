@@ -27,11 +27,9 @@ typedef struct {
     int count;
 } Required;
 
-typedef enum {
-    ATOMS_IN_TOKENS, /* an ASCII string is cut at the tokens' edges, so that a word always has the same atoms
-                      */
-    ATOMS_WHOLE,     /* these hold for fewer texts */
-} AtomExtent;
+/* With the first, an ASCII string is cut at the tokens' edges, so that a word always has the same atoms.
+ * Whole strings hold for fewer texts. */
+typedef enum { ATOMS_IN_TOKENS, ATOMS_WHOLE } AtomExtent;
 
 Required required_derive(const Syntax *syntax, AtomExtent extent, Arena *arena);
 
