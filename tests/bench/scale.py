@@ -46,12 +46,20 @@ class Scale:
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, int(memory.read_text()) / 1024
 
+    def least_cpu(self, path: Path) -> tuple[float, float]:
+        """On 1 rank and on 8, the better of two runs each."""
+        rounds = [[self.run(path, ranks)[0] for ranks in (1, 8)] for _ in range(2)]
+        return min(one for one, _ in rounds), min(eight for _, eight in rounds)
+
     def cpu_time(self) -> None:
+        start_one, start_eight = self.least_cpu(write_calls(self.folder / "calls.csv", self.rows, TURNS, "grouped"))
+        print(f"CPU of a run of one call: {start_eight:.1f} s on 8 ranks, {start_one:.1f} s on 1", flush=True)
         for order in ("grouped", "interleaved"):
             plain = write_calls(self.folder / "calls.csv", self.rows, len(self.rows), order)
             for path in (plain, packed(plain)):
-                one, eight = map(min, zip(*([self.run(path, ranks)[0] for ranks in (1, 8)] for _ in range(2))))
-                print(f"CPU on 8 ranks / 1 rank, {order} {path.name}: {eight / one:.2f}x  {eight:.1f} against {one:.1f} s", flush=True)
+                one, eight = self.least_cpu(path)
+                print(f"CPU on 8 ranks / 1 rank, {order} {path.name}: {eight / one:.2f}x  {eight:.1f} against {one:.1f} s;",
+                      f"less the start, {(eight - start_eight) / (one - start_one):.2f}x", flush=True)
 
     def memory(self) -> None:
         for order in ("grouped", "interleaved", "shuffled"):
