@@ -47,15 +47,22 @@ static int64_t count_in(const Placement *place, Column column, int array) {
 }
 
 static void measure_arrays(Assembler *assembler) {
-    const size_t count = sizeof(ArrayLengths) / sizeof(int64_t);
+    ArrayLengths own = {0};
+    Buffer all = {0};
     for (size_t i = 0; i < assembler->share->count; i++)
         for (Column column = 0; column < COLUMN_COUNT; column++)
             for (int array = 0; array < ARRAY_KINDS; array++)
-                assembler->total.values[column][array] +=
-                    count_in(&assembler->share->items[i], column, array);
-    assembler->before = assembler->total;
-    par_sum_before(assembler->par, (int64_t *)&assembler->before, count);
-    par_sum(assembler->par, (int64_t *)&assembler->total, count);
+                own.values[column][array] += count_in(&assembler->share->items[i], column, array);
+    par_gather(assembler->par, STR_OF(own), &all);
+    Str rest = buffer_str(&all);
+    for (int rank = 0; STR_NEXT(&rest, own); rank++) {
+        if (rank == par_rank(assembler->par))
+            assembler->before = assembler->total;
+        for (Column column = 0; column < COLUMN_COUNT; column++)
+            for (int array = 0; array < ARRAY_KINDS; array++)
+                assembler->total.values[column][array] += own.values[column][array];
+    }
+    VECTOR_FREE(all);
 }
 
 /* The column whose items before a unit are the base of this array; or COLUMN_COUNT. Every row has a status.

@@ -173,10 +173,3 @@ void par_gather(const Par *par, Str mine, Buffer *all) {
     MPI_Allgatherv(mine.data, size, MPI_BYTE, all->items, sizes, offsets, MPI_BYTE, par->communicator);
     free(sizes);
 }
-
-void par_sum_before(const Par *par, int64_t *values, size_t count) {
-    if (par != NULL)
-        MPI_Exscan(MPI_IN_PLACE, values, (int)count, MPI_INT64_T, MPI_SUM, par->communicator);
-    if (par_rank(par) == 0)
-        memset(values, 0, count * sizeof *values);
-}

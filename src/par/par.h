@@ -46,9 +46,6 @@ bool par_is_as_first(const Par *par, Str bytes);
 /* Sets `all` to every rank's bytes, joined in rank order; together they stay below 2 GiB. */
 void par_gather(const Par *par, Str mine, Buffer *all);
 
-/* Sets each value to its sum over the lower ranks. */
-void par_sum_before(const Par *par, int64_t *values, size_t count);
-
 /* An empty bag for each rank. Not collective. */
 static inline Buffer *par_bags(const Par *par) {
     return NEW_ARRAY(Buffer, par_size(par));

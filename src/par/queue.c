@@ -5,11 +5,11 @@
 
 enum { REQUEST_FINISHED, REQUEST_CANCELLED, REQUEST_FIELDS };
 
-/* A task on its way, which no rank waits for while it has work. */
+/* A task on its way: its size, and then its bytes. No rank waits for either while it has work. */
 typedef struct {
     Buffer bytes;
-    MPI_Request request;
-    bool is_open;
+    MPI_Request requests[2];
+    int open; /* how many of those have been made */
 } TaskInTransit;
 
 struct ParQueue {
@@ -21,14 +21,15 @@ struct ParQueue {
     int64_t finished;        /* on rank 0 the total, elsewhere what is not yet reported */
     int active;              /* on rank 0, the ranks that will ask again */
     TaskInTransit *transits; /* on rank 0 by rank; elsewhere one */
+    size_t coming;           /* elsewhere, the size of that one */
     Buffer task;
     bool started, cancelled;
 };
 
 static void finish_transit(TaskInTransit *transit) {
-    if (transit->is_open)
-        MPI_Wait(&transit->request, MPI_STATUS_IGNORE);
-    transit->is_open = false;
+    if (transit->open > 0)
+        MPI_Waitall(transit->open, transit->requests, MPI_STATUSES_IGNORE);
+    transit->open = 0;
 }
 
 static bool take_task(ParQueue *queue, Buffer *bytes) {
@@ -42,9 +43,10 @@ static void send_task(ParQueue *queue, int rank) {
     TaskInTransit *transit = &queue->transits[rank];
     finish_transit(transit);
     queue->active -= !take_task(queue, &transit->bytes);
+    MPI_Isend(&transit->bytes.count, sizeof transit->bytes.count, MPI_BYTE, rank, TAG_TASK_SIZE,
+              queue->par->communicator, &transit->requests[transit->open++]);
     MPI_Isend(transit->bytes.items, (int)transit->bytes.count, MPI_BYTE, rank, TAG_TASK,
-              queue->par->communicator, &transit->request);
-    transit->is_open = true;
+              queue->par->communicator, &transit->requests[transit->open++]);
 }
 
 static int count_transits(const ParQueue *queue) {
@@ -81,25 +83,22 @@ static void answer_request(ParQueue *queue) {
     send_task(queue, status.MPI_SOURCE);
 }
 
-/* Starts to receive the next task, if it has been sent or is to be waited for. */
+/* Takes the next task's transit a stage further, if it can or is to wait. */
 static void expect_task(ParQueue *queue, bool wait) {
     TaskInTransit *transit = queue->transits;
-    MPI_Status status;
-    int sent = 1;
-    if (transit->is_open) {
-        MPI_Test(&transit->request, &sent, MPI_STATUS_IGNORE); /* only to keep it moving */
-        return;
-    }
+    if (transit->open == 0)
+        MPI_Irecv(&queue->coming, sizeof queue->coming, MPI_BYTE, 0, TAG_TASK_SIZE, queue->par->communicator,
+                  &transit->requests[transit->open++]);
+    int arrived = 1;
     if (wait)
-        MPI_Probe(0, TAG_TASK, queue->par->communicator, &status);
+        MPI_Wait(&transit->requests[transit->open - 1], MPI_STATUS_IGNORE);
     else
-        MPI_Iprobe(0, TAG_TASK, queue->par->communicator, &sent, &status);
-    if (!sent)
+        MPI_Test(&transit->requests[transit->open - 1], &arrived, MPI_STATUS_IGNORE);
+    if (!arrived || transit->open > 1)
         return;
-    VECTOR_RESIZE(transit->bytes, par_message_size(&status));
-    MPI_Irecv(transit->bytes.items, (int)transit->bytes.count, MPI_BYTE, 0, TAG_TASK,
-              queue->par->communicator, &transit->request);
-    transit->is_open = true;
+    VECTOR_RESIZE(transit->bytes, queue->coming);
+    MPI_Irecv(transit->bytes.items, (int)queue->coming, MPI_BYTE, 0, TAG_TASK, queue->par->communicator,
+              &transit->requests[transit->open++]);
 }
 
 int64_t par_queue_serve(ParQueue *queue, int64_t finished) {

@@ -12,12 +12,6 @@ struct Par {
     int rank, size;
 };
 
-enum { TAG_REQUEST = 1, TAG_TASK, TAG_BAG };
-
-static inline int par_message_size(MPI_Status *status) {
-    int size = 0;
-    MPI_Get_count(status, MPI_BYTE, &size);
-    return size;
-}
+enum { TAG_REQUEST = 1, TAG_TASK_SIZE, TAG_TASK, TAG_BAG_SIZE, TAG_BAG };
 
 #endif

@@ -15,7 +15,8 @@ CORES = 16
 ROWS_A_RANK = 100000
 GRAIN = 16
 # Logarithmic algorithms, as real MPIs use. SimGrid's own send a message between every two ranks.
-COLLECTIVES = [f"--cfg=smpi/{choice}" for choice in ("allreduce:rab_rdb", "allgather:bruck", "allgatherv:ompi_bruck", "barrier:ompi_bruck")]
+COLLECTIVES = [f"--cfg=smpi/{choice}" for choice in ("allreduce:rab_rdb", "allgather:bruck", "allgatherv:ompi_bruck", "barrier:ompi_bruck",
+                                                     "reduce_scatter:ompi_basic_recursivehalving")]
 # SimGrid charges a poll 100 µs, and more each time, only to shorten its own loops. A real one takes under 1 µs.
 POLLS = [f"--cfg=smpi/{choice}" for choice in ("test:1e-6", "iprobe:1e-6", "grow-injected-times:no")]
 
