@@ -100,7 +100,7 @@ static bool run_plan(const AnnotateJob *job, const Plan *plan, const Workspace *
     for (size_t i = 0; ok && i < job->previous->count && is_any_pending(&pending, par); i++)
         ok = reuse_previous(job->previous->items[i].data, header, plan, &pending, journal, par, error);
     ok = ok && worker_run(job, plan, &pending, header, journal, par, error) &&
-         assemble_result(job, header, journal, workspace->folder, par, error);
+         assemble_result(job, header, plan, journal, workspace->folder, par, error);
     if (ok)
         plan_warn_of_growth(plan, par);
     journal_close(journal);

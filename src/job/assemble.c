@@ -9,6 +9,15 @@ typedef struct {
     int64_t values[COLUMN_COUNT][ARRAY_KINDS];
 } ArrayLengths;
 
+/* One of a column's arrays, as the file has it. */
+typedef struct {
+    Column column;
+    int array;
+    ItemType type;
+    int64_t chunk_length;
+    Range chunks; /* in the spool */
+} ResultArray;
+
 typedef struct {
     const Par *par;
     Journal *journal;
@@ -16,25 +25,18 @@ typedef struct {
     ArrayLengths before, total; /* of the lower ranks' units; of all */
     ResultHeader *header;
     Spool *spool;
+    VECTOR(ResultArray) arrays;
     Compressor *compressor;
     Buffer values;
     bool ok; /* on this rank */
     Error *error;
 } Assembler;
 
-/* One of a column's arrays, as the file has it. */
-typedef struct {
-    Column column;
-    int array;
-    ItemType type;
-    int64_t chunk_length;
-} ResultArray;
-
 /* What one unit has of one chunk. */
 typedef struct {
-    int64_t start;  /* in the file's array */
-    int64_t offset; /* in the journal */
-    int64_t base;   /* turns the unit's own numbering into the file's */
+    int chunk, start; /* in the spool; in the chunk */
+    int64_t offset;   /* in the journal */
+    int64_t base;     /* turns the unit's own numbering into the file's */
     int count, journal;
 } ChunkPiece;
 
@@ -90,10 +92,13 @@ static void deal_pieces(const Assembler *assembler, const ResultArray *array, Bu
         int64_t offset = place->offset + (int64_t)packed_offset(&place->layout, column, array->array);
         for (const int64_t end = start + count_in(place, column, array->array); start < end;) {
             const int64_t chunk = start / array->chunk_length;
-            const ChunkPiece piece = {
-                start, offset, counted != COLUMN_COUNT ? earlier : own_base(place, column),
-                (int)(MIN(end, (chunk + 1) * array->chunk_length) - start), place->journal};
-            buffer_append(&bags[spool_builder(assembler->spool, chunk)], STR_OF(piece));
+            const ChunkPiece piece = {array->chunks.start + (int)chunk,
+                                      (int)(start % array->chunk_length),
+                                      offset,
+                                      counted != COLUMN_COUNT ? earlier : own_base(place, column),
+                                      (int)(MIN(end, (chunk + 1) * array->chunk_length) - start),
+                                      place->journal};
+            buffer_append(&bags[spool_builder(assembler->spool, piece.chunk)], STR_OF(piece));
             start += piece.count;
             offset += piece.count * (int64_t)item_size(array->type);
         }
@@ -122,52 +127,75 @@ static void count_values(ResultHeader *header, Column column, const void *values
             counts->items[numbers[i]]++;
 }
 
-/* Gives the spool the chunk of the values from `first` on, and takes its pieces off the front. */
-static void build_chunk(Assembler *assembler, const ResultArray *array, int64_t first, Str *pieces) {
+/* Gives the spool the chunk, and takes its pieces off the front. */
+static void build_chunk(Assembler *assembler, const ResultArray *array, int chunk, Str *pieces) {
     const size_t size = item_size(array->type);
     VECTOR_ZERO(assembler->values, (size_t)array->chunk_length * size);
     ChunkPiece piece;
-    for (Str rest = *pieces;
-         assembler->ok && STR_NEXT(&rest, piece) && piece.start < first + array->chunk_length;
+    for (Str rest = *pieces; assembler->ok && STR_NEXT(&rest, piece) && piece.chunk == chunk;
          *pieces = rest) {
-        void *values = assembler->values.items + (size_t)(piece.start - first) * size;
+        void *values = assembler->values.items + (size_t)piece.start * size;
         assembler->ok = journal_read(assembler->journal, piece.journal, piece.offset,
                                      (size_t)piece.count * size, values, assembler->error);
         renumber(array->column, &piece, values);
         if (array->array == ARRAY_ITEMS)
             count_values(assembler->header, array->column, values, piece.count);
     }
-    assembler->ok = assembler->ok && spool_give(assembler->spool,
+    assembler->ok = assembler->ok && spool_give(assembler->spool, chunk,
                                                 compressor_run(assembler->compressor,
                                                                buffer_str(&assembler->values), array->type),
                                                 assembler->error);
 }
 
-static void write_array(Assembler *assembler, Column column, int kind, const char *path) {
-    const ItemType type = type_of(column, kind);
-    const int64_t values = assembler->total.values[column][kind];
-    const int64_t length = values + (kind == ARRAY_ENDS);
-    const ResultArray array = {column, kind, type, store_chunk_length(type, length)};
-    const Range mine = spool_declare(assembler->spool, path, type, length);
+static int compare_pieces(const void *a, const void *b) {
+    const ChunkPiece *first = a;
+    const ChunkPiece *second = b;
+    return first->chunk != second->chunk ? COMPARE(first->chunk, second->chunk)
+                                         : COMPARE(first->start, second->start);
+}
+
+static void write_arrays(Assembler *assembler, const ResultArray *first, const ResultArray *end) {
+    Buffer *bags = par_bags(assembler->par);
     Buffer pieces = {0};
-    if (values > 0) {
-        Buffer *bags = par_bags(assembler->par);
-        deal_pieces(assembler, &array, bags);
-        par_exchange(assembler->par, bags, &pieces);
-    }
+    for (const ResultArray *array = first; array < end; array++)
+        deal_pieces(assembler, array, bags);
+    par_exchange(assembler->par, bags, &pieces);
+    memory_sort(pieces.items, pieces.count / sizeof(ChunkPiece), sizeof(ChunkPiece), compare_pieces);
     Str rest = buffer_str(&pieces);
-    for (int chunk = mine.start; assembler->ok && chunk < mine.end; chunk++)
-        build_chunk(assembler, &array, chunk * array.chunk_length, &rest);
+    for (const ResultArray *array = first; array < end; array++)
+        for (int chunk = array->chunks.start; assembler->ok && chunk < array->chunks.end; chunk++)
+            if (spool_builder(assembler->spool, chunk) == par_rank(assembler->par))
+                build_chunk(assembler, array, chunk, &rest);
     VECTOR_FREE(pieces);
 }
 
-static void write_column(Assembler *assembler, Column column) {
+static void declare_array(Assembler *assembler, Column column, int array, const char *path) {
+    const ItemType type = type_of(column, array);
+    const int64_t length = assembler->total.values[column][array] + (array == ARRAY_ENDS);
+    VECTOR_PUSH(assembler->arrays, (ResultArray){column, array, type, store_chunk_length(type, length),
+                                                 spool_declare(assembler->spool, path, type, length)});
+}
+
+static void declare_column(Assembler *assembler, Column column) {
     ResultHeader *header = assembler->header;
     if (COLUMNS[column].counts != NULL)
         VECTOR_ZERO(header->counts[column], result_names(header, COLUMNS[column].names)->count);
     if (column_stores_offsets(column))
-        write_array(assembler, column, ARRAY_ENDS, column_offsets_path(column, &header->arena).data);
-    write_array(assembler, column, ARRAY_ITEMS, COLUMNS[column].path);
+        declare_array(assembler, column, ARRAY_ENDS, column_offsets_path(column, &header->arena).data);
+    declare_array(assembler, column, ARRAY_ITEMS, COLUMNS[column].path);
+}
+
+/* Each exchange waits for the slowest rank, so it takes as many arrays as memory allows. */
+static void write_columns(Assembler *assembler, int units) {
+    enum { PIECES_A_RANK = 1 << 16 };
+    const size_t step = 1 + PIECES_A_RANK / (size_t)(1 + units / par_size(assembler->par));
+    for (Column column = 0; column < COLUMN_COUNT; column++)
+        if (column_is_stored(column))
+            declare_column(assembler, column);
+    const ResultArray *arrays = assembler->arrays.items;
+    for (size_t done = 0; done < assembler->arrays.count; done += step)
+        write_arrays(assembler, arrays + done, arrays + MIN(done + step, assembler->arrays.count));
+    VECTOR_FREE(assembler->arrays);
 }
 
 static void collect_unit_calls(const Assembler *assembler) {
@@ -201,8 +229,8 @@ static bool write_file(const char *output, const ResultHeader *header, Spool *sp
     return ok;
 }
 
-bool assemble_result(const AnnotateJob *job, ResultHeader *header, Journal *journal, const char *folder,
-                     const Par *par, Error *error) {
+bool assemble_result(const AnnotateJob *job, ResultHeader *header, const Plan *plan, Journal *journal,
+                     const char *folder, const Par *par, Error *error) {
     const Placements *share = journal_end_writing(journal, error);
     if (share == NULL)
         return false;
@@ -216,9 +244,7 @@ bool assemble_result(const AnnotateJob *job, ResultHeader *header, Journal *jour
                            .error = error};
     measure_arrays(&assembler);
     collect_unit_calls(&assembler);
-    for (Column column = 0; column < COLUMN_COUNT; column++)
-        if (column_is_stored(column))
-            write_column(&assembler, column);
+    write_columns(&assembler, plan->unit_count);
     compressor_destroy(assembler.compressor);
     VECTOR_FREE(assembler.values);
     par_rest(par);

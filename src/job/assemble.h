@@ -9,7 +9,7 @@
 #include "store/result.h"
 
 /* Collective. Completes the header with the counts of what the rows hold. */
-bool assemble_result(const AnnotateJob *job, ResultHeader *header, Journal *journal, const char *folder,
-                     const Par *par, Error *error);
+bool assemble_result(const AnnotateJob *job, ResultHeader *header, const Plan *plan, Journal *journal,
+                     const char *folder, const Par *par, Error *error);
 
 #endif

@@ -23,8 +23,6 @@ struct Spool {
     VECTOR(SpooledDataset) datasets;
     VECTOR(SpooledChunk) chunks; /* of all ranks, by dataset; by address once they are laid out */
     CountVector sizes;           /* by chunk; 0 for those of other ranks, until the layout */
-    size_t first;                /* chunk of the last dataset */
-    size_t next;                 /* the chunk that is to be given */
     int next_builder;
     int descriptor, owner; /* of the file that is open, or NONE */
     char *path;            /* of that file */
@@ -74,27 +72,23 @@ Range spool_declare(Spool *spool, const char *name, ItemType type, int64_t lengt
     const int ranks = par_size(spool->par);
     const int64_t count = length > 0 ? (length - 1) / store_chunk_length(type, length) + 1 : 0;
     const int64_t builders = MIN(count, ranks);
-    spool->first = spool->chunks.count;
-    Range mine = {0};
+    const int first = (int)spool->chunks.count;
     VECTOR_PUSH(spool->datasets, (SpooledDataset){name, type, length});
     for (int number = 0; number < count; number++) {
         const int builder = (int)((spool->next_builder + number * builders / count) % ranks);
-        if (builder == par_rank(spool->par))
-            mine = (Range){mine.end > 0 ? mine.start : number, number + 1};
         VECTOR_PUSH(spool->chunks, (SpooledChunk){.builder = builder});
         VECTOR_PUSH(spool->sizes, 0);
     }
     spool->next_builder = (int)((spool->next_builder + builders) % ranks);
-    spool->next = spool->first + (size_t)mine.start;
-    return mine;
+    return (Range){first, (int)spool->chunks.count};
 }
 
-int spool_builder(const Spool *spool, int64_t chunk) {
-    return spool->chunks.items[spool->first + (size_t)chunk].builder;
+int spool_builder(const Spool *spool, int chunk) {
+    return spool->chunks.items[chunk].builder;
 }
 
-bool spool_give(Spool *spool, Str compressed, Error *error) {
-    spool->sizes.items[spool->next++] = (int64_t)compressed.size;
+bool spool_give(Spool *spool, int chunk, Str compressed, Error *error) {
+    spool->sizes.items[chunk] = (int64_t)compressed.size;
     return (turn_to_file(spool, par_rank(spool->par), O_WRONLY | O_CREAT | O_TRUNC) ||
             FAIL_FILE(error, "write", spool->path)) &&
            file_write_all(spool->descriptor, compressed, spool->path, error);

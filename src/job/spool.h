@@ -13,11 +13,11 @@ typedef struct Spool Spool;
 Spool *spool_open(const char *folder, const char *output, const Par *par);
 void spool_close(Spool *spool); /* removes this rank's file */
 
-/* Every rank declares the same datasets in the same order. It then gives, in order, the run of chunks whose
- * numbers it is told here. `name` must outlive the spool. */
+/* Every rank declares the same datasets in the same order, and is told the numbers of their chunks. It gives
+ * those that it builds, in order. `name` must outlive the spool. */
 Range spool_declare(Spool *spool, const char *name, ItemType type, int64_t length);
-int spool_builder(const Spool *spool, int64_t chunk); /* of the dataset just declared */
-bool spool_give(Spool *spool, Str compressed, Error *error);
+int spool_builder(const Spool *spool, int chunk);
+bool spool_give(Spool *spool, int chunk, Str compressed, Error *error);
 
 /* Collective, with the store on rank 0. The first makes the datasets; more may be put before the second. */
 bool spool_lay_out(Spool *spool, Store *store, Error *error);
