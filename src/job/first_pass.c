@@ -93,19 +93,19 @@ static void join_stretches(int *first_units, Plan *plan, int number, const char 
 /* On rank 0. Deals each stretch's first unit to its rank. */
 static void merge_reports(Plan *plan, Str reports, int stretches, Buffer *bags, int ranks) {
     const char **starts = index_reports(reports, (size_t)stretches);
-    IntVector first_units = {0};
+    int *first_units = NEW_ARRAY(int, stretches);
     NoteLog log = {0};
     Buffer notes = {0};
     for (int stretch = 0; stretch < stretches; stretch++)
-        VECTOR_PUSH(first_units, NONE);
+        first_units[stretch] = NONE;
     for (int file = 0; file < plan->file_count; file++, notes.count = 0) {
-        join_stretches(first_units.items, plan, file, starts, &notes);
+        join_stretches(first_units, plan, file, starts, &notes);
         notes_log(&log, buffer_str(&notes));
     }
     notes_end(&log);
     for (int stretch = 0; stretch < stretches; stretch++)
-        buffer_append(&bags[stretch % ranks], STR_OF(first_units.items[stretch]));
-    VECTOR_FREE(first_units);
+        buffer_append(&bags[stretch % ranks], STR_OF(first_units[stretch]));
+    free(first_units);
     VECTOR_FREE(notes);
     free((void *)starts);
 }
