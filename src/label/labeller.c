@@ -77,6 +77,8 @@ Labeller *labeller_create(const LabelOptions *options) {
         if (options->model->ngrams.weights.count > 0)
             labeller->ngrams =
                 ngram_scorer_create(&options->model->ngrams, dict_count(&options->model->intents));
+    } else {
+        matcher_forgo_words(labeller->matcher);
     }
     return labeller;
 }

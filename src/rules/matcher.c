@@ -13,6 +13,7 @@ struct Matcher {
     Matches matches;
     VECTOR(bool) taken; /* by byte of the text: inside a winning span */
     double *seconds;    /* by rule, or NULL */
+    bool forgoes_words;
 };
 
 Matcher *matcher_create(const RuleSet *rules) {
@@ -43,6 +44,10 @@ void matcher_destroy(Matcher *matcher) {
 
 void matcher_time_rules(Matcher *matcher, double *seconds) {
     matcher->seconds = seconds;
+}
+
+void matcher_forgo_words(Matcher *matcher) {
+    matcher->forgoes_words = matcher->rules->rules.count == 0;
 }
 
 static Range trimmed_capture(const Search *search, int capture) {
@@ -171,6 +176,8 @@ static bool is_chosen(const Rule *rule, RuleChoice choice) {
 /* `walk` is NULL for a lone text. */
 static void run_candidates(Matcher *matcher, const Text *text, const CallWalk *walk, RuleChoice choice) {
     const RuleSet *rules = matcher->rules;
+    if (matcher->forgoes_words)
+        return;
     const WordNumber *words = matcher->matches.words = lexicon_read(&matcher->lexicon, text);
     if (rules->rules.count == 0)
         return;

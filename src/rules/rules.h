@@ -144,6 +144,9 @@ void matcher_destroy(Matcher *matcher);
 /* From now on, adds each rule's matching time to seconds[rule]. */
 void matcher_time_rules(Matcher *matcher, double *seconds);
 
+/* The caller will not read Matches.words, so an empty rule set need not keep a lexicon. */
+void matcher_forgo_words(Matcher *matcher);
+
 /* Matches a lone text; rules/calls.h matches a turn. The result is valid until the matcher's next use. */
 const Matches *matcher_run(Matcher *matcher, const Text *text);
 
