@@ -2,7 +2,6 @@
 import csv
 import gzip
 import random
-import resource
 import shutil
 import subprocess
 from pathlib import Path
@@ -35,31 +34,45 @@ class Scale:
     def __init__(self, program: Path, folder: Path, rows: list[str], cpus: list[int], *options: object) -> None:
         self.program, self.folder, self.rows, self.cpus, self.options = program, folder, rows, cpus, options
 
-    def run(self, path: Path, ranks: int) -> tuple[float, float]:
-        """The CPU seconds of all processes, the launcher's too, and the peak megabytes of any."""
+    def start(self, path: Path, ranks: int, cpus: list[int]) -> subprocess.Popen[bytes]:
         launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", ranks] if ranks > 1 else []
-        memory = self.folder / "memory"
-        words = ["taskset", "-c", ",".join(map(str, self.cpus)), "time", "-f", "%M", "-o", memory, *launcher, self.program, "annotate",
-                 *self.options, path, "-o", self.folder / "scaled.h5", "--quiet"]
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        subprocess.run(list(map(str, words)), check=True, stdin=subprocess.DEVNULL)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, int(memory.read_text()) / 1024
+        words = ["taskset", "-c", ",".join(map(str, cpus)), "time", "-f", "%U %S %M", "-o", self.folder / f"cost-{ranks}", *launcher, self.program, "annotate",
+                 *self.options, path, "-o", self.folder / f"scaled-{ranks}.h5", "--quiet"]
+        return subprocess.Popen(list(map(str, words)), stdin=subprocess.DEVNULL)
 
-    def least_cpu(self, path: Path) -> tuple[float, float]:
-        """On 1 rank and on 8, the better of two runs each."""
+    def cost(self, run: subprocess.Popen[bytes], ranks: int) -> tuple[float, float]:
+        """The CPU seconds of all processes, the launcher's too, and the peak megabytes of any."""
+        if run.wait() != 0:
+            raise RuntimeError("a run failed")
+        user, system, kilobytes = map(float, (self.folder / f"cost-{ranks}").read_text().split())
+        return user + system, kilobytes / 1024
+
+    def run(self, path: Path, ranks: int) -> tuple[float, float]:
+        return self.cost(self.start(path, ranks, self.cpus), ranks)
+
+    def in_turn(self, path: Path) -> tuple[float, float]:
+        """CPU seconds on 1 rank and on 8, the better of two runs each. The lone rank has idle cores beside it."""
         rounds = [[self.run(path, ranks)[0] for ranks in (1, 8)] for _ in range(2)]
         return min(one for one, _ in rounds), min(eight for _, eight in rounds)
 
+    def at_once(self, path: Path) -> tuple[float, float]:
+        """The same on a core each, and then with the cores swapped, so that both meet the same machine."""
+        one = eight = 0.0
+        for first, second in (self.cpus[:2], self.cpus[1::-1]):
+            lone, shared = self.start(path, 1, [first]), self.start(path, 8, [second])
+            one += self.cost(lone, 1)[0] / 2
+            eight += self.cost(shared, 8)[0] / 2
+        return one, eight
+
     def cpu_time(self) -> None:
-        start_one, start_eight = self.least_cpu(write_calls(self.folder / "calls.csv", self.rows, TURNS, "grouped"))
-        print(f"CPU of a run of one call: {start_eight:.1f} s on 8 ranks, {start_one:.1f} s on 1", flush=True)
+        one, eight = self.in_turn(write_calls(self.folder / "calls.csv", self.rows, TURNS, "grouped"))
+        print(f"CPU of a run of one call: {eight:.1f} s on 8 ranks, {one:.1f} s on 1", flush=True)
         for order in ("grouped", "interleaved"):
             plain = write_calls(self.folder / "calls.csv", self.rows, len(self.rows), order)
             for path in (plain, packed(plain)):
-                one, eight = self.least_cpu(path)
-                print(f"CPU on 8 ranks / 1 rank, {order} {path.name}: {eight / one:.2f}x  {eight:.1f} against {one:.1f} s;",
-                      f"less the start, {(eight - start_eight) / (one - start_one):.2f}x", flush=True)
+                for measure in (self.in_turn, self.at_once)[:len(self.cpus)]:
+                    one, eight = measure(path)
+                    print(f"CPU on 8 ranks / 1 rank, {order} {path.name}, {measure.__name__}: {eight / one:.2f}x  {eight:.1f} against {one:.1f} s", flush=True)
 
     def memory(self) -> None:
         for order in ("grouped", "interleaved", "shuffled"):
