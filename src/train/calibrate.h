@@ -4,7 +4,6 @@
 
 #include "train/temper.h"
 
-/* All zeros is empty. */
 /* Examples that were picked by a quota say nothing of how common each intent is. All zeros assumes nothing.
  */
 typedef struct {
@@ -12,6 +11,7 @@ typedef struct {
     const Dict *intents; /* if given, a joined intent starts as rare as its parts would be by chance */
 } BalanceGuess;
 
+/* All zeros is empty. */
 typedef struct {
     Blend own;                    /* for a model alone */
     Blend advised;                /* for one that a teacher helps */

@@ -32,7 +32,7 @@ PLATFORM = f"""<?xml version='1.0'?>
 
 class SimulatedRun(NamedTuple):
     seconds: float
-    working: float  # the mean of the seconds that a rank spends outside MPI
+    working: float  # the mean of the seconds that a rank computes, and neither waits nor sleeps
 
 
 class Cluster:
